@@ -1,0 +1,1 @@
+"""Compiled solving and proving. Importing a module of this package loads Numba."""

@@ -1,0 +1,1 @@
+"""Rules, positions, classes and notation, with no I/O and no heavy import."""

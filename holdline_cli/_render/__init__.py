@@ -1,0 +1,1 @@
+"""Boards and charts, as text and as pictures."""

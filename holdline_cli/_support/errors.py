@@ -1,0 +1,44 @@
+"""The errors that a user can cause, each with the exit status that reports it."""
+
+
+class HoldlineError(Exception):
+    """The base of every error here. Its message names the cause and is fit to show."""
+
+    exit_status = 1
+
+
+class FileError(HoldlineError):
+    """A file is missing, damaged, for other rules or cannot be written, or it failed a check."""
+
+
+class OptionError(HoldlineError, ValueError):
+    """A size, a rule or another option makes no sense."""
+
+    exit_status = 2
+
+
+class PathError(HoldlineError, ValueError):
+    """A path cannot be answered."""
+
+    exit_status = 2
+
+
+class UnreadablePathError(PathError):
+    """The text is not a path, or it could mean two different positions."""
+
+
+class IllegalMoveError(PathError):
+    """A move breaks the rules. `move_number` counts from 1."""
+
+    def __init__(self, message: str, move_number: int) -> None:
+        super().__init__(message, move_number)
+        self.move_number = move_number
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class LimitError(HoldlineError):
+    """The time limit or the memory limit came before the answer."""
+
+    exit_status = 3

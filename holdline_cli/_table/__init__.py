@@ -1,0 +1,1 @@
+"""The Parquet formats of tables and proofs, with no solving in them."""
