@@ -1,0 +1,70 @@
+"""Reading CSV, TSV and files with one path on each line."""
+
+import csv
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+
+from holdline_cli._formats.cells import is_blank
+from holdline_cli._formats.readers import limits
+from holdline_cli._formats.readers.decoding import TextFile
+from holdline_cli._formats.readers.dialect import Dialect, find_dialect
+from holdline_cli._formats.readers.search import Search, resembles_path, sample
+from holdline_cli._formats.readers.source import empty_file
+from holdline_cli._formats.readers.tables import InputSheet, from_grid
+from holdline_cli._support.errors import FileError
+from holdline_cli._support.sheet import Row
+
+# A line fed in after the last. A quotation mark that is still open swallows it.
+_END = "\0"
+
+
+def read_delimited(file: TextFile, search: Search) -> InputSheet:
+    if not any(line.strip(' \t\r\n,;|"') for line in file.lines()):
+        raise empty_file(file.name)
+    # The limit is shared by the whole process, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_CELL))
+    dialect = find_dialect(sample(file.lines()), search)
+    return from_grid(
+        partial(_rows, file, dialect), search, partial(_rejoined, dialect.delimiter, search)
+    )
+
+
+def _rows(file: TextFile, dialect: Dialect) -> Iterator[Row]:
+    reader = csv.reader(
+        chain(islice(file.lines(), dialect.lines_to_skip, None), [_END]),
+        delimiter=dialect.delimiter,
+        skipinitialspace=dialect.has_spaces_before_quotes,
+    )
+    line = first_line = dialect.lines_to_skip + 1
+    try:
+        for row in reader:
+            if row and row[-1].endswith(_END) and row != [_END]:
+                raise FileError(
+                    f"line {line:,} of {file.name} opens a quotation mark that is never closed: "
+                    "close it or remove it"
+                )
+            if row != [_END]:
+                yield [(cell.strip() if dialect.is_padded else cell) or None for cell in row]
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise limits.long_cell(f"line {line:,} of {file.name}") from error
+
+
+def _rejoined(delimiter: str, search: Search, row: Row, width: int, path_index: int) -> Row:
+    """Undo the splitting of a path that holds the delimiter but was not put in quotes.
+
+    Otherwise `Ann,a1-d4,d4-d2` under `name,path` would get the answer for its first move alone.
+    """
+    end = path_index + 1 + len(row) - width
+    while end > path_index + 1 and is_blank(row[end - 1]):
+        end -= 1
+    pieces = [cell or "" for cell in row[path_index:end]]
+    path = delimiter.join(pieces)
+    if len(pieces) > 1 and (all(map(resembles_path, pieces)) or _is_one_path(pieces, path, search)):
+        return [*row[:path_index], path, *row[end:]]
+    return row
+
+
+def _is_one_path(pieces: list[str], path: str, search: Search) -> bool:
+    return all(pieces) and search.holds_path(path)
