@@ -5,10 +5,11 @@ import contextlib
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TextIO
 
 from holdline_cli._formats.readers import limits
-from holdline_cli._formats.readers.signatures import not_text, wide_encoding
+from holdline_cli._formats.readers.signatures import wide_encoding
 from holdline_cli._formats.readers.source import Source
 from holdline_cli._support.errors import FileError
 
@@ -43,11 +44,15 @@ class TextFile:
     def lines(self) -> Iterator[str]:
         """Each line with its ending, whichever that is."""
         with self.open() as stream:
-            while line := stream.readline(limits.LONGEST_ROW + 1):
+            next_line = partial(stream.readline, limits.LONGEST_ROW + 1)
+            for number, line in enumerate(iter(next_line, ""), start=1):
                 if len(line) > limits.LONGEST_ROW:
                     raise limits.long_row(self.name)
                 if "\0" in line:
-                    raise not_text(self.name)
+                    raise FileError(
+                        f"line {number:,} of {self.name} holds a NUL character, so it is damaged "
+                        "or is not text: remove that, or save the file again"
+                    )
                 yield line.lstrip(_STRAY_MARKS)
 
     def start(self, length: int) -> str:

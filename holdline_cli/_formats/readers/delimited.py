@@ -1,6 +1,7 @@
 """Reading CSV, TSV and files with one path on each line."""
 
 import csv
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
@@ -17,14 +18,17 @@ from holdline_cli._support.sheet import Row
 
 # A line fed in after the last. A quotation mark that is still open swallows it.
 _END = "\0"
+# Bare delimiters, or the fence around text that was copied from Markdown.
+_NO_CONTENT = re.compile(r'[\s,;|"]*|```\w*\s*')
 
 
 def read_delimited(file: TextFile, search: Search) -> InputSheet:
-    if not any(line.strip(' \t\r\n,;|"') for line in file.lines()):
+    if all(map(_NO_CONTENT.fullmatch, file.lines())):
         raise empty_file(file.name)
     # The limit is shared by the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_CELL))
-    dialect = find_dialect(sample(file.lines()), search)
+    first_lines = [line for line in sample(file.lines()) if not line.startswith("```")]
+    dialect = find_dialect(first_lines, search)
     return from_grid(
         partial(_rows, file, dialect), search, partial(_rejoined, dialect.delimiter, search)
     )
@@ -44,7 +48,7 @@ def _rows(file: TextFile, dialect: Dialect) -> Iterator[Row]:
                     f"line {line:,} of {file.name} opens a quotation mark that is never closed: "
                     "close it or remove it"
                 )
-            if row != [_END]:
+            if len(row) != 1 or not (row[0] == _END or _NO_CONTENT.fullmatch(row[0])):
                 yield [(cell.strip() if dialect.is_padded else cell) or None for cell in row]
             line = first_line + reader.line_num
     except csv.Error as error:

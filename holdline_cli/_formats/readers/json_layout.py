@@ -3,14 +3,14 @@
 import json
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from holdline_cli._formats.readers import limits
 from holdline_cli._formats.readers.decoding import TextFile
-from holdline_cli._formats.readers.json_values import JsonStream, decode
+from holdline_cli._formats.readers.json_values import REMARK, JsonStream, decode
 from holdline_cli._formats.readers.names import folded
 from holdline_cli._formats.readers.search import Search, sample
 from holdline_cli._support.errors import FileError
@@ -24,31 +24,38 @@ _NAMES_OF_LISTS = ("games", "paths")
 
 
 def is_json(file: TextFile, search: Search) -> bool:
-    start = file.start(_START_CHARACTERS)
-    first, *others = [line.strip() for line in start.splitlines() if line.strip()] or [""]
+    lines = _first_lines(file)
+    first, *others = lines or [""]
     if _LINE_OF_PAIRS.fullmatch(first):
         # A path in number pairs is JSON too, but its text is to come back as it was typed.
         return file.ending in _ENDINGS and not others and not search.holds_path(first)
     if first.startswith('"'):
         return file.ending in _ENDINGS and _is_one_value(first, file)
-    is_named_so = file.ending in _ENDINGS and first.startswith(("[", "{", "//", "/*"))
-    return is_named_so or bool(_JSON_START.match(start))
+    is_named_so = file.ending in _ENDINGS and first.startswith(("[", "{", "/*"))
+    return is_named_so or bool(_JSON_START.match("".join(lines)))
 
 
 def find_games(file: TextFile, search: Search) -> Callable[[], Iterator[Any]]:
     """A function that goes through the values that stand for rows, anew at each call."""
-    start = file.start(_START_CHARACTERS)
-    if _has_a_value_a_line(start, file):
+    lines = _first_lines(file)
+    if _has_a_value_a_line(lines, file):
         return partial(_line_values, file)
-    if start.startswith("["):
+    if lines[0].startswith("["):
         is_one_path = _is_path_in_pairs(sample(_array_items(file)))
         return partial(_top_values if is_one_path else _array_items, file)
-    key = _key_of_games(file, search) if start.startswith("{") else None
+    key = _key_of_games(file, search) if lines[0].startswith("{") else None
     return partial(_top_values, file) if key is None else partial(_wrapped_items, file, key)
 
 
-def _has_a_value_a_line(start: str, file: TextFile) -> bool:
-    lines = [line.strip() for line in re.split("[\r\n]", start) if line.strip()]
+def _first_lines(file: TextFile) -> list[str]:
+    return list(islice(_content(re.split("[\r\n]", file.start(_START_CHARACTERS))), 2))
+
+
+def _content(lines: Iterable[str]) -> Iterator[str]:
+    return (text for text in map(str.strip, lines) if text and not REMARK.match(text))
+
+
+def _has_a_value_a_line(lines: list[str], file: TextFile) -> bool:
     if len(lines) < 2:
         return False
     if _is_one_value(lines[0], file):
@@ -68,13 +75,11 @@ def _line_value(line: str, file: TextFile) -> Any:
         value, end = decode(line, 0, file.name)
     except json.JSONDecodeError:
         return line
-    return value if end == len(line) else line
+    return value if line[end:].strip() in ("", ",") else line
 
 
 def _line_values(file: TextFile) -> Iterator[Any]:
-    for line in file.lines():
-        if text := line.strip():
-            yield _line_value(text, file)
+    return (_line_value(line, file) for line in _content(file.lines()))
 
 
 def _top_values(file: TextFile) -> Iterator[Any]:

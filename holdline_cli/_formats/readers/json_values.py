@@ -16,6 +16,9 @@ _MARGIN = 16
 _LONGEST_INTEGER = 600  # Python can be set to refuse longer ones.
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
 
+# A comment, or the fence around text that was copied from Markdown.
+REMARK = re.compile(r"(?://|```)[^\r\n]*")
+
 
 def _fraction(text: str) -> float | Decimal | str:
     number = float(text)
@@ -83,12 +86,16 @@ class JsonStream:
         self._lines_dropped = 0
 
     def peek(self) -> str:
-        """The next character that is not a space, or "" at the end."""
+        """The next character that is no space or remark, or "" at the end."""
         while True:
             if space := _SPACE.match(self._buffer, self._at):
                 self._at = space.end()
-            if self._at < len(self._buffer) or not self._read_more():
+            remark = REMARK.match(self._buffer, self._at)
+            if self._is_near_end(remark.end() if remark else self._at) and self._read_more():
+                continue
+            if not remark:
                 return self._buffer[self._at : self._at + 1]
+            self._at = remark.end()
 
     def value(self) -> Any:
         self.peek()

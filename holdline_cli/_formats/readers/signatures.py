@@ -46,7 +46,7 @@ def container_of(head: bytes, file_name: str) -> Container:
             raise FileError(f"{file_name} is {kind}: {advice}")
     text = head.decode(wide_encoding(head) or "latin-1", "replace")
     if len(_CONTROL_CHARACTERS.findall(text)) > max(len(text) // 20, 8):
-        raise not_text(file_name)
+        raise FileError(f"{file_name} is damaged, or is not text, xlsx or Parquet: {SAVE_AS}")
     return "text"
 
 
@@ -59,7 +59,3 @@ def wide_encoding(head: bytes) -> str | None:
     if max(even, odd) > max(len(head) // 16, 4 * min(even, odd)):
         return "utf-16-be" if even > odd else "utf-16-le"
     return None
-
-
-def not_text(file_name: str) -> FileError:
-    return FileError(f"{file_name} is damaged, or is not text, xlsx or Parquet: {SAVE_AS}")
