@@ -1,0 +1,67 @@
+"""How many cores and how much memory a job may use."""
+
+import math
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from holdline_cli._support.errors import OptionError
+from holdline_cli._support.text import quoted
+
+# What Python, Numba and Arrow take before any work is done, compiling included.
+BASE_MEMORY = 300 * 10**6
+
+_SHARE_OF_AVAILABLE = 0.9
+_AMOUNT = re.compile(r"\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgt])(i?))?(b?)\s*", re.IGNORECASE)
+_CGROUPS = Path("/sys/fs/cgroup")
+_OWN_CGROUP = Path("/proc/self/cgroup")
+
+
+def thread_count(wanted: int | None) -> int:
+    """The number asked for, or one for each core that this process may use."""
+    if wanted is not None:
+        if not isinstance(wanted, int) or wanted < 1:
+            raise OptionError(f"the number of threads must be 1 or more, not {wanted!r}")
+        return wanted
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quotas = [math.ceil(quota[0] / quota[1]) for quota in _cgroup_limits("cpu.max")]
+    return min([cores or 1, *quotas])
+
+
+def memory_limit(wanted: str | int | None) -> int:
+    """The bytes asked for, or most of what the machine or its container can still give."""
+    if wanted is not None:
+        return _parse_memory(wanted)
+    import psutil
+
+    limits = [*_cgroup_limits("memory.max"), *_cgroup_limits("memory.limit_in_bytes", "memory")]
+    available = min([psutil.virtual_memory().available, *(limit[0] for limit in limits)])
+    return int(available * _SHARE_OF_AVAILABLE)
+
+
+def _parse_memory(amount: str | int) -> int:
+    match = _AMOUNT.fullmatch(str(amount))
+    if not match or not float(match[1]):
+        raise OptionError(f"the memory {quoted(str(amount))} is not an amount such as 4GB")
+    number, prefix, binary, unit = match.groups()
+    if not prefix and not unit and float(number) < 10**6:
+        raise OptionError(f"the memory {number} needs a unit, such as {number}MB or {number}GB")
+    power = 1 + "kmgt".index(prefix.lower()) if prefix else 0
+    return int(float(number) * (1024 if binary else 1000) ** power)
+
+
+def _cgroup_limits(name: str, controller: str = "") -> Iterator[list[int]]:
+    """The numbers in a limit's file, for this process's control group and those above it."""
+    groups = [Path(line.split(":", 2)[-1].lstrip("/")) for line in _lines(_OWN_CGROUP)]
+    for folder in {Path(), *groups, *(above for group in groups for above in group.parents)}:
+        for line in _lines(_CGROUPS / controller / folder / name):
+            if line[:1].isdigit():
+                yield [int(word) for word in line.split()]
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        return path.read_text().splitlines()
+    except OSError:
+        return []
