@@ -1,3 +1,43 @@
-"""An exact solver for Hold That Line."""
+"""An exact solver for Sid Sackson's pencil game Hold That Line.
 
-__version__ = "0.1.0"
+The names in `__all__` are the public API. Every module whose name starts with `_` is private.
+"""
+
+from typing import TYPE_CHECKING
+
+from holdline_cli._support.errors import (
+    FileError,
+    HoldlineError,
+    IllegalMoveError,
+    LimitError,
+    OptionError,
+    PathError,
+    UnreadablePathError,
+)
+from holdline_cli._support.version import VERSION as __version__
+
+__all__ = [
+    "BestMove",
+    "FileError",
+    "Game",
+    "HoldlineError",
+    "IllegalMoveError",
+    "LimitError",
+    "OptionError",
+    "Outcome",
+    "PathError",
+    "UnreadablePathError",
+    "__version__",
+]
+
+if TYPE_CHECKING:
+    from holdline_cli._api import BestMove, Game, Outcome
+else:
+
+    def __getattr__(name: str) -> object:
+        """Load the API on first use, as the command line has no need of it."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from holdline_cli import _api
+
+        return getattr(_api, name)

@@ -41,12 +41,20 @@ def choose_format(requested: str | None, output: Path | None) -> str:
     return requested or ("text" if on_terminal else "csv")
 
 
-def write_sheet(sheet: Sheet, format: str, output: Path | None) -> None:
-    """Write the rows to `output`, whole or not at all, or to standard output if it is None."""
-    with _standard_output() if output is None else replacing(output) as stream:
+def write_sheet(
+    sheet: Sheet, format: str, output: Path | None, above: str = "", below: str = ""
+) -> None:
+    """Write the rows to `output`, whole or not at all, or to standard output if it is None.
+
+    The text format alone puts the lines of `above` and `below` around the rows.
+    """
+    with standard_output() if output is None else replacing(output) as stream:
         match format:
             case "text":
-                write_text(sheet, stream, "utf-8" if output else sys.stdout.encoding)
+                encoding = "utf-8" if output else sys.stdout.encoding
+                stream.write(above.encode(encoding, "backslashreplace"))
+                write_text(sheet, stream, encoding)
+                stream.write(below.encode(encoding, "backslashreplace"))
             case "csv" | "tsv":
                 delimiter = "," if format == "csv" else "\t"
                 is_file = output is not None and stream.seekable()
@@ -89,7 +97,7 @@ def _unknown_format(name: str) -> OptionError:
 
 
 @contextlib.contextmanager
-def _standard_output() -> Iterator[BinaryIO]:
+def standard_output() -> Iterator[BinaryIO]:
     if sys.stdout is None:
         raise FileError("cannot write to standard output: it is closed")
     try:

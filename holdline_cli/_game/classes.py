@@ -2,13 +2,14 @@
 
 A position's class keeps the free dots that an end can still reach, the ends that can still move
 and the diagonals that still block a step. That is shifted to the corner, and the least of its
-eight turns and mirrors stands for them all. Every finished game has the class (0, 0, 0).
+eight turns and mirrors stands for them all.
 """
 
 from typing import NamedTuple
 
 from holdline_cli._game.bits import (
     SIDE,
+    count,
     highest,
     least,
     lowest,
@@ -16,7 +17,7 @@ from holdline_cli._game.bits import (
     reverse_bytes,
     shift_down,
 )
-from holdline_cli._game.rules import Position, neighbours
+from holdline_cli._game.rules import Move, Position, after, legal_moves, neighbours
 
 CELLS = 0x007F7F7F7F7F7F7F
 
@@ -25,6 +26,9 @@ class PositionClass(NamedTuple):
     dots: int  # the free dots and the ends, together
     ends: int
     crossed: int
+
+
+FINISHED = PositionClass(0, 0, 0)
 
 
 def class_of(position: Position) -> PositionClass:
@@ -37,12 +41,30 @@ def position_of(member: PositionClass) -> Position:
     return Position(member.dots ^ member.ends, member.ends, member.crossed)
 
 
+def classes_after(position: Position, max_length: int) -> dict[PositionClass, Move]:
+    """The classes that a position leads to, each with the first move that does it."""
+    found: dict[PositionClass, Move] = {}
+    for move in legal_moves(position, max_length):
+        found.setdefault(class_of(after(position, *move)), move)
+    return found
+
+
+def twin_move(position: Position, move: Move, twin: Position, max_length: int) -> Move:
+    """A move in `twin` that does what a legal move does in `position`, of the same class."""
+    return classes_after(twin, max_length)[class_of(after(position, *move))]
+
+
 def reachable(position: Position) -> int:
     """The ends, and the free dots that they can get to."""
     before, reach = 0, position.ends
     while reach != before:
         before, reach = reach, widened(position, reach)
     return reach
+
+
+def free_in_reach(position: Position) -> int:
+    """How many more dots the path could still get to."""
+    return count(position.free & reachable(position) if position.ends else position.free)
 
 
 def widened(position: Position, reach: int) -> int:

@@ -4,7 +4,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from holdline_cli._game.bits import SIDE, count, lowest
+from holdline_cli._game.bits import count, lowest
 from holdline_cli._game.notation import Point, dot_name, move_name, point_name
 from holdline_cli._game.parsing import Line, TypedPath, parse_path
 from holdline_cli._game.rules import (
@@ -76,7 +76,7 @@ def _as_move(history: History, line: Line) -> Move | None:
     for column, row in line:
         if not (0 <= column < history.variant.width and 0 <= row < history.variant.height):
             return None
-    start, stop = SIDE * line[0].column + line[0].row, SIDE * line[1].column + line[1].row
+    start, stop = line[0].dot, line[1].dot
     ends = history.position.ends
     backwards = not ends >> start & 1 if ends else stop < start
     return Move(stop, start) if backwards else Move(start, stop)

@@ -21,6 +21,10 @@ class Point(NamedTuple):
     def of(cls, dot: int) -> "Point":
         return cls(*divmod(dot, SIDE))
 
+    @property
+    def dot(self) -> int:
+        return SIDE * self.column + self.row
+
 
 def point_name(point: Point, notation: str = "a1") -> str:
     if notation == "xy":

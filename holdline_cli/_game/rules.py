@@ -10,6 +10,7 @@ from typing import NamedTuple
 from holdline_cli._game.bits import NOT_BOTTOM_ROW, NOT_TOP_ROW, SIDE, lowest, shift_down
 
 LONGEST_LINE = SIDE - 1
+LONGEST_GAME = SIDE * SIDE - 1
 
 # The first seven dots of a line from bit 0, for each slope.
 _COLUMN, _RISING, _ROW, _FALLING = (
@@ -19,7 +20,7 @@ _COLUMN, _RISING, _ROW, _FALLING = (
 
 _TOP_ROW = 0x0101010101010101
 
-_ANY_WIN = 127
+_ANY_WIN = 2 * LONGEST_GAME + 1
 
 
 class Position(NamedTuple):

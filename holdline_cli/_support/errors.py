@@ -11,6 +11,10 @@ class FileError(HoldlineError):
     """A file is missing, damaged, for other rules or cannot be written, or it failed a check."""
 
 
+class NotCoveredError(FileError):
+    """A proof was asked about a position that its strategy never meets."""
+
+
 class OptionError(HoldlineError, ValueError):
     """A size, a rule or another option makes no sense."""
 

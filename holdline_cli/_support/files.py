@@ -4,6 +4,7 @@ import contextlib
 import glob
 import os
 import stat
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -37,7 +38,7 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
 
 @contextlib.contextmanager
 def _draft_of(target: Path) -> Iterator[BinaryIO]:
-    draft = target.with_name(f"{_draft_prefix(target)}{os.urandom(4).hex()}{_DRAFT_SUFFIX}")
+    draft = _new_draft(target)
     try:
         with draft.open("xb") as stream:
             yield stream
@@ -50,6 +51,20 @@ def _draft_of(target: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
+def check_writable(target: Path | None) -> None:
+    """Fail now, and not after a long job, if its result would have nowhere to go."""
+    if target is None or (target.exists() and not target.is_file() and not target.is_dir()):
+        return
+    if target.is_dir():
+        raise FileError(f"cannot write {target}: it is a folder")
+    try:
+        draft = _new_draft(Path(os.path.realpath(target)))
+        draft.touch(exist_ok=False)
+        draft.unlink()
+    except OSError as error:
+        raise FileError(f"cannot write {target}: {reason(error)}") from error
+
+
 def remove_drafts(target: Path) -> None:
     """Remove what killed runs left beside `target`. The caller must be its only writer."""
     target = Path(os.path.realpath(target))
@@ -57,5 +72,9 @@ def remove_drafts(target: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _new_draft(target: Path) -> Path:
+    return target.with_name(f"{_draft_prefix(target)}{os.urandom(4).hex()}{_DRAFT_SUFFIX}")
+
+
 def _draft_prefix(target: Path) -> str:
-    return f".{target.name[:60]}."
+    return f".{target.name[:50]}.{zlib.crc32(bytes(target)):08x}."

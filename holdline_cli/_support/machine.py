@@ -12,17 +12,26 @@ from holdline_cli._support.text import quoted
 # What Python, Numba and Arrow take before any work is done, compiling included.
 BASE_MEMORY = 300 * 10**6
 
+_MOST_THREADS = 1024
 _SHARE_OF_AVAILABLE = 0.9
 _AMOUNT = re.compile(r"\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgt])(i?))?(b?)\s*", re.IGNORECASE)
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUP = Path("/proc/self/cgroup")
 
 
+def check_resources(threads: int | None, memory: str | int | None) -> None:
+    """Refuse senseless options even where the job turns out not to need them."""
+    if threads is not None:
+        thread_count(threads)
+    if memory is not None:
+        memory_limit(memory)
+
+
 def thread_count(wanted: int | None) -> int:
     """The number asked for, or one for each core that this process may use."""
     if wanted is not None:
-        if not isinstance(wanted, int) or wanted < 1:
-            raise OptionError(f"the number of threads must be 1 or more, not {wanted!r}")
+        if not isinstance(wanted, int) or not 1 <= wanted <= _MOST_THREADS:
+            raise OptionError(f"the number of threads is 1 to {_MOST_THREADS}, not {wanted!r}")
         return wanted
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     quotas = [math.ceil(quota[0] / quota[1]) for quota in _cgroup_limits("cpu.max")]

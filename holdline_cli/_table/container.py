@@ -124,6 +124,10 @@ class Container:
     def damaged(self, cause: str) -> FileError:
         return FileError(f"{self.path} is damaged: {cause}. Delete it and {_REMEDY}")
 
+    def failed(self, cause: str) -> FileError:
+        """An error in logic, in a file that is whole."""
+        return FileError(f"{self.path} fails its check: {cause}. Delete it and {_REMEDY}")
+
     def _open(self) -> pq.ParquetFile:
         try:
             with self.path.open("rb") as stream:

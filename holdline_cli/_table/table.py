@@ -17,8 +17,8 @@ from holdline_cli._table.container import Container, Texts
 
 READABLE_COLUMNS = ("path", "to_move", "winner", "best_move")
 MOST_READABLE_ROWS = 10**6
+ROWS_PER_BLOCK = 1 << 15
 
-_ROWS_PER_BLOCK = 1 << 15
 _BLOCKS_IN_MEMORY = 128
 
 
@@ -48,7 +48,7 @@ class TableWriter:
 
     def add(self, rows: Rows, texts: Texts | None = None) -> None:
         """Add the next rows, which lie in one layer."""
-        for span in spans(len(rows.keys), _ROWS_PER_BLOCK):
+        for span in spans(len(rows.keys), ROWS_PER_BLOCK):
             keys, moves_left, grundy = rows.take(span)
             numbers = {"board": keys >> ENDS_BITS, "ends": keys & (1 << ENDS_BITS) - 1}
             numbers |= {"moves_left": moves_left, "grundy": grundy}

@@ -1,0 +1,148 @@
+"""Proving who wins by search, and writing the winner's strategy."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from holdline_cli._analysis.journal import Journal
+from holdline_cli._analysis.questions import Answer, Asked, sheet_of
+from holdline_cli._analysis.source import Source
+from holdline_cli._engine.ordering import likeliest_first, most_stubborn
+from holdline_cli._engine.prover import Decider, Decision, Prover, winning_move
+from holdline_cli._engine.searcher import signed
+from holdline_cli._engine.strategy import distinct_classes
+from holdline_cli._game.classes import (
+    FINISHED,
+    PositionClass,
+    class_of,
+    classes_after,
+    position_of,
+    twin_move,
+)
+from holdline_cli._game.history import History
+from holdline_cli._game.notation import move_name, path_name, winner
+from holdline_cli._game.rules import Move, after, is_over, legal_moves, mover_wins
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.arrays import Array
+from holdline_cli._support.errors import OptionError
+from holdline_cli._support.files import check_writable
+from holdline_cli._support.progress import progress
+from holdline_cli._support.sheet import Sheet
+from holdline_cli._table.proof import Claim, write_proof
+
+_NAMES = ("path", "winner", "best_move", "nodes", "proof")
+
+
+class _Finding(NamedTuple):
+    history: History
+    winning_move: Move | None
+    nodes: int
+
+    @property
+    def mover_wins(self) -> bool:
+        if is_over(self.history.position):
+            return mover_wins(0, self.history.variant.misere)
+        return self.winning_move is not None
+
+    @property
+    def winner(self) -> str:
+        return winner(len(self.history.moves), self.mover_wins)
+
+    @property
+    def claim(self) -> Claim:
+        opening = None if self.history.moves else self.winning_move
+        return Claim(path_name(self.history.moves), self.winner, opening and move_name(opening))
+
+
+def prove(source: Source, asked: Asked, proof: Path | None, scheduler: str | None) -> Sheet:
+    check_writable(proof)
+    with _open_decider(source, scheduler) as decider:
+        with decider.showing_progress():
+            move = winning_move(decider, asked.history.position)
+        finding = _Finding(asked.history, move, decider.nodes)
+        return _report(decider, [finding], asked.notation, proof)
+
+
+def prove_openings(
+    source: Source, notation: str, proof: Path | None, scheduler: str | None
+) -> Sheet:
+    check_writable(proof)
+    variant, journal = source.variant, Journal(source.variant)
+    members = [child for child, _ in likeliest_first(variant.empty_board, variant)]
+    waiting = [member for member in members if member not in journal.decisions]
+    with _open_decider(source, scheduler) as decider:
+        with progress("deciding", len(waiting), "openings") as advance, decider.showing_progress():
+            for decision in decider.decide(waiting):
+                journal.add(decision)
+                advance(1)
+        sheet = _report(decider, list(_openings(variant, journal.decisions)), notation, proof)
+    journal.discard()
+    return sheet
+
+
+@contextlib.contextmanager
+def _open_decider(source: Source, scheduler: str | None) -> Iterator[Decider]:
+    source.deadline.restart()
+    settings = source.variant, source.deadline, source.threads, source.memory
+    if scheduler is None:
+        yield Prover(*settings)
+        return
+    try:
+        from holdline_cli._engine.cluster import connected
+    except ImportError as error:
+        raise OptionError(
+            "--scheduler needs Dask: install holdline with its `cluster` extra"
+        ) from error
+    with connected(scheduler, *settings) as cluster:
+        yield cluster
+
+
+def _openings(variant: Variant, decisions: dict[PositionClass, Decision]) -> Iterator[_Finding]:
+    """A finding for each first line. A class's nodes are counted with the first of its lines."""
+    counted = set()
+    for opening in legal_moves(variant.empty_board, variant.max_length):
+        history = History.empty(variant).then(opening)
+        member, move, nodes = decisions[class_of(history.position)]
+        move = move and twin_move(position_of(member), move, history.position, variant.max_length)
+        yield _Finding(history, move, 0 if member in counted else nodes)
+        counted.add(member)
+
+
+def _report(
+    decider: Decider, findings: Sequence[_Finding], notation: str, proof: Path | None
+) -> Sheet:
+    if proof:
+        with decider.showing_progress():
+            strategy = _strategy(decider, findings)
+        write_proof(proof, decider.variant, [finding.claim for finding in findings], strategy)
+    answers: list[Answer] = []
+    for finding in findings:
+        move = finding.winning_move or most_stubborn(finding.history.position, decider.variant)
+        answers.append(
+            {
+                "path": path_name(finding.history.moves, notation),
+                "winner": finding.winner,
+                "best_move": move and move_name(move, notation),
+                "nodes": finding.nodes,
+                "proof": proof and str(proof),
+            }
+        )
+    return sheet_of(_NAMES, answers)
+
+
+def _strategy(decider: Decider, findings: Sequence[_Finding]) -> Array:
+    """The moves found, and then a move after every reply to them."""
+    max_length = decider.variant.max_length
+    first_rows, won = [], set[PositionClass]()
+    for history, move, _ in findings:
+        position = history.position
+        won |= set(classes_after(after(position, *move) if move else position, max_length))
+        if move and history.moves:
+            member = class_of(position)
+            twin = twin_move(position, move, position_of(member), max_length)
+            first_rows.append([*signed(member), *twin])
+    later_rows = decider.strategy(sorted(won - {FINISHED}))
+    return distinct_classes(np.vstack([*first_rows, later_rows]))

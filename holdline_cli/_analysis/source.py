@@ -1,0 +1,106 @@
+"""Finding what will answer: a named file, a stored table, a quick solve or a search."""
+
+from functools import cached_property
+from pathlib import Path
+
+from holdline_cli._analysis.oracle import Oracle
+from holdline_cli._analysis.table_oracle import TableOracle
+from holdline_cli._game.keys import MOST_DOTS
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.deadline import Deadline
+from holdline_cli._support.errors import FileError
+from holdline_cli._support.machine import check_resources
+from holdline_cli._support.progress import say
+from holdline_cli._table.container import Container
+from holdline_cli._table.home import made_home_folder, stored_table
+from holdline_cli._table.table import Table
+
+# Boards up to this size take about a second to solve, so a query does it unasked.
+_SOLVED_UNASKED_DOTS = 20
+
+
+class Source:
+    """Nothing is solved or searched until an answer is needed."""
+
+    def __init__(
+        self,
+        size: str | int | None = None,
+        rules: str | None = None,
+        max_length: int | None = None,
+        table: Path | None = None,
+        time_limit: float | None = None,
+        threads: int | None = None,
+        memory: str | int | None = None,
+    ) -> None:
+        self.threads, self.memory, self.deadline = threads, memory, Deadline(time_limit)
+        check_resources(threads, memory)
+        self.variant = Variant.parse(size, rules, max_length)
+        self._named = None if table is None else Container(table)
+        if self._named:
+            own = self._named.variant
+            self.variant = Variant.parse(
+                size or own.size, rules or own.rules, max_length or own.limit
+            )
+            self._check_rules(self._named)
+
+    @cached_property
+    def oracle(self) -> Oracle:
+        if self._named and self._named.kind == "proof":
+            from holdline_cli._analysis.proof_oracle import ProofOracle
+            from holdline_cli._table.proof import Proof
+
+            return ProofOracle(Proof(self._named))
+        if self._has_file or self.variant.dot_count <= _SOLVED_UNASKED_DOTS:
+            return TableOracle(self.table)
+        from holdline_cli._analysis.search_oracle import SearchOracle
+        from holdline_cli._engine.prover import Prover
+
+        say(f"No table for {self.variant}, so searching. {self._how_to_get_a_table}")
+        return SearchOracle(Prover(self.variant, self.deadline, self.threads, self.memory))
+
+    @cached_property
+    def table(self) -> Table:
+        if not self._has_file and self.variant.dot_count <= _SOLVED_UNASKED_DOTS:
+            say(f"Building the table for {self.variant}, once, in {made_home_folder()}.")
+            self.solve(None, keep_existing=True)
+        if self.file.kind != "table":
+            raise FileError(f"{self.file.path} is a proof, and this needs a whole table")
+        return Table(self.file)
+
+    def solve(self, target: Path | None, keep_existing: bool = False) -> Container:
+        """Write the table to `target`, or to where queries find it."""
+        from holdline_cli._analysis.solve import solve
+
+        if target is None:
+            made_home_folder()
+            target = stored_table(self.variant)
+        solve(self.variant, target, self.threads, self.memory, keep_existing)
+        return Container(target)
+
+    @cached_property
+    def file(self) -> Container:
+        """The named file or the stored table, which must be there already."""
+        if not self._has_file:
+            raise FileError(
+                f"there is no table for {self.variant}. {self._how_to_get_a_table} "
+                f"`holdline prove {self.variant.options} --all-openings` searches without one."
+            )
+        return self._named or self._check_rules(Container(stored_table(self.variant)))
+
+    @property
+    def _has_file(self) -> bool:
+        return self._named is not None or stored_table(self.variant).exists()
+
+    @property
+    def _how_to_get_a_table(self) -> str:
+        if self.variant.dot_count > MOST_DOTS:
+            return f"`holdline solve` builds tables for boards of up to {MOST_DOTS} dots."
+        return f"`holdline solve {self.variant.options}` builds one."
+
+    def _check_rules(self, file: Container) -> Container:
+        if file.variant != self.variant:
+            raise FileError(
+                f"{file.path} is for other rules: found {file.variant}, expected {self.variant}. "
+                f"Use options that match it, or run `holdline solve {self.variant.options}`"
+            )
+        return file

@@ -1,0 +1,105 @@
+"""The commands that make, check and list tables and proofs."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import click
+
+from holdline_cli._analysis import inventory
+from holdline_cli._analysis.questions import read_asked
+from holdline_cli._analysis.source import Source
+from holdline_cli._commands import options
+from holdline_cli._commands.options import Output
+from holdline_cli._support.errors import OptionError
+
+
+@click.command()
+@options.parquet_output("table")
+@options.source()
+def solve(source: Source, output: Output, target: Path | None) -> None:
+    """Work through the whole game and write its table.
+
+    Without -o, the table goes where queries find it. A solve that was stopped resumes when you run
+    the same command again.
+
+    \b
+    Examples:
+      holdline solve
+      holdline solve --size 5x5 --rules normal -o 5x5.parquet
+    """
+    output.write(inventory.solution(source.solve(target)))
+
+
+@click.command()
+@options.path
+@click.option("--all-openings", is_flag=True, help="One row for each first line. Resumes.")
+@click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
+@options.notation
+@options.parquet_output("proof")
+@options.source(options.time_limit(None))
+def prove(
+    source: Source,
+    output: Output,
+    path: str | None,
+    all_openings: bool,
+    scheduler: str | None,
+    notation: str | None,
+    target: Path | None,
+) -> None:
+    """Find the winner by search, with a proof to check.
+
+    \b
+    Examples:
+      holdline prove --size 7x7 -o 7x7-proof.parquet
+      holdline prove --size 5x4 --all-openings
+    """
+    if all_openings and path is not None:
+        raise OptionError("give --path or --all-openings, not both")
+    asked = read_asked(path or "", source.variant, notation, as_typed=output.format == "text")
+    from holdline_cli._analysis.prove import prove, prove_openings
+
+    if all_openings:
+        output.write(prove_openings(source, asked.notation, target, scheduler))
+    else:
+        output.write(prove(source, asked, target, scheduler))
+
+
+def _file_is_table(command: options.Command) -> options.Command:
+    @functools.wraps(command)
+    def with_table(file: Path | None, table: Path | None, **given: Any) -> Any:
+        if file and table:
+            raise OptionError("give FILE or --table, not both")
+        return command(table=file or table, **given)
+
+    return with_table
+
+
+@click.command()
+@click.argument("file", type=options.FILE, required=False)
+@options.output
+@options.source(options.table, _file_is_table)
+def verify(source: Source, output: Output) -> None:
+    """Check a table or a proof, for damage and for logic.
+
+    Without FILE, it checks the stored table for the size and the rules.
+
+    \b
+    Example:
+      holdline verify --size 4x4
+    """
+    output.write(inventory.verified(source))
+
+
+@click.command()
+@options.output
+def tables(output: Output) -> None:
+    """List the stored tables, with their rules and places.
+
+    They lie in $HOLDLINE_HOME, or else in your data folder.
+
+    \b
+    Example:
+      holdline tables
+    """
+    output.write(inventory.stored_tables())

@@ -1,0 +1,176 @@
+"""The options that commands share, gathered into the objects that their work needs."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from holdline_cli._analysis.source import Source
+from holdline_cli._formats.writing import FORMATS, choose_format, write_sheet
+from holdline_cli._game.notation import NOTATIONS
+from holdline_cli._game.variant import RULES
+from holdline_cli._render.board import Style, can_show_unicode
+from holdline_cli._support.errors import OptionError
+from holdline_cli._support.files import check_writable
+from holdline_cli._support.sheet import Sheet
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+FILE = click.Path(path_type=Path, readable=False)
+SECONDS_TO_SEARCH = 30
+
+_PICTURE_ENDINGS = (".png", ".svg", ".pdf")
+_SHEET_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".txt")
+
+
+def stacked(*decorators: Decorator) -> Decorator:
+    """Several decorators as one, with their options in the order given."""
+    return lambda command: functools.reduce(
+        lambda inner, wrap: wrap(inner), decorators[::-1], command
+    )
+
+
+def _word_of(words: tuple[str, ...]) -> click.Choice[str]:
+    return click.Choice(words, case_sensitive=False)
+
+
+def time_limit(default: float | None) -> Decorator:
+    return click.option(
+        "--time-limit",
+        type=float,
+        default=default,
+        show_default=True,
+        metavar="SECONDS",
+        help="Give up a search after this long.",
+    )
+
+
+path = click.option("--path", help='The moves so far, such as "a1-d4 d4-d2".', metavar="PATH")
+notation = click.option(
+    "--notation",
+    type=_word_of(NOTATIONS),
+    help="Write dots as a1, as (x,y) or as (row,column), and read pairs that way.",
+)
+table = click.option(
+    "--table", type=FILE, metavar="FILE", help="Use this table or proof, with its size and rules."
+)
+ascii_only = click.option("--ascii", "ascii_only", is_flag=True, help="Draw without Unicode.")
+format_ = click.option(
+    "--format",
+    "format_",
+    type=_word_of(FORMATS),
+    help="The default is text on a terminal and csv in a pipe.",
+)
+
+
+def _gather_source(command: Command) -> Command:
+    @functools.wraps(command)
+    def with_source(**options: Any) -> Any:
+        names = ("size", "rules", "max_length", "table", "time_limit", "threads", "memory")
+        return command(source=Source(*(options.pop(name, None) for name in names)), **options)
+
+    return with_source
+
+
+def source(*extra: Decorator) -> Decorator:
+    """The game's options and any extra ones of a `Source`, passed on as `source`."""
+    return stacked(
+        click.option("--size", metavar="WxH", help="Columns by rows of dots.  [default: 4x4]"),
+        click.option(
+            "--rules",
+            type=_word_of(RULES),
+            help="The last line loses (misere) or wins (normal).  [default: misere]",
+        ),
+        click.option("--max-length", type=int, metavar="N", help="The longest line, in steps."),
+        *extra,
+        click.option("--threads", type=int, metavar="N", help="Use fewer than all the cores."),
+        click.option("--memory", metavar="AMOUNT", help="A cap on memory, such as 4GB."),
+        _gather_source,
+    )
+
+
+answering_source = source(table, time_limit(SECONDS_TO_SEARCH))
+
+
+class Output(NamedTuple):
+    format: str
+    file: Path | None = None
+
+    def write(self, sheet: Sheet, above: str = "", below: str = "") -> None:
+        write_sheet(sheet, self.format, self.file, above, below)
+
+
+def _gather_output(command: Command) -> Command:
+    @functools.wraps(command)
+    def with_output(format_: str | None, output: Path | None = None, **options: Any) -> Any:
+        output = None if output == Path("-") else output
+        chosen = Output(choose_format(format_, output), output)
+        check_writable(output)
+        _protect_table(output)
+        return command(output=chosen, **options)
+
+    return with_output
+
+
+def _protect_table(output: Path | None) -> None:
+    named = click.get_current_context().params.get("table")
+    if output and named and output.exists() and named.exists() and output.samefile(named):
+        raise OptionError(f"-o would write rows over the table {named}: name another file")
+
+
+output = stacked(
+    format_,
+    click.option(
+        "-o",
+        "--output",
+        type=FILE,
+        metavar="FILE",
+        help="Write the rows here. The ending picks the format.",
+    ),
+    _gather_output,
+)
+
+
+def parquet_output(what: str) -> Decorator:
+    """For commands whose -o names a table or a proof, passed on as `target`."""
+
+    def check(context: click.Context, option: click.Parameter, file: Path | None) -> Path | None:
+        if file and (file.suffix.lower() in _SHEET_ENDINGS or file == Path("-")):
+            raise click.BadParameter(
+                f"it names the {what}, a Parquet file. For the rows, use --format and `> FILE`"
+            )
+        return file
+
+    target = click.option(
+        "-o",
+        "--output",
+        "target",
+        type=FILE,
+        metavar="FILE",
+        callback=check,
+        help=f"Write the {what} here, as Parquet.",
+    )
+    return stacked(format_, target, _gather_output)
+
+
+def picture(*names: str, help: str) -> Decorator:
+    def check(context: click.Context, option: click.Parameter, file: Path | None) -> Path | None:
+        if file and file.suffix.lower() not in _PICTURE_ENDINGS:
+            raise click.BadParameter(f"a picture's name ends in {', '.join(_PICTURE_ENDINGS)}")
+        check_writable(file)
+        return file
+
+    return click.option(*names, type=FILE, metavar="FILE", callback=check, help=help)
+
+
+def terminal_style(notation: str, ascii_only: bool = False) -> Style:
+    """How to draw a board on standard output."""
+    colour = (
+        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
+    return Style(notation, not ascii_only and can_show_unicode(sys.stdout.encoding), colour)

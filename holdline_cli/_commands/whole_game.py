@@ -1,0 +1,93 @@
+"""The commands that list or count the whole game."""
+
+from pathlib import Path
+
+import click
+
+from holdline_cli._analysis.openings import openings as opening_rows
+from holdline_cli._analysis.source import Source
+from holdline_cli._commands import options
+from holdline_cli._commands.options import Output
+from holdline_cli._commands.show import hints_for
+from holdline_cli._game.history import History
+from holdline_cli._game.symmetry import standard_opening
+from holdline_cli._support.errors import OptionError
+
+_table_options = options.stacked(options.output, options.source(options.table))
+
+
+@click.command()
+@click.option("--distinct", is_flag=True, help="Only one of each group of turns and mirrors.")
+@options.picture("--plot", help="Also draw the distinct openings, as PNG, SVG or PDF.")
+@options.notation
+@_table_options
+def openings(
+    source: Source, output: Output, distinct: bool, plot: Path | None, notation: str | None
+) -> None:
+    """List the first lines, and who wins after each.
+
+    \b
+    Example:
+      holdline openings --distinct --plot openings.png
+    """
+    sheet, variant = opening_rows(source.table, distinct, notation or "a1"), source.variant
+    if plot:
+        from holdline_cli._render.canvas import save
+        from holdline_cli._render.charts import openings_chart
+
+        hints = hints_for(source, History.empty(variant))
+        standard = [hint for hint in hints if hint.move == standard_opening(hint.move, variant)]
+        save(openings_chart(variant, standard, notation or "a1", "the distinct openings"), plot)
+    output.write(sheet)
+
+
+@click.command()
+@options.picture("--plot", help="Also draw the counts, as PNG, SVG or PDF.")
+@_table_options
+def stats(source: Source, output: Output, plot: Path | None) -> None:
+    """Count positions, wins and games.
+
+    A position counts once for each sequence of moves that reaches it. On boards past 25 dots,
+    counting by move number stops at the --memory cap, which is 1GB unless you set it.
+
+    \b
+    Example:
+      holdline stats --plot stats.png
+    """
+    from holdline_cli._analysis.stats import stats
+
+    sheet = stats(source.table, source.memory)
+    if plot:
+        from holdline_cli._render.canvas import save
+        from holdline_cli._render.charts import stats_chart
+
+        save(stats_chart(source.variant, sheet), plot)
+    output.write(sheet)
+
+
+@click.command()
+@click.option("--depth", type=int, metavar="N", help="Every sequence of 1 to N moves.")
+@click.option("--all", "everything", is_flag=True, help="Every distinct position.")
+@click.option("--yes", is_flag=True, help="Go ahead with more than ten million rows.")
+@options.notation
+@_table_options
+def export(
+    source: Source,
+    output: Output,
+    depth: int | None,
+    everything: bool,
+    yes: bool,
+    notation: str | None,
+) -> None:
+    """Write many positions with their answers.
+
+    \b
+    Examples:
+      holdline export --depth 2 -o two-moves.xlsx
+      holdline export --all --size 3x3 -o positions.csv
+    """
+    if everything == (depth is not None):
+        raise OptionError("give either --depth N or --all")
+    from holdline_cli._analysis.export import export
+
+    output.write(export(source, depth, notation or "a1", yes))

@@ -1,0 +1,155 @@
+"""A batch of moves that are played and reduced to classes side by side.
+
+Each step is a short loop over LANES moves with no branch in it, which the compiler turns into
+vector instructions. The arrays are fields of one record, so it knows that they do not overlap.
+"""
+
+from typing import Any
+
+import numpy as np
+
+import holdline_cli._engine.instructions  # noqa: F401  (makes the rules callable from kernels)
+from holdline_cli._engine.compiler import inlined, subroutine
+from holdline_cli._game.bits import count, lowest
+from holdline_cli._game.classes import PositionClass, canonical, trimmed, widened
+from holdline_cli._game.rules import Position, after, starts, stops
+from holdline_cli._support.arrays import Array
+
+LANES = 16
+MOST_MOVES = 728  # the first lines of the 8x8 board
+MOST_LATER_MOVES = 54  # two ends, each with at most 27 dots in line with it
+CAPACITY = 2048
+
+_LINES_AT_ONCE = 6
+_CACHE_LINE = 64
+
+Batch = Any  # a record whose fields are arrays of words, among them free, ends and crossed
+
+
+def aligned_zeros(length: int, dtype: np.dtype[Any]) -> Array:
+    """An array that starts on a cache line."""
+    spare = np.zeros(length * dtype.itemsize + _CACHE_LINE, np.uint8)
+    first = -spare.ctypes.data % _CACHE_LINE
+    return spare[first : first + length * dtype.itemsize].view(dtype)
+
+
+def new_record(length: int, *fields: str) -> Array:
+    """Positions and further fields, as an array of one record, which is how kernels take it."""
+    return aligned_zeros(1, np.dtype([(f, np.int64, length) for f in (*Position._fields, *fields)]))
+
+
+def new_batch() -> Array:
+    # The spare lanes keep the fields from falling on the same cache sets.
+    fields = ("start", "stop", "reach", "rank", "class_dots", "class_ends", "class_crossed")
+    return new_record(CAPACITY + LANES, *fields)
+
+
+@inlined
+def position_at(batch: Batch, index: int) -> Position:
+    return Position(batch.free[index], batch.ends[index], batch.crossed[index])
+
+
+@inlined
+def class_at(batch: Batch, index: int) -> PositionClass:
+    return PositionClass(
+        batch.class_dots[index], batch.class_ends[index], batch.class_crossed[index]
+    )
+
+
+@inlined
+def put_position(batch: Batch, index: int, position: Position) -> None:
+    batch.free[index] = position.free
+    batch.ends[index] = position.ends
+    batch.crossed[index] = position.crossed
+
+
+@inlined
+def put_class(batch: Batch, index: int, member: PositionClass) -> None:
+    batch.class_dots[index] = member.dots
+    batch.class_ends[index] = member.ends
+    batch.class_crossed[index] = member.crossed
+
+
+@inlined
+def first_dot(dots: int) -> int:
+    """The lowest dot of a set, or any dot if the set is empty."""
+    return lowest(dots) & 63
+
+
+@inlined
+def both_ends(position: Position) -> tuple[int, int]:
+    """The lower end and the higher. With fewer than two ends, the second is not the greater."""
+    near = first_dot(position.ends)
+    return near, first_dot(position.ends & ~(1 << near))
+
+
+@inlined
+def stops_of_ends(position: Position, max_length: int) -> tuple[int, int]:
+    near, far = both_ends(position)
+    return stops(position, near, max_length), stops(position, far, max_length) if far > near else 0
+
+
+@inlined
+def add_lines(batch: Batch, size: int, position: Position, start: int, targets: int) -> int:
+    """Add the lines from `start` to a batch of `size` moves, and give its new size."""
+    total = size + count(targets)
+    # Writing a few too many is quicker than a loop whose end the processor cannot foresee.
+    while True:
+        for _ in range(_LINES_AT_ONCE):
+            index = size & (CAPACITY - 1)  # shows the compiler that it is not negative
+            put_position(batch, index, position)
+            batch.start[index], batch.stop[index] = start, first_dot(targets)
+            targets &= targets - 1
+            size += 1
+        if size >= total:
+            return total
+
+
+@subroutine
+def add_moves(batch: Batch, position: Position, max_length: int) -> int:
+    """Fill a batch with one position's legal moves, and count them."""
+    size, origins = 0, starts(position)
+    while origins:
+        start = lowest(origins)
+        size = add_lines(batch, size, position, start, stops(position, start, max_length))
+        origins &= origins - 1
+    return size
+
+
+@subroutine
+def play_and_classify(batch: Batch, size: int) -> None:
+    """Replace each position by the one after its move, and work out that one's class."""
+    for block in range((size + LANES - 1) // LANES):
+        _play(batch, block * LANES)
+        while _widen(batch, block * LANES):
+            pass
+        _classify(batch, block * LANES)
+
+
+@inlined
+def _play(batch: Batch, first: int) -> None:
+    for lane in range(LANES):
+        index = first + lane
+        child = after(position_at(batch, index), batch.start[index], batch.stop[index])
+        put_position(batch, index, child)
+        batch.reach[index] = widened(child, widened(child, widened(child, child.ends)))
+
+
+@inlined
+def _widen(batch: Batch, first: int) -> bool:
+    """Reach further from the ends, and say whether any lane may have further to go."""
+    unsettled = 0
+    for lane in range(LANES):
+        index = first + lane
+        position = position_at(batch, index)
+        nearer = widened(position, widened(position, batch.reach[index]))
+        batch.reach[index] = further = widened(position, nearer)
+        unsettled |= further ^ nearer
+    return unsettled != 0
+
+
+@inlined
+def _classify(batch: Batch, first: int) -> None:
+    for lane in range(LANES):
+        index = first + lane
+        put_class(batch, index, canonical(trimmed(position_at(batch, index), batch.reach[index])))

@@ -1,0 +1,102 @@
+"""The search: does the player to move win? Depth first, with the easiest child tried first.
+
+All threads search the same class and share the cache. A thread puts off a child that another is
+busy with, unless it is the first, which is too likely to settle the matter for the rest to be
+worth starting.
+
+A note in the cache is the result, under the logarithm of the nodes that it took.
+"""
+
+from holdline_cli._engine.batch import LANES, class_at
+from holdline_cli._engine.cache import NO_NOTE, key_of, recall, remember
+from holdline_cli._engine.compiler import inlined, kernel, subroutine
+from holdline_cli._engine.instructions import choose, load_shared, store_shared
+from holdline_cli._engine.ordering import difficulty
+from holdline_cli._engine.searcher import BUSY_SLOTS, STOP, Frame, Searcher, visit
+from holdline_cli._game.bits import count, highest
+from holdline_cli._game.classes import PositionClass
+from holdline_cli._game.rules import mover_wins
+
+LOST, WON, STOPPED = 0, 1, 2
+# The note of a lost class that costs nothing more: it is over, or already part of a proof.
+FREE_LOSS = 1 << 1 | LOST
+
+# Smaller classes are settled too soon for threads to share them.
+SHARED_FROM_DOTS = 18
+
+# An entry in a frame's queue is a child's place under its rank.
+_PLACE_BITS = 6
+_PLACE_MASK = (1 << _PLACE_BITS) - 1
+_PUT_OFF = 1 << 32
+
+
+@kernel
+def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
+    """WON, LOST or STOPPED. After a win, the frame at `depth` names the child that is lost."""
+    if load_shared(searcher.signals, STOP):
+        return STOPPED
+    frame, nodes_before = searcher.frames[depth], searcher.nodes[0]
+    waiting = _queue_children(searcher, frame, visit(searcher, member, frame))
+    is_shared, turn = count(member.dots) >= SHARED_FROM_DOTS, 0
+    while turn < waiting and frame.winning_child < 0:
+        entry = _take_easiest(frame, turn, waiting)
+        turn += 1
+        child, bucket = class_at(frame, entry & _PLACE_MASK), frame.bucket[entry & _PLACE_MASK]
+        note, mark = recall(searcher.cache, bucket, key_of(child)), (bucket >> 3) % BUSY_SLOTS
+        if note != NO_NOTE:
+            result = note & 1
+        elif is_shared and turn > 1 and entry < _PUT_OFF and _is_busy(searcher, mark, bucket):
+            frame.queue[waiting] = entry + _PUT_OFF
+            waiting += 1
+            continue
+        else:
+            if is_shared:
+                store_shared(searcher.signals, mark, ~bucket)
+            result = search(searcher, child, depth + 1)
+            if is_shared:
+                store_shared(searcher.signals, mark, 0)
+        if result == STOPPED:
+            return STOPPED
+        if result == LOST:
+            frame.winning_child = entry & _PLACE_MASK
+    result = LOST if frame.winning_child < 0 else WON
+    cost = highest(searcher.nodes[0] - nodes_before) + 2
+    remember(searcher.cache, key_of(member), cost << 1 | result)
+    return result
+
+
+@inlined
+def _is_busy(searcher: Searcher, mark: int, bucket: int) -> bool:
+    return bool(load_shared(searcher.signals, mark) == ~bucket)
+
+
+@subroutine
+def _queue_children(searcher: Searcher, frame: Frame, size: int) -> int:
+    """Queue the children of unknown result, and name the cheapest that is known to be lost."""
+    batch = searcher.batches[0]
+    for block in range((size + LANES - 1) // LANES):
+        for lane in range(LANES):
+            index = block * LANES + lane
+            batch.rank[index] = difficulty(class_at(batch, index), searcher.max_length)
+    finished = FREE_LOSS | mover_wins(0, searcher.misere)
+    waiting, cheapest_loss = 0, _PUT_OFF
+    for index in range(size):
+        child = class_at(frame, index)
+        note = recall(searcher.cache, frame.bucket[index], key_of(child))
+        note = choose(child.dots == 0, finished, note)
+        is_lost = (note != NO_NOTE) & (note & 1 == LOST)
+        cheapest_loss = min(cheapest_loss, choose(is_lost, note << _PLACE_BITS | index, _PUT_OFF))
+        frame.queue[waiting] = batch.rank[index] << _PLACE_BITS | index
+        waiting += note == NO_NOTE
+    frame.winning_child = cheapest_loss & _PLACE_MASK if cheapest_loss < _PUT_OFF else -1
+    return waiting
+
+
+@inlined
+def _take_easiest(frame: Frame, turn: int, waiting: int) -> int:
+    """Take the least entry from `turn` on, leaving the others after it."""
+    easiest: int = frame.queue[turn]
+    for later in range(turn + 1, waiting):
+        other = frame.queue[later]
+        frame.queue[later], easiest = max(other, easiest), min(other, easiest)
+    return easiest

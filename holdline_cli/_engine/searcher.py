@@ -1,0 +1,72 @@
+"""What one thread of a search works with, and the step from a class to its children."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from holdline_cli._engine.batch import (
+    MOST_LATER_MOVES,
+    add_moves,
+    class_at,
+    new_batch,
+    play_and_classify,
+    put_class,
+)
+from holdline_cli._engine.cache import bucket_of, key_of
+from holdline_cli._engine.compiler import subroutine
+from holdline_cli._engine.instructions import prefetch
+from holdline_cli._game.classes import PositionClass, position_of
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.arrays import Array
+
+# The signals that threads share: a mark for each class that one is busy with, then an order to stop.
+BUSY_SLOTS = STOP = 1 << 12
+
+_DEEPEST = 65
+_CHILD_FIELDS = ("class_dots", "class_ends", "class_crossed", "bucket")
+_FRAME = np.dtype(
+    [(name, np.int64, MOST_LATER_MOVES) for name in _CHILD_FIELDS]
+    + [("queue", np.int64, 2 * MOST_LATER_MOVES), ("winning_child", np.int64)]
+)
+
+Frame = Any  # one record of _FRAME: the children of the class at one depth
+
+
+class Searcher(NamedTuple):
+    cache: Array
+    signals: Array
+    nodes: Array
+    batches: Array
+    frames: Array
+    max_length: int
+    misere: bool
+
+
+def new_signals() -> Array:
+    return np.zeros(STOP + 1, np.int64)
+
+
+def new_searcher(variant: Variant, cache: Array, signals: Array) -> Searcher:
+    # The count of nodes is padded, so that two threads' counts never share a cache line.
+    own = np.zeros(16, np.int64), new_batch(), np.zeros(_DEEPEST, _FRAME)
+    return Searcher(cache, signals, *own, variant.max_length, variant.misere)
+
+
+def signed(member: PositionClass) -> PositionClass:
+    """A class with its words as kernels have them."""
+    return PositionClass(*(word - (word >> 63 << 64) for word in member))
+
+
+@subroutine
+def visit(searcher: Searcher, member: PositionClass, frame: Frame) -> int:
+    """Put a class's children in the frame and the batch, ask for their buckets and count them."""
+    batch = searcher.batches[0]
+    searcher.nodes[0] += 1
+    size = add_moves(batch, position_of(member), searcher.max_length)
+    play_and_classify(batch, size)
+    for index in range(size):
+        child = class_at(batch, index)
+        put_class(frame, index, child)
+        frame.bucket[index] = bucket_of(searcher.cache, key_of(child))
+        prefetch(searcher.cache, frame.bucket[index])
+    return size

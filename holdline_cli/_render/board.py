@@ -1,0 +1,103 @@
+"""The board as text. Colour only repeats what the characters say."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import click
+
+from holdline_cli._game.history import History
+from holdline_cli._game.notation import Point, dot_name, move_name
+from holdline_cli._game.rules import Move, each_dot, line_between
+from holdline_cli._render.words import HINT_KEY, Hint, state_of
+
+_ACROSS, _DOWN = 4, 2  # characters from one dot to the next
+_COLOURS = ("bright_blue", "yellow")
+_HINTS_PER_LINE = 5
+
+
+class _Glyphs(NamedTuple):
+    free: str
+    used: str
+    end: str
+    level: str
+    upright: str
+    falling: str
+    rising: str
+
+
+_UNICODE, _ASCII = _Glyphs(*"·●◎─│╲╱"), _Glyphs(*".o@-|\\/")
+_SUGGESTED = "*"
+
+
+class Style(NamedTuple):
+    notation: str = "a1"
+    unicode: bool = False
+    colour: bool = False
+
+
+def can_show_unicode(encoding: str | None) -> bool:
+    try:
+        "".join(_UNICODE).encode(encoding or "ascii")
+    except (UnicodeEncodeError, LookupError):
+        return False
+    return True
+
+
+def draw_board(history: History, style: Style, suggested: Move | None = None) -> str:
+    """The board with its coordinates and a line that explains it, ending in a newline."""
+    glyphs, variant = _UNICODE if style.unicode else _ASCII, history.variant
+    marks = {_place(dot): glyphs.free for dot in each_dot(variant.empty_board.free)}
+    for played, move in enumerate(history.moves):
+        for place, glyph in _line_marks(move, glyphs).items():
+            marks[place] = click.style(glyph, fg=_COLOURS[played % 2]) if style.colour else glyph
+    if suggested:
+        marks |= {_place(dot): _SUGGESTED for dot in each_dot(line_between(*suggested)[0])}
+    for end in each_dot(history.position.ends):
+        marks[_place(end)] = click.style(glyphs.end, bold=True) if style.colour else glyphs.end
+    in_pairs = style.notation != "a1"
+    heads = [str(n) if in_pairs else chr(ord("a") + n) for n in range(variant.width)]
+    lines = ["   " + "".join(head.ljust(_ACROSS) for head in heads)]
+    for y in range(_DOWN * (variant.height - 1) + 1):
+        label = " " if y % _DOWN else str(y // _DOWN + (not in_pairs))
+        row = (marks.get((x, y), " ") for x in range(_ACROSS * (variant.width - 1) + 1))
+        lines.append(f"{label}  {''.join(row)}")
+    lines += ["", _caption(history, style, glyphs, suggested)]
+    return "".join(f"{line.rstrip()}\n" for line in lines)
+
+
+def list_hints(hints: Sequence[Hint], notation: str) -> str:
+    if not hints:
+        return ""
+    cells = [f"{move_name(hint.move, notation)} {hint.mark:<3}" for hint in hints]
+    lines = [
+        "   ".join(cells[first : first + _HINTS_PER_LINE]).rstrip()
+        for first in range(0, len(cells), _HINTS_PER_LINE)
+    ]
+    return "\n".join(["", *lines, HINT_KEY, ""])
+
+
+def _place(dot: int) -> tuple[int, int]:
+    column, row = Point.of(dot)
+    return _ACROSS * column, _DOWN * row
+
+
+def _line_marks(move: Move, glyphs: _Glyphs) -> dict[tuple[int, int], str]:
+    (left, top), (right, bottom) = sorted(map(_place, move))
+    if top == bottom:
+        marks = {(x, top): glyphs.level for x in range(left, right)}
+    elif left == right:
+        marks = {(left, y): glyphs.upright for y in range(top, bottom)}
+    else:
+        step, glyph = (1, glyphs.falling) if bottom > top else (-1, glyphs.rising)
+        rows = range(top, bottom, step)
+        marks = {(left + gone * _ACROSS // _DOWN, y): glyph for gone, y in enumerate(rows)}
+    return marks | {_place(dot): glyphs.used for dot in each_dot(line_between(*move)[0])}
+
+
+def _caption(history: History, style: Style, glyphs: _Glyphs, suggested: Move | None) -> str:
+    parts = [state_of(history)]
+    if ends := [dot_name(end, style.notation) for end in each_dot(history.position.ends)]:
+        parts.append(f"The ends ({glyphs.end}) are {' and '.join(ends)}.")
+    if suggested:
+        parts.append(f"Best ({_SUGGESTED}) is {move_name(suggested, style.notation)}.")
+    return " ".join(parts)
