@@ -1,5 +1,24 @@
-"""`python -m holdline_cli` is the `holdline` command."""
+"""Starting the `holdline` command, quickly: imports cost more than most answers do."""
 
-from holdline_cli._commands.main import main
+import gc
+import os
+import sys
 
-main(prog_name="holdline")
+
+def run() -> None:
+    # NumPy would start a thread for each core, for linear algebra that is never done here.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage, and none needs collecting at the exit.
+    gc.set_threshold(200_000)
+    try:
+        from holdline_cli._commands.main import main
+
+        main(prog_name="holdline")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    run()

@@ -50,7 +50,7 @@ class BestMove(Outcome):
 
 
 class Game:
-    """One board and its rules. The arguments and the methods are the command's options and commands.
+    """One board and its rules. Its arguments and methods are the options and the commands.
 
     A path is text in any form that `--path` reads, or a list of moves. Methods that give rows give
     a pandas data frame with the command's columns. Bad input raises a `HoldlineError`.

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from holdline_cli._game.classes import PositionClass, class_of, position_of
 from holdline_cli._game.history import History, read_path
-from holdline_cli._game.notation import PLAYERS, move_name, player
+from holdline_cli._game.notation import PLAYERS, player
 from holdline_cli._game.rules import Position, after, is_over, legal_moves, mover_wins
 from holdline_cli._support.errors import PathError
 from holdline_cli._support.progress import progress
@@ -62,7 +62,7 @@ class _Checker:
                     raise self._failed(f"the move of row {row:,} is not legal")
                 if not self._class_is_lost(class_of(after(position, *move))):
                     raise self._failed(
-                        f"the move {move_name(move)} of row {row:,} loses, or a reply to it has no row"
+                        f"the move of row {row:,} loses, or a reply to it has no row"
                     )
                 advance(1)
 

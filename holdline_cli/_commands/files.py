@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from holdline_cli._analysis import inventory
 from holdline_cli._analysis.questions import read_asked
 from holdline_cli._analysis.source import Source
 from holdline_cli._commands import options
@@ -28,7 +27,9 @@ def solve(source: Source, output: Output, target: Path | None) -> None:
       holdline solve
       holdline solve --size 5x5 --rules normal -o 5x5.parquet
     """
-    output.write(inventory.solution(source.solve(target)))
+    from holdline_cli._analysis.inventory import solution
+
+    output.write(solution(source.solve(target)))
 
 
 @click.command()
@@ -88,7 +89,9 @@ def verify(source: Source, output: Output) -> None:
     Example:
       holdline verify --size 4x4
     """
-    output.write(inventory.verified(source))
+    from holdline_cli._analysis.inventory import verified
+
+    output.write(verified(source))
 
 
 @click.command()
@@ -102,4 +105,6 @@ def tables(output: Output) -> None:
     Example:
       holdline tables
     """
-    output.write(inventory.stored_tables())
+    from holdline_cli._analysis.inventory import stored_tables
+
+    output.write(stored_tables())

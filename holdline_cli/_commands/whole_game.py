@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from holdline_cli._analysis.openings import openings as opening_rows
 from holdline_cli._analysis.source import Source
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
@@ -30,7 +29,9 @@ def openings(
     Example:
       holdline openings --distinct --plot openings.png
     """
-    sheet, variant = opening_rows(source.table, distinct, notation or "a1"), source.variant
+    from holdline_cli._analysis.openings import openings
+
+    sheet, variant = openings(source.table, distinct, notation or "a1"), source.variant
     if plot:
         from holdline_cli._render.canvas import save
         from holdline_cli._render.charts import openings_chart

@@ -87,6 +87,6 @@ def remember(cache: Array, key: Key, note: int) -> None:
 def copy_notes(old: Array, new: Array) -> None:
     for bucket in range(0, len(old), 8):
         for place in range(NOTES_PER_BUCKET):
-            if note := _note_at(old[bucket + _NOTES], place):
-                first = bucket + _KEYS + 2 * place
+            note, first = _note_at(old[bucket + _NOTES], place), bucket + _KEYS + 2 * place
+            if note != NO_NOTE:
                 remember(new, (old[first], old[first + 1]), note)

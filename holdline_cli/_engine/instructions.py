@@ -126,5 +126,5 @@ def _emit_exchange(builder: Any, address: Any, expected: Any, word: Any) -> Any:
 prefetch = _on_word(types.int64, _emit_prefetch)
 load_shared = _on_word(types.int64, lambda b, address: b.load_atomic(address, "acquire", 8))
 store_shared = _on_word(types.int64, _emit_store)
-# exchange_if(array, index, expected, word) stores the word only over `expected`, and says if it did.
+# exchange_if(array, index, expected, word) stores only over `expected`, and says if it did.
 exchange_if = _on_word(types.boolean, _emit_exchange)

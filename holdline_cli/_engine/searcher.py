@@ -19,7 +19,7 @@ from holdline_cli._game.classes import PositionClass, position_of
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 
-# The signals that threads share: a mark for each class that one is busy with, then an order to stop.
+# The signals that threads share: marks for the classes that they are busy with, then a stop.
 BUSY_SLOTS = STOP = 1 << 12
 
 _DEEPEST = 65
