@@ -63,7 +63,9 @@ def prove(source: Source, asked: Asked, proof: Path | None, scheduler: str | Non
         with decider.showing_progress():
             move = winning_move(decider, asked.history.position)
         finding = _Finding(asked.history, move, decider.nodes)
-        return _report(decider, [finding], asked.notation, proof)
+        if proof:
+            _write(decider, [finding], proof)
+    return _report([finding], asked.notation, proof)
 
 
 def prove_openings(
@@ -78,9 +80,14 @@ def prove_openings(
             for decision in decider.decide(waiting):
                 journal.add(decision)
                 advance(1)
-        sheet = _report(decider, list(_openings(variant, journal.decisions)), notation, proof)
+        findings = list(_openings(variant, journal.decisions))
+        if proof:
+            wins = (finding.history.moves[0] for finding in findings if not finding.mover_wins)
+            _write(
+                decider, [_Finding(History.empty(variant), next(wins, None), 0), *findings], proof
+            )
     journal.discard()
-    return sheet
+    return _report(findings, notation, proof)
 
 
 @contextlib.contextmanager
@@ -111,16 +118,18 @@ def _openings(variant: Variant, decisions: dict[PositionClass, Decision]) -> Ite
         counted.add(member)
 
 
-def _report(
-    decider: Decider, findings: Sequence[_Finding], notation: str, proof: Path | None
-) -> Sheet:
-    if proof:
-        with decider.showing_progress():
-            strategy = _strategy(decider, findings)
-        write_proof(proof, decider.variant, [finding.claim for finding in findings], strategy)
+def _write(decider: Decider, findings: Sequence[_Finding], proof: Path) -> None:
+    with decider.showing_progress():
+        strategy = _strategy(decider, findings)
+    write_proof(proof, decider.variant, [finding.claim for finding in findings], strategy)
+
+
+def _report(findings: Sequence[_Finding], notation: str, proof: Path | None) -> Sheet:
     answers: list[Answer] = []
     for finding in findings:
-        move = finding.winning_move or most_stubborn(finding.history.position, decider.variant)
+        move = finding.winning_move or most_stubborn(
+            finding.history.position, finding.history.variant
+        )
         answers.append(
             {
                 "path": path_name(finding.history.moves, notation),

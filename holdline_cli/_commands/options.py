@@ -118,7 +118,8 @@ def _gather_output(command: Command) -> Command:
 
 
 def _protect_table(output: Path | None) -> None:
-    named = click.get_current_context().params.get("table")
+    given = click.get_current_context().params
+    named = given.get("table") or given.get("file")
     if output and named and output.exists() and named.exists() and output.samefile(named):
         raise OptionError(f"-o would write rows over the table {named}: name another file")
 

@@ -1,0 +1,18 @@
+import pytest
+
+pytest.register_assert_rewrite("running")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_home(tmp_path_factory):
+    """Small tables are built once for all tests, and never in the user's own folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOLDLINE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A folder for tables that does not exist yet."""
+    monkeypatch.setenv("HOLDLINE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"

@@ -1,0 +1,94 @@
+"""A plain solver that shares no code with the package: sets of (x, y) dots, and recursion.
+
+Run as a script, it solves 4x4, which the benchmark uses as its yardstick.
+"""
+
+from typing import NamedTuple
+
+DIRECTIONS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
+
+
+class State(NamedTuple):
+    used: frozenset = frozenset()
+    ends: frozenset = frozenset()
+    crossings: frozenset = frozenset()  # the middles of diagonal steps, doubled
+
+
+class Value(NamedTuple):
+    mover_wins: bool
+    moves_left: int
+    grundy: int
+    games: int
+
+
+def name(dot):
+    return "abcdefgh"[dot[0]] + str(dot[1] + 1)
+
+
+class PlainGame:
+    def __init__(self, width, height, misere=True, max_length=None):
+        self.dots = {(x, y) for x in range(width) for y in range(height)}
+        self.misere, self.max_length = misere, max_length or 8
+        self.known = {}
+
+    def moves(self, state):
+        """The state after each legal move, by the move's name."""
+        found = {}
+        for start in state.ends or self.dots:
+            for dx, dy in DIRECTIONS:
+                (x, y), used, crossings = start, state.used | {start}, state.crossings
+                for _ in range(self.max_length):
+                    stop, middle = (x + dx, y + dy), (2 * x + dx, 2 * y + dy)
+                    if stop not in self.dots or stop in used or middle in crossings:
+                        break
+                    (x, y), used = stop, used | {stop}
+                    if dx and dy:
+                        crossings = crossings | {middle}
+                    if state.ends or start < stop:
+                        ends = state.ends ^ {start, stop}
+                        found[f"{name(start)}-{name(stop)}"] = State(used, ends, crossings)
+        return found
+
+    def value(self, state):
+        if state not in self.known:
+            self.known[state] = self._work_out([self.value(s) for s in self.moves(state).values()])
+        return self.known[state]
+
+    def _work_out(self, children):
+        if not children:
+            return Value(self.misere, 0, 0, 1)
+        wins = [child.moves_left for child in children if not child.mover_wins]
+        left = min(wins) if wins else max(child.moves_left for child in children)
+        grundy = min(set(range(len(children) + 1)) - {child.grundy for child in children})
+        return Value(bool(wins), left + 1, grundy, sum(child.games for child in children))
+
+    def play(self, path):
+        state = State()
+        for move in path.split():
+            state = self.moves(state)[move]
+        return state
+
+    def answer(self, path):
+        """The columns of `best-move` for a path, less its line."""
+        state, played = self.play(path), len(path.split())
+        value, players = self.value(state), ("first", "second")
+        goal = (not value.mover_wins, value.moves_left - 1)
+        best = [move for move, after in self.moves(state).items() if self.value(after)[:2] == goal]
+        answer = {
+            "to_move": players[played % 2] if best else None,
+            "winner": players[(played + (not value.mover_wins)) % 2],
+            "moves_left": value.moves_left,
+            "best_move": min(best, default=None),
+        }
+        return answer if self.misere else answer | {"grundy": value.grundy}
+
+    def random_path(self, random, most_moves=64):
+        state, path = State(), []
+        while len(path) < most_moves and (moves := self.moves(state)):
+            path.append(random.choice(sorted(moves)))
+            state = moves[path[-1]]
+        return " ".join(path)
+
+
+if __name__ == "__main__":
+    print(PlainGame(4, 4).value(State()))

@@ -1,0 +1,69 @@
+"""The Python API gives what the commands give."""
+
+import dataclasses
+import json
+import pickle
+
+import pandas as pd
+import pytest
+from running import ROOT, row, rows
+
+import holdline_cli
+from holdline_cli import Game, IllegalMoveError, OptionError
+
+EXAMPLE = ROOT / "data" / "example-games.csv"
+
+
+def records(frame):
+    return json.loads(frame.to_json(orient="records"))
+
+
+@pytest.mark.parametrize(
+    ("call", "command"),
+    [
+        (lambda game: game.moves("a1-b1"), ["moves", "--path", "a1-b1"]),
+        (lambda game: game.review(["a1-b1", "b1-b3"]), ["review", "--path", "a1-b1-b3"]),
+        (lambda game: game.openings(distinct=True), ["openings", "--distinct"]),
+        (lambda game: game.export(depth=2), ["export", "--depth", 2]),
+        (lambda game: game.stats(), ["stats"]),
+        (lambda game: game.solve(), ["solve"]),
+        (lambda game: game.verify(), ["verify"]),
+        (lambda game: game.prove("a1-b1"), ["prove", "--path", "a1-b1"]),
+        (lambda game: game.prove_openings(), ["prove", "--all-openings"]),
+        (lambda game: game.batch("best_move", EXAMPLE), ["best-move", "--input", EXAMPLE]),
+    ],
+)
+def test_frames_hold_the_rows_of_the_commands(call, command):
+    assert records(call(Game(rules="normal"))) == rows(*command, "--rules", "normal")
+
+
+def test_single_answers():
+    game = Game("4x4", notation="xy")
+    answer = dataclasses.asdict(game.best_move([(0, 0), (1, 0)]))
+    assert answer == row("best-move", "--path", "a1-b1", "--notation", "xy") | {"grundy": None}
+    assert (game.outcome().winner, game.outcome().moves_left) == ("first", 6)
+
+
+def test_a_batch_from_a_frame_or_a_list():
+    frame = pd.DataFrame({"id": ["007", "008"], "moves": ["a1-d4", "a1-b3"]})
+    answers = Game().batch("outcome", frame)
+    assert answers[["id", "moves"]].equals(frame)
+    assert list(answers.error.notna()) == [False, True]
+    assert Game().batch("outcome", list(frame.moves)).winner.equals(answers.winner)
+
+
+def test_errors_are_typed_and_travel_between_processes():
+    with pytest.raises(IllegalMoveError) as caught:
+        Game().outcome("a1-b2 b2-b1 b1-a2")
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (copy.move_number, str(copy)) == (3, "move 3 (b1-a2) crosses the line a1-b2")
+    for bad in (lambda: Game(notation="yx"), lambda: Game().batch("show", []), lambda: Game(9)):
+        with pytest.raises(OptionError):
+            bad()
+
+
+def test_everything_but_the_api_is_marked_private():
+    modules = {path.stem for path in (ROOT / "holdline_cli").iterdir() if path.name != "py.typed"}
+    assert all(name.startswith("_") for name in modules)
+    manual = (ROOT / "docs" / "python.md").read_text()
+    assert all(hasattr(holdline_cli, name) and name in manual for name in holdline_cli.__all__)

@@ -1,0 +1,103 @@
+"""Sheets of paths, from the command line to the answers."""
+
+import csv
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+from running import error, read_csv, row, rows, run
+
+from holdline_cli._analysis.table_oracle import TableOracle
+
+SHEET = 'id,Winner,path\n007,Ann,"A1-B1, B1-D1"\n008,=1+1,a1-b3\n009,,a1d4\n'
+FINISHED = "a3-a4 a4-b3 b3-b1 b1-a2 a2-a1"
+
+
+def test_a_bad_row_keeps_its_place_and_no_column_is_lost(monkeypatch):
+    monkeypatch.setattr(TableOracle, "paths_at_once", 2)
+    good, bad, last = rows("best-move", "--input", "-", input=SHEET, status=1)
+    theirs = {"id": "007", "input_Winner": "Ann", "input_path": "A1-B1, B1-D1"}
+    assert good == theirs | row("best-move", "--path", "a1-b1 b1-d1") | {"error": None}
+    assert (bad["id"], bad["path"], bad["winner"]) == ("008", "a1-b3", None)
+    assert bad["error"].startswith("move 1 (a1-b3) is not straight")
+    assert (last["id"], last["path"], last["winner"]) == ("009", "a1-d4", "first")
+
+
+def test_answers_can_be_asked_about_again(tmp_path):
+    (sheet := tmp_path / "games.csv").write_text("path\nA1D4\n")
+    for _ in range(3):
+        run("outcome", "--input", sheet, "-o", sheet)
+    (answer,) = read_csv(sheet)
+    assert (answer["input_path"], answer["path"], len(answer)) == ("A1D4", "a1-d4", 16)
+
+
+@pytest.mark.parametrize("command", ["moves", "review"])
+def test_commands_with_many_rows_repeat_the_users_and_drop_none(command):
+    sheet = f"game,path\n1,a1-d4 d4-d2\n2,{FINISHED}\n3,\n"
+    found = rows(command, "--input", "-", input=sheet)
+    for game, path in (("1", "a1-d4 d4-d2"), ("2", FINISHED), ("3", "")):
+        expected = [answer["move"] for answer in rows(command, "--path", path)] or [None]
+        assert [answer["move"] for answer in found if answer["game"] == game] == expected
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "json", "jsonl", "xlsx", "parquet"])
+def test_every_format_goes_out_and_comes_back(tmp_path, ending):
+    run("export", "--depth", 1, "-o", tmp_path / f"openings.{ending}")
+    found = rows("outcome", "--input", tmp_path / f"openings.{ending}")
+    assert len(found) == 76
+    assert all(answer["winner"] == answer["input_winner"] for answer in found)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a1,d4,d2\nA1-D4, D4-D2\n",
+        "path\n(0,0)-(3,3) (3,3)-(3,1)\na1d4;d4d2\n",
+        "[[[0,0],[3,3]],[[3,3],[3,1]]]\n[[[0,0],[3,3]],[[3,3],[3,1]]]\n",
+        '[{"moves": ["a1-d4", "d4-d2"]}, {"moves": [[0, 0], [3, 3], [3, 1]]}]',
+        "Club night;;\n\nName ; PATH ;\nZoë; a1–d4 d4–d2 ;\n;;\nJo;a1 d4 d2;\n".encode("cp1252"),
+        "name\tgame\r\nZoë\ta1 → d4 → d2\r\nJo\t1. a1-d4 2. d4-d2\r\n".encode("utf-16"),
+    ],
+    ids=range(6),
+)
+def test_files_as_people_save_them(content):
+    found = rows("outcome", "--input", "-", input=content)
+    assert [answer["path"] for answer in found] == ["a1-d4 d4-d2"] * 2
+
+
+def test_two_columns_of_paths_need_a_choice():
+    sheet = "mine,yours\na1-d4 d4-d2,a1-b1 b1-d1\n"
+    message = run("outcome", "--input", "-", input=sheet, status=2).stderr
+    assert "mine" in message
+    assert "yours" in message
+    assert (
+        rows("outcome", "--input", "-", "--column", "YOURS", input=sheet)[0]["winner"] == "second"
+    )
+
+
+def test_a_formula_stays_text_even_as_a_bad_path(tmp_path):
+    sheet = "path,note\na1-d4,@home\n=cmd|x,ok\n"
+    written = run("outcome", "--input", "-", input=sheet, status=1).stdout
+    assert not any(
+        cell.startswith(("=", "@")) for line in csv.reader(io.StringIO(written)) for cell in line
+    )
+    run("outcome", "--input", "-", "-o", tmp_path / "out.xlsx", input=sheet, status=1)
+    cells = [cell for line in openpyxl.load_workbook(tmp_path / "out.xlsx").active for cell in line]
+    assert [cell.data_type for cell in cells if cell.value == "=cmd|x"] == ["s", "s"]
+    assert pd.read_excel(tmp_path / "out.xlsx").moves_left[0] == 5
+
+
+def test_control_characters_never_reach_a_terminal():
+    sheet = "path,note\na1-d4,\x1b[2J\n\x1b]0;x\x07,ok\n"
+    assert (
+        "\x1b"
+        not in run("outcome", "--input", "-", "--format", "text", input=sheet, status=1).output
+    )
+
+
+def test_a_failed_run_leaves_its_input_as_it_was(tmp_path):
+    (sheet := tmp_path / "games.csv").write_text(SHEET)
+    error("outcome", "--input", sheet, "-o", sheet, "--size", 8, "--memory", "1MB", status=3)
+    assert sheet.read_text() == SHEET
+    assert list(tmp_path.iterdir()) == [sheet]

@@ -1,0 +1,108 @@
+"""What every command shares: columns, streams, exit statuses and start-up."""
+
+import subprocess
+import sys
+
+import pexpect
+import pytest
+from running import COMMAND, error, finish, run, spawn
+
+from holdline_cli import __version__
+
+
+@pytest.mark.parametrize(
+    ("command", "columns"),
+    [
+        ("solve", "size,rules,winner,moves_left,rows,games,table"),
+        ("solve --size 2 --rules normal", "size,rules,winner,moves_left,rows,games,table,grundy"),
+        ("outcome", "path,to_move,winner,moves_left"),
+        ("outcome --rules normal", "path,to_move,winner,moves_left,grundy"),
+        ("best-move", "path,to_move,winner,moves_left,best_move,line"),
+        ("moves", "path,move,result,winner,moves_left"),
+        ("openings", "move,winner,moves_left,same_as"),
+        ("export --depth 1", "path,to_move,winner,moves_left,best_move"),
+        ("prove", "path,winner,best_move,nodes,proof"),
+        ("review", "number,player,move,winner_before,winner_after,verdict,best_move"),
+        (
+            "stats",
+            "by,number,classes,positions,first_wins,second_wins,games,first_games,second_games",
+        ),
+        ("verify --size 2", "file,kind,size,rules,max_length,path,winner,rows,result"),
+        ("tables", "size,rules,max_length,winner,moves_left,rows,bytes,table,error"),
+    ],
+)
+def test_a_pipe_gets_csv_with_these_columns(command, columns):
+    assert run(*command.split()).stdout.splitlines()[0] == columns
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("outcome --size 1", "a line needs two dots"),
+        ("outcome --path a1-b1 --input games.csv", "not both"),
+        ("outcome --column path", "--input"),
+        ("outcome --threads 0", "threads"),
+        ("outcome --memory 4", "needs a unit"),
+        ("outcome --memory lots", "such as 4GB"),
+        ("outcome --time-limit nan", "time limit"),
+        ("outcome -o answer.doc", "names no format"),
+        ("export", "--depth N or --all"),
+        ("export --depth 0", "1 or more"),
+        ("prove --all-openings --path a1-b1", "not both"),
+    ],
+)
+def test_a_wrong_option(command, cause):
+    assert cause in error(*command.split(), status=2)
+
+
+def test_rows_are_not_written_over_the_table_that_gives_them(tmp_path):
+    run("solve", "--size", 2, "-o", table := tmp_path / "table.parquet")
+    assert "over the table" in error("openings", "--table", table, "-o", table, status=2)
+    assert "over the table" in error("verify", table, "-o", table, status=2)
+    run("verify", table)
+
+
+def test_a_terminal_gets_text_and_a_progress_bar_and_a_pipe_gets_neither(home):
+    shown = pexpect.run(" ".join([*COMMAND, "solve"]), encoding="utf-8", timeout=200)
+    assert "finding classes" in shown
+    assert "winner: first" in shown
+    output, messages = finish(spawn("solve"))
+    assert (output.startswith("size,"), messages) == (True, "")
+
+
+def test_a_reader_that_leaves_early_ends_the_command_quietly():
+    run("export", "--depth", 1)
+    process = spawn("export", "--all")
+    assert process.stdout.readline().startswith("path,")
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 0)
+
+
+@pytest.mark.parametrize(
+    ("command", "spared"),
+    [
+        ("best-move --path a1-b1", {"numba", "pandas", "matplotlib", "tqdm", "distributed"}),
+        ("solve", {"pandas", "matplotlib", "distributed"}),
+        ("show --path a1-b1", {"numpy", "pyarrow"}),
+        ("--help", {"numpy", "pyarrow"}),
+    ],
+)
+def test_heavy_libraries_are_loaded_only_where_needed(command, spared):
+    run("outcome")
+    traced = [sys.executable, "-X", "importtime", *COMMAND[1:], *command.split()]
+    trace = subprocess.run(traced, capture_output=True, text=True, check=True).stderr
+    loaded = {line.split("|")[-1].strip() for line in trace.splitlines()}
+    assert "click" in loaded
+    assert not loaded & spared
+
+
+def test_version():
+    assert run("--version").stdout == f"holdline {__version__}\n"
+
+
+def test_completion(monkeypatch):
+    assert "_HOLDLINE_COMPLETE=zsh_complete" in run("completion", "zsh").stdout
+    monkeypatch.setenv("_HOLDLINE_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", "holdline best")
+    monkeypatch.setenv("COMP_CWORD", "1")
+    assert finish(spawn())[0] == "plain,best-move\n"

@@ -1,0 +1,162 @@
+"""Each compiled routine against the same thing done plainly."""
+
+import os
+import random
+import threading
+
+import numpy as np
+import pytest
+from plain_solver import PlainGame
+from running import finish, run, spawn
+
+from holdline_cli._engine import cache
+from holdline_cli._engine.compiler import kernel
+from holdline_cli._engine.expand import Scratch, child_keys, children
+from holdline_cli._engine.index import ABSENT, RowIndex
+from holdline_cli._engine.keyset import LayerSets
+from holdline_cli._engine.searcher import new_searcher, new_signals, signed, visit
+from holdline_cli._game.classes import FINISHED, class_of, position_of
+from holdline_cli._game.history import read_path
+from holdline_cli._game.keys import layer_of, pack
+from holdline_cli._game.rules import after, legal_moves
+from holdline_cli._game.variant import Variant
+
+
+def positions_of(size, max_length=None, games=12):
+    variant = Variant.parse(size, None, max_length)
+    plain, chance = PlainGame(variant.width, variant.height, True, max_length), random.Random(size)
+    paths = [plain.random_path(chance) for _ in range(games)]
+    return variant, [
+        stage.position for path in paths for stage in read_path(path, variant).stages()
+    ]
+
+
+def plain_children(position, variant):
+    return [after(position, *move) for move in legal_moves(position, variant.max_length)]
+
+
+def random_keys(count, seed):
+    chance = np.random.default_rng(seed)
+    return chance.integers(0, 500, count) << 27 + 20 | chance.integers(0, 300, count)
+
+
+@pytest.mark.parametrize(
+    ("size", "max_length"), [("6x6", None), ("4x8", 2), ("7x5", 1), ("8x1", None)]
+)
+def test_children_of_positions_and_of_keys(size, max_length):
+    variant, positions = positions_of(size, max_length)
+    moved = children(np.array(positions), variant)
+    expected = [child for position in positions for child in plain_children(position, variant)]
+    assert moved.positions.tolist() == [list(child) for child in expected]
+    assert moved.keys.tolist() == [pack(class_of(child), variant.frame) for child in expected]
+
+    members = [class_of(position) for position in positions if position.ends]
+    keys, counts = child_keys(
+        np.array([pack(m, variant.frame) for m in members]), variant, Scratch()
+    )
+    groups = [plain_children(position_of(member), variant) for member in members]
+    assert counts.tolist() == [len(group) for group in groups]
+    assert keys.tolist() == [pack(class_of(c), variant.frame) for group in groups for c in group]
+
+
+@kernel
+def visit_root(searcher, member):
+    return visit(searcher, member, searcher.frames[0])
+
+
+@kernel
+def remember(notes, member, note):
+    cache.remember(notes, cache.key_of(member), note)
+
+
+@kernel
+def recall(notes, member):
+    key = cache.key_of(member)
+    return cache.recall(notes, cache.bucket_of(notes, key), key)
+
+
+@kernel
+def wrong_recalls(notes, first, rounds):
+    """Write and read keys whose notes follow from them, as another thread does the same."""
+    wrong = 0
+    for turn in range(first, first + rounds):
+        cache.remember(notes, (turn % 7 + 1, turn % 5), 1 + turn % 35)
+        other = turn * 3
+        note = cache.recall(notes, 0, (other % 7 + 1, other % 5))
+        wrong += note != cache.NO_NOTE and note != 1 + other % 35
+    return wrong
+
+
+def classes_of_8x8():
+    variant, positions = positions_of("8x8", 2)
+    members = dict.fromkeys(class_of(position) for position in positions if position.ends)
+    return variant, [member for member in members if member != FINISHED]
+
+
+def test_children_in_a_search_where_all_64_bits_count():
+    variant, members = classes_of_8x8()
+    assert any(member.dots >> 63 for member in members)
+    searcher = new_searcher(variant, cache.new_cache(64), new_signals())
+    for member in members:
+        size, frame = visit_root(searcher, signed(member)), searcher.frames[0]
+        found = zip(
+            *(frame[f"class_{name}"][:size].tolist() for name in member._fields), strict=True
+        )
+        expected = plain_children(position_of(member), variant)
+        assert list(found) == [signed(class_of(child)) for child in expected]
+
+
+def test_a_cache_of_one_bucket_forgets_but_never_confuses():
+    members, notes = [signed(member) for member in classes_of_8x8()[1]], cache.new_cache(64)
+    for note, member in enumerate(members, 1):
+        assert recall(notes, member) == cache.NO_NOTE
+        remember(notes, member, note)
+        assert recall(notes, member) == note
+    larger = cache.new_cache(1 << 16)
+    cache.copy_notes(notes, larger)
+    kept = [*[cache.NO_NOTE] * (len(members) - 3), *range(len(members) - 2, len(members) + 1)]
+    assert [recall(larger, member) for member in members] == kept
+
+
+def test_threads_that_fight_over_one_bucket_never_read_a_wrong_note():
+    notes, wrong = cache.new_cache(64), []
+    assert wrong_recalls(notes, 0, 1) == 0
+    threads = [
+        threading.Thread(
+            target=lambda first=first: wrong.append(wrong_recalls(notes, first, 3_000_000))
+        )
+        for first in (0, 11, 23)
+    ]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert wrong == [0, 0, 0]
+
+
+@pytest.mark.parametrize("threads", [1, 5])
+def test_layer_sets_hold_each_key_once(threads):
+    sets, added = LayerSets(threads), set()
+    for seed in range(8):
+        sets.add(random_keys(20_000, seed), Scratch())
+        added |= set(random_keys(20_000, seed).tolist())
+    assert sorted(np.concatenate(list(sets.copies())).tolist()) == sorted(added)
+    for layer in range(11):
+        assert sorted(sets.take(layer).tolist()) == sorted(k for k in added if layer_of(k) == layer)
+
+
+def test_the_index_finds_each_row_and_no_other():
+    keys, wanted = np.unique(random_keys(30_000, 1)), random_keys(30_000, 2)
+    wanted[::9] |= 1 << 27
+    expected = {key: row for row, key in enumerate(keys.tolist())}
+    found = RowIndex(np.array_split(keys, 7), len(keys)).find(wanted, Scratch())
+    assert found.tolist() == [expected.get(key, ABSENT) for key in wanted.tolist()]
+
+
+def test_a_processor_with_no_special_instructions_writes_the_same_bytes(tmp_path):
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    _, messages = finish(spawn("solve", "-o", tmp_path / "generic.parquet", env=generic))
+    run("solve", "-o", tmp_path / "native.parquet")
+    assert "Compiling" in messages
+    assert (tmp_path / "generic.parquet").read_bytes() == (tmp_path / "native.parquet").read_bytes()
+    assert finish(spawn("solve", "-o", tmp_path / "generic.parquet", env=generic))[1] == ""

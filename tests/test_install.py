@@ -1,0 +1,60 @@
+"""The package works once installed, away from its checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from running import ROOT
+
+
+def quietly(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def pip(*arguments):
+    quietly(
+        sys.executable, "-m", "pip", *arguments, "--no-deps", "--no-build-isolation", "--no-index"
+    )
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_main_job_runs_from_a_read_only_install(tmp_path, home, origin):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(
+        ROOT / "holdline_cli", source / "holdline_cli", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for name in ("setup.cfg", "pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    if origin == "wheel":
+        pip("wheel", source, "--wheel-dir", tmp_path)
+        pip("install", *tmp_path.glob("*.whl"), "--target", site)
+    elif shutil.which("git"):
+        git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+        for step in (["init"], ["add", "."], ["commit", "-m", "all"]):
+            quietly(*git, *step)
+        pip("install", f"git+{source.as_uri()}", "--target", site)
+    else:
+        pytest.skip("git is not installed")
+    installed = sorted(site.rglob("*"))
+    for path in [site, *installed]:
+        path.chmod(0o555)
+    options = {
+        "cwd": tmp_path,
+        "env": os.environ | {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": str(tmp_path / "cache")},
+    }
+    place = quietly(
+        sys.executable, "-c", "import holdline_cli; print(holdline_cli.__file__)", **options
+    )
+    assert place.startswith(str(site))
+    assert ",first,6,8488," in quietly(site / "bin" / "holdline", "solve", **options)
+    assert "second,8,b1-d1" in quietly(
+        site / "bin" / "holdline", "best-move", "--path", "a1-b1", **options
+    )
+    # The superuser can write anywhere, so check that nothing tried to.
+    assert sorted(site.rglob("*")) == installed
+    assert list((tmp_path / "cache").rglob("*.nbc"))
+    assert (site / "holdline_cli" / "py.typed").exists()

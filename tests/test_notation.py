@@ -1,0 +1,117 @@
+"""Paths as people write them."""
+
+import random
+
+import pytest
+from running import error, row, run
+
+from holdline_cli import PathError
+from holdline_cli._game.history import read_path
+from holdline_cli._game.notation import path_name
+from holdline_cli._game.parsing import is_path
+from holdline_cli._game.variant import Variant
+
+FORMS = [
+    *("a1-d4 d4-d2", "A1-D4, D4-D2", "a1d4;d4d2", "1. a1-d4 2. d4-d2", "1.a1-d4 2)d4-d2."),
+    *("a1–d4 d4—d2", "a1 -> d4, d4 → d2", "a1 - d4, d4 - d2", "a1 to d4, d4 to d2"),
+    *("d4-a1 d2-d4", "a1-d4-d2", "a1 d4 d2", "a1,d4,d2", "a1d4d2", "a1 d4 d4 d2"),
+    *("(0,0)-(3,3) (3,3)-(3,1)", "[[[0,0],[3,3]],[[3,3],[3,1]]]", "[[0, 0], [3, 3], [3, 1]]"),
+    *("[((0, 0), (3, 3)), ((3, 3), (3, 1))]", "(0,0) (3,3) (3,1)", '["a1-d4", "d4-d2"]'),
+    *(
+        "\ta1-d4\r\nd4-d2\n",
+        "\ufeffa1-d4\u00a0d4-d2",
+        "ａ１－ｄ４ d4−d2",
+        "[['a1','d4'],['d2','d4']]",
+    ),
+]
+
+
+@pytest.mark.parametrize("text", FORMS)
+def test_every_form_is_the_same_path(text):
+    assert is_path(text)
+    assert row("outcome", "--path", text)["path"] == "a1-d4 d4-d2"
+
+
+def test_a_path_read_from_end_to_end_keeps_its_position():
+    variant = Variant.parse()
+    chain, played = read_path("d2-d4-a1-d1", variant), read_path("a1-d4 d4-d2 a1-d1", variant)
+    assert chain.position == played.position
+    assert path_name(chain.moves) == "d2-d4 d4-a1 a1-d1"
+
+
+@pytest.mark.parametrize("text", ["", "  ", "[]"])
+def test_nothing_is_the_empty_board(text):
+    assert row("outcome", "--path", text) == row("outcome")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a1-e1", "move 1 (a1-e1) goes off the board, which is 4x4"),
+        ("a1-a2 a1-a0", "move 2 (a1-a0) goes off the board"),
+        ("(0,0)-(-1,0)", "move 1 ((0,0)-(-1,0)) goes off the board"),
+        ("a1-b3", "move 1 (a1-b3) is not straight"),
+        ("a1-a1", "move 1 (a1-a1) is no line"),
+        (
+            "a1-c1 b1-b2",
+            "move 2 (b1-b2) does not start from an end of the path: the ends are a1 and c1",
+        ),
+        ("b1-c1 b1-d1", "move 2 (b1-d1) passes through c1, a dot already used"),
+        ("a1 b1 b2 a1", "move 3 (b2-a1) lands on a1, a dot already used"),
+        ("a1-b2 b2-b1 b1-a2", "move 3 (b1-a2) crosses the line a1-b2"),
+        ("a3-a4 a4-b3 b3-b1 b1-a2 a2-a1 a3-b4", "move 6 (a3-b4) comes after the game's end"),
+        ("a1", "a1 is one dot"),
+        ("a1-d4 d2", "could be joined to either end"),
+        ("a1-d4 (3,3)-(3,1)", "mixes dot names with number pairs"),
+        ("a1-d4 d4-", "ends in a dash"),
+        ("a1-d4 oops d4-d2", "cannot read the path at 'oops d4-d2'"),
+        ("[[0,0],[3,3]", "opens a bracket"),
+        ("1.", "cannot read"),
+        ("0,0-3,3", "cannot read"),
+        ("a1-d4 " * 2000, "longer than 10,000 characters"),
+        ("a1-d4 \x1b[2J", "cannot read the path at '\\x1b[2j'"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_bad_path_gets_its_cause(text, message):
+    assert message in error("outcome", "--path", text, status=2)
+
+
+def test_a_line_past_the_limit_gets_its_cause():
+    assert "3 steps long" in error("outcome", "--path", "a1-d1", "--max-length", 2, status=2)
+
+
+def test_pairs_on_an_oblong_board_need_a_notation():
+    options = ["outcome", "--size", "4x3", "--path", "(0,0)-(2,0)"]
+    assert "--notation xy or --notation rc" in error(*options, status=2)
+    for notation, path in (("xy", "a1-c1"), ("rc", "a1-a3")):
+        expected = row("outcome", "--size", "4x3", "--path", path) | {"path": "(0,0)-(2,0)"}
+        assert row(*options, "--notation", notation) == expected
+
+
+def test_the_notation_of_the_answer():
+    assert (
+        "best_move: (1,0)-(3,0)"
+        in run("best-move", "--path", "(0,0)-(1,0)", "--format", "text").stdout
+    )
+    assert row("best-move", "--path", "a1-b1", "--notation", "rc")["best_move"] == "(0,1)-(0,3)"
+
+
+@pytest.mark.parametrize("text", ["", "q1", "2024-01-02", "1,a1-d4", "007", "Ann", "3.5"])
+def test_other_cells_are_not_paths(text):
+    assert not is_path(text)
+
+
+def test_mangled_paths_are_read_or_refused_but_never_crash():
+    chance, variant, refused = random.Random(3), Variant.parse(), 0
+    for _ in range(4000):
+        letters = list(chance.choice(FORMS))
+        for _ in range(chance.randint(1, 3)):
+            letters[chance.randrange(len(letters))] = chance.choice(["", *"az09-,.([])> \0é²"])
+        try:
+            history = read_path("".join(letters), variant)
+        except PathError:
+            refused += 1
+        else:
+            assert read_path(path_name(history.moves), variant) == history
+    assert 0 < refused < 4000

@@ -1,0 +1,91 @@
+"""Boards and charts."""
+
+import subprocess
+
+import pytest
+from running import COMMAND, error, rows, run
+
+from holdline_cli._analysis.source import Source
+from holdline_cli._commands.show import hints_for
+from holdline_cli._game.history import read_path
+from holdline_cli._render.charts import openings_chart
+from holdline_cli._render.picture import board_picture
+
+PATH = "a3-c1 c1-c4 a3-a4 c4-d4"
+SIGNATURES = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
+
+
+def test_the_board_in_plain_characters():
+    assert run("show", "--path", f"{PATH} a4-b3", "--ascii").stdout.splitlines() == [
+        "   a   b   c   d",
+        "1  .   .   o   .",
+        "         / |",
+        "2  .   o   o   .",
+        "     /     |",
+        "3  o   @   o   .",
+        "   | /     |",
+        "4  o   .   o---@",
+        "",
+        "Second to move. The ends (@) are b3 and d4.",
+    ]
+
+
+def test_a_terminal_without_unicode_gets_plain_characters(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    output = subprocess.check_output([*COMMAND, "best-move", "--path", "a1-b2", "--format", "text"])
+    assert b"     \\\n" in output
+    assert b"\\u" not in output
+
+
+def test_best_move_shows_the_board_and_the_move():
+    output = run("best-move", "--path", "a1-b1", "--format", "text").stdout
+    assert "1  ◎───◎   *   *" in output
+    assert "best_move: b1-d1" in output
+
+
+def test_hints_mark_every_move():
+    source, moves = Source(), rows("moves", "--path", PATH)
+    marks = [f"{move['result'][0].upper()}{move['moves_left']}" for move in moves]
+    text = run("show", "--path", PATH, "--hints").stdout
+    assert all(f"{move['move']} {mark}" in text for move, mark in zip(moves, marks, strict=True))
+    history = read_path(PATH, source.variant)
+    (axes,) = board_picture(history, "a1", hints_for(source, history)).axes
+    assert [label.get_text() for label in axes.texts] == [*marks, "1", "2", "3", "4"]
+    assert len({label.get_position() for label in axes.texts}) == len(axes.texts)
+    styles = {
+        (line.get_label(), line.get_linestyle()) for line in axes.lines if line.get_linewidth() > 3
+    }
+    assert styles == {("first", "-"), ("second", "--")}
+
+
+def test_the_chart_of_openings_names_each_winner():
+    source = Source("3x2")
+    hints = hints_for(source, read_path("", source.variant))
+    (axes,) = openings_chart(source.variant, hints, "a1", "").axes
+    assert sorted(label.get_text() for label in axes.texts) == [
+        f"{opening['move']}\n{opening['winner']} wins, {opening['moves_left']} left"
+        for opening in rows("openings", "--size", "3x2")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "ending"),
+    [
+        *((["show", "--path", PATH, "--hints", "-o"], ending) for ending in SIGNATURES),
+        (["show", "--size", "2x1", "--hints", "-o"], "svg"),
+        (["show", "--size", "1x8", "--notation", "xy", "-o"], "png"),
+        (["openings", "--size", "2x5", "--plot"], "pdf"),
+        (["stats", "--size", "2x1", "--plot"], "png"),
+        (["stats", "--memory", "300.2MB", "--plot"], "svg"),
+    ],
+)
+def test_pictures_are_written_and_repeat(tmp_path, command, ending):
+    one, two = tmp_path / f"one.{ending}", tmp_path / f"two.{ending.upper()}"
+    run(*command, one)
+    run(*command, two)
+    assert one.read_bytes().startswith(SIGNATURES[ending])
+    assert one.read_bytes() == two.read_bytes()
+
+
+def test_an_unknown_kind_of_picture(tmp_path):
+    assert ".png, .svg, .pdf" in error("show", "-o", tmp_path / "board.gif", status=2)

@@ -1,0 +1,160 @@
+"""Solves that are repeated, stopped, starved or run side by side."""
+
+import errno
+import resource
+import signal
+
+import pytest
+from running import error, finish, row, rows, run, spawn, wait_until
+
+from holdline_cli._engine import discover
+from holdline_cli._engine.checkpoint import Checkpoint
+from holdline_cli._support import machine
+
+
+def solved(folder, *options):
+    run("solve", *options, "-o", folder / "table.parquet")
+    return (folder / "table.parquet").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def whole_5x5(tmp_path_factory):
+    return solved(tmp_path_factory.mktemp("5x5"), "--size", "5x5")
+
+
+@pytest.fixture(scope="module")
+def whole_7x4(tmp_path_factory):
+    return solved(tmp_path_factory.mktemp("7x4"), "--size", "7x4")
+
+
+def stop_before(name, monkeypatch):
+    """Fill the disk just as the checkpoint's array `name` is to be written."""
+    writing = Checkpoint.writing
+
+    def failing(self, written, replaces=""):
+        if written == name:
+            raise OSError(errno.ENOSPC, "full")
+        return writing(self, written, replaces)
+
+    monkeypatch.setattr(Checkpoint, "writing", failing)
+    monkeypatch.setattr(discover, "_LEAST_SECONDS_PER_SAVE", 0)
+    monkeypatch.setattr(discover, "_WORK_PER_SAVE", 0)
+
+
+@pytest.mark.parametrize("threads", [1, 3, 8])
+def test_the_bytes_do_not_depend_on_the_threads(tmp_path, whole_5x5, threads):
+    assert solved(tmp_path, "--size", "5x5", "--threads", threads) == whole_5x5
+    assert [path.name for path in tmp_path.iterdir()] == ["table.parquet"]
+
+
+def test_games_counted_backwards_and_forwards_agree_past_the_width_of_a_word(home):
+    games = row("solve", "--size", "5x5")["games"]
+    by_move = [r["games"] for r in rows("stats", "--size", "5x5") if r["by"] == "move_number"]
+    assert games == sum(by_move) > 2**53
+
+
+@pytest.mark.parametrize(
+    "name", ["keys-24", "keys-14", "waiting-9", "words-0", "words-13", "words-25"]
+)
+def test_a_solve_resumes_after_a_full_disk(tmp_path, whole_5x5, monkeypatch, name):
+    target = tmp_path / "table.parquet"
+    target.write_text("an older table")
+    with monkeypatch.context() as patch:
+        stop_before(name, patch)
+        assert "No space left" in error("solve", "--size", "5x5", "-o", target, status=1)
+    assert target.read_text() == "an older table"
+    assert "Resuming" in run("solve", "--size", "5x5", "-o", target).stderr
+    assert target.read_bytes() == whole_5x5
+
+
+@pytest.mark.parametrize("harm", ["flip", "cut", "manifest", "other rules"])
+def test_a_checkpoint_that_cannot_be_trusted_is_not(tmp_path, whole_5x5, monkeypatch, harm):
+    target, folder = tmp_path / "table.parquet", tmp_path / "table.parquet.checkpoint"
+    with monkeypatch.context() as patch:
+        stop_before("words-13", patch)
+        rules = "normal" if harm == "other rules" else "misere"
+        run("solve", "--size", "5x5", "--rules", rules, "-o", target, status=1)
+    saved = (folder / "words-9.words").read_bytes()
+    if harm == "flip":
+        (folder / "words-9.words").write_bytes(saved[:6] + bytes([saved[6] ^ 8]) + saved[7:])
+    elif harm == "cut":
+        (folder / "words-9.words").write_bytes(saved[:-8])
+    elif harm == "manifest":
+        (folder / "manifest.json").write_text("[")
+    assert "starts afresh" in run("solve", "--size", "5x5", "-o", target).stderr
+    assert target.read_bytes() == whole_5x5
+
+
+@pytest.mark.parametrize(
+    ("sign", "status", "once_saved"),
+    [
+        (signal.SIGKILL, -9, "keys-17"),
+        (signal.SIGKILL, -9, "words-12"),
+        (signal.SIGINT, 130, "words-12"),
+    ],
+)
+def test_a_solve_resumes_after_a_signal(tmp_path, whole_7x4, sign, status, once_saved):
+    command = ["solve", "--size", "7x4", "-o", tmp_path / "table.parquet"]
+    process = spawn(*command)
+    wait_until((tmp_path / "table.parquet.checkpoint" / f"{once_saved}.words").exists, process)
+    process.send_signal(sign)
+    finish(process, status)
+    assert not (tmp_path / "table.parquet").exists()
+    assert "Resuming" in run(*command).stderr
+    assert (tmp_path / "table.parquet").read_bytes() == whole_7x4
+    assert [path.name for path in tmp_path.iterdir()] == ["table.parquet"]
+
+
+def test_a_real_failure_to_write_leaves_the_good_table(tmp_path):
+    good = solved(tmp_path)
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(good) // 2, len(good) // 2))
+
+    process = spawn("solve", "-o", tmp_path / "table.parquet", preexec_fn=limit_file_size)
+    assert "File too large" in finish(process, 1)[1]
+    assert (tmp_path / "table.parquet").read_bytes() == good
+
+
+def test_solves_of_one_file_take_turns(tmp_path, whole_5x5):
+    processes = [
+        spawn("solve", "--size", "5x5", "-o", tmp_path / "table.parquet") for _ in range(3)
+    ]
+    assert any("Waiting" in messages for _, messages in [finish(p) for p in processes])
+    assert (tmp_path / "table.parquet").read_bytes() == whole_5x5
+    assert [path.name for path in tmp_path.iterdir()] == ["table.parquet"]
+
+
+@pytest.mark.parametrize("options", [["--size", "8x8"], ["--size", "6x6", "--memory", "1GB"]])
+def test_a_board_that_cannot_fit_is_refused_early(tmp_path, options):
+    message = error("solve", *options, "-o", tmp_path / "table.parquet", status=3)
+    assert "needs about" in message
+    assert f"`holdline prove --size {options[1]}`" in message
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_place_that_cannot_hold_a_table(tmp_path, monkeypatch):
+    assert "No such file" in error("solve", "-o", tmp_path / "no" / "table.parquet", status=1)
+    assert "not an ordinary file" in error("solve", "-o", tmp_path, status=1)
+    assert "a Parquet file" in error("solve", "-o", tmp_path / "table.csv", status=2)
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("HOLDLINE_HOME", str(tmp_path / "file" / "home"))
+    assert "Set HOLDLINE_HOME" in error("outcome", status=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "size"), [("4GB", 4 * 10**9), ("1.5g", 15 * 10**8), ("512 MiB", 2**29), (10**9, 10**9)]
+)
+def test_amounts_of_memory(text, size):
+    assert machine.memory_limit(text) == size
+
+
+def test_a_container_sets_the_defaults(tmp_path, monkeypatch):
+    (tmp_path / "own").write_text("0::/box/job\n")
+    (tmp_path / "box" / "job").mkdir(parents=True)
+    (tmp_path / "box" / "job" / "memory.max").write_text("max\n")
+    (tmp_path / "box" / "memory.max").write_text("100000000\n")
+    (tmp_path / "box" / "cpu.max").write_text("50000 100000\n")
+    monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(machine, "_OWN_CGROUP", tmp_path / "own")
+    assert (machine.memory_limit(None), machine.thread_count(None)) == (90_000_000, 1)
