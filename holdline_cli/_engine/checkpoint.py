@@ -13,7 +13,7 @@ from holdline_cli._support.progress import say
 
 _MANIFEST = "manifest.json"
 _SUFFIX = ".words"
-_WORDS_PER_READ = 1 << 20
+_WORDS_PER_READ = 1 << 16
 
 FILE_PATTERNS = (f"{_MANIFEST}*", f"*{_SUFFIX}")
 

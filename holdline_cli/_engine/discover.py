@@ -33,6 +33,8 @@ class Discovery:
     def __init__(self, variant: Variant, checkpoint: Checkpoint, workers: Workers) -> None:
         self._variant, self._checkpoint, self._workers = variant, checkpoint, workers
         self._waiting, self._scratch = LayerSets(workers.threads), Scratch()
+        # Single steps can draw whatever a long line can, so they alone reach every class.
+        self._in_steps = variant._replace(max_length=1)
         self._saved_layer = variant.dot_count + 1
         self._next_save = time.monotonic() + _LEAST_SECONDS_PER_SAVE
 
@@ -43,9 +45,7 @@ class Discovery:
         for done in range(self._saved_layer, layers):
             advance(self._checkpoint.length(keys_name(done)))
         for layer in reversed(range(self._saved_layer)):
-            keys = self._close(layer)
-            tasks = (keys[span] for span in spans(len(keys), _CLASSES_PER_TASK))
-            self._workers.run(self._expand, tasks, advance)
+            self._expand_layer(layer, advance)
             if layer == 0 or time.monotonic() > self._next_save:
                 self._save(layer)
         return sum(self._checkpoint.length(keys_name(layer)) for layer in range(layers))
@@ -58,20 +58,29 @@ class Discovery:
                 return
         self._add(openings)
 
-    def _close(self, layer: int) -> Array:
-        """The sorted keys of a layer, which is whole once all those above it are expanded."""
-        keys, threads = self._waiting.take(layer), self._workers.threads
-        parts = list(spans(len(keys), max(_CLASSES_PER_TASK, -(-len(keys) // threads))))
-        for part in parts[1:]:
-            keys[part.start - parts[0].stop :].partition(parts[0].stop)
-        self._workers.run(np.ndarray.sort, (keys[part] for part in parts))
+    def _expand_layer(self, layer: int, advance: Advance) -> None:
+        """A layer is whole once all those above it are expanded."""
+        keys = self._sorted(self._waiting.take(layer))
         with self._checkpoint.writing(keys_name(layer)) as append:
-            append(keys)
+
+            def collect(expanded: Array) -> None:
+                append(expanded)
+                advance(len(expanded))
+
+            tasks = (keys[span] for span in spans(len(keys), _CLASSES_PER_TASK))
+            self._workers.run(self._expand, tasks, collect)
+
+    def _sorted(self, keys: Array) -> Array:
+        share = max(_CLASSES_PER_TASK, -(-len(keys) // self._workers.threads))
+        parts = list(spans(len(keys), share))
+        for part in parts[:-1]:
+            keys[part.start :].partition(share)
+        self._workers.run(np.ndarray.sort, (keys[part] for part in parts))
         return keys
 
-    def _expand(self, keys: Array) -> int:
-        self._add(child_keys(keys, self._variant, self._scratch)[0])
-        return len(keys)
+    def _expand(self, keys: Array) -> Array:
+        self._add(child_keys(keys, self._in_steps, self._scratch)[0])
+        return keys
 
     def _add(self, keys: Array) -> None:
         self._waiting.add(keys, self._scratch)

@@ -17,6 +17,8 @@ from holdline_cli._support.workers import Workers
 _CLASSES_PER_TASK = 1 << 16
 _CLASSES_IN_CACHE = 1 << 11
 
+Emit = Callable[[Array, Values], None]
+
 
 class Evaluation:
     """Starts from the keys that a discovery left in the checkpoint."""
@@ -29,20 +31,28 @@ class Evaluation:
         self._index = RowIndex(chunks, self._bounds[-1])
         self._values, self._scratch = Values.blank(self._bounds[-1]), Scratch()
 
-    def run(self, emit: Callable[[Array, Values], None]) -> None:
+    def run(self, emit: Emit) -> None:
         """Emit runs of keys with their values, in the table's order."""
         for layer in range(self._variant.dot_count + 1):
-            tasks = spans(self._checkpoint.length(keys_name(layer)), _CLASSES_PER_TASK)
-            self._workers.run(partial(self._solve, layer), tasks, lambda run: emit(*run))
-            if _words_name(layer) not in self._checkpoint:
+            if _words_name(layer) in self._checkpoint:
+                self._run_layer(layer, emit, save=lambda words: None)
+            else:
                 with self._checkpoint.writing(_words_name(layer)) as append:
-                    append(self._layer(layer).words)
+                    self._run_layer(layer, emit, save=append)
 
     def before(self, children: Array) -> Values:
         """The value of a position whose moves lead to these keys."""
         value = Values.blank(1)
         self._combine(children, np.array([len(children)]), value)
         return value
+
+    def _run_layer(self, layer: int, emit: Emit, save: Callable[[Array], None]) -> None:
+        def collect(run: tuple[Array, Values]) -> None:
+            save(run[1].words)
+            emit(*run)
+
+        tasks = spans(self._checkpoint.length(keys_name(layer)), _CLASSES_PER_TASK)
+        self._workers.run(partial(self._solve, layer), tasks, collect)
 
     def _layer(self, layer: int) -> Values:
         return self._values.part(slice(*self._bounds[layer : layer + 2]))

@@ -14,8 +14,7 @@ _ODD_NOISE = 0x5851F42D4C957F2D
 @inlined
 def mixed(word: int) -> int:
     """A word whose high bits depend on all the bits of `word`."""
-    word *= _ODD_NOISE
-    return (word ^ shift_down(word, 32)) * _ODD_NOISE
+    return (word ^ shift_down(word, 29)) * _ODD_NOISE
 
 
 @inlined

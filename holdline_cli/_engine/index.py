@@ -1,6 +1,6 @@
 """From a key to its row in the table, in memory.
 
-A hash table leads from a shape to its run of rows, and a binary search finds the key in the run.
+A hash table leads from a shape to its run of rows, which is short, and is searched for the key.
 Classes that are near each other in the table have children with the same few shapes, so most
 look-ups land in memory that is already in the cache. One hash table of keys has no such order.
 """
@@ -12,12 +12,14 @@ import numpy as np
 from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.expand import Scratch
 from holdline_cli._engine.hashing import EMPTY, LOOK_AHEAD, home_slot
-from holdline_cli._engine.instructions import choose, prefetch
+from holdline_cli._engine.instructions import MATCH_WIDTH, choose, matches, prefetch
+from holdline_cli._game.bits import lowest
 from holdline_cli._game.keys import DETAIL_BITS, DETAIL_MASK
 from holdline_cli._support.arrays import Array, run_starts
 
 ABSENT = -1
 
+_KEYS_AT_ONCE = 256
 _SLOTS_PER_SHAPE = 2.5
 # A run is one word: its first row above its length.
 _LENGTH_BITS = DETAIL_BITS + 1
@@ -26,7 +28,7 @@ _LENGTH_MASK = (1 << _LENGTH_BITS) - 1
 
 class RowIndex:
     def __init__(self, sorted_keys: Iterable[Array], rows: int) -> None:
-        self._details = np.empty(rows, np.int32)
+        self._details = np.zeros(rows + MATCH_WIDTH, np.int32)
         shape_parts, first_parts, row = [], [], 0
         for keys in sorted_keys:
             self._details[row : row + len(keys)] = keys & DETAIL_MASK
@@ -72,24 +74,25 @@ def _fill(shapes: Array, runs: Array, slots: Array) -> None:
 @inlined
 def _search(details: Array, run: int, detail: int) -> int:
     row, length = run >> _LENGTH_BITS, run & _LENGTH_MASK
-    while length > 1:
+    while length > MATCH_WIDTH:
         half = length >> 1
-        row = choose(details[np.uint64(row + half)] <= detail, row + half, row)
-        length -= half
-    return row
+        row, length = choose(details[row + half] <= detail, row + half, row), length - half
+    place = lowest(matches(details, row, detail))
+    return choose(place < length, row + place, ABSENT)
 
 
 @kernel
 def _find(keys: Array, slots: Array, details: Array, rows: Array) -> None:
-    for index in range(len(keys)):
-        _prefetch_slot(keys[min(index + LOOK_AHEAD, len(keys) - 1)] >> DETAIL_BITS, slots)
-        rows[index] = slots[_slot_of(keys[index] >> DETAIL_BITS, slots) + 1]
-    for index in range(len(keys)):
-        ahead = rows[min(index + LOOK_AHEAD, len(keys) - 1)]
-        first, length = ahead >> _LENGTH_BITS, ahead & _LENGTH_MASK
-        prefetch(details, first + (length >> 2))
-        prefetch(details, first + (length >> 1))
-        prefetch(details, first + length - (length >> 2))
-        run, detail = rows[index], keys[index] & DETAIL_MASK
-        row = _search(details, run, detail)
-        rows[index] = choose((run != EMPTY) & (details[row] == detail), row, ABSENT)
+    """Each loop asks for the memory that the next will need."""
+    for first in range(0, len(keys), _KEYS_AT_ONCE):
+        some = range(np.uint64(first), np.uint64(min(first + _KEYS_AT_ONCE, len(keys))))
+        for index in some:
+            _prefetch_slot(keys[index] >> DETAIL_BITS, slots)
+        for index in some:
+            rows[index] = run = slots[_slot_of(keys[index] >> DETAIL_BITS, slots) + 1]
+            row, length = run >> _LENGTH_BITS, run & _LENGTH_MASK
+            prefetch(details, row)
+            prefetch(details, row + (length >> 1))
+            prefetch(details, row + length)
+        for index in some:
+            rows[index] = _search(details, rows[index], keys[index] & DETAIL_MASK)

@@ -14,6 +14,8 @@ from numba.extending import intrinsic, lower_builtin, type_callable
 from holdline_cli._engine.compiler import inlined
 from holdline_cli._game import bits, classes, keys, rules
 
+MATCH_WIDTH = 32
+
 _WORD = ir.IntType(64)
 _Emit = Callable[..., Any]
 
@@ -114,6 +116,15 @@ def _emit_prefetch(builder: Any, address: Any) -> Any:
     return _WORD(0)
 
 
+def _emit_matches(builder: Any, address: Any, wanted: Any) -> Any:
+    number = ir.IntType(32)
+    vector = ir.VectorType(number, MATCH_WIDTH)
+    loaded = builder.load(builder.bitcast(address, vector.as_pointer()), typ=vector, align=4)
+    single = builder.insert_element(vector(None), builder.trunc(wanted, number), number(0))
+    equal = builder.icmp_unsigned("==", loaded, builder.shuffle_vector(single, single, vector(None)))
+    return builder.zext(builder.bitcast(equal, ir.IntType(MATCH_WIDTH)), _WORD)
+
+
 def _emit_store(builder: Any, address: Any, word: Any) -> Any:
     builder.store_atomic(word, address, "release", 8)
     return word
@@ -125,6 +136,8 @@ def _emit_exchange(builder: Any, address: Any, expected: Any, word: Any) -> Any:
 
 prefetch = _on_word(types.int64, _emit_prefetch)
 load_shared = _on_word(types.int64, lambda b, address: b.load_atomic(address, "acquire", 8))
+# matches(array, index, wanted) has a bit for each of the next MATCH_WIDTH int32s that is `wanted`.
+matches = _on_word(types.int64, _emit_matches)
 store_shared = _on_word(types.int64, _emit_store)
 # exchange_if(array, index, expected, word) stores only over `expected`, and says if it did.
 exchange_if = _on_word(types.boolean, _emit_exchange)
