@@ -82,8 +82,8 @@ class PlainGame:
         }
         return answer if self.misere else answer | {"grundy": value.grundy}
 
-    def random_path(self, random, most_moves=64):
-        state, path = State(), []
+    def random_path(self, random, most_moves=64, state=None):
+        state, path = state or State(), []
         while len(path) < most_moves and (moves := self.moves(state)):
             path.append(random.choice(sorted(moves)))
             state = moves[path[-1]]

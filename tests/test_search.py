@@ -83,7 +83,7 @@ def test_a_tiny_cache_and_any_threads_give_the_same_answers(home, monkeypatch, t
     expected = answers("--size", "6x4")
     monkeypatch.setattr(prover, "_FIRST_CACHE", 1 << 16)
     assert answers("--size", "6x4", "--threads", threads) == expected
-    monkeypatch.setattr(prover.Prover, "_should_grow", lambda self: False)
+    monkeypatch.setattr(prover, "_GROWTH", 1)
     assert answers("--size", "6x4", "--threads", threads) == expected
 
 

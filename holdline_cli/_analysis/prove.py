@@ -136,7 +136,7 @@ def _report(findings: Sequence[_Finding], notation: str, proof: Path | None) -> 
                 "winner": finding.winner,
                 "best_move": move and move_name(move, notation),
                 "nodes": finding.nodes,
-                "proof": proof and str(proof),
+                "proof": str(proof) if proof else None,
             }
         )
     return sheet_of(_NAMES, answers)

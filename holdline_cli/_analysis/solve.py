@@ -64,7 +64,8 @@ def _solve(
     with progress("1/2 finding classes", rounded(class_estimate(variant)), "classes") as advance:
         rows = Discovery(variant, checkpoint, workers).run(openings, advance)
     _check_fit(variant, rows, workers.threads, limit)
-    readable, held = rows <= MOST_READABLE_ROWS, []
+    readable = rows <= MOST_READABLE_ROWS
+    held: list[Rows] = []  # readable rows wait for the paths, which need every value
     with (
         progress("2/2 solving and writing", rows, "classes") as advance,
         writing_table(target, variant, readable) as writer,

@@ -16,11 +16,11 @@ from holdline_cli._game.bits import gather, highest, lowest
 from holdline_cli._game.classes import CELLS, PositionClass
 from holdline_cli._support.arrays import Array
 
-BUCKET_BYTES = 64
-NOTES_PER_BUCKET = 3
 # A note is 16 bits and never 0. The lowest in a full bucket is the one to be forgotten.
 NO_NOTE = 0
 
+_BUCKET_BYTES = 64
+_NOTES_PER_BUCKET = 3
 _NOTE_BITS = 16
 _NOTE_MASK = (1 << _NOTE_BITS) - 1
 _VERSION, _NOTES, _KEYS = 0, 1, 2
@@ -30,7 +30,12 @@ Key = tuple[int, int]
 
 def new_cache(size: int) -> Array:
     """A cache of `size` bytes."""
-    return aligned_zeros(size // BUCKET_BYTES * 8, np.dtype(np.int64))
+    return aligned_zeros(size // _BUCKET_BYTES * 8, np.dtype(np.int64))
+
+
+def capacity(cache: Array) -> int:
+    """How many notes a cache can hold."""
+    return cache.nbytes // _BUCKET_BYTES * _NOTES_PER_BUCKET
 
 
 @inlined
@@ -60,7 +65,7 @@ def _note_at(notes: int, place: int) -> int:
 def recall(cache: Array, bucket: int, key: Key) -> int:
     version = load_shared(cache, bucket + _VERSION)
     notes, note = load_shared(cache, bucket + _NOTES), NO_NOTE
-    for place in range(NOTES_PER_BUCKET):
+    for place in range(_NOTES_PER_BUCKET):
         note = choose(_holds(cache, bucket, place, key), _note_at(notes, place), note)
     undisturbed = load_shared(cache, bucket + _VERSION) == version & ~1
     return note if undisturbed else NO_NOTE
@@ -73,20 +78,21 @@ def remember(cache: Array, key: Key, note: int) -> None:
     if not exchange_if(cache, bucket + _VERSION, version, version + 1):
         return
     notes, lowest_rank = load_shared(cache, bucket + _NOTES), _NOTE_MASK + 1 << 2
-    for place in range(NOTES_PER_BUCKET):
+    for place in range(_NOTES_PER_BUCKET):
         rank = choose(_holds(cache, bucket, place, key), 0, _note_at(notes, place) + 1)
         lowest_rank = min(lowest_rank, rank << 2 | place)
     place = lowest_rank & 3
     store_shared(cache, bucket + _KEYS + 2 * place, key[0])
     store_shared(cache, bucket + _KEYS + 2 * place + 1, key[1])
-    store_shared(cache, bucket + _NOTES, notes ^ (_note_at(notes, place) ^ note) << 16 * place)
+    change = (_note_at(notes, place) ^ note) << _NOTE_BITS * place
+    store_shared(cache, bucket + _NOTES, notes ^ change)
     store_shared(cache, bucket + _VERSION, version + 2)
 
 
 @kernel
 def copy_notes(old: Array, new: Array) -> None:
     for bucket in range(0, len(old), 8):
-        for place in range(NOTES_PER_BUCKET):
+        for place in range(_NOTES_PER_BUCKET):
             note, first = _note_at(old[bucket + _NOTES], place), bucket + _KEYS + 2 * place
             if note != NO_NOTE:
                 remember(new, (old[first], old[first + 1]), note)

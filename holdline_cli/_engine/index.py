@@ -78,7 +78,8 @@ def _search(details: Array, run: int, detail: int) -> int:
         half = length >> 1
         row, length = choose(details[row + half] <= detail, row + half, row), length - half
     place = lowest(matches(details, row, detail))
-    return choose(place < length, row + place, ABSENT)
+    found: int = choose(place < length, row + place, ABSENT)
+    return found
 
 
 @kernel

@@ -121,7 +121,9 @@ def _emit_matches(builder: Any, address: Any, wanted: Any) -> Any:
     vector = ir.VectorType(number, MATCH_WIDTH)
     loaded = builder.load(builder.bitcast(address, vector.as_pointer()), typ=vector, align=4)
     single = builder.insert_element(vector(None), builder.trunc(wanted, number), number(0))
-    equal = builder.icmp_unsigned("==", loaded, builder.shuffle_vector(single, single, vector(None)))
+    equal = builder.icmp_unsigned(
+        "==", loaded, builder.shuffle_vector(single, single, vector(None))
+    )
     return builder.zext(builder.bitcast(equal, ir.IntType(MATCH_WIDTH)), _WORD)
 
 

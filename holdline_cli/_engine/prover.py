@@ -8,14 +8,23 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from holdline_cli._engine.cache import BUCKET_BYTES, NOTES_PER_BUCKET, copy_notes, new_cache
+from holdline_cli._engine.cache import capacity, copy_notes, new_cache
 from holdline_cli._engine.exact import exact_note, values_in
 from holdline_cli._engine.ordering import likeliest_first
 from holdline_cli._engine.search import SHARED_FROM_DOTS, STOPPED, WON, search
-from holdline_cli._engine.searcher import STOP, Searcher, new_searcher, new_signals, signed
+from holdline_cli._engine.searcher import (
+    ALLOWED,
+    STOP,
+    UNLIMITED,
+    VISITED,
+    Searcher,
+    new_searcher,
+    new_signals,
+    signed,
+)
 from holdline_cli._engine.strategy import distinct_classes, strategy_rows
 from holdline_cli._game.bits import count
-from holdline_cli._game.classes import PositionClass, position_of
+from holdline_cli._game.classes import FINISHED, PositionClass, position_of
 from holdline_cli._game.rules import Move, Position, mover_wins
 from holdline_cli._game.variant import Variant
 from holdline_cli._support import machine
@@ -27,8 +36,11 @@ from holdline_cli._support.text import in_bytes
 
 _FIRST_CACHE = 16 << 20
 _GROWTH = 4
+# The cache forgets the cheapest notes first, so it works well until it has been filled twice.
+_FULLEST = 2
 _MEMORY_PER_PROOF_ROW = 200
-_SECONDS_PER_TICK = 0.02
+_LEAST_ALLOWANCE = 50_000
+_SECONDS_PER_TICK = 0.05
 
 
 class Decision(NamedTuple):
@@ -86,7 +98,7 @@ class Prover:
 
     @property
     def nodes(self) -> int:
-        return sum(int(searcher.nodes[0]) for searcher in self._searchers)
+        return sum(int(searcher.nodes[VISITED]) for searcher in self._searchers)
 
     @contextlib.contextmanager
     def showing_progress(self) -> Iterator[None]:
@@ -94,7 +106,7 @@ class Prover:
             yield
 
     def wins(self, member: PositionClass) -> bool:
-        if not member.dots:
+        if member == FINISHED:
             return mover_wins(0, self.variant.misere)
         threads = len(self._searchers) if count(member.dots) >= SHARED_FROM_DOTS else 1
         return self._supervise(lambda own: search(own, signed(member), 0), threads) == WON
@@ -106,10 +118,10 @@ class Prover:
 
     def exact(self, member: PositionClass) -> tuple[int, int]:
         """The `moves_left` and the Grundy value of a class of few dots."""
-        if not member.dots:
+        if member == FINISHED:
             return 0, 0
-        if _is_crowded(self._exact.cache, self._exact.nodes[0]):
-            self._exact.cache[:] = self._exact.nodes[0] = 0
+        if self._exact.nodes[VISITED] > capacity(self._exact.cache) // 2:
+            self._exact.cache[:] = self._exact.nodes[VISITED] = 0
         return values_in(exact_note(self._exact, signed(member), 0))
 
     def strategy(self, won: Sequence[PositionClass]) -> Array:
@@ -125,26 +137,28 @@ class Prover:
         """Compile or load the search now, as that is no part of the time that it may take."""
         began = time.monotonic()
         search(self._searchers[0], PositionClass(dots=0b11, ends=0b01, crossed=0), 0)
-        self._searchers[0].nodes[0] = 0
+        self._searchers[0].nodes[VISITED] = 0
         self.deadline.postpone(time.monotonic() - began)
 
     def _supervise(self, job: Callable[[Searcher], int], threads: int = 1) -> int:
-        """Race some threads at a job. Stop them to grow the cache, which keeps their work."""
+        """Race some threads at a job. They pause for the cache to grow, and it keeps their work."""
         while True:
             self.deadline.check()
-            if self._should_grow():
-                self._grow()
+            allowance = self._make_room() // threads + _LEAST_ALLOWANCE
             self._signals[:] = 0
-            racing = [self._pool.submit(job, searcher) for searcher in self._searchers[:threads]]
+            for searcher in self._searchers:
+                searcher.nodes[ALLOWED] = searcher.nodes[VISITED] + allowance
+            racing = []
             try:
+                for searcher in self._searchers[:threads]:
+                    racing.append(self._pool.submit(job, searcher))
                 while not wait(racing, _SECONDS_PER_TICK, FIRST_COMPLETED).done:
                     self._show_nodes()
                     self.deadline.check()
-                    if self._should_grow():
-                        break
             finally:
                 self._signals[STOP] = 1
                 wait(racing)
+            self._show_nodes()
             if (result := min(thread.result() for thread in racing)) != STOPPED:
                 return result
 
@@ -152,18 +166,18 @@ class Prover:
         shown, self._nodes_shown = self._nodes_shown, self.nodes
         self._advance(self._nodes_shown - shown)
 
-    def _next_size(self) -> int:
-        """The old cache stays while the new one is filled, and a proof needs room afterwards."""
-        spare = self._memory - machine.BASE_MEMORY - _FIRST_CACHE
-        return min(_GROWTH * self._cache.nbytes, spare - self._cache.nbytes, 3 * spare // 4)
-
-    def _should_grow(self) -> bool:
-        return _is_crowded(self._cache, self.nodes) and self._next_size() > 1.5 * self._cache.nbytes
-
-    def _grow(self) -> None:
-        old, self._cache = self._cache, new_cache(self._next_size())
-        copy_notes(old, self._cache)
-        self._searchers = [searcher._replace(cache=self._cache) for searcher in self._searchers]
+    def _make_room(self) -> int:
+        """Grow the cache if that is due, and give the nodes until it next will be."""
+        # The old cache stays while the new one is filled, and a proof needs room afterwards.
+        spare, size = self._memory - machine.BASE_MEMORY - _FIRST_CACHE, self._cache.nbytes
+        larger = min(_GROWTH * size, spare - size, 3 * spare // 4)
+        if larger < 1.5 * size:
+            return UNLIMITED
+        if self.nodes >= _FULLEST * capacity(self._cache):
+            old, self._cache = self._cache, new_cache(larger)
+            copy_notes(old, self._cache)
+            self._searchers = [searcher._replace(cache=self._cache) for searcher in self._searchers]
+        return max(_FULLEST * capacity(self._cache) - self.nodes, 0)
 
     def _check_memory(self, need: int, what: str) -> None:
         if (need := need + machine.BASE_MEMORY) > self._memory:
@@ -171,7 +185,3 @@ class Prover:
                 f"{what} needs at least {in_bytes(need)} of memory, and the limit is "
                 f"{in_bytes(self._memory)}: raise it with --memory"
             )
-
-
-def _is_crowded(cache: Array, notes: int) -> bool:
-    return notes > 0.75 * NOTES_PER_BUCKET * (cache.nbytes // BUCKET_BYTES)

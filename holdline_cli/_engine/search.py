@@ -12,7 +12,7 @@ from holdline_cli._engine.cache import NO_NOTE, key_of, recall, remember
 from holdline_cli._engine.compiler import inlined, kernel, subroutine
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
 from holdline_cli._engine.ordering import difficulty
-from holdline_cli._engine.searcher import BUSY_SLOTS, STOP, Frame, Searcher, visit
+from holdline_cli._engine.searcher import ALLOWED, BUSY_SLOTS, STOP, VISITED, Frame, Searcher, visit
 from holdline_cli._game.bits import count, highest
 from holdline_cli._game.classes import PositionClass
 from holdline_cli._game.rules import mover_wins
@@ -33,9 +33,9 @@ _PUT_OFF = 1 << 32
 @kernel
 def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
     """WON, LOST or STOPPED. After a win, the frame at `depth` names the child that is lost."""
-    if load_shared(searcher.signals, STOP):
+    if load_shared(searcher.signals, STOP) or searcher.nodes[VISITED] >= searcher.nodes[ALLOWED]:
         return STOPPED
-    frame, nodes_before = searcher.frames[depth], searcher.nodes[0]
+    frame, nodes_before = searcher.frames[depth], searcher.nodes[VISITED]
     waiting = _queue_children(searcher, frame, visit(searcher, member, frame))
     is_shared, turn = count(member.dots) >= SHARED_FROM_DOTS, 0
     while turn < waiting and frame.winning_child < 0:
@@ -60,7 +60,7 @@ def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
         if result == LOST:
             frame.winning_child = entry & _PLACE_MASK
     result = LOST if frame.winning_child < 0 else WON
-    cost = highest(searcher.nodes[0] - nodes_before) + 2
+    cost = highest(searcher.nodes[VISITED] - nodes_before) + 2
     remember(searcher.cache, key_of(member), cost << 1 | result)
     return result
 

@@ -21,6 +21,9 @@ from holdline_cli._support.arrays import Array
 
 # The signals that threads share: marks for the classes that they are busy with, then a stop.
 BUSY_SLOTS = STOP = 1 << 12
+# A searcher's counts of nodes: those that it has visited, and those at which it is to stop.
+VISITED, ALLOWED = 0, 1
+UNLIMITED = 1 << 62
 
 _DEEPEST = 65
 _CHILD_FIELDS = ("class_dots", "class_ends", "class_crossed", "bucket")
@@ -47,8 +50,10 @@ def new_signals() -> Array:
 
 
 def new_searcher(variant: Variant, cache: Array, signals: Array) -> Searcher:
-    # The count of nodes is padded, so that two threads' counts never share a cache line.
-    own = np.zeros(16, np.int64), new_batch(), np.zeros(_DEEPEST, _FRAME)
+    # The counts are padded, so that two threads' counts never share a cache line.
+    nodes = np.zeros(16, np.int64)
+    nodes[ALLOWED] = UNLIMITED
+    own = nodes, new_batch(), np.zeros(_DEEPEST, _FRAME)
     return Searcher(cache, signals, *own, variant.max_length, variant.misere)
 
 
@@ -61,7 +66,7 @@ def signed(member: PositionClass) -> PositionClass:
 def visit(searcher: Searcher, member: PositionClass, frame: Frame) -> int:
     """Put a class's children in the frame and the batch, ask for their buckets and count them."""
     batch = searcher.batches[0]
-    searcher.nodes[0] += 1
+    searcher.nodes[VISITED] += 1
     size = add_moves(batch, position_of(member), searcher.max_length)
     play_and_classify(batch, size)
     for index in range(size):

@@ -1,74 +1,64 @@
 """Pictures of the whole game: its openings and its counts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from holdline_cli._game.notation import PLAYERS, Point, move_name
 from holdline_cli._game.rules import each_dot
 from holdline_cli._game.variant import Variant
-from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS
+from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
 from holdline_cli._render.words import Hint
 from holdline_cli._support.sheet import Sheet
 
-_PANEL_INCHES = 1.15
-_LABEL_INCHES = 0.62
-_GAP_INCHES = 0.42
 _HATCHES = {"first": "", "second": "////"}
+
+# The chart of openings is laid out in inches.
+_BOARD, _RIM, _GAP, _LABEL = 1.15, 0.08, 0.42, 0.77
 
 
 def openings_chart(variant: Variant, openings: Sequence[Hint], notation: str, title: str) -> Figure:
     """A small board for each opening, the first player's wins first."""
-    step = _PANEL_INCHES / max(variant.width - 1, variant.height - 1, 3)
-    board_width, board_height = step * (variant.width - 1), step * (variant.height - 1)
-    width, height = (
-        max(board_width, _PANEL_INCHES) + _GAP_INCHES,
-        board_height + _LABEL_INCHES + 0.15,
-    )
+    step = _BOARD / max(variant.width - 1, variant.height - 1, 3)
+    width, height = _BOARD + _GAP, step * (variant.height - 1) + _LABEL
     across = min(len(openings), math.ceil(math.sqrt(1.5 * len(openings) * height / width)))
     down = math.ceil(len(openings) / across)
     figure = Figure(figsize=(across * width, down * height))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, across * width), ylim=(down * height, 0))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, across * width), ylim=(down * height, -2 * _RIM))
     axes.set_axis_off()
-    board = [Point.of(dot) for dot in each_dot(variant.empty_board.free)]
-    for place, hint in enumerate(sorted(openings, key=lambda hint: not hint.wins)):
-        middle, top = (place % across + 0.5) * width, place // across * height + 0.1
-
-        def placed(
-            points: Sequence[Point], left: float = middle - board_width / 2, top: float = top
-        ) -> Any:
-            return [left + step * p.column for p in points], [top + step * p.row for p in points]
-
-        who = PLAYERS[not hint.wins]
-        colour, dashes = PLAYER_COLOURS[who], "-" if hint.wins else (0, (1.6, 0.7))
-        axes.plot(*placed(board), "o", color=FAINT, markersize=2.5)
-        axes.plot(
-            *placed([*map(Point.of, hint.move)]),
-            color=colour,
-            linewidth=3,
-            linestyle=dashes,
-            marker="o",
-            markersize=4,
-        )
-        left = "" if hint.moves_left is None else f", {hint.moves_left} left"
-        label = f"{move_name(hint.move, notation)}\n{who} wins{left}"
-        weight = "bold" if hint.wins else "normal"
-        axes.text(
-            middle,
-            top + board_height + 0.12,
-            label,
-            ha="center",
-            va="top",
-            size=9,
-            color=colour,
-            weight=weight,
-        )
     axes.set_title(f"{variant}: {title}", color=INK, pad=14)
+    for place, hint in enumerate(sorted(openings, key=lambda hint: not hint.wins)):
+        row, column = divmod(place, across)
+        _draw_opening(axes, variant, hint, notation, step, ((column + 0.5) * width, row * height))
     return figure
+
+
+def _draw_opening(
+    axes: Axes, variant: Variant, hint: Hint, notation: str, step: float, top: tuple[float, float]
+) -> None:
+    """Draw one small board, with the middle of its top row at `top`."""
+    width, height = step * (variant.width - 1), step * (variant.height - 1)
+    x, y = top[0] - width / 2, top[1]
+
+    def placed(dots: Iterable[int]) -> tuple[list[float], list[float]]:
+        points = [Point.of(dot) for dot in dots]
+        return [x + step * p.column for p in points], [y + step * p.row for p in points]
+
+    who = PLAYERS[not hint.wins]
+    colour, sides = PLAYER_COLOURS[who], (width + 2 * _RIM, height + 2 * _RIM)
+    axes.add_patch(Rectangle((x - _RIM, y - _RIM), *sides, color="#f1f1f1"))
+    axes.plot(*placed(each_dot(variant.empty_board.free)), "o", color=FAINT, markersize=2.5)
+    axes.plot(*placed(hint.move), color=colour, lw=3, ls=PLAYER_DASHES[who], marker="o", ms=4)
+    left = "" if hint.moves_left is None else f", {hint.moves_left} left"
+    label = axes.text(
+        top[0], y + height + 2 * _RIM, f"{move_name(hint.move, notation)}\n{who} wins{left}"
+    )
+    label.set(ha="center", va="top", size=9, color=colour, weight="bold" if hint.wins else "normal")
 
 
 def stats_chart(variant: Variant, stats: Sheet) -> Figure:

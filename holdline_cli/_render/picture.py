@@ -10,12 +10,11 @@ from holdline_cli._game.history import History
 from holdline_cli._game.notation import PLAYERS, Point, player
 from holdline_cli._game.rules import Move, each_dot
 from holdline_cli._game.variant import Variant
-from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS
+from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
 from holdline_cli._render.words import HINT_KEY, Hint, state_of
 
 _INCHES_PER_STEP = 1.15
 _MARGIN = 0.45
-_DASHES = {"first": "solid", "second": (0, (1.6, 0.7))}
 _NUMBER_BOXES = {"first": "circle,pad=0.25", "second": "square,pad=0.3"}
 _WIN_COLOUR = "#12703a"
 
@@ -53,7 +52,7 @@ def _player_line(who: str, points: Sequence[Point]) -> Line2D:
         [point.column for point in points],
         [point.row for point in points],
         color=PLAYER_COLOURS[who],
-        linestyle=_DASHES[who],  # type: ignore[arg-type]
+        linestyle=PLAYER_DASHES[who],
         linewidth=5,
         label=who,
         zorder=3,

@@ -50,7 +50,8 @@ class Proof:
         first, end = 0, self.file.rows
         for column, word in zip(self._columns, map(np.uint64, member), strict=False):
             run = column[first:end]
-            first, end = first + run.searchsorted(word), first + run.searchsorted(word, "right")
+            end = first + int(run.searchsorted(word, "right"))
+            first += int(run.searchsorted(word))
         return Move(*(int(column[first]) for column in self._columns[3:])) if first < end else None
 
     @cached_property

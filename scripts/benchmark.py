@@ -1,0 +1,176 @@
+"""Time whole commands, start-up included, and print Markdown tables. Needs Linux or macOS."""
+
+import os
+import random
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+ROOT = Path(__file__).parent.parent
+PLAIN_SOLVER = ROOT / "tests" / "plain_solver.py"
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def measure(command: Sequence[object]) -> Run:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
+        began = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=messages)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - began, status
+        output.seek(0)
+        messages.seek(0)
+        if status:
+            raise click.ClickException(f"{command} failed: {messages.read()}")
+        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        return Run(seconds, peak / 1e6, output.read())
+
+
+def holdline(arguments: str) -> list[str]:
+    return [sys.executable, "-m", "holdline_cli", *shlex.split(arguments)]
+
+
+def middle(runs: Sequence[Run]) -> Run:
+    seconds = statistics.median(run.seconds for run in runs)
+    return Run(seconds, max(run.megabytes for run in runs), runs[0].output)
+
+
+def report(job: str, run: Run, note: str = "") -> None:
+    click.echo(f"| {job} | {run.seconds:.2f} s | {run.megabytes:,.0f} MB | {note} |")
+
+
+def timed(arguments: str, repeats: int = 1, against: Run | None = None, note: str = "") -> Run:
+    run = middle([measure(holdline(arguments)) for _ in range(repeats)])
+    ratio = f"{against.seconds / run.seconds:.1f} times as fast" if against else ""
+    report(f"`{arguments}`", run, "; ".join(filter(None, [ratio, note])))
+    return run
+
+
+def time_peer(peer: str | None, arguments: str, repeats: int = 1) -> Run | None:
+    if peer is None:
+        return None
+    run = middle([measure(shlex.split(f"{peer} {arguments}")) for _ in range(repeats)])
+    report(f"peer: `{arguments}`", run)
+    return run
+
+
+def check_agreement(ours: Run, peer: Run | None, columns: int) -> None:
+    """A time is worth comparing only if the answers are the same."""
+
+    def openings(lines: list[str]) -> list[list[str]]:
+        rows = [line.split(",") for line in lines]
+        return sorted([*sorted(row[0].split("-")), *row[1:columns]] for row in rows)
+
+    if peer and openings(ours.output.splitlines()[1:]) != openings(peer.output.splitlines()):
+        raise click.ClickException("the peer gives other answers")
+
+
+def small(peer: str | None) -> None:
+    plain = measure([sys.executable, PLAIN_SOLVER])
+    report("plain Python search of 4x4", plain)
+    timed("solve", 7, against=plain)
+    bare = [sys.executable, "-c", "import click, pyarrow.parquet"]
+    pairs = [(measure(bare), measure(holdline("best-move --path a1-b1"))) for _ in range(21)]
+    imports, query = map(middle, zip(*pairs, strict=True))
+    report("`import click, pyarrow.parquet`", imports)
+    report(
+        "`best-move --path a1-b1`", query, f"{query.seconds / imports.seconds:.2f} times as long"
+    )
+
+
+def sheets(peer: str | None) -> None:
+    sys.path.append(str(PLAIN_SOLVER.parent))
+    from plain_solver import PlainGame
+
+    game, chance = PlainGame(4, 4), random.Random(1)
+    # First lines are slow to list, so they are listed once.
+    openings = sorted(game.moves(game.play("")).items())
+    for rows in (100_000, 1_000_000):
+        with Path(f"{rows}.csv").open("w") as stream:
+            stream.write("id,path\n")
+            for number in range(rows):
+                move, state = chance.choice(openings)
+                rest = game.random_path(chance, chance.randint(0, 11), state)
+                stream.write(f"{number},{move} {rest}\n")
+        timed(f"outcome --input {rows}.csv -o out.csv")
+    for command in ("best-move", "moves", "review"):
+        timed(f"{command} --input 100000.csv -o out.csv")
+    timed("export --all -o out.csv")
+
+
+def table(peer: str | None, size: str, slot_bits: int, repeats: int) -> None:
+    theirs = time_peer(peer, f"table {size.replace('x', ' ')} {slot_bits}", repeats)
+    solved = (
+        timed(f"solve --size {size}", repeats, against=theirs).output.splitlines()[1].split(",")
+    )
+    timed(f"solve --size {size} --threads 1", repeats, against=theirs)
+    length, classes = Path(solved[6]).stat().st_size, int(solved[4])
+    click.echo(
+        f"| the {size} file | | | {length / 1e6:.1f} MB, {length / classes:.2f} bytes a class |"
+    )
+    check_agreement(measure(holdline(f"openings --size {size}")), theirs, columns=3)
+
+
+def tables(peer: str | None) -> None:
+    table(peer, "5x5", 22, repeats=5)
+    table(peer, "6x5", 27, repeats=1)
+
+
+def largest(peer: str | None) -> None:
+    table(peer, "6x6", 30, repeats=1)
+    timed("best-move --size 6x6", 5)
+    for command in ("openings", "stats", "verify"):
+        timed(f"{command} --size 6x6")
+
+
+def search(peer: str | None) -> None:
+    theirs = time_peer(peer, "prove 6 6 27")
+    check_agreement(timed("prove --size 6x6 --all-openings", 3, against=theirs), theirs, columns=2)
+    timed("prove --size 6x6 --all-openings --threads 1", against=theirs)
+    theirs = time_peer(peer, "prove 8 8 28 a4-h4")
+    timed("prove --size 8x8 -o proof.parquet", 3, against=theirs)
+    timed("verify proof.parquet")
+
+
+PARTS: dict[str, Callable[[str | None], None]] = {
+    part.__name__: part for part in (small, sheets, tables, search, largest)
+}
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--peer", metavar="COMMAND", help="Another solver to time: see docs/performance.md.")
+def main(parts: Sequence[str], peer: str | None) -> None:
+    """Run some PARTS of the benchmark: by default, all but `largest`, which solves 6x6."""
+    if peer:
+        words = [
+            str(Path(word).absolute()) if Path(word).is_file() else word
+            for word in shlex.split(peer)
+        ]
+        peer = shlex.join(words)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ.update(HOLDLINE_HOME=folder, NUMBA_CACHE_DIR=folder)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+        click.echo("| job | time | peak memory | note |\n|---|---:|---:|---|")
+        timed("solve", note="the first run, which compiles")
+        timed("prove --size 6x6 -o proof.parquet", note="the first search, which compiles")
+        measure(holdline("prove --size 8x8"))  # compiles what a growing cache needs
+        for name in parts or list(PARTS)[:-1]:
+            PARTS[name](peer)
+
+
+if __name__ == "__main__":
+    main()
