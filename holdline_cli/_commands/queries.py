@@ -42,7 +42,7 @@ def outcome(**given: Any) -> None:
     \b
     Examples:
       holdline outcome --path "a1-d4 d4-d2"
-      holdline outcome --input data/example-games.csv -o answers.xlsx
+      holdline outcome --input games.csv -o answers.xlsx
     """
     _run(questions.OUTCOME, **given)
 

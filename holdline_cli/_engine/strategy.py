@@ -62,7 +62,8 @@ def _choose_moves(searcher: Searcher, rows: Array, replies: Array, reply_count: 
     frame, batch, total = searcher.frames[0], searcher.batches[0], 0
     for row in range(len(rows)):
         member = PositionClass(rows[row, 0], rows[row, 1], rows[row, 2])
-        result = search(searcher, member, 0)
+        # For a plain 0, Numba would compile the search a second time.
+        result = search(searcher, member, np.int64(0))  # type: ignore[arg-type]
         if result != WON:
             return result
         chosen, lost = frame.winning_child, class_at(frame, frame.winning_child)

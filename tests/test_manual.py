@@ -1,0 +1,137 @@
+"""The examples in the manual and in --help are true, and data/ is current."""
+
+import doctest
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from running import CASES, ROOT, read_csv, row, run
+
+from holdline_cli._commands import options
+from holdline_cli._commands.main import main
+
+PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [p for p in PAGES if blocks(p, language)], ids=lambda page: page.name
+    )
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    shutil.copy(ROOT / "data" / "example-games.csv", tmp_path / "games.csv")
+    (tmp_path / "docs").mkdir()
+    monkeypatch.chdir(tmp_path)
+
+
+@pages_with("console")
+def test_console_examples(page, monkeypatch):
+    choose = options.choose_format
+    monkeypatch.setattr(
+        options,
+        "choose_format",
+        lambda asked, file: choose(asked or (None if file else "text"), file),
+    )
+    for example in "".join(blocks(page, "console")).split("$ holdline ")[1:]:
+        command, _, expected = example.partition("\n")
+        result = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
+        assert (result.exit_code != 0) == expected.startswith("Error"), result.output
+        shown = result.stderr if result.exit_code else result.stdout
+        pattern = ".*".join(map(re.escape, expected.split("...")))
+        assert re.fullmatch(pattern, shown, re.DOTALL), f"{command}\n{shown}"
+
+
+@pages_with("pycon")
+def test_python_examples(page):
+    failed, attempted = doctest.testfile(
+        str(page), module_relative=False, optionflags=doctest.ELLIPSIS
+    )
+    assert attempted > 0 == failed
+
+
+@pytest.mark.parametrize("name", ["", *main.commands])
+def test_every_help_has_examples_that_run(name):
+    examples = re.findall(r"^    holdline (.*)", run(*name.split(), "--help").stdout, re.MULTILINE)
+    assert examples
+    run("outcome")
+    for example in examples:
+        assert example.startswith(name)
+        run(*shlex.split(example))
+
+
+def test_every_command_and_option_is_in_the_manual():
+    manual = "".join(
+        (ROOT / "docs" / page).read_text() for page in ("commands.md", "spreadsheets.md")
+    )
+    for name, command in main.commands.items():
+        assert f"### {name}\n" in manual
+        flags = [option.opts[0] for option in command.params if option.opts[0].startswith("-")]
+        assert [flag for flag in flags if not re.search(f"[` ]{flag}\\b", manual)] == []
+
+
+def test_the_forms_in_the_table_of_notations():
+    table = re.findall(
+        r"^\|.*\| (`.*`) \|$", (ROOT / "docs" / "notation.md").read_text(), re.MULTILINE
+    )
+    forms = re.findall("`(.*?)`", " ".join(table))
+    assert len(forms) > 10
+    assert {row("outcome", "--path", form)["path"] for form in forms} == {"a1-d4 d4-d2"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r'(?:\]\(|src=")([^)"#]+)', page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = [block.strip() for block in blocks(ROOT / "README.md", "sh") if "pytest" in block]
+    assert command in (ROOT / ".ci" / "run").read_text()
+
+
+def test_the_small_data_files_are_current(tmp_path):
+    commands = re.findall(
+        r"`holdline (\w+ -o data/\S+)`", (ROOT / "data" / "README.md").read_text()
+    )
+    assert len(commands) == 2
+    for command in commands:
+        name = command.split()[-1]
+        (tmp_path / name).unlink()
+        run(*command.split())
+        assert (tmp_path / name).read_bytes() == (ROOT / name).read_bytes()
+
+
+@pytest.mark.parametrize(("what", "most_dots"), [("tables", 18), ("proofs", 49)])
+def test_the_small_boards_of_the_large_data_files_are_current(tmp_path, what, most_dots):
+    script = [sys.executable, ROOT / "scripts" / "build_data.py", what]
+    subprocess.run([*script, "--most-dots", str(most_dots), "--folder", tmp_path], check=True)
+    published = read_csv(ROOT / "data" / f"{what}.csv")
+    small = [r for r in published if int(r["size"][0]) * int(r["size"][2]) <= most_dots]
+    assert read_csv(tmp_path / f"{what}.csv") == small
+
+
+def test_the_published_results_match_the_known_ones_and_the_readme():
+    tables = {(r["size"], r["rules"]): r for r in read_csv(ROOT / "data" / "tables.csv")}
+    for known in read_csv(CASES / "boards.csv"):
+        if not known["max_length"]:
+            assert (
+                tables[known["size"], known["rules"]].items()
+                >= {k: v for k, v in known.items() if v}.items()
+            )
+    winners = {r["size"]: r["winner"] for r in read_csv(ROOT / "data" / "proofs.csv")}
+    assert len(winners) == 63
+    assert {size for size, winner in winners.items() if winner == "second"} == {"1x2", "2x1", "2x2"}
+    assert all(
+        winners[size] == r["winner"] for (size, rules), r in tables.items() if rules == "misere"
+    )
