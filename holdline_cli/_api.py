@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from holdline_cli._analysis import inventory, questions
-from holdline_cli._analysis.batches import Batch
+from holdline_cli._analysis.batches import BatchRun
 from holdline_cli._analysis.openings import openings
 from holdline_cli._analysis.questions import Asked, Question, read_asked, sheet_of
 from holdline_cli._analysis.source import Source
+from holdline_cli._analysis.verify import verify
+from holdline_cli._formats.path_cells import path_reader
 from holdline_cli._formats.reading import InputSheet, open_sheet, path_text
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.parsing import is_path
@@ -108,11 +110,13 @@ class Game:
             raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
         if isinstance(paths, str | os.PathLike):
             with open_sheet(os.fspath(paths), column, is_path) as sheet:
-                return self._batch(_QUESTIONS[question], sheet)
+                return self._batch(_QUESTIONS[question], sheet, column)
         if isinstance(paths, pd.DataFrame):
-            return self._batch(_QUESTIONS[question], from_frame(paths, column, is_path))
+            has_labels = any(paths.index.names) or paths.index.inferred_type != "integer"
+            frame = paths.reset_index(allow_duplicates=True) if has_labels and len(paths) else paths
+            return self._batch(_QUESTIONS[question], from_frame(frame, column, is_path), column)
         listed = Sheet([Column("path", "input")], [[path] for path in paths])
-        return self._batch(_QUESTIONS[question], InputSheet(listed, 0))
+        return self._batch(_QUESTIONS[question], InputSheet(listed, 0), column)
 
     def openings(self, *, distinct: bool = False) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
@@ -151,13 +155,14 @@ class Game:
         self, *, output: _FileName | None = None, scheduler: str | None = None
     ) -> "pd.DataFrame":
         """Find the winner of every opening by search."""
-        from holdline_cli._analysis.prove import prove_openings
+        from holdline_cli._analysis.prove import proved_openings
 
-        return _frame(prove_openings(self._source, self._answer_in, _path(output), scheduler))
+        with proved_openings(self._source, self._answer_in, _path(output), scheduler) as sheet:
+            return _frame(sheet)
 
     def verify(self) -> "pd.DataFrame":
         """Check the table or the proof, and raise `FileError` at the first fault."""
-        return _frame(inventory.verified(self._source))
+        return _frame(verify(self._source))
 
     def _read(self, text: str) -> Asked:
         return read_asked(text, self._source.variant, self._notation)
@@ -169,8 +174,10 @@ class Game:
     def _rows(self, question: Question, path: str | list[Any]) -> "pd.DataFrame":
         return _frame(sheet_of(question.names, self._ask(question, path), self._source.variant))
 
-    def _batch(self, question: Question, given: InputSheet) -> "pd.DataFrame":
-        batch = Batch(self._source, question, given.sheet, given.path_in, self._read)
+    def _batch(self, question: Question, given: InputSheet, column: str | None) -> "pd.DataFrame":
+        batch = BatchRun(
+            self._source, question, given.sheet, path_reader(given, column), self._read
+        )
         return _frame(batch.sheet)
 
 

@@ -49,6 +49,7 @@ def test_a_batch_from_a_frame_or_a_list():
     answers = Game().batch("outcome", frame)
     assert answers[["id", "moves"]].equals(frame)
     assert list(answers.error.notna()) == [False, True]
+    assert Game().batch("outcome", frame.set_index("id")).equals(answers)
     assert Game().batch("outcome", list(frame.moves)).winner.equals(answers.winner)
 
 

@@ -32,6 +32,44 @@ def test_answers_can_be_asked_about_again(tmp_path):
     assert (answer["input_path"], answer["path"], len(answer)) == ("A1D4", "a1-d4", 16)
 
 
+def test_an_edit_to_an_answered_sheet_is_not_passed_over(tmp_path):
+    (sheet := tmp_path / "games.csv").write_text("name,moves\nAnn,A1-B1\nBo,B1-A1\n")
+    run("outcome", "--input", sheet, "-o", sheet)
+    sheet.write_text(sheet.read_text().replace("A1-B1", "A1-D4") + "Cy,a1-b1\n")
+    edited, same, added = rows("outcome", "--input", sheet, status=1)
+    assert (edited["winner"], same["winner"], added["winner"]) == (None, "second", None)
+    assert "'moves' and 'path' hold different paths" in edited["error"]
+    assert rows("outcome", "--input", sheet, "--column", "moves")[0]["winner"] == "first"
+
+
+def test_a_workbook_is_not_replaced_if_a_worksheet_would_be_lost(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "class.xlsx"
+    book.active.append(["a1-d4"])
+    book.save(path)
+    run("outcome", "--input", path, "-o", path)
+    book.create_sheet("Grades").append(["Ann", 7])
+    book.save(path)
+    assert "would lose its worksheet 'Grades'" in error(
+        "outcome", "--input", path, "-o", path, status=2
+    )
+    assert "Grades" in openpyxl.load_workbook(path).sheetnames
+
+
+def test_a_stray_quotation_mark_swallows_no_rows():
+    sheet = 'name,path,note\nAnn,a1-d4,"said hi\nBob,a1-b1,fine\nCy,a1-c1,"ok"\n'
+    assert "line 2 " in run("outcome", "--input", "-", input=sheet, status=1).stderr
+    assert len(rows("outcome", "--input", "-", input=sheet.replace("fine", 'fine"'))) == 2
+
+
+@pytest.mark.parametrize(
+    ("sheet", "warning"),
+    [("a1-d4\nd4-d2\n", "a game of one move"), ("name,path\nAnn,\nBo,a1-d4\n", "empty in 1 row")],
+)
+def test_doubtful_sheets_are_answered_with_a_warning(sheet, warning):
+    assert warning in run("outcome", "--input", "-", input=sheet).stderr
+    assert run("outcome", "--input", "-", input="a1-d4\nb1-c1\n").stderr == ""
+
+
 @pytest.mark.parametrize("command", ["moves", "review"])
 def test_commands_with_many_rows_repeat_the_users_and_drop_none(command):
     sheet = f"game,path\n1,a1-d4 d4-d2\n2,{FINISHED}\n3,\n"

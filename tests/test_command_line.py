@@ -1,5 +1,6 @@
 """What every command shares: columns, streams, exit statuses and start-up."""
 
+import shlex
 import subprocess
 import sys
 
@@ -15,7 +16,7 @@ from holdline_cli import __version__
     [
         ("solve", "size,rules,winner,moves_left,rows,games,table"),
         ("solve --size 2 --rules normal", "size,rules,winner,moves_left,rows,games,table,grundy"),
-        ("outcome", "path,to_move,winner,moves_left"),
+        ("outcome --rules misère", "path,to_move,winner,moves_left"),
         ("outcome --rules normal", "path,to_move,winner,moves_left,grundy"),
         ("best-move", "path,to_move,winner,moves_left,best_move,line"),
         ("moves", "path,move,result,winner,moves_left"),
@@ -40,6 +41,10 @@ def test_a_pipe_gets_csv_with_these_columns(command, columns):
     [
         ("outcome --size 1", "a line needs two dots"),
         ("outcome --path a1-b1 --input games.csv", "not both"),
+        ("outcome --path a1-d4 --path d4-d2", "give it once"),
+        ("outcome --path a1-d4 d4-d2", "in quotes after --path"),
+        ("outcome --path games.csv", "use --input"),
+        ("outcome --path (1,1)-(4,4)", "counts from 0"),
         ("outcome --column path", "--input"),
         ("outcome --threads 0", "threads"),
         ("outcome --memory 4", "needs a unit"),
@@ -55,11 +60,21 @@ def test_a_wrong_option(command, cause):
     assert cause in error(*command.split(), status=2)
 
 
-def test_rows_are_not_written_over_the_table_that_gives_them(tmp_path):
+def test_a_table_or_a_proof_gives_way_only_to_its_own_kind(tmp_path):
     run("solve", "--size", 2, "-o", table := tmp_path / "table.parquet")
     assert "over the table" in error("openings", "--table", table, "-o", table, status=2)
     assert "over the table" in error("verify", table, "-o", table, status=2)
+    assert "over the table" in error("prove", "-o", table, status=2)
     run("verify", table)
+    run("prove", "--size", 2, "-o", proof := tmp_path / "proof.parquet")
+    assert "over the proof" in error("solve", "-o", proof, status=2)
+
+
+def test_closed_streams_do_no_harm():
+    shell = f"{shlex.join(COMMAND)} solve --size 2 2>&- && {shlex.join(COMMAND)} play --size 2 <&-"
+    output = subprocess.check_output(shell, shell=True, text=True)
+    assert "2x2,misere,second" in output
+    assert "Stopped." in output
 
 
 def test_a_terminal_gets_text_and_a_progress_bar_and_a_pipe_gets_neither(home):

@@ -61,7 +61,7 @@ def test_children_of_positions_and_of_keys(size, max_length):
 
 @kernel
 def visit_root(searcher, member):
-    return visit(searcher, member, searcher.frames[0])
+    return visit(searcher, member, searcher.plies[0])
 
 
 @kernel
@@ -98,10 +98,8 @@ def test_children_in_a_search_where_all_64_bits_count():
     assert any(member.dots >> 63 for member in members)
     searcher = new_searcher(variant, cache.new_cache(64), new_signals())
     for member in members:
-        size, frame = visit_root(searcher, signed(member)), searcher.frames[0]
-        found = zip(
-            *(frame[f"class_{name}"][:size].tolist() for name in member._fields), strict=True
-        )
+        size, ply = visit_root(searcher, signed(member)), searcher.plies[0]
+        found = zip(*(ply[f"class_{name}"][:size].tolist() for name in member._fields), strict=True)
         expected = plain_children(position_of(member), variant)
         assert list(found) == [signed(class_of(child)) for child in expected]
 
@@ -160,3 +158,14 @@ def test_a_processor_with_no_special_instructions_writes_the_same_bytes(tmp_path
     assert "Compiling" in messages
     assert (tmp_path / "generic.parquet").read_bytes() == (tmp_path / "native.parquet").read_bytes()
     assert finish(spawn("solve", "-o", tmp_path / "generic.parquet", env=generic))[1] == ""
+
+
+def test_torn_compiled_code_is_compiled_again(tmp_path):
+    command = ["solve", "--size", 2, "-o", tmp_path / "table.parquet"]
+    own_cache = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    finish(spawn(*command, env=own_cache))
+    for pattern, length in (("*_fill*.nbi", 0), ("*_insert*.nbi", 40), ("*_copy_keys*.nbc", 40)):
+        (torn,) = tmp_path.rglob(pattern)
+        os.truncate(torn, length)
+    assert "Compiling" in finish(spawn(*command, env=own_cache))[1]
+    assert finish(spawn(*command, env=own_cache))[1] == ""

@@ -1,10 +1,11 @@
 """Answers by search, against tables."""
 
 import random
+from pathlib import Path
 
 import pytest
 from plain_solver import PlainGame
-from running import error, row, rows, run
+from running import error, finish, row, rows, run, spawn
 
 from holdline_cli import Game
 from holdline_cli._analysis import journal
@@ -87,10 +88,19 @@ def test_a_tiny_cache_and_any_threads_give_the_same_answers(home, monkeypatch, t
     assert answers("--size", "6x4", "--threads", threads) == expected
 
 
-def test_each_winning_reply_to_an_opening_wins(home):
-    table = Game("5x4")
-    for opening in rows("prove", "--size", "5x4", "--all-openings"):
+@pytest.mark.parametrize("size", ["4x4", "5x4"])
+def test_the_replies_to_the_openings(home, size):
+    table = Game(size)
+    for opening in rows("prove", "--size", size, "--all-openings"):
         assert table.outcome([opening["path"], opening["best_move"]]).winner == opening["winner"]
+        assert size != "4x4" or opening["best_move"] == table.best_move(opening["path"]).best_move
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_decided_openings_are_kept_until_their_rows_are_written(home):
+    with Path("/dev/full").open("w") as full:
+        assert "No space left" in finish(spawn("prove", "--all-openings", stdout=full), 1)[1]
+    assert "15 distinct openings decided" in run("prove", "--all-openings").stderr
 
 
 def test_a_run_over_all_openings_resumes(home, monkeypatch):

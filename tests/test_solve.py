@@ -4,6 +4,7 @@ import errno
 import resource
 import signal
 
+import numpy as np
 import pytest
 from running import error, finish, row, rows, run, spawn, wait_until
 
@@ -65,6 +66,21 @@ def test_a_solve_resumes_after_a_full_disk(tmp_path, whole_5x5, monkeypatch, nam
     assert target.read_text() == "an older table"
     assert "Resuming" in run("solve", "--size", "5x5", "-o", target).stderr
     assert target.read_bytes() == whole_5x5
+
+
+def test_a_stop_while_a_layer_is_redone_keeps_the_rest(tmp_path):
+    checkpoint = Checkpoint(tmp_path, "stamp")
+    for name in ("kept", "redone"):
+        with checkpoint.writing(name) as append:
+            append(np.arange(5))
+    with pytest.raises(KeyboardInterrupt), checkpoint.writing("redone"):
+        raise KeyboardInterrupt
+    resumed = Checkpoint(tmp_path, "stamp")
+    assert ("kept" in resumed, "redone" in resumed) == (True, False)
+
+
+def test_threads_give_way_to_a_memory_limit(tmp_path, whole_5x5):
+    assert solved(tmp_path, "--size", "5x5", "--threads", 64, "--memory", "400MB") == whole_5x5
 
 
 @pytest.mark.parametrize("harm", ["flip", "cut", "manifest", "other rules"])

@@ -145,7 +145,7 @@ def test_a_copy_made_by_another_program_opens_unless_it_was_edited(table, tmp_pa
 @pytest.fixture(params=["one window", "many windows"])
 def memory(request, monkeypatch):
     monkeypatch.setattr(verify_table, "ROWS_PER_BLOCK", 10**6)
-    return ["--memory", "2GB" if request.param == "one window" else "350MB"]
+    return ["--memory", "2GB" if request.param == "one window" else "370MB"]
 
 
 def test_verify_passes_a_true_copy(table, tmp_path, memory):
@@ -199,6 +199,14 @@ def test_verify_finds_a_wrong_readable_cell(table, tmp_path, column, text):
 
     copy = forged(table, tmp_path / "copy.parquet", change, readable=True)
     assert f"wrong {column}" in error("verify", copy, status=1)
+
+
+def test_verify_reads_the_file_afresh(table, tmp_path):
+    game = Game(table=shutil.copy(table, tmp_path / "copy.parquet"))
+    game.verify()
+    (tmp_path / "copy.parquet").write_bytes(table.read_bytes()[:-9])
+    with pytest.raises(FileError, match="cut short"):
+        game.verify()
 
 
 def test_tables_lists_what_is_stored(home):

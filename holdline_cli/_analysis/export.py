@@ -33,14 +33,15 @@ def export(source: Source, depth: int | None, notation: str, confirmed: bool) ->
     """Every sequence of up to `depth` moves, or with no depth, every distinct position."""
     if depth is None:
         return _positions(source, notation, confirmed)
-    return _sequences(source.table, depth, notation, confirmed)
+    return _sequences(source, depth, notation, confirmed)
 
 
-def _sequences(table: Table, depth: int, notation: str, confirmed: bool) -> Sheet:
+def _sequences(source: Source, depth: int, notation: str, confirmed: bool) -> Sheet:
     if not isinstance(depth, int) or depth < 1:
         raise OptionError(f"the depth must be 1 or more, not {depth!r}")
+    table, limit = source.table, memory_limit(source.memory, DEFAULT_MEMORY)
     rows, counted, ended = 0, 0, False
-    for level in islice(levels(table.variant, DEFAULT_MEMORY), min(depth, SIDE * SIDE)):
+    for level in islice(levels(table.variant, limit), min(depth, SIDE * SIDE)):
         rows, counted, ended = rows + level.total(), counted + 1, level.is_last
     exact = ended or counted == depth
     _confirm(rows, "" if exact else "more than ", confirmed)
@@ -62,7 +63,7 @@ def _positions(source: Source, notation: str, confirmed: bool) -> Sheet:
     _confirm(rows, "about ", confirmed)
     walk = Walk(variant, notation)
     bundles = chain([walk.empty_board], walk.distinct(lambda moved: _identities(moved, variant)))
-    return _sheet(source.table, walk, bundles, None)
+    return _sheet(source.table, walk, bundles, rows)
 
 
 def _confirm(rows: int, qualifier: str, confirmed: bool) -> None:
@@ -74,11 +75,11 @@ def _confirm(rows: int, qualifier: str, confirmed: bool) -> None:
     say(f"Exporting {size}.")
 
 
-def _sheet(table: Table, walk: Walk, bundles: Iterable[Bundle], length: int | None) -> Sheet:
+def _sheet(table: Table, walk: Walk, bundles: Iterable[Bundle], about: int | None) -> Sheet:
     columns = columns_of(_NAMES, table.variant)
 
     def rows() -> Iterator[Row]:
-        with progress("exporting", length, "rows") as advance:
+        with progress("exporting", about, "rows") as advance:
             for bundle in bundles:
                 described = walk.described(bundle, table.look_up)
                 yield from zip(
@@ -86,7 +87,7 @@ def _sheet(table: Table, walk: Walk, bundles: Iterable[Bundle], length: int | No
                 )
                 advance(len(bundle.paths))
 
-    return Sheet(columns, rows(), length)
+    return Sheet(columns, rows())
 
 
 def _identities(moved: Children, variant: Variant) -> Array:

@@ -1,7 +1,6 @@
-"""One row about a file: what a solve gave, what is stored, what passed its checks."""
+"""One row about a file: what a solve gave, and what is stored."""
 
 from holdline_cli._analysis.questions import Answer, sheet_of
-from holdline_cli._analysis.source import Source
 from holdline_cli._game.notation import winner
 from holdline_cli._game.rules import mover_wins
 from holdline_cli._support.errors import FileError
@@ -16,37 +15,21 @@ _SOLVED = ("size", "rules", "winner", "moves_left", "rows", "games", "table")
 
 def solution(file: Container) -> Sheet:
     names = (*_SOLVED, *(["max_length"] if file.variant.limit else []), "grundy")
-    return sheet_of(names, [_facts(file)], file.variant)
+    return sheet_of(names, [facts_of(file)], file.variant)
 
 
 def stored_tables() -> Sheet:
     answers: list[Answer] = []
     for path in sorted(home_folder().glob("*.parquet")):
         try:
-            answers.append(_facts(Container(path)))
+            answers.append(facts_of(Container(path)))
         except FileError as error:
             answers.append({"table": str(path), "error": str(error)})
     names = ("size", "rules", "max_length", "winner", "moves_left", "rows", "bytes", "table")
     return sheet_of((*names, "error"), answers)
 
 
-def verified(source: Source) -> Sheet:
-    """Check a table or a proof for damage and for logic. A fault is raised as an error."""
-    file = source.file
-    if file.kind == "proof":
-        from holdline_cli._analysis.verify_proof import verify_proof
-
-        verify_proof(Proof(file))
-    else:
-        from holdline_cli._analysis.verify_table import verify_table
-
-        verify_table(Table(file), source.threads, source.memory)
-    names = ("file", "kind", "size", "rules", "max_length", "path", "winner", "rows", "result")
-    facts = _facts(file) | {"file": str(file.path), "kind": file.kind, "result": "ok"}
-    return sheet_of(names, [facts])
-
-
-def _facts(file: Container) -> Answer:
+def facts_of(file: Container) -> Answer:
     variant = file.variant
     facts: Answer = {"size": variant.size, "rules": variant.rules, "max_length": variant.limit}
     facts |= {"rows": file.rows, "bytes": file.path.stat().st_size, "table": str(file.path)}

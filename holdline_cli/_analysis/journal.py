@@ -5,7 +5,7 @@ import json
 import zlib
 from pathlib import Path
 
-from holdline_cli._engine.prover import Decision
+from holdline_cli._engine.decider import Decision
 from holdline_cli._game.classes import PositionClass
 from holdline_cli._game.rules import Move
 from holdline_cli._game.variant import Variant

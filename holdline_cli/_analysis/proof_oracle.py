@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from holdline_cli._analysis.oracle import Oracle, Verdict
-from holdline_cli._game.classes import class_of, position_of, twin_move
+from holdline_cli._game.classes import class_of, free_in_reach, position_of, twin_move
 from holdline_cli._game.history import read_path
 from holdline_cli._game.rules import Move, Position, after, is_over, legal_moves, mover_wins
 from holdline_cli._support.errors import NotCoveredError
@@ -26,12 +26,12 @@ class ProofOracle(Oracle):
         return [None if is_over(position) else self._play(position)[1] for position in positions]
 
     def _play(self, position: Position) -> tuple[bool, Move]:
-        """Whether the player to move wins, and a move to make."""
+        """Whether the player to move wins, and a move: for the loser, one that leaves most room."""
         if move := self._winning_move(position):
             return True, move
         moves = legal_moves(position, self.variant.max_length)
         if all(self._is_won(after(position, *move)) for move in moves):
-            return False, moves[0]
+            return False, max(moves, key=lambda move: free_in_reach(after(position, *move)))
         raise NotCoveredError(
             f"the proof {self._proof.file.path} does not cover every position that this answer "
             "needs, as it follows one winning strategy only. Leave out --table to search instead"

@@ -10,8 +10,10 @@ import numpy as np
 from holdline_cli._analysis.journal import Journal
 from holdline_cli._analysis.questions import Answer, Asked, sheet_of
 from holdline_cli._analysis.source import Source
+from holdline_cli._engine.decider import Decider, Decision
+from holdline_cli._engine.exact import is_small
 from holdline_cli._engine.ordering import likeliest_first, most_stubborn
-from holdline_cli._engine.prover import Decider, Decision, Prover, winning_move
+from holdline_cli._engine.prover import Prover
 from holdline_cli._engine.searcher import signed
 from holdline_cli._engine.strategy import distinct_classes
 from holdline_cli._game.classes import (
@@ -24,13 +26,13 @@ from holdline_cli._game.classes import (
 )
 from holdline_cli._game.history import History
 from holdline_cli._game.notation import move_name, path_name, winner
-from holdline_cli._game.rules import Move, after, is_over, legal_moves, mover_wins
-from holdline_cli._game.variant import Variant
+from holdline_cli._game.rules import Move, after, is_over, legal_moves
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import check_writable
 from holdline_cli._support.progress import progress
 from holdline_cli._support.sheet import Sheet
+from holdline_cli._table.guard import check_replaceable
 from holdline_cli._table.proof import Claim, write_proof
 
 _NAMES = ("path", "winner", "best_move", "nodes", "proof")
@@ -38,18 +40,17 @@ _NAMES = ("path", "winner", "best_move", "nodes", "proof")
 
 class _Finding(NamedTuple):
     history: History
-    winning_move: Move | None
+    mover_wins: bool
+    best_move: Move | None
     nodes: int
-
-    @property
-    def mover_wins(self) -> bool:
-        if is_over(self.history.position):
-            return mover_wins(0, self.history.variant.misere)
-        return self.winning_move is not None
 
     @property
     def winner(self) -> str:
         return winner(len(self.history.moves), self.mover_wins)
+
+    @property
+    def winning_move(self) -> Move | None:
+        return self.best_move if self.mover_wins else None
 
     @property
     def claim(self) -> Claim:
@@ -58,40 +59,42 @@ class _Finding(NamedTuple):
 
 
 def prove(source: Source, asked: Asked, proof: Path | None, scheduler: str | None) -> Sheet:
-    check_writable(proof)
-    with _open_decider(source, scheduler) as decider:
+    with _open_decider(source, proof, scheduler) as decider:
         with decider.showing_progress():
-            move = winning_move(decider, asked.history.position)
-        finding = _Finding(asked.history, move, decider.nodes)
+            move = decider.winning_move(asked.history.position)
+        finding = _finding(decider, asked.history, move, decider.nodes)
         if proof:
             _write(decider, [finding], proof)
     return _report([finding], asked.notation, proof)
 
 
-def prove_openings(
+@contextlib.contextmanager
+def proved_openings(
     source: Source, notation: str, proof: Path | None, scheduler: str | None
-) -> Sheet:
-    check_writable(proof)
+) -> Iterator[Sheet]:
+    """A row for each first line. The work is kept until the block has delivered them."""
     variant, journal = source.variant, Journal(source.variant)
     members = [child for child, _ in likeliest_first(variant.empty_board, variant)]
     waiting = [member for member in members if member not in journal.decisions]
-    with _open_decider(source, scheduler) as decider:
+    with _open_decider(source, proof, scheduler) as decider:
         with progress("deciding", len(waiting), "openings") as advance, decider.showing_progress():
             for decision in decider.decide(waiting):
                 journal.add(decision)
                 advance(1)
-        findings = list(_openings(variant, journal.decisions))
+        findings = list(_openings(decider, journal.decisions))
         if proof:
             wins = (finding.history.moves[0] for finding in findings if not finding.mover_wins)
-            _write(
-                decider, [_Finding(History.empty(variant), next(wins, None), 0), *findings], proof
-            )
+            start = _finding(decider, History.empty(variant), next(wins, None), 0)
+            _write(decider, [start, *findings], proof)
+    yield _report(findings, notation, proof)
     journal.discard()
-    return _report(findings, notation, proof)
 
 
 @contextlib.contextmanager
-def _open_decider(source: Source, scheduler: str | None) -> Iterator[Decider]:
+def _open_decider(source: Source, proof: Path | None, scheduler: str | None) -> Iterator[Decider]:
+    if proof:
+        check_writable(proof)
+        check_replaceable(proof, by="proof")
     source.deadline.restart()
     settings = source.variant, source.deadline, source.threads, source.memory
     if scheduler is None:
@@ -107,15 +110,25 @@ def _open_decider(source: Source, scheduler: str | None) -> Iterator[Decider]:
         yield cluster
 
 
-def _openings(variant: Variant, decisions: dict[PositionClass, Decision]) -> Iterator[_Finding]:
+def _openings(decider: Decider, decisions: dict[PositionClass, Decision]) -> Iterator[_Finding]:
     """A finding for each first line. A class's nodes are counted with the first of its lines."""
-    counted = set()
+    variant, counted = decider.variant, set()
     for opening in legal_moves(variant.empty_board, variant.max_length):
         history = History.empty(variant).then(opening)
         member, move, nodes = decisions[class_of(history.position)]
         move = move and twin_move(position_of(member), move, history.position, variant.max_length)
-        yield _Finding(history, move, 0 if member in counted else nodes)
+        yield _finding(decider, history, move, 0 if member in counted else nodes)
         counted.add(member)
+
+
+def _finding(decider: Decider, history: History, winning_move: Move | None, nodes: int) -> _Finding:
+    position = history.position
+    if is_over(position):
+        return _Finding(history, decider.wins(FINISHED), None, nodes)
+    if is_small(position):
+        return _Finding(history, bool(winning_move), decider.exact.best_move(position), nodes)
+    best_move = winning_move or most_stubborn(position, decider.variant)
+    return _Finding(history, bool(winning_move), best_move, nodes)
 
 
 def _write(decider: Decider, findings: Sequence[_Finding], proof: Path) -> None:
@@ -124,34 +137,30 @@ def _write(decider: Decider, findings: Sequence[_Finding], proof: Path) -> None:
     write_proof(proof, decider.variant, [finding.claim for finding in findings], strategy)
 
 
-def _report(findings: Sequence[_Finding], notation: str, proof: Path | None) -> Sheet:
-    answers: list[Answer] = []
-    for finding in findings:
-        move = finding.winning_move or most_stubborn(
-            finding.history.position, finding.history.variant
-        )
-        answers.append(
-            {
-                "path": path_name(finding.history.moves, notation),
-                "winner": finding.winner,
-                "best_move": move and move_name(move, notation),
-                "nodes": finding.nodes,
-                "proof": str(proof) if proof else None,
-            }
-        )
-    return sheet_of(_NAMES, answers)
-
-
 def _strategy(decider: Decider, findings: Sequence[_Finding]) -> Array:
     """The moves found, and then a move after every reply to them."""
     max_length = decider.variant.max_length
     first_rows, won = [], set[PositionClass]()
-    for history, move, _ in findings:
-        position = history.position
+    for finding in findings:
+        position, move = finding.history.position, finding.winning_move
         won |= set(classes_after(after(position, *move) if move else position, max_length))
-        if move and history.moves:
+        if move and finding.history.moves:
             member = class_of(position)
             twin = twin_move(position, move, position_of(member), max_length)
             first_rows.append([*signed(member), *twin])
     later_rows = decider.strategy(sorted(won - {FINISHED}))
     return distinct_classes(np.vstack([*first_rows, later_rows]))
+
+
+def _report(findings: Sequence[_Finding], notation: str, proof: Path | None) -> Sheet:
+    answers: list[Answer] = [
+        {
+            "path": path_name(finding.history.moves, notation),
+            "winner": finding.winner,
+            "best_move": finding.best_move and move_name(finding.best_move, notation),
+            "nodes": finding.nodes,
+            "proof": str(proof) if proof else None,
+        }
+        for finding in findings
+    ]
+    return sheet_of(_NAMES, answers)

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from holdline_cli._analysis.oracle import Oracle, Verdict
+from holdline_cli._engine.exact import is_small
 from holdline_cli._engine.ordering import most_stubborn
-from holdline_cli._engine.prover import Prover, winning_move
-from holdline_cli._game.classes import class_of, free_in_reach
-from holdline_cli._game.rules import Move, Position, after, legal_moves, merit
-
-EXACT_UP_TO_DOTS = 16
+from holdline_cli._engine.prover import Prover
+from holdline_cli._game.classes import class_of
+from holdline_cli._game.rules import Move, Position
 
 
 class SearchOracle(Oracle):
@@ -28,20 +27,12 @@ class SearchOracle(Oracle):
 
     def _verdict(self, position: Position) -> Verdict:
         if not position.ends:
-            return Verdict.proved(self.variant, winning_move(self._prover, position) is not None)
-        if _is_small(position):
-            return Verdict.exact(self.variant, *self._prover.exact(class_of(position)))
+            return Verdict.proved(self.variant, self._prover.winning_move(position) is not None)
+        if is_small(position):
+            return Verdict.exact(self.variant, *self._prover.exact.values(position))
         return Verdict.proved(self.variant, self._prover.wins(class_of(position)))
 
     def _best_move(self, position: Position) -> Move | None:
-        if _is_small(position):
-            moves = legal_moves(position, self.variant.max_length)
-            return max(moves, key=lambda move: self._merit(after(position, *move)), default=None)
-        return winning_move(self._prover, position) or most_stubborn(position, self.variant)
-
-    def _merit(self, position: Position) -> int:
-        return merit(self._prover.exact(class_of(position))[0], self.variant.misere)
-
-
-def _is_small(position: Position) -> bool:
-    return free_in_reach(position) <= EXACT_UP_TO_DOTS
+        if is_small(position):
+            return self._prover.exact.best_move(position)
+        return self._prover.winning_move(position) or most_stubborn(position, self.variant)

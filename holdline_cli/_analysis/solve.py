@@ -23,11 +23,11 @@ from holdline_cli._support.progress import progress
 from holdline_cli._support.text import in_bytes
 from holdline_cli._support.version import VERSION
 from holdline_cli._support.workers import Workers
+from holdline_cli._table.guard import check_replaceable
 from holdline_cli._table.table import MOST_READABLE_ROWS, Rows, Summary, writing_table
 
 _MEMORY_PER_CLASS = 16
 _MEMORY_PER_READABLE_CLASS = 400
-_MEMORY_PER_THREAD = 20 * 10**6
 _DISK_PER_CLASS = 18
 
 
@@ -39,8 +39,11 @@ def solve(
     keep_existing: bool = False,
 ) -> None:
     """Write the table to `target`, resuming from the checkpoint beside it if there is one."""
-    threads, limit = machine.thread_count(threads), machine.memory_limit(memory)
-    _check_fit(variant, class_estimate(variant), threads, limit)
+    limit = machine.memory_limit(memory)
+    threads = machine.threads_within(
+        threads, _spare_memory(variant, class_estimate(variant), limit)
+    )
+    check_replaceable(target, by="table")
     if target.exists() and not target.is_file():
         raise FileError(f"cannot write a table to {target}: it is not an ordinary file")
     folder = target.with_name(f"{target.name}.checkpoint")
@@ -63,7 +66,7 @@ def _solve(
     openings = children(np.array([variant.empty_board]), variant).keys.copy()
     with progress("1/2 finding classes", rounded(class_estimate(variant)), "classes") as advance:
         rows = Discovery(variant, checkpoint, workers).run(openings, advance)
-    _check_fit(variant, rows, workers.threads, limit)
+    _spare_memory(variant, rows, limit)  # again, now that the count is known
     readable = rows <= MOST_READABLE_ROWS
     held: list[Rows] = []  # readable rows wait for the paths, which need every value
     with (
@@ -84,13 +87,11 @@ def _solve(
         writer.finish(Summary(int(root.moves_left[0]), grundy, root.games(0)))
 
 
-def _check_fit(variant: Variant, classes: float, threads: int, limit: int) -> None:
+def _spare_memory(variant: Variant, classes: float, limit: int) -> float:
+    """What is left for threads. A board that does not fit with one is refused."""
     per_class = _MEMORY_PER_READABLE_CLASS if classes <= MOST_READABLE_ROWS else _MEMORY_PER_CLASS
-    need = machine.BASE_MEMORY + threads * _MEMORY_PER_THREAD + per_class * classes
-    estimate = (
-        f"a {variant.size} table has about {rounded(classes):,} rows "
-        f"and needs about {in_bytes(need)} of memory"
-    )
+    need = machine.BASE_MEMORY + machine.MEMORY_PER_THREAD + per_class * classes
+    estimate = f"solving {variant.size} needs about {in_bytes(need)} of memory"
     instead = f"`holdline prove {variant.options}` finds the winner without a table"
     if variant.dot_count > MOST_DOTS:
         raise LimitError(f"{estimate}; tables go up to {MOST_DOTS} dots. {instead}")
@@ -98,6 +99,7 @@ def _check_fit(variant: Variant, classes: float, threads: int, limit: int) -> No
         raise LimitError(
             f"{estimate}, and the limit is {in_bytes(limit)}. Raise it with --memory, or {instead}"
         )
+    return limit - need + machine.MEMORY_PER_THREAD
 
 
 def _check_disk(variant: Variant, folder: Path, checkpoint: Checkpoint) -> None:

@@ -62,7 +62,8 @@ class Source:
         from holdline_cli._analysis.search_oracle import SearchOracle
         from holdline_cli._engine.prover import Prover
 
-        say(f"No table for {self.variant}, so searching. {self._how_to_get_a_table}")
+        if self.variant.dot_count <= MOST_DOTS:
+            say(f"No table for {self.variant}, so searching. {self._how_to_get_a_table}")
         return SearchOracle(Prover(self.variant, self.deadline, self.threads, self.memory))
 
     @cached_property

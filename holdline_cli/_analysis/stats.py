@@ -35,7 +35,7 @@ class _Tally:
 
 
 def stats(table: Table, memory: str | int | None = None) -> Sheet:
-    limit = memory_limit(DEFAULT_MEMORY if memory is None else memory)
+    limit = memory_limit(memory, DEFAULT_MEMORY)
     tally, classes_by_move = _Tally(table.variant.misere), {}
     tally.add(0, table.summary.moves_left, 1)
     with progress("counting", None, "moves") as advance:

@@ -17,7 +17,7 @@ _WORTH_THE_ENGINE = 2000
 
 
 class TableOracle(Oracle):
-    paths_at_once = 10_000
+    paths_at_once = 5000
 
     def __init__(self, table: Table) -> None:
         self.variant, self._table = table.variant, table

@@ -4,23 +4,23 @@ A class is won if it has a row, and lost if every move from it leads to a won on
 must be legal and lead to a lost class. Every move uses up a dot, so the argument has no circle.
 """
 
-from functools import lru_cache
+from functools import cache
 
 from holdline_cli._game.classes import PositionClass, class_of, position_of
 from holdline_cli._game.history import History, read_path
 from holdline_cli._game.notation import PLAYERS, player
 from holdline_cli._game.rules import Position, after, is_over, legal_moves, mover_wins
 from holdline_cli._support.errors import PathError
+from holdline_cli._support.machine import check_memory, memory_limit
 from holdline_cli._support.progress import progress
 from holdline_cli._table.proof import Claim, Proof
 
-_LOST_CLASSES_REMEMBERED = 1 << 21
+_MEMORY_PER_ROW = 500
 
 
-def verify_proof(proof: Proof) -> None:
+def verify_proof(proof: Proof, memory: str | int | None) -> None:
+    check_memory(_MEMORY_PER_ROW * proof.file.rows, memory_limit(memory), "checking this proof")
     checker = _Checker(proof)
-    if not proof.claims:
-        raise proof.file.failed("it claims nothing")
     for claim in proof.claims:
         checker.check_claim(claim)
     checker.check_rows()
@@ -29,7 +29,7 @@ def verify_proof(proof: Proof) -> None:
 class _Checker:
     def __init__(self, proof: Proof) -> None:
         self._proof, self._variant, self._failed = proof, proof.variant, proof.file.failed
-        self._class_is_lost = lru_cache(_LOST_CLASSES_REMEMBERED)(self._check_replies)
+        self._class_is_lost = cache(self._check_replies)
         self._won: set[PositionClass] = set()
         previous = None
         for member, _ in proof.rows():

@@ -15,9 +15,8 @@ from holdline_cli._engine.index import RowIndex
 from holdline_cli._game.rules import grundy_before, moves_left_before
 from holdline_cli._support import machine
 from holdline_cli._support.arrays import Array, reduce_groups, spans
-from holdline_cli._support.errors import FileError, LimitError
+from holdline_cli._support.errors import FileError
 from holdline_cli._support.progress import Advance, progress
-from holdline_cli._support.text import in_bytes
 from holdline_cli._support.workers import Workers
 from holdline_cli._table.table import ROWS_PER_BLOCK, Table, layers_of
 
@@ -34,21 +33,18 @@ class _Evidence(NamedTuple):
 
 
 def verify_table(table: Table, threads: int | None, memory: str | int | None) -> None:
-    limit = (
-        min(_DEFAULT_MEMORY, machine.memory_limit(None))
-        if memory is None
-        else machine.memory_limit(memory)
-    )
+    limit = machine.memory_limit(memory, _DEFAULT_MEMORY)
     per_block = ROWS_PER_BLOCK * _MEMORY_PER_ROW[table.variant.rules]
-    if (blocks_at_once := (limit - machine.BASE_MEMORY) // per_block) < 1:
-        need = in_bytes(machine.BASE_MEMORY + per_block)
-        raise LimitError(f"verifying needs more than {need} of memory: raise --memory")
+    machine.check_memory(per_block + machine.MEMORY_PER_THREAD, limit, "checking a table")
+    spare = limit - machine.BASE_MEMORY
+    threads = machine.threads_within(threads, (spare - per_block) / 4)
+    blocks_at_once = (spare - threads * machine.MEMORY_PER_THREAD) // per_block
     _verify_order(table)
     blocks = range(table.file.block_count)
     windows = [blocks[span] for span in spans(len(blocks), blocks_at_once)]
     work = sum(place * _row_count(table, window) for place, window in enumerate(windows, 1))
     with (
-        Workers(machine.thread_count(threads)) as workers,
+        Workers(threads) as workers,
         progress("checking logic", work, "rows") as advance,
     ):
         for place, window in enumerate(windows, 1):

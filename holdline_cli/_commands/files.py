@@ -58,10 +58,11 @@ def prove(
     if all_openings and path is not None:
         raise OptionError("give --path or --all-openings, not both")
     asked = read_asked(path or "", source.variant, notation, as_typed=output.format == "text")
-    from holdline_cli._analysis.prove import prove, prove_openings
+    from holdline_cli._analysis.prove import prove, proved_openings
 
     if all_openings:
-        output.write(prove_openings(source, asked.notation, target, scheduler))
+        with proved_openings(source, asked.notation, target, scheduler) as sheet:
+            output.write(sheet)
     else:
         output.write(prove(source, asked, target, scheduler))
 
@@ -89,9 +90,9 @@ def verify(source: Source, output: Output) -> None:
     Example:
       holdline verify --size 4x4
     """
-    from holdline_cli._analysis.inventory import verified
+    from holdline_cli._analysis.verify import verify
 
-    output.write(verified(source))
+    output.write(verify(source))
 
 
 @click.command()

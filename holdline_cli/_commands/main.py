@@ -1,6 +1,7 @@
 """The `holdline` command, and how each kind of failure ends it."""
 
 import os
+import re
 import sys
 from typing import Any
 
@@ -19,6 +20,11 @@ class _Holdline(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            if re.search(r"extra arguments? \([a-h][1-8]", error.message, re.IGNORECASE):
+                advice = 'Put all the moves in quotes after --path: --path "a1-d4 d4-d2"'
+                raise click.UsageError(f"{error.message}. {advice}", error.ctx) from error
+            raise
         except HoldlineError as error:
             say(f"Error: {error}")
             ctx.exit(error.exit_status)
@@ -40,7 +46,14 @@ class _Holdline(click.Group):
         return list(self.commands)
 
 
-@click.group("holdline", cls=_Holdline, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "holdline",
+    cls=_Holdline,
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "token_normalize_func": lambda word: word.replace("è", "e"),
+    },
+)
 @click.version_option(VERSION, message="holdline %(version)s")
 def main() -> None:
     """Solve Hold That Line, the pencil game by Sid Sackson.

@@ -14,9 +14,9 @@ from holdline_cli._formats.writing import FORMATS, choose_format, write_sheet
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES
 from holdline_cli._render.board import Style, can_show_unicode
-from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import check_writable
 from holdline_cli._support.sheet import Sheet
+from holdline_cli._table.guard import check_replaceable
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -50,7 +50,23 @@ def time_limit(default: float | None) -> Decorator:
     )
 
 
-path = click.option("--path", help='The moves so far, such as "a1-d4 d4-d2".', metavar="PATH")
+def _one_path(
+    context: click.Context, option: click.Parameter, paths: tuple[str, ...]
+) -> str | None:
+    if len(paths) > 1:
+        raise click.BadParameter('give it once, with all the moves in quotes: "a1-d4 d4-d2"')
+    if paths and paths[0].lower().endswith(_SHEET_ENDINGS):
+        raise click.BadParameter("it takes moves. For a file of paths, use --input")
+    return paths[0] if paths else None
+
+
+path = click.option(
+    "--path",
+    multiple=True,
+    callback=_one_path,
+    metavar="PATH",
+    help='The moves so far, such as "a1-d4 d4-d2".',
+)
 notation = click.option(
     "--notation",
     type=_word_of(NOTATIONS),
@@ -110,18 +126,12 @@ def _gather_output(command: Command) -> Command:
     def with_output(format_: str | None, output: Path | None = None, **options: Any) -> Any:
         output = None if output == Path("-") else output
         chosen = Output(choose_format(format_, output), output)
-        check_writable(output)
-        _protect_table(output)
+        if output:
+            check_writable(output)
+            check_replaceable(output, by="rows")
         return command(output=chosen, **options)
 
     return with_output
-
-
-def _protect_table(output: Path | None) -> None:
-    given = click.get_current_context().params
-    named = given.get("table") or given.get("file")
-    if output and named and output.exists() and named.exists() and output.samefile(named):
-        raise OptionError(f"-o would write rows over the table {named}: name another file")
 
 
 output = stacked(

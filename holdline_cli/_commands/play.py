@@ -1,5 +1,7 @@
 """The command that plays a game in the terminal."""
 
+import contextlib
+import importlib
 import sys
 
 import click
@@ -19,6 +21,7 @@ from holdline_cli._support.errors import LimitError, NotCoveredError, PathError
 from holdline_cli._support.text import counted, printable
 
 _NO_ANSWER = (LimitError, NotCoveredError)
+_SECONDS_TO_REVIEW_ON_LEAVING = 2
 
 
 @click.command()
@@ -59,6 +62,8 @@ def play(
     Example:
       holdline play --as second --level easy --seed 1
     """
+    with contextlib.suppress(ImportError):
+        importlib.import_module("readline")  # gives `input` its arrow keys
     start = read_asked(path or "", source.variant, notation, as_typed=True)
     people = PLAYERS if two_players else (side or player(len(start.history.moves)),)
     style = options.terminal_style(start.notation, ascii_only)
@@ -93,6 +98,8 @@ class _Match:
             self._draw()
         except (EOFError, KeyboardInterrupt):
             click.echo("\nStopped.")
+            deadline = self._source.deadline
+            deadline.seconds = min(deadline.seconds, _SECONDS_TO_REVIEW_ON_LEAVING)
         self._sum_up()
 
     @property
@@ -123,13 +130,13 @@ class _Match:
                 self._try_move(typed)
 
     def _prompt(self) -> str:
-        click.echo(f"{player(len(self._history.moves))}> ", nl=False)
-        line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
-        if not line:
-            raise EOFError
+        try:
+            line = input(f"{player(len(self._history.moves))}> ").strip()
+        except UnicodeDecodeError:
+            return "?"
         if not sys.stdin.isatty():
-            click.echo(printable(line.strip()))  # so that a scripted game reads like a typed one
-        return line.strip().lower()
+            click.echo(printable(line))  # so that a scripted game reads like a typed one
+        return line.lower()
 
     def _try_move(self, text: str) -> None:
         try:
@@ -159,7 +166,7 @@ class _Match:
         wins = answer["winner"] == answer["to_move"]
         outlook = "wins" if wins else "resists best, though every move loses to perfect play"
         left = answer["moves_left"]
-        length = f" ({counted(left, 'move')} left)" if isinstance(left, int) else ""
+        length = f" ({counted(left - 1, 'move')} left after it)" if isinstance(left, int) else ""
         click.echo(f"Hint: {answer['best_move']} {outlook}{length}.")
 
     def _let_solver_move(self) -> None:

@@ -1,5 +1,7 @@
 """The commands that answer a path, or a sheet of paths."""
 
+import os
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -122,13 +124,20 @@ def _write_answer(question: Question, asked: Asked, answers: list[Answer], outpu
 
 
 def _answer_sheet(
-    question: Question, source: Source, output: Output, file: str, column: str | None, read: Any
+    question: Question,
+    source: Source,
+    output: Output,
+    file: str,
+    column: str | None,
+    read: Callable[[str], Asked],
 ) -> None:
-    from holdline_cli._analysis.batches import Batch
+    from holdline_cli._analysis.batches import BatchRun
+    from holdline_cli._formats.path_cells import path_reader
     from holdline_cli._formats.reading import open_sheet
 
-    with open_sheet(file, column, is_path) as given:
-        batch = Batch(source, question, given.sheet, given.path_in, read)
+    in_place = output.file is not None and os.path.realpath(output.file) == os.path.realpath(file)
+    with open_sheet(file, column, is_path, will_be_replaced=in_place) as given:
+        batch = BatchRun(source, question, given.sheet, path_reader(given, column), read)
         output.write(batch.sheet)
     if batch.failures:
         say(f"{counted(batch.failures, 'row')} had no answer: see the `error` column.")

@@ -62,14 +62,19 @@ class Checkpoint:
             stream.write(words.data)
             length, checksum = length + words.size, zlib.crc32(words.data, checksum)
 
+        if self._saved.pop(name, None):
+            self._write_manifest()  # or a stop while it is written again would look like damage
         with self._path(name).open("wb") as stream:
             yield append
         self._saved[name] = length, checksum
         self._saved.pop(replaces, None)
+        self._write_manifest()
+        self._path(replaces).unlink(missing_ok=True)
+
+    def _write_manifest(self) -> None:
         draft = self._folder / f"{_MANIFEST}.draft"
         draft.write_text(json.dumps({"stamp": self._stamp, "saved": self._saved}))
         draft.replace(self._folder / _MANIFEST)
-        self._path(replaces).unlink(missing_ok=True)
 
     def _path(self, name: str) -> Path:
         return self._folder / f"{name}{_SUFFIX}"

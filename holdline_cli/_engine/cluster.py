@@ -11,17 +11,17 @@ from typing import Any, TypeVar
 import distributed
 import numpy as np
 
+from holdline_cli._engine.decider import Decider, Decision
 from holdline_cli._engine.ordering import likeliest_first
-from holdline_cli._engine.prover import Decision, Prover
+from holdline_cli._engine.prover import Prover
 from holdline_cli._engine.strategy import distinct_classes
 from holdline_cli._game.classes import FINISHED, PositionClass, position_of
-from holdline_cli._game.rules import mover_wins
 from holdline_cli._game.variant import Variant
 from holdline_cli._support import machine
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.deadline import Deadline
 from holdline_cli._support.errors import HoldlineError, LimitError
-from holdline_cli._support.progress import Advance, progress, say
+from holdline_cli._support.progress import say
 from holdline_cli._support.text import quoted
 from holdline_cli._support.version import VERSION
 
@@ -54,29 +54,21 @@ def connected(
 
 
 class _Order:
-    """What a worker needs to know of a run."""
+    """What a worker needs to know of a run. It is no tuple, as Dask takes those apart."""
 
     def __init__(self, variant: Variant, threads: int | None, memory: int | None) -> None:
-        self.settings, self.version = (variant, threads, memory), VERSION
+        self.variant, self.threads, self.memory, self.version = variant, threads, memory, VERSION
 
 
-class Cluster:
+class Cluster(Decider):
     """A decider that hands out tasks. Dask gives a lost worker's tasks to another."""
 
     def __init__(self, client: distributed.Client, order: _Order, deadline: Deadline) -> None:
-        self.variant, self.nodes = order.settings[0], 0
-        self._client, self._order, self._deadline = client, order, deadline
-        self._advance: Advance = lambda nodes: None
+        super().__init__(order.variant, deadline)
+        self._client, self._order = client, order
 
-    @contextlib.contextmanager
-    def showing_progress(self) -> Iterator[None]:
-        with progress("searching", None, "nodes") as self._advance:
-            yield
-
-    def wins(self, member: PositionClass) -> bool:
+    def _search(self, member: PositionClass) -> bool:
         """Decided from the class's children, so that there is work for many."""
-        if member == FINISHED:
-            return mover_wins(0, self.variant.misere)
         children = [child for child, _ in likeliest_first(position_of(member), self.variant)]
         if FINISHED in children and not self.wins(FINISHED):
             return True
@@ -86,8 +78,7 @@ class Cluster:
     def decide(self, members: Sequence[PositionClass]) -> Generator[Decision]:
         with contextlib.closing(self._spread(_decide, members)) as decisions:
             for decision in decisions:
-                self.nodes += decision.nodes
-                self._advance(decision.nodes)
+                self._count(decision.nodes)
                 yield decision
 
     def strategy(self, won: Sequence[PositionClass]) -> Array:
@@ -108,7 +99,7 @@ class Cluster:
         ]
         try:
             while waiting:
-                self._deadline.check()
+                self.deadline.check()
                 if self._client.status != "running":
                     raise HoldlineError("the connection to the Dask scheduler was lost")
                 for task in [task for task in waiting if task.done()]:
@@ -159,15 +150,14 @@ def _run(
     if order.version != VERSION:
         raise HoldlineError(f"a worker has holdline {VERSION}, expected {order.version}")
     with _one_task_at_a_time:
-        if order.settings not in _provers:
+        settings = order.variant, order.threads, order.memory
+        if settings not in _provers:
             _provers.clear()
-            variant, threads, memory = order.settings
             # Stay under the share of its limit at which Dask pauses a worker.
             own_limit = int(0.7 * (distributed.get_worker().memory_manager.memory_limit or 0))
-            _provers[order.settings] = Prover(
-                variant, Deadline(None), threads, memory or own_limit or None
-            )
-        prover = _provers[order.settings]
+            memory = order.memory or own_limit or None
+            _provers[settings] = Prover(order.variant, Deadline(None), order.threads, memory)
+        prover = _provers[settings]
         prover.deadline = _WhileWanted()
         return work(prover, PositionClass(*words))
 

@@ -1,7 +1,9 @@
 """How kernels are compiled, and where their machine code is kept between runs."""
 
+import contextlib
 import hashlib
 import os
+import pickle
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -11,6 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 from holdline_cli._support.progress import say
@@ -34,13 +37,31 @@ def subroutine(function: _Function) -> _Function:
 
 def kernel(function: _Function) -> _Function:
     """Compile a function for Python to call. It runs without the GIL."""
-    folder = _cache_folder()
-    # Numba reads this setting as it wraps a function, so other users of Numba keep their own.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
-    try:
-        return cast(_Function, numba.njit(nogil=True, cache=bool(folder), **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = theirs
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    if folder := _cache_folder():
+        # Numba reads this setting as it makes a cache, so other users of Numba keep their own.
+        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            compiled._cache = _ForgivingCache(function)
+        finally:
+            numba.config.CACHE_DIR = theirs
+    return cast(_Function, compiled)
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """A torn file or a full disk only means compiling again. Numba's own cache would raise."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (EOFError, pickle.UnpicklingError, OSError):
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with contextlib.suppress(EOFError, pickle.UnpicklingError, OSError):
+            super().save_overload(signature, result)
 
 
 @cache

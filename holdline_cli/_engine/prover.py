@@ -1,16 +1,13 @@
 """Running searches on this machine: the threads, the cache's size, the limits and the progress."""
 
-import contextlib
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from holdline_cli._engine.cache import capacity, copy_notes, new_cache
-from holdline_cli._engine.exact import exact_note, values_in
-from holdline_cli._engine.ordering import likeliest_first
+from holdline_cli._engine.decider import Decider, Decision
 from holdline_cli._engine.search import SHARED_FROM_DOTS, STOPPED, WON, search
 from holdline_cli._engine.searcher import (
     ALLOWED,
@@ -24,15 +21,11 @@ from holdline_cli._engine.searcher import (
 )
 from holdline_cli._engine.strategy import distinct_classes, strategy_rows
 from holdline_cli._game.bits import count
-from holdline_cli._game.classes import FINISHED, PositionClass, position_of
-from holdline_cli._game.rules import Move, Position, mover_wins
+from holdline_cli._game.classes import PositionClass, position_of
 from holdline_cli._game.variant import Variant
 from holdline_cli._support import machine
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.deadline import Deadline
-from holdline_cli._support.errors import LimitError
-from holdline_cli._support.progress import Advance, progress
-from holdline_cli._support.text import in_bytes
 
 _FIRST_CACHE = 16 << 20
 _GROWTH = 4
@@ -43,86 +36,31 @@ _LEAST_ALLOWANCE = 50_000
 _SECONDS_PER_TICK = 0.05
 
 
-class Decision(NamedTuple):
-    """The winning move in the position that stands for a class, if there is one."""
-
-    member: PositionClass
-    winning_move: Move | None
-    nodes: int
-
-
-class Decider(Protocol):
-    """What proves classes won or lost: this machine, or a cluster."""
-
-    variant: Variant
-
-    @property
-    def nodes(self) -> int: ...
-
-    def wins(self, member: PositionClass) -> bool: ...
-
-    def decide(self, members: Sequence[PositionClass]) -> Generator[Decision]:
-        """A decision for each class, in any order."""
-
-    def strategy(self, won: Sequence[PositionClass]) -> Array:
-        """Rows of a class's three words and its move's two dots, in the order of a proof."""
-
-    def showing_progress(self) -> contextlib.AbstractContextManager[None]: ...
-
-
-def winning_move(decider: Decider, position: Position) -> Move | None:
-    """The first move in a fixed order that wins, so that it is the same on every run."""
-    options = likeliest_first(position, decider.variant)
-    return next((move for child, move in options if not decider.wins(child)), None)
-
-
-class Prover:
+class Prover(Decider):
     """A decider that uses threads. Its cache starts small and grows while it has the memory."""
 
     def __init__(
         self, variant: Variant, deadline: Deadline, threads: int | None, memory: str | int | None
     ) -> None:
-        self.variant, self.deadline = variant, deadline
+        super().__init__(variant, deadline)
         self._memory = machine.memory_limit(memory)
-        self._check_memory(2 * _FIRST_CACHE, "a search")
+        machine.check_memory(2 * _FIRST_CACHE, self._memory, "a search")
         self._cache, self._signals = new_cache(_FIRST_CACHE), new_signals()
         self._searchers = [
             new_searcher(variant, self._cache, self._signals)
             for _ in range(machine.thread_count(threads))
         ]
-        self._exact = new_searcher(variant, new_cache(_FIRST_CACHE), self._signals)
         self._pool = ThreadPoolExecutor(len(self._searchers))
-        self._advance: Advance = lambda nodes: None
-        self._nodes_shown = 0
         self._compile()
 
-    @property
-    def nodes(self) -> int:
-        return sum(int(searcher.nodes[VISITED]) for searcher in self._searchers)
-
-    @contextlib.contextmanager
-    def showing_progress(self) -> Iterator[None]:
-        with progress("searching", None, "nodes") as self._advance:
-            yield
-
-    def wins(self, member: PositionClass) -> bool:
-        if member == FINISHED:
-            return mover_wins(0, self.variant.misere)
+    def _search(self, member: PositionClass) -> bool:
         threads = len(self._searchers) if count(member.dots) >= SHARED_FROM_DOTS else 1
         return self._supervise(lambda own: search(own, signed(member), 0), threads) == WON
 
     def decide(self, members: Sequence[PositionClass]) -> Generator[Decision]:
         for member in members:
             before = self.nodes
-            yield Decision(member, winning_move(self, position_of(member)), self.nodes - before)
-
-    def exact(self, member: PositionClass) -> tuple[int, int]:
-        """The `moves_left` and the Grundy value of a class of few dots."""
-        if member == FINISHED:
-            return 0, 0
-        if self._exact.nodes[VISITED] > capacity(self._exact.cache) // 2:
-            self._exact.cache[:] = self._exact.nodes[VISITED] = 0
-        return values_in(exact_note(self._exact, signed(member), 0))
+            yield Decision(member, self.winning_move(position_of(member)), self.nodes - before)
 
     def strategy(self, won: Sequence[PositionClass]) -> Array:
         parts, rows = [np.empty((0, 5), np.int64)], 0
@@ -130,7 +68,9 @@ class Prover:
         for part in strategy_rows(roots, self._supervise):
             parts.append(part)
             rows += len(part)
-            self._check_memory(self._cache.nbytes + _MEMORY_PER_PROOF_ROW * rows, "the proof")
+            machine.check_memory(
+                self._cache.nbytes + _MEMORY_PER_PROOF_ROW * rows, self._memory, "the proof"
+            )
         return distinct_classes(np.concatenate(parts))
 
     def _compile(self) -> None:
@@ -153,18 +93,17 @@ class Prover:
                 for searcher in self._searchers[:threads]:
                     racing.append(self._pool.submit(job, searcher))
                 while not wait(racing, _SECONDS_PER_TICK, FIRST_COMPLETED).done:
-                    self._show_nodes()
+                    self._count_nodes()
                     self.deadline.check()
             finally:
                 self._signals[STOP] = 1
                 wait(racing)
-            self._show_nodes()
+            self._count_nodes()
             if (result := min(thread.result() for thread in racing)) != STOPPED:
                 return result
 
-    def _show_nodes(self) -> None:
-        shown, self._nodes_shown = self._nodes_shown, self.nodes
-        self._advance(self._nodes_shown - shown)
+    def _count_nodes(self) -> None:
+        self._count(sum(int(searcher.nodes[VISITED]) for searcher in self._searchers) - self.nodes)
 
     def _make_room(self) -> int:
         """Grow the cache if that is due, and give the nodes until it next will be."""
@@ -178,10 +117,3 @@ class Prover:
             copy_notes(old, self._cache)
             self._searchers = [searcher._replace(cache=self._cache) for searcher in self._searchers]
         return max(_FULLEST * capacity(self._cache) - self.nodes, 0)
-
-    def _check_memory(self, need: int, what: str) -> None:
-        if (need := need + machine.BASE_MEMORY) > self._memory:
-            raise LimitError(
-                f"{what} needs at least {in_bytes(need)} of memory, and the limit is "
-                f"{in_bytes(self._memory)}: raise it with --memory"
-            )

@@ -12,7 +12,7 @@ from holdline_cli._engine.cache import NO_NOTE, key_of, recall, remember
 from holdline_cli._engine.compiler import inlined, kernel, subroutine
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
 from holdline_cli._engine.ordering import difficulty
-from holdline_cli._engine.searcher import ALLOWED, BUSY_SLOTS, STOP, VISITED, Frame, Searcher, visit
+from holdline_cli._engine.searcher import ALLOWED, BUSY_SLOTS, STOP, VISITED, Ply, Searcher, visit
 from holdline_cli._game.bits import count, highest
 from holdline_cli._game.classes import PositionClass
 from holdline_cli._game.rules import mover_wins
@@ -24,7 +24,7 @@ FREE_LOSS = 1 << 1 | LOST
 # Smaller classes are settled too soon for threads to share them.
 SHARED_FROM_DOTS = 18
 
-# An entry in a frame's queue is a child's place under its rank.
+# An entry in a ply's queue is a child's place under its rank.
 _PLACE_BITS = 6
 _PLACE_MASK = (1 << _PLACE_BITS) - 1
 _PUT_OFF = 1 << 32
@@ -32,21 +32,21 @@ _PUT_OFF = 1 << 32
 
 @kernel
 def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
-    """WON, LOST or STOPPED. After a win, the frame at `depth` names the child that is lost."""
+    """WON, LOST or STOPPED. After a win, the ply at `depth` names the child that is lost."""
     if load_shared(searcher.signals, STOP) or searcher.nodes[VISITED] >= searcher.nodes[ALLOWED]:
         return STOPPED
-    frame, nodes_before = searcher.frames[depth], searcher.nodes[VISITED]
-    waiting = _queue_children(searcher, frame, visit(searcher, member, frame))
+    ply, nodes_before = searcher.plies[depth], searcher.nodes[VISITED]
+    waiting = _queue_children(searcher, ply, visit(searcher, member, ply))
     is_shared, turn = count(member.dots) >= SHARED_FROM_DOTS, 0
-    while turn < waiting and frame.winning_child < 0:
-        entry = _take_easiest(frame, turn, waiting)
+    while turn < waiting and ply.winning_child < 0:
+        entry = _take_easiest(ply, turn, waiting)
         turn += 1
-        child, bucket = class_at(frame, entry & _PLACE_MASK), frame.bucket[entry & _PLACE_MASK]
+        child, bucket = class_at(ply, entry & _PLACE_MASK), ply.bucket[entry & _PLACE_MASK]
         note, mark = recall(searcher.cache, bucket, key_of(child)), (bucket >> 3) % BUSY_SLOTS
         if note != NO_NOTE:
             result = note & 1
         elif is_shared and turn > 1 and entry < _PUT_OFF and _is_busy(searcher, mark, bucket):
-            frame.queue[waiting] = entry + _PUT_OFF
+            ply.queue[waiting] = entry + _PUT_OFF
             waiting += 1
             continue
         else:
@@ -58,8 +58,8 @@ def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
         if result == STOPPED:
             return STOPPED
         if result == LOST:
-            frame.winning_child = entry & _PLACE_MASK
-    result = LOST if frame.winning_child < 0 else WON
+            ply.winning_child = entry & _PLACE_MASK
+    result = LOST if ply.winning_child < 0 else WON
     cost = highest(searcher.nodes[VISITED] - nodes_before) + 2
     remember(searcher.cache, key_of(member), cost << 1 | result)
     return result
@@ -71,7 +71,7 @@ def _is_busy(searcher: Searcher, mark: int, bucket: int) -> bool:
 
 
 @subroutine
-def _queue_children(searcher: Searcher, frame: Frame, size: int) -> int:
+def _queue_children(searcher: Searcher, ply: Ply, size: int) -> int:
     """Queue the children of unknown result, and name the cheapest that is known to be lost."""
     batch = searcher.batches[0]
     for block in range((size + LANES - 1) // LANES):
@@ -81,22 +81,22 @@ def _queue_children(searcher: Searcher, frame: Frame, size: int) -> int:
     finished = FREE_LOSS | mover_wins(0, searcher.misere)
     waiting, cheapest_loss = 0, _PUT_OFF
     for index in range(size):
-        child = class_at(frame, index)
-        note = recall(searcher.cache, frame.bucket[index], key_of(child))
+        child = class_at(ply, index)
+        note = recall(searcher.cache, ply.bucket[index], key_of(child))
         note = choose(child.dots == 0, finished, note)
         is_lost = (note != NO_NOTE) & (note & 1 == LOST)
         cheapest_loss = min(cheapest_loss, choose(is_lost, note << _PLACE_BITS | index, _PUT_OFF))
-        frame.queue[waiting] = batch.rank[index] << _PLACE_BITS | index
+        ply.queue[waiting] = batch.rank[index] << _PLACE_BITS | index
         waiting += note == NO_NOTE
-    frame.winning_child = cheapest_loss & _PLACE_MASK if cheapest_loss < _PUT_OFF else -1
+    ply.winning_child = cheapest_loss & _PLACE_MASK if cheapest_loss < _PUT_OFF else -1
     return waiting
 
 
 @inlined
-def _take_easiest(frame: Frame, turn: int, waiting: int) -> int:
+def _take_easiest(ply: Ply, turn: int, waiting: int) -> int:
     """Take the least entry from `turn` on, leaving the others after it."""
-    easiest: int = frame.queue[turn]
+    easiest: int = ply.queue[turn]
     for later in range(turn + 1, waiting):
-        other = frame.queue[later]
-        frame.queue[later], easiest = max(other, easiest), min(other, easiest)
+        other = ply.queue[later]
+        ply.queue[later], easiest = max(other, easiest), min(other, easiest)
     return easiest

@@ -27,12 +27,12 @@ UNLIMITED = 1 << 62
 
 _DEEPEST = 65
 _CHILD_FIELDS = ("class_dots", "class_ends", "class_crossed", "bucket")
-_FRAME = np.dtype(
+_PLY = np.dtype(
     [(name, np.int64, MOST_LATER_MOVES) for name in _CHILD_FIELDS]
     + [("queue", np.int64, 2 * MOST_LATER_MOVES), ("winning_child", np.int64)]
 )
 
-Frame = Any  # one record of _FRAME: the children of the class at one depth
+Ply = Any  # one record of _PLY: the children of the class at one depth
 
 
 class Searcher(NamedTuple):
@@ -40,7 +40,7 @@ class Searcher(NamedTuple):
     signals: Array
     nodes: Array
     batches: Array
-    frames: Array
+    plies: Array
     max_length: int
     misere: bool
 
@@ -53,7 +53,7 @@ def new_searcher(variant: Variant, cache: Array, signals: Array) -> Searcher:
     # The counts are padded, so that two threads' counts never share a cache line.
     nodes = np.zeros(16, np.int64)
     nodes[ALLOWED] = UNLIMITED
-    own = nodes, new_batch(), np.zeros(_DEEPEST, _FRAME)
+    own = nodes, new_batch(), np.zeros(_DEEPEST, _PLY)
     return Searcher(cache, signals, *own, variant.max_length, variant.misere)
 
 
@@ -63,15 +63,15 @@ def signed(member: PositionClass) -> PositionClass:
 
 
 @subroutine
-def visit(searcher: Searcher, member: PositionClass, frame: Frame) -> int:
-    """Put a class's children in the frame and the batch, ask for their buckets and count them."""
+def visit(searcher: Searcher, member: PositionClass, ply: Ply) -> int:
+    """Put a class's children in the ply and the batch, ask for their buckets and count them."""
     batch = searcher.batches[0]
     searcher.nodes[VISITED] += 1
     size = add_moves(batch, position_of(member), searcher.max_length)
     play_and_classify(batch, size)
     for index in range(size):
         child = class_at(batch, index)
-        put_class(frame, index, child)
-        frame.bucket[index] = bucket_of(searcher.cache, key_of(child))
-        prefetch(searcher.cache, frame.bucket[index])
+        put_class(ply, index, child)
+        ply.bucket[index] = bucket_of(searcher.cache, key_of(child))
+        prefetch(searcher.cache, ply.bucket[index])
     return size

@@ -59,21 +59,21 @@ def _extend(classes: Array, supervise: Supervise) -> tuple[Array, Array]:
 @kernel
 def _choose_moves(searcher: Searcher, rows: Array, replies: Array, reply_count: Array) -> int:
     """Give each row its move, and list the classes after every reply to it."""
-    frame, batch, total = searcher.frames[0], searcher.batches[0], 0
+    ply, batch, total = searcher.plies[0], searcher.batches[0], 0
     for row in range(len(rows)):
         member = PositionClass(rows[row, 0], rows[row, 1], rows[row, 2])
         # For a plain 0, Numba would compile the search a second time.
         result = search(searcher, member, np.int64(0))  # type: ignore[arg-type]
         if result != WON:
             return result
-        chosen, lost = frame.winning_child, class_at(frame, frame.winning_child)
+        chosen, lost = ply.winning_child, class_at(ply, ply.winning_child)
         add_moves(batch, position_of(member), searcher.max_length)
         rows[row, 3], rows[row, 4] = batch.start[chosen], batch.stop[chosen]
         if lost.dots:
             # Other rows that can move here now will, which keeps the proof small.
             remember(searcher.cache, key_of(lost), FREE_LOSS)
-            for index in range(visit(searcher, lost, frame)):
-                replies[total, 0], replies[total, 1], replies[total, 2] = class_at(frame, index)
+            for index in range(visit(searcher, lost, ply)):
+                replies[total, 0], replies[total, 1], replies[total, 2] = class_at(ply, index)
                 total += 1
     reply_count[0] = total
     return WON

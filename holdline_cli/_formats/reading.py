@@ -23,7 +23,7 @@ _BINARY_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 
 @contextlib.contextmanager
 def open_sheet(
-    source: str, column: str | None, is_path: Callable[[str], bool]
+    source: str, column: str | None, is_path: Callable[[str], bool], will_be_replaced: bool = False
 ) -> Iterator[InputSheet]:
     """The rows of the file `source`, or of standard input for "-", as a stream.
 
@@ -33,7 +33,9 @@ def open_sheet(
     with contextlib.ExitStack() as stack:
         opened = stack.enter_context(open_source(source))
         with failing_to_read(opened.name):
-            sheet, path_index = _read(opened, Search(opened.name, column, is_path), stack)
+            sheet, path_index = _read(
+                opened, Search(opened.name, column, is_path, will_be_replaced), stack
+            )
         rows = stack.enter_context(contextlib.closing(_streamed(sheet.rows, opened.name)))
         yield InputSheet(sheet._replace(rows=rows), path_index)
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,8 +15,8 @@ LONGEST_PATH = 10_000
 _EXAMPLE = "write moves like a1-d4 d4-d2"
 _TOKEN = re.compile(
     r"""
-    (?P<letter>[a-z])(?P<number>[0-9]{1,6})(?![0-9])
-    | [(\[] \s*(?P<first>-?[0-9]{1,6})\s* , \s*(?P<second>-?[0-9]{1,6})\s* [)\]]
+    (?P<name>[a-z][0-9]{1,6})(?![0-9])
+    | (?P<pair>[(\[] \s* -?[0-9]{1,6} \s* , \s* -?[0-9]{1,6} \s* [)\]])
     | (?P<dash>[-‐-―−]+>?|=?>|[→⇒➔➜➝⟶]|to(?=[\s(\[]))
     | (?P<count>[0-9]{1,3}\s?(?:\.+|[):]))
     | (?P<gap>[\s,;|"'‘’“”\u200b\ufeff]+|\.\s*$)
@@ -59,11 +60,11 @@ def _read_chains(text: str) -> tuple[list[_Chain], bool]:
     kinds, joined_by = set(), None
     for token in _TOKEN.finditer(text):
         kind = token.lastgroup
-        if kind in ("number", "second"):
+        if kind in ("name", "pair"):
             kinds.add(kind)
             if not joined_by:
                 chains.append([])
-            chains[-1].append(_point_in(token))
+            chains[-1].append(_point_named(token[0]))
             joined_by = "dot"
         elif kind == "gap":
             joined_by = "dash" if joined_by == "dash" else None
@@ -85,13 +86,14 @@ def _read_chains(text: str) -> tuple[list[_Chain], bool]:
         raise UnreadablePathError("the path mixes dot names with number pairs: use one kind")
     if not chains and re.search("[0-9]", text):
         raise _unreadable_at(text, 0)
-    return chains, "second" in kinds
+    return chains, "pair" in kinds
 
 
-def _point_in(token: re.Match[str]) -> Point:
-    if token["letter"]:
-        return Point(ord(token["letter"]) - ord("a"), int(token["number"]) - 1)
-    return Point(int(token["first"]), int(token["second"]))
+@lru_cache(maxsize=1024)
+def _point_named(name: str) -> Point:
+    if name[0].isalpha():
+        return Point(ord(name[0]) - ord("a"), int(name[1:]) - 1)
+    return Point(*map(int, re.findall("-?[0-9]+", name)))
 
 
 def _close_bracket(chains: list[_Chain], brackets: list[int]) -> None:

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdline_cli._support.errors import OptionError
-from holdline_cli._support.text import quoted
+from holdline_cli._support.errors import LimitError, OptionError
+from holdline_cli._support.text import in_bytes, quoted
 
 # What Python, Numba and Arrow take before any work is done, compiling included.
 BASE_MEMORY = 300 * 10**6
+MEMORY_PER_THREAD = 20 * 10**6
 
 _MOST_THREADS = 1024
 _SHARE_OF_AVAILABLE = 0.9
@@ -38,7 +39,7 @@ def thread_count(wanted: int | None) -> int:
     return min([cores or 1, *quotas])
 
 
-def memory_limit(wanted: str | int | None) -> int:
+def memory_limit(wanted: str | int | None, default_at_most: float = math.inf) -> int:
     """The bytes asked for, or most of what the machine or its container can still give."""
     if wanted is not None:
         return _parse_memory(wanted)
@@ -46,7 +47,21 @@ def memory_limit(wanted: str | int | None) -> int:
 
     limits = [*_cgroup_limits("memory.max"), *_cgroup_limits("memory.limit_in_bytes", "memory")]
     available = min([psutil.virtual_memory().available, *(limit[0] for limit in limits)])
-    return int(available * _SHARE_OF_AVAILABLE)
+    return int(min(available * _SHARE_OF_AVAILABLE, default_at_most))
+
+
+def check_memory(need: float, limit: int, job: str) -> None:
+    """`need` is what the job takes beyond the base."""
+    if BASE_MEMORY + need > limit:
+        raise LimitError(
+            f"{job} needs at least {in_bytes(BASE_MEMORY + need)} of memory, and the limit is "
+            f"{in_bytes(limit)}: raise it with --memory"
+        )
+
+
+def threads_within(wanted: int | None, spare_memory: float) -> int:
+    """As many threads as have room for their working arrays, and at least one."""
+    return min(thread_count(wanted), max(int(spare_memory // MEMORY_PER_THREAD), 1))
 
 
 def _parse_memory(amount: str | int) -> int:

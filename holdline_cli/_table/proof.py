@@ -40,6 +40,8 @@ class Proof:
     def __init__(self, file: Container) -> None:
         self.file, self.variant = file, file.variant
         self.claims = [Claim(**claim) for claim in json.loads(file.facts["claims"])]
+        if not self.claims:
+            raise file.failed("it claims nothing")
 
     def rows(self) -> Iterator[tuple[PositionClass, Move]]:
         for dots, ends, crossed, start, stop in zip(*map(_listed, self._columns), strict=True):

@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, tee
 
 from holdline_cli._formats.cells import is_blank
 from holdline_cli._formats.readers import limits
@@ -35,15 +35,16 @@ def read_delimited(file: TextFile, search: Search) -> InputSheet:
 
 
 def _rows(file: TextFile, dialect: Dialect) -> Iterator[Row]:
-    reader = csv.reader(
-        chain(islice(file.lines(), dialect.lines_to_skip, None), [_END]),
-        delimiter=dialect.delimiter,
-        skipinitialspace=dialect.has_spaces_before_quotes,
+    lines, same_lines = tee(chain(islice(file.lines(), dialect.lines_to_skip, None), [_END]))
+    split = partial(
+        csv.reader, delimiter=dialect.delimiter, skipinitialspace=dialect.has_spaces_before_quotes
     )
+    reader = split(lines)
     line = first_line = dialect.lines_to_skip + 1
     try:
         for row in reader:
-            if row and row[-1].endswith(_END) and row != [_END]:
+            own_lines = list(islice(same_lines, first_line + reader.line_num - line))
+            if len(own_lines) > 1 and not _is_well_quoted(split(own_lines, strict=True)):
                 raise FileError(
                     f"line {line:,} of {file.name} opens a quotation mark that is never closed: "
                     "close it or remove it"
@@ -53,6 +54,15 @@ def _rows(file: TextFile, dialect: Dialect) -> Iterator[Row]:
             line = first_line + reader.line_num
     except csv.Error as error:
         raise limits.long_cell(f"line {line:,} of {file.name}") from error
+
+
+def _is_well_quoted(strict_reader: Iterable[list[str]]) -> bool:
+    """A stray quotation mark swallows lines until the file ends or another cell's mark opens."""
+    try:
+        list(strict_reader)
+    except csv.Error:
+        return False
+    return True
 
 
 def _rejoined(delimiter: str, search: Search, row: Row, width: int, path_index: int) -> Row:

@@ -25,6 +25,7 @@ class Search(NamedTuple):
     file_name: str
     column: str | None
     is_path: Callable[[str], bool]
+    will_be_replaced: bool = False  # by the answers, so all of it has to be read
 
     def holds_path(self, cell: Any) -> bool:
         text = path_text(cell)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from holdline_cli._formats.cells import is_blank, is_missing, path_text
+from holdline_cli._formats.cells import is_blank, is_missing
 from holdline_cli._formats.readers import limits
 from holdline_cli._formats.readers.header import find_top
 from holdline_cli._formats.readers.names import PATH, unique_names
@@ -24,9 +24,6 @@ class InputSheet(NamedTuple):
 
     sheet: Sheet
     path_index: int
-
-    def path_in(self, row: Row) -> str:
-        return path_text(row[self.path_index])
 
 
 def from_records(header: Row, passes: Passes, search: Search) -> InputSheet:

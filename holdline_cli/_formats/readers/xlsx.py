@@ -10,7 +10,7 @@ from holdline_cli._formats.readers.source import Source, empty_file
 from holdline_cli._formats.readers.tables import InputSheet, from_grid, input_sheet
 from holdline_cli._formats.readers.workbook import worksheets
 from holdline_cli._formats.spool import Spool, spooled
-from holdline_cli._support.errors import FileError
+from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import quoted
 
@@ -19,11 +19,12 @@ def read_xlsx(source: Source, search: Search, stack: contextlib.ExitStack) -> In
     """The games in a workbook. Its XML is parsed once, into files that `stack` closes."""
     found: dict[str, InputSheet] = {}
     with_paths: dict[str, InputSheet] = {}
-    refusals = []
+    refusals, titles = [], []
     for title, rows in worksheets(source):
         spool = stack.enter_context(spooled(row for row in rows if not all(map(is_blank, row))))
         if next(spool.rows(), None) is None:
             continue
+        titles.append(title)
         place = f"worksheet {quoted(title)} of {source.name}"
         try:
             found[title] = from_grid(spool.rows, search._replace(file_name=place))
@@ -33,6 +34,12 @@ def read_xlsx(source: Source, search: Search, stack: contextlib.ExitStack) -> In
         if _has_paths(spool, search):
             with_paths[title] = found[title]
     if found:
+        left_out = [title for title in titles if title not in (with_paths or found)]
+        if left_out and search.will_be_replaced:
+            raise OptionError(
+                f"writing the answers over {source.name} would lose its worksheet "
+                f"{quoted(left_out[0])}: name another file with -o"
+            )
         return _joined(with_paths or found, source.name)
     if refusals:
         raise min(refusals, key=lambda refusal: refusal[0])[1]
