@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 import click
+import psutil
 
 from holdline_cli import Game
 
@@ -23,7 +24,8 @@ def table_row(size: str, rules: Rules) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.parquet")
         solved = Game(size, rules=rules).solve(path).iloc[0]
-        table = Game(table=path)
+        # Verifying is quickest with the whole table in memory.
+        table = Game(table=path, memory=psutil.virtual_memory().available * 3 // 4)
         table.verify()
         openings = table.openings()
     if list(Game(size, rules=rules).prove_openings().winner) != list(openings.winner):

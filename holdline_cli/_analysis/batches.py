@@ -52,9 +52,8 @@ class BatchRun:
     def _mention_doubts(self) -> None:
         """What was answered as it stands, but may not have been meant."""
         if self._empty_paths:
-            say(
-                f"The path is empty in {counted(self._empty_paths, 'row')}: that is the empty board."
-            )
+            rows = counted(self._empty_paths, "row")
+            say(f"The path is empty in {rows}, which stands for the empty board.")
         with contextlib.suppress(PathError):
             joined = self._read(" ".join(self._first_texts)).history
             if len(joined.moves) == len(self._first_texts) > 1 and not self._empty_paths:

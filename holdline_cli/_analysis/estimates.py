@@ -1,6 +1,6 @@
 """How large a game is, roughly, before any of it has been worked out.
 
-Each formula is a least-squares fit to the logarithm of counts from solved boards. A limit on the
+Each formula is fitted to the logarithms of counts from solved boards. A limit on the
 length of a line changes neither count, as short lines can draw whatever a long one can.
 """
 

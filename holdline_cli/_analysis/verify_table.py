@@ -4,6 +4,8 @@ To keep within a memory limit, the rows are cut into windows. Each window's clas
 once for every window that their children may lie in.
 """
 
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +13,14 @@ import numpy as np
 from holdline_cli._analysis.assess import assess, each, grundy_bits, merits_of
 from holdline_cli._analysis.verify_readable import verify_readable
 from holdline_cli._engine.expand import Scratch, child_keys, children
-from holdline_cli._engine.index import RowIndex
-from holdline_cli._game.rules import grundy_before, moves_left_before
+from holdline_cli._engine.index import ABSENT, RowIndex
+from holdline_cli._game.rules import LONGEST_GAME, grundy_before, moves_left_before
 from holdline_cli._support import machine
 from holdline_cli._support.arrays import Array, reduce_groups, spans
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.progress import Advance, progress
 from holdline_cli._support.workers import Workers
-from holdline_cli._table.table import ROWS_PER_BLOCK, Table, layers_of
+from holdline_cli._table.table import ROWS_PER_BLOCK, Rows, Table, layers_of
 
 _DEFAULT_MEMORY = 2 * 10**9
 _MEMORY_PER_ROW = {"misere": 14, "normal": 23}
@@ -30,6 +32,15 @@ class _Evidence(NamedTuple):
     best_merit: Array
     children_found: Array
     grundies: Array
+
+    def joined(self, other: "_Evidence | None") -> "_Evidence":
+        if other is None:
+            return self
+        return _Evidence(
+            np.maximum(self.best_merit, other.best_merit),
+            self.children_found + other.children_found,
+            self.grundies | other.grundies,
+        )
 
 
 def verify_table(table: Table, threads: int | None, memory: str | int | None) -> None:
@@ -47,8 +58,8 @@ def verify_table(table: Table, threads: int | None, memory: str | int | None) ->
         Workers(threads) as workers,
         progress("checking logic", work, "rows") as advance,
     ):
-        for place, window in enumerate(windows, 1):
-            _WindowCheck(table, window, workers).run(windows[:place], advance)
+        for place in range(1, len(windows) + 1):
+            _verify_window(table, windows[:place], workers, advance)
     _verify_summary(table)
     if table.is_readable:
         verify_readable(table)
@@ -67,7 +78,7 @@ def _verify_order(table: Table) -> None:
             in_order = last < (layers[0], keys[0]) and (np.diff(keys) > 0).all()
             if not in_order or keys[0] != first_key or (layers != layers[0]).any():
                 raise table.file.failed(f"the rows of block {number + 1} are out of order")
-            if keys[0] < 0 or ((moves_left | grundy).view(np.uint8) > 63).any():
+            if keys[0] < 0 or ((moves_left | grundy).view(np.uint8) > LONGEST_GAME).any():
                 raise table.file.failed(f"block {number + 1} holds numbers out of range")
             last = (layers[0], keys[-1])
             advance(len(keys))
@@ -81,78 +92,66 @@ def _verify_summary(table: Table) -> None:
         raise table.file.failed("the value of the empty board does not follow from the openings")
 
 
-class _WindowCheck:
-    def __init__(self, table: Table, window: range, workers: Workers) -> None:
-        self._table, self._window, self._workers = table, window, workers
-        self._scratch = Scratch()
-        self._evidence: dict[int, _Evidence] = {}
+class _Window:
+    """Some consecutive blocks, held in memory to be looked up as children."""
 
-    def run(self, windows_below: list[range], advance: Advance) -> None:
-        """The last of the windows is this one."""
-        for below in windows_below:
-            self._gather_from(below, advance)
+    def __init__(self, table: Table, blocks: range) -> None:
+        self._misere, rows = table.variant.misere, _row_count(table, blocks)
+        # An absent child's row is -1, so it gets these last entries, which change nothing.
+        self._merits = np.full(rows + 1, -1, np.int8)
+        self._grundies = np.full(1 if self._misere else rows + 1, LONGEST_GAME, np.int8)
+        self._index = RowIndex(self._load(table, blocks), rows)
 
-    def _gather_from(self, below: range, advance: Advance) -> None:
-        table, moves_left, grundy = self._table, [], []
+    def _load(self, table: Table, blocks: range) -> Iterator[Array]:
+        """Keep each block's values, and give its keys."""
+        span = slice(0, 0)
+        for keys, moves_left, grundy in map(table.block, blocks):
+            span = slice(span.stop, span.stop + len(keys))
+            self._merits[span] = merits_of(moves_left, self._misere)
+            if not self._misere:
+                self._grundies[span] = grundy
+            yield keys
 
-        def keys_of(number: int) -> Array:
-            block = table.block(number)
-            moves_left.append(block.moves_left)
-            grundy.append(block.grundy)
-            return block.keys
-
-        index = RowIndex(map(keys_of, below), _row_count(table, below))
-        # An absent child's row is -1, so it takes the last entry, which changes nothing.
-        merits = np.concatenate(
-            [*(merits_of(left, table.variant.misere) for left in moves_left), [np.int8(-1)]]
-        )
-        grundies = None if table.variant.misere else np.concatenate([*grundy, [np.int8(63)]])
-        del moves_left[:], grundy[:]
-
-        def gather(number: int) -> int:
-            keys, counts = child_keys(table.block(number).keys, table.variant, self._scratch)
-            rows = index.find(keys, self._scratch)
-            self._add(number, _evidence(rows, counts, merits, grundies))
-            if below == self._window:
-                self._conclude(number, counts)
-            return len(counts)
-
-        self._workers.run(gather, self._window, advance)
-
-    def _add(self, number: int, new: _Evidence) -> None:
-        old = self._evidence.setdefault(number, new)
-        if old is not new:
-            np.maximum(old.best_merit, new.best_merit, out=old.best_merit)
-            old.children_found[:] += new.children_found
-            old.grundies[:] |= new.grundies
-
-    def _conclude(self, number: int, counts: Array) -> None:
-        block, evidence = self._table.block(number), self._evidence.pop(number)
-        if (lacking := evidence.children_found != counts).any():
-            raise self._fault(number, lacking.argmax(), "leads to a position that has no row")
-        expected = {"moves_left": each(moves_left_before, evidence.best_merit)}
-        if not self._table.variant.misere:
-            expected["grundy"] = each(grundy_before, evidence.grundies)
-        for name, values in expected.items():
-            if (wrong := values != getattr(block, name)).any():
-                row = wrong.argmax()
-                cause = (
-                    f"has {name} {getattr(block, name)[row]}, but its children give {values[row]}"
-                )
-                raise self._fault(number, row, cause)
-
-    def _fault(self, number: int, row: np.intp, cause: str) -> FileError:
-        return self._table.file.failed(
-            f"row {self._table.file.block_starts[number] + row + 1:,} {cause}"
+    def evidence(self, children: Array, counts: Array, scratch: Scratch) -> _Evidence:
+        rows, grundies = self._index.find(children, scratch), np.zeros(0, np.int64)
+        if not self._misere:
+            grundies = reduce_groups(np.bitwise_or, grundy_bits(self._grundies[rows]), counts, 0)
+        return _Evidence(
+            reduce_groups(np.maximum, self._merits[rows], counts, -1),
+            reduce_groups(np.add, (rows != ABSENT).view(np.int8), counts, 0),
+            grundies,
         )
 
 
-def _evidence(rows: Array, counts: Array, merits: Array, grundies: Array | None) -> _Evidence:
-    bits = np.zeros(0, np.int64)
-    if grundies is not None:
-        bits = reduce_groups(np.bitwise_or, grundy_bits(grundies[rows]), counts, 0)
-    return _Evidence(
-        reduce_groups(np.maximum, merits[rows], counts, -1),
-        reduce_groups(np.add, (rows >= 0).view(np.int8), counts, 0),
-        bits,
-    )
+def _verify_window(table: Table, windows: list[range], workers: Workers, advance: Advance) -> None:
+    """Check the last of the windows, whose children may lie in any of them."""
+    evidence: dict[int, _Evidence] = {}
+    scratch = Scratch()
+
+    def gather(window: _Window, is_last: bool, number: int) -> int:
+        block = table.block(number)
+        keys, counts = child_keys(block.keys, table.variant, scratch)
+        evidence[number] = window.evidence(keys, counts, scratch).joined(evidence.get(number))
+        if is_last:
+            _conclude(table, number, block, evidence.pop(number), counts)
+        return len(counts)
+
+    for blocks in windows:
+        is_last = blocks == windows[-1]
+        workers.run(partial(gather, _Window(table, blocks), is_last), windows[-1], advance)
+
+
+def _conclude(table: Table, number: int, block: Rows, evidence: _Evidence, counts: Array) -> None:
+    def fault(row: np.intp, cause: str) -> FileError:
+        return table.file.failed(f"row {table.file.block_starts[number] + row + 1:,} {cause}")
+
+    if (lacking := evidence.children_found != counts).any():
+        raise fault(lacking.argmax(), "leads to a position that has no row")
+    expected = {"moves_left": each(moves_left_before, evidence.best_merit)}
+    if not table.variant.misere:
+        expected["grundy"] = each(grundy_before, evidence.grundies)
+    for name, values in expected.items():
+        stored = getattr(block, name)
+        if (wrong := values != stored).any():
+            row = wrong.argmax()
+            raise fault(row, f"has {name} {stored[row]}, but its children give {values[row]}")

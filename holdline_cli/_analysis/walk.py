@@ -14,6 +14,8 @@ from holdline_cli._support.arrays import Array, spans
 
 _POSITIONS_PER_BUNDLE = 1 << 14
 
+Identify = Callable[[Children], Array]
+
 
 class Bundle(NamedTuple):
     """Positions after the same number of moves."""
@@ -42,36 +44,31 @@ class Walk:
             moved = children(bundle.positions, self._variant)
             yield from _cut(self._extended(bundle, moved, slice(None)))
 
-    def distinct(self, identify: Callable[[Children], Array]) -> Iterator[Bundle]:
+    def distinct(self, identify: Identify) -> Iterator[Bundle]:
         """A shortest path to each identity, after one move or more. Identities are numbers."""
         seen, level = np.array([-1]), [self.empty_board]
         while level:
-            parts, identities = [], []
-            for bundle in level:
-                moved = children(bundle.positions, self._variant)
-                identity = identify(moved)
-                fresh = _firsts(identity)
-                fresh = fresh[
-                    seen[seen.searchsorted(identity[fresh], "right") - 1] != identity[fresh]
-                ]
-                parts.append(self._extended(bundle, moved, fresh))
-                identities.append(identity[fresh])
-            identity = np.concatenate(identities)
-            fresh = _firsts(identity)
-            seen = np.sort(np.concatenate([seen, identity[fresh]]))
-            columns = list(zip(*parts, strict=True))[1:]
-            level = list(
-                _cut(Bundle(parts[0].moves_played, *map(np.concatenate, columns)).take(fresh))
-            )
+            parts = [self._unseen_children(bundle, identify, seen) for bundle in level]
+            identities = np.concatenate([identities for _, identities in parts])
+            fresh = _firsts(identities)
+            seen = np.sort(np.concatenate([seen, identities[fresh]]))
+            level = list(_cut(_joined([bundle for bundle, _ in parts]).take(fresh)))
             yield from level
+
+    def _unseen_children(
+        self, bundle: Bundle, identify: Identify, seen: Array
+    ) -> tuple[Bundle, Array]:
+        moved = children(bundle.positions, self._variant)
+        identities = identify(moved)
+        firsts = _firsts(identities)
+        nearest = seen[seen.searchsorted(identities[firsts], "right") - 1]
+        unseen = firsts[nearest != identities[firsts]]
+        return self._extended(bundle, moved, unseen), identities[unseen]
 
     def described(self, bundle: Bundle, look_up: LookUp) -> dict[str, Array]:
         """The columns of an answer, for each position."""
-        moved, misere, played = (
-            children(bundle.positions, self._variant),
-            self._variant.misere,
-            bundle.moves_played,
-        )
+        misere, played = self._variant.misere, bundle.moves_played
+        moved = children(bundle.positions, self._variant)
         found = assess(_codes(moved), look_up(moved.keys), moved.counts, misere)
         return {
             "path": bundle.paths,
@@ -101,6 +98,11 @@ def _codes(moved: Children) -> Array:
 def _firsts(identities: Array) -> Array:
     """The index of the first of each identity, in order."""
     return np.sort(np.unique(identities, return_index=True)[1])
+
+
+def _joined(bundles: list[Bundle]) -> Bundle:
+    columns = zip(*(bundle[1:] for bundle in bundles), strict=True)
+    return Bundle(bundles[0].moves_played, *map(np.concatenate, columns))
 
 
 def _cut(bundle: Bundle) -> Iterator[Bundle]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-import holdline_cli._engine.instructions  # noqa: F401  (makes the rules callable from kernels)
+import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
 from holdline_cli._game.bits import count, lowest
 from holdline_cli._game.classes import PositionClass, canonical, trimmed, widened

@@ -68,9 +68,8 @@ class Prover(Decider):
         for part in strategy_rows(roots, self._supervise):
             parts.append(part)
             rows += len(part)
-            machine.check_memory(
-                self._cache.nbytes + _MEMORY_PER_PROOF_ROW * rows, self._memory, "the proof"
-            )
+            need = self._cache.nbytes + _MEMORY_PER_PROOF_ROW * rows
+            machine.check_memory(need, self._memory, "the proof")
         return distinct_classes(np.concatenate(parts))
 
     def _compile(self) -> None:

@@ -50,9 +50,7 @@ def extended(history: History, typed: TypedPath, notation: str | None = None) ->
     for start, stop in typed.lines:
         line = (Point(*start[::-1]), Point(*stop[::-1])) if typed_in == "rc" else (start, stop)
         move = _as_move(history, line)
-        cause = (
-            _fault(history, move, typed_in) if move else _off_board(history.variant, typed.in_pairs)
-        )
+        cause = _fault(history, move, typed_in) if move else _off_board(history.variant, typed_in)
         if cause or not move:
             number = len(history.moves) + 1
             cause = "comes after the game's end" if is_over(history.position) else cause
@@ -84,10 +82,9 @@ def _as_move(history: History, line: Line) -> Move | None:
     return Move(stop, start) if backwards else Move(start, stop)
 
 
-def _off_board(variant: Variant, in_pairs: bool) -> str:
-    return f"goes off the board, which is {variant.size}" + (
-        " and counts from 0" if in_pairs else ""
-    )
+def _off_board(variant: Variant, notation: str) -> str:
+    origin = "" if notation == "a1" else " and counts from 0"
+    return f"goes off the board, which is {variant.size}{origin}"
 
 
 def _fault(history: History, move: Move, notation: str) -> str | None:

@@ -41,4 +41,6 @@ def _acquired(lock: FileLock, lock_file: Path) -> bool:
         lock.acquire(blocking=False)
     except (Timeout, FileNotFoundError):
         return False
-    return True
+    if not lock_file.exists():  # its last holder has just removed it
+        lock.release()
+    return lock.is_locked
