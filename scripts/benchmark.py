@@ -90,20 +90,24 @@ def small(peer: str | None) -> None:
     )
 
 
-def sheets(peer: str | None) -> None:
+def write_paths(name: str, side: int, rows: int) -> None:
+    """Seeded random games, cut off after a random number of moves."""
     sys.path.append(str(PLAIN_SOLVER.parent))
     from plain_solver import PlainGame
 
-    game, chance = PlainGame(4, 4), random.Random(1)
-    # First lines are slow to list, so they are listed once.
-    openings = sorted(game.moves(game.play("")).items())
+    game, chance = PlainGame(side, side), random.Random(1)
+    openings = sorted(game.moves(game.play("")).items())  # slow to list, so listed once
+    with Path(name).open("w") as stream:
+        stream.write("id,path\n")
+        for number in range(rows):
+            move, state = chance.choice(openings)
+            rest = game.random_path(chance, chance.randrange(side * (side - 1)), state)
+            stream.write(f"{number},{move} {rest}\n")
+
+
+def sheets(peer: str | None) -> None:
     for rows in (100_000, 1_000_000):
-        with Path(f"{rows}.csv").open("w") as stream:
-            stream.write("id,path\n")
-            for number in range(rows):
-                move, state = chance.choice(openings)
-                rest = game.random_path(chance, chance.randint(0, 11), state)
-                stream.write(f"{number},{move} {rest}\n")
+        write_paths(f"{rows}.csv", 4, rows)
         timed(f"outcome --input {rows}.csv -o out.csv")
     for command in ("best-move", "moves", "review"):
         timed(f"{command} --input 100000.csv -o out.csv")
@@ -133,6 +137,8 @@ def largest(peer: str | None) -> None:
     timed("best-move --size 6x6", 5)
     for command in ("openings", "stats", "verify"):
         timed(f"{command} --size 6x6")
+    write_paths("10000.csv", 6, 10_000)
+    timed("outcome --size 6x6 --input 10000.csv -o out.csv")
 
 
 def search(peer: str | None) -> None:

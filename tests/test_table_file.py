@@ -218,6 +218,8 @@ def test_tables_lists_what_is_stored(home):
     assert listed["bytes"] == (home / "3x3-misere-max1.parquet").stat().st_size
     assert listed["table"] == str(home / "3x3-misere-max1.parquet")
     assert "not a Holdline table" in stray["error"]
+    assert rows("tables", "--size", 3, "--max-length", 1) == [listed]
+    assert rows("tables", "--size", 3) == []
 
 
 def test_the_first_query_builds_the_table_and_says_so(home):

@@ -3,10 +3,11 @@
 from holdline_cli._analysis.questions import Answer, sheet_of
 from holdline_cli._game.notation import winner
 from holdline_cli._game.rules import mover_wins
+from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.sheet import Sheet
 from holdline_cli._table.container import Container
-from holdline_cli._table.home import home_folder
+from holdline_cli._table.home import home_folder, stored_table
 from holdline_cli._table.proof import Proof
 from holdline_cli._table.table import Table
 
@@ -18,9 +19,9 @@ def solution(file: Container) -> Sheet:
     return sheet_of(names, [facts_of(file)], file.variant)
 
 
-def stored_tables() -> Sheet:
+def stored_tables(only: Variant | None) -> Sheet:
     answers: list[Answer] = []
-    for path in sorted(home_folder().glob("*.parquet")):
+    for path in sorted(home_folder().glob(stored_table(only).name if only else "*.parquet")):
         try:
             answers.append(facts_of(Container(path)))
         except FileError as error:

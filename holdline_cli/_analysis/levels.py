@@ -12,7 +12,7 @@ from holdline_cli._support.machine import BASE_MEMORY
 
 DEFAULT_MEMORY = 10**9
 
-_MEMORY_PER_CLASS = 100
+_MEMORY_PER_CLASS = 120
 _CLASSES_AT_ONCE = 1 << 16
 # Counts outgrow a word, so each is a high word and the low bits.
 _LOW_BITS = 32

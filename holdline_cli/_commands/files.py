@@ -10,6 +10,7 @@ from holdline_cli._analysis.questions import read_asked
 from holdline_cli._analysis.source import Source
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
+from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import OptionError
 
 
@@ -97,10 +98,12 @@ def verify(source: Source, output: Output) -> None:
 
 @click.command()
 @options.output
-def tables(output: Output) -> None:
+@options.variant
+def tables(output: Output, size: str | None, rules: str | None, max_length: int | None) -> None:
     """List the stored tables, with their rules and places.
 
-    They lie in $HOLDLINE_HOME, or else in your data folder.
+    They lie in $HOLDLINE_HOME, or else in your data folder. With --size, --rules or --max-length,
+    only the table for that game is listed.
 
     \b
     Example:
@@ -108,4 +111,5 @@ def tables(output: Output) -> None:
     """
     from holdline_cli._analysis.inventory import stored_tables
 
-    output.write(stored_tables())
+    is_chosen = (size, rules, max_length) != (None, None, None)
+    output.write(stored_tables(Variant.parse(size, rules, max_length) if is_chosen else None))

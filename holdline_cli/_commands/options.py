@@ -93,16 +93,21 @@ def _gather_source(command: Command) -> Command:
     return with_source
 
 
+variant = stacked(
+    click.option("--size", metavar="WxH", help="Columns by rows of dots.  [default: 4x4]"),
+    click.option(
+        "--rules",
+        type=_word_of(RULES),
+        help="The last line loses (misere) or wins (normal).  [default: misere]",
+    ),
+    click.option("--max-length", type=int, metavar="N", help="The longest line, in steps."),
+)
+
+
 def source(*extra: Decorator) -> Decorator:
-    """The game's options and any extra ones of a `Source`, passed on as `source`."""
+    """The variant's options and any extra ones of a `Source`, passed on as `source`."""
     return stacked(
-        click.option("--size", metavar="WxH", help="Columns by rows of dots.  [default: 4x4]"),
-        click.option(
-            "--rules",
-            type=_word_of(RULES),
-            help="The last line loses (misere) or wins (normal).  [default: misere]",
-        ),
-        click.option("--max-length", type=int, metavar="N", help="The longest line, in steps."),
+        variant,
         *extra,
         click.option("--threads", type=int, metavar="N", help="Use fewer than all the cores."),
         click.option("--memory", metavar="AMOUNT", help="A cap on memory, such as 4GB."),

@@ -67,7 +67,13 @@ def stats_chart(variant: Variant, stats: Sheet) -> Figure:
     by_move = [row for row in rows if row["by"] == "move_number"]
     by_moves_left = [row for row in rows if row["by"] == "moves_left"]
     figure = Figure(figsize=(11, 7.5), layout="constrained")
-    figure.suptitle(f"{variant}: the whole game in numbers", color=INK, size=14)
+    is_whole = rows[-1]["positions"] is not None
+    extent = (
+        "the whole game"
+        if is_whole
+        else f"the first {by_move[-1]['number']} moves, and all classes"
+    )
+    figure.suptitle(f"{variant}: {extent}", color=INK, size=14)
     panels = figure.subplots(2, 2).flat
     _bars(panels[0], by_move, "wins", "Positions, by who wins with perfect play", "move number")
     _bars(panels[1], by_move, "games", "Finished games, by who won", "move number")
