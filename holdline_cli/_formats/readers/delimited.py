@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice, tee
 
-from holdline_cli._formats.cells import is_blank
 from holdline_cli._formats.readers import limits
 from holdline_cli._formats.readers.decoding import TextFile
 from holdline_cli._formats.readers.dialect import Dialect, find_dialect
-from holdline_cli._formats.readers.search import Search, resembles_path, sample
+from holdline_cli._formats.readers.search import Search, sample
 from holdline_cli._formats.readers.source import empty_file
 from holdline_cli._formats.readers.tables import InputSheet, from_grid
 from holdline_cli._support.errors import FileError
@@ -29,9 +28,7 @@ def read_delimited(file: TextFile, search: Search) -> InputSheet:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_CELL))
     first_lines = [line for line in sample(file.lines()) if not line.startswith("```")]
     dialect = find_dialect(first_lines, search)
-    return from_grid(
-        partial(_rows, file, dialect), search, partial(_rejoined, dialect.delimiter, search)
-    )
+    return from_grid(partial(_rows, file, dialect), search, dialect.delimiter)
 
 
 def _rows(file: TextFile, dialect: Dialect) -> Iterator[Row]:
@@ -63,22 +60,3 @@ def _is_well_quoted(strict_reader: Iterable[list[str]]) -> bool:
     except csv.Error:
         return False
     return True
-
-
-def _rejoined(delimiter: str, search: Search, row: Row, width: int, path_index: int) -> Row:
-    """Undo the splitting of a path that holds the delimiter but was not put in quotes.
-
-    Otherwise `Ann,a1-d4,d4-d2` under `name,path` would get the answer for its first move alone.
-    """
-    end = path_index + 1 + len(row) - width
-    while end > path_index + 1 and is_blank(row[end - 1]):
-        end -= 1
-    pieces = [cell or "" for cell in row[path_index:end]]
-    path = delimiter.join(pieces)
-    if len(pieces) > 1 and (all(map(resembles_path, pieces)) or _is_one_path(pieces, path, search)):
-        return [*row[:path_index], path, *row[end:]]
-    return row
-
-
-def _is_one_path(pieces: list[str], path: str, search: Search) -> bool:
-    return all(pieces) and search.holds_path(path)

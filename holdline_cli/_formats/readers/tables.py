@@ -11,12 +11,11 @@ from holdline_cli._formats.readers.names import PATH, unique_names
 from holdline_cli._formats.readers.path_column import choose_path_column
 from holdline_cli._formats.readers.search import Search, sample
 from holdline_cli._formats.readers.source import empty_file
+from holdline_cli._formats.readers.spills import Spills
 from holdline_cli._support.sheet import Column, Row, Sheet
 
 # Each call starts a new pass over the same rows.
 Passes = Callable[[], Iterable[Row]]
-# Given a row longer than the header, the header's width and the index of the paths.
-Mender = Callable[[Row, int, int], Row]
 
 
 class InputSheet(NamedTuple):
@@ -41,7 +40,7 @@ def from_records(header: Row, passes: Passes, search: Search) -> InputSheet:
     return input_sheet(header, rows(), length, path_index)
 
 
-def from_grid(passes: Passes, search: Search, mend: Mender | None = None) -> InputSheet:
+def from_grid(passes: Passes, search: Search, delimiter: str = ",") -> InputSheet:
     """The sheet in bare rows of cells, which may have titles, a header and ragged ends."""
     first_rows = sample(_filled_rows(passes, search))
     if not first_rows:
@@ -52,10 +51,8 @@ def from_grid(passes: Passes, search: Search, mend: Mender | None = None) -> Inp
     path_index = choose_path_column(names, games, search)
 
     def game_rows() -> Iterator[Row]:
-        for row in islice(_filled_rows(passes, search), first_game, None):
-            if mend and header and len(row) > len(header):
-                row = mend(row, len(header), path_index)
-            yield row
+        rows = islice(_filled_rows(passes, search), first_game, None)
+        return map(Spills(header, path_index, delimiter, search).mended, rows) if header else rows
 
     used, length = _measure(game_rows(), search)
     used.update(index for index, name in enumerate(names) if not is_blank(name))

@@ -21,7 +21,8 @@ from holdline_cli._support.text import in_bytes
 
 _EXCEL_ROWS = 1_048_576
 _CHUNK_BYTES = 1 << 20
-_FORMULA_TAG = re.compile(rb"[<:]f[ >]")
+_TAGS = {"formulas": b"f", "links": b"hyperlink", "comments": b"legacyDrawing"}
+_FOLDERS = {"charts": "xl/charts/", "pictures": "xl/media/"}
 _ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F]|005F)_")
 _OTHER_ARCHIVES = {
     "content.xml": "an OpenDocument file, such as .ods",
@@ -41,6 +42,16 @@ def worksheets(source: Source) -> Iterator[tuple[str, Iterator[Row]]]:
         for worksheet in values:
             twin = formulas[worksheet.title] if formulas else None
             yield worksheet.title, _rows(worksheet, twin, source)
+
+
+def beyond_values(source: Source) -> str:
+    """What a workbook holds that its cells' values do not, in words. Empty if there is nothing."""
+    with source.rewound() as stream, _parsing(source), zipfile.ZipFile(stream) as archive:
+        kinds = [kind for kind, tag in _TAGS.items() if _has_tag(archive, tag)]
+        for kind, folder in _FOLDERS.items():
+            if any(part.startswith(folder) for part in archive.namelist()):
+                kinds.append(kind)
+    return " and ".join(kinds)
 
 
 @contextlib.contextmanager
@@ -74,16 +85,19 @@ def _inspect(stream: BinaryIO, file_name: str) -> bool:
                 f"{file_name} unpacks to {in_bytes(size)}, over the limit of "
                 f"{in_bytes(limits.LARGEST_WORKBOOK)}: save the games as CSV"
             )
-        return any(_has_formula(archive, part) for part in parts if "worksheets/" in part)
+        return _has_tag(archive, _TAGS["formulas"])
 
 
-def _has_formula(archive: zipfile.ZipFile, part: str) -> bool:
-    with archive.open(part) as xml:
-        overlap = b""
-        while chunk := xml.read(_CHUNK_BYTES):
-            if _FORMULA_TAG.search(overlap + chunk):
-                return True
-            overlap = chunk[-2:]
+def _has_tag(archive: zipfile.ZipFile, tag: bytes) -> bool:
+    """Whether any worksheet has an XML element of this name."""
+    opening = re.compile(b"[<:]" + tag + b"[ >]")
+    for part in (part for part in archive.namelist() if "worksheets/" in part):
+        with archive.open(part) as xml:
+            overlap = b""
+            while chunk := xml.read(_CHUNK_BYTES):
+                if opening.search(overlap + chunk):
+                    return True
+                overlap = chunk[-len(tag) - 1 :]
     return False
 
 
