@@ -1,7 +1,8 @@
 """The public Python API. Everything else in the package is private."""
 
+import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -106,17 +107,14 @@ class Game:
 
         from holdline_cli._formats.frames import from_frame
 
-        if question not in _QUESTIONS:
+        if (asked := _QUESTIONS.get(str(question).replace("-", "_"))) is None:
             raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
         if isinstance(paths, str | os.PathLike):
             with open_sheet(os.fspath(paths), column, is_path) as sheet:
-                return self._batch(_QUESTIONS[question], sheet, column)
+                return self._batch(asked, sheet, column)
         if isinstance(paths, pd.DataFrame):
-            has_labels = any(paths.index.names) or paths.index.inferred_type != "integer"
-            frame = paths.reset_index(allow_duplicates=True) if has_labels and len(paths) else paths
-            return self._batch(_QUESTIONS[question], from_frame(frame, column, is_path), column)
-        listed = Sheet([Column("path", "input")], [[path] for path in paths])
-        return self._batch(_QUESTIONS[question], InputSheet(listed, 0), column)
+            return self._batch(asked, from_frame(paths, column, is_path), column)
+        return self._batch(asked, _sheet_of_paths(paths), column)
 
     def openings(self, *, distinct: bool = False) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
@@ -182,7 +180,21 @@ class Game:
 
 
 def _path(name: _FileName | None) -> Path | None:
+    if name is not None and not isinstance(name, str | os.PathLike):
+        raise OptionError(f"a file is named by text or a Path, not by {name!r}")
     return None if name is None else Path(name)
+
+
+def _sheet_of_paths(paths: Iterable[str]) -> InputSheet:
+    """Open files and records can be iterated too, but what that gives is not paths."""
+    if isinstance(paths, Iterable) and not isinstance(paths, Mapping | io.IOBase | bytes):
+        rows = [[path] for path in paths]
+        if not any(isinstance(path, Mapping) for (path,) in rows):
+            return InputSheet(Sheet([Column("path", "input")], rows), 0)
+    raise OptionError(
+        "the paths are a file's name, a data frame or a list of paths. "
+        "Put records or columns in a pandas.DataFrame first"
+    )
 
 
 def _frame(sheet: Sheet) -> "pd.DataFrame":

@@ -1,6 +1,7 @@
 """The Python API gives what the commands give."""
 
 import dataclasses
+import io
 import json
 import pickle
 
@@ -68,3 +69,31 @@ def test_everything_but_the_api_is_marked_private():
     assert all(name.startswith("_") for name in modules)
     manual = (ROOT / "docs" / "python.md").read_text()
     assert all(hasattr(holdline_cli, name) and name in manual for name in holdline_cli.__all__)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: Game(time_limit="5"),
+        lambda: Game(table=5),
+        lambda: Game().batch("outcome", 5),
+        lambda: Game().batch("outcome", {"path": ["a1-b1"]}),
+        lambda: Game().batch("outcome", [{"path": "a1-b1"}]),
+        lambda: Game().batch("outcome", io.StringIO("path,reply\na1-b1,b1-d1\n")),
+    ],
+)
+def test_an_argument_of_the_wrong_kind(call):
+    with pytest.raises(OptionError):
+        call()
+
+
+def test_a_question_may_be_spelled_as_its_command():
+    assert list(Game().batch("best-move", ["a1-b1"]).best_move) == ["b1-d1"]
+
+
+def test_no_table_or_proof_is_written_over_a_sheet(tmp_path):
+    (sheet := tmp_path / "class.csv").write_text("keep,me\n")
+    for call in (Game().solve, Game().prove, Game().prove_openings):
+        with pytest.raises(OptionError, match="Parquet"):
+            call(output=sheet)
+    assert sheet.read_text() == "keep,me\n"

@@ -6,7 +6,8 @@ import io
 import openpyxl
 import pandas as pd
 import pytest
-from running import error, read_csv, row, rows, run
+import xlsxwriter
+from running import ROOT, error, read_csv, row, rows, run
 
 from holdline_cli._analysis.table_oracle import TableOracle
 
@@ -139,3 +140,87 @@ def test_a_failed_run_leaves_its_input_as_it_was(tmp_path):
     error("outcome", "--input", sheet, "-o", sheet, "--size", 8, "--memory", "1MB", status=3)
     assert sheet.read_text() == SHEET
     assert list(tmp_path.iterdir()) == [sheet]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "name,path\nAnn,a1-d4,d4-d2,d2-d1\nBo,a1-b1\n",
+        "name,path,,\nAnn,a1-d4,d4-d2,d2-d1\nBo,a1-b1,,\n",
+        "name;moves;;;;note\nAnn;a1-d4;d4-d2;d2-d1;;good\nBo;a1-b1;;;;good\n",
+        "name,path,note,,\nAnn,a1-d4,d4-d2,d2-d1,good\nBo,a1-b1,good,,\n",
+    ],
+)
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_a_game_spread_over_cells_is_answered_whole(tmp_path, sheet, ending):
+    if ending == "csv":
+        (tmp_path / "games.csv").write_text(sheet)
+    else:
+        book = openpyxl.Workbook()
+        for line in sheet.replace(";", ",").splitlines():
+            book.active.append([cell or None for cell in line.split(",")])
+        book.save(tmp_path / "games.xlsx")
+    found = rows("outcome", "--input", tmp_path / f"games.{ending}")
+    assert [answer["path"] for answer in found] == ["a1-d4 d4-d2 d2-d1", "a1-b1"]
+    assert {answer.get("note") for answer in found} == {"good" if "note" in sheet else None}
+
+
+def test_a_named_column_of_moves_is_no_part_of_the_path():
+    (found,) = rows("outcome", "--input", "-", input="path,reply,,\na1-d4,d4-d2,,\n")
+    assert (found["path"], found["reply"]) == ("a1-d4", "d4-d2")
+
+
+def test_no_worksheet_is_passed_over_in_silence(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "class.xlsx"
+    for title, lines in {
+        "7B": [["name", "path"], ["Ann", "a1-d4"]],
+        "7C": [["Path", "Name"], ["a1-b1", "Bo"]],
+        "7D": [["name", "path"], ["Di", "1a-4d"]],
+        "Grades": [["Ann", 7]],
+    }.items():
+        worksheet = book.create_sheet(title)
+        for line in lines:
+            worksheet.append(line)
+    book.save(path)
+    found = rows("outcome", "--input", path, status=1)
+    winners = {(answer["worksheet"], answer["name"]): answer["winner"] for answer in found}
+    assert winners == {("7B", "Ann"): "first", ("7C", "Bo"): "second", ("7D", "Di"): None}
+    assert "worksheet 'Grades'" in run("outcome", "--input", path, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("lost", "put"),
+    [
+        ("formulas", lambda worksheet: worksheet.write_formula("B2", "=1+1", None, 2)),
+        ("links", lambda worksheet: worksheet.write_url("B2", "https://example.com")),
+        ("comments", lambda worksheet: worksheet.write_comment("A2", "well played")),
+        ("pictures", lambda worksheet: worksheet.insert_image("D1", ROOT / "docs" / "hints.png")),
+    ],
+)
+def test_a_workbook_with_more_than_values_is_not_replaced(tmp_path, lost, put):
+    with xlsxwriter.Workbook(path := tmp_path / "class.xlsx") as book:
+        worksheet = book.add_worksheet()
+        worksheet.write_column("A1", ["path", "a1-d4"])
+        put(worksheet)
+    before = path.read_bytes()
+    assert f"would lose its {lost}" in error("outcome", "--input", path, "-o", path, status=2)
+    assert path.read_bytes() == before
+    run("outcome", "--input", path, "-o", tmp_path / "answers.xlsx")
+
+
+def test_columns_that_name_another_game_get_a_warning():
+    def messages(sheet, *options):
+        return run("outcome", "--input", "-", *options, input=sheet).stderr
+
+    sheet = "Size,rules,path\n4 × 4,Misère,a1-c1\n4X3,normal,b2-b3\n"
+    assert "--size 4x3" in messages(sheet)
+    assert "--rules normal" in messages(sheet)
+    assert "--size 4x4" in messages(sheet, "--size", "4x3")
+    assert messages("size,rules,path\n4x4,misere,a1-c1\n5,house,b2-b3\n") == ""
+
+
+def test_a_review_of_a_list_of_dots_says_that_it_chose_the_order():
+    for path, warned in [("a3-a1-d4", True), ("a3 a1 d4", True), ("A1-D4, A1-A3", False)]:
+        assert ("order" in run("review", "--path", path).stderr) == warned
+        assert ("order" in run("review", "--input", "-", input=path).stderr) == warned
+        assert "order" not in run("outcome", "--path", path).stderr

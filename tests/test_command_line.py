@@ -51,6 +51,8 @@ def test_a_pipe_gets_csv_with_these_columns(command, columns):
         ("outcome --memory lots", "such as 4GB"),
         ("outcome --time-limit nan", "time limit"),
         ("outcome -o answer.doc", "names no format"),
+        ("solve -o table.csv", "a Parquet file"),
+        ("prove -o -", "a Parquet file"),
         ("export", "--depth N or --all"),
         ("export --depth 0", "1 or more"),
         ("prove --all-openings --path a1-b1", "not both"),

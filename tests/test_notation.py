@@ -8,7 +8,7 @@ from running import error, row, run
 from holdline_cli import PathError
 from holdline_cli._game.history import read_path
 from holdline_cli._game.notation import path_name
-from holdline_cli._game.parsing import is_path
+from holdline_cli._game.parsing import is_path, parse_path
 from holdline_cli._game.variant import Variant
 
 FORMS = [
@@ -69,7 +69,7 @@ def test_nothing_is_the_empty_board(text):
         ("1.", "cannot read"),
         ("0,0-3,3", "cannot read"),
         ("a1-d4 " * 2000, "longer than 10,000 characters"),
-        ("a1-d4 \x1b[2J", "cannot read the path at '\\x1b[2j'"),
+        ("a1-d4 \x1b[2J", "cannot read the path at '\\x1b[2J'"),
     ],
     ids=lambda text: text[:30],
 )
@@ -115,3 +115,15 @@ def test_mangled_paths_are_read_or_refused_but_never_crash():
         else:
             assert read_path(path_name(history.moves), variant) == history
     assert 0 < refused < 4000
+
+
+def test_the_short_cut_for_our_own_form_reads_what_the_parser_does():
+    chance = random.Random(5)
+    for _ in range(200):
+        dots = [chance.choice("abcdefgh") + chance.choice("12345678") for _ in range(8)]
+        path = " ".join(map("-".join, zip(dots[::2], dots[1::2], strict=True)))
+        assert parse_path(path) == parse_path(f" {path}") == parse_path(path.upper())
+
+
+def test_an_error_quotes_the_text_as_it_was_typed():
+    assert "'Ann'" in error("outcome", "--path", "A1-D4 Ann", status=2)

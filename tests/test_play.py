@@ -128,3 +128,15 @@ def test_a_solver_that_runs_out_of_time_says_that_it_guesses():
     output = run("play", "--size", 8, "--time-limit", 0.05, input="b2-c2\nquit\n").stdout
     assert "The solver has to guess" in output
     assert "No review" in output
+
+
+def test_a_solver_that_was_interrupted_is_not_started_again(home, monkeypatch):
+    attempts = []
+
+    def interrupted(*arguments, **options):
+        attempts.append(arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Source, "solve", interrupted)
+    output = run("play", "--path", "a1-b1", "--as", "first").stdout
+    assert (output.endswith("Stopped.\n\nPath: a1-b1\n"), len(attempts)) == (True, 1)

@@ -1,16 +1,14 @@
 """Asking one question of every row of a user's sheet."""
 
-import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
+from holdline_cli._analysis.doubts import SheetDoubts
 from holdline_cli._analysis.questions import OUTCOME, Answer, Asked, Question, columns_of
 from holdline_cli._analysis.source import Source
-from holdline_cli._game.rules import LONGEST_GAME
 from holdline_cli._support.errors import HoldlineError, LimitError, NotCoveredError, PathError
-from holdline_cli._support.progress import progress, say
+from holdline_cli._support.progress import progress
 from holdline_cli._support.sheet import Column, Row, Sheet
-from holdline_cli._support.text import counted
 
 
 class BatchRun:
@@ -29,8 +27,7 @@ class BatchRun:
         self._ours = columns_of([*question.names, "error"], source.variant)
         self.failures = 0
         self.exit_status = 0
-        self._empty_paths = 0
-        self._first_texts: list[str] = []
+        self._doubts = SheetDoubts(sheet.columns, source.variant)
 
     @property
     def sheet(self) -> Sheet:
@@ -47,17 +44,7 @@ class BatchRun:
                 for row, answers in zip(bundle, self._answer(bundle), strict=True):
                     yield from ([*row, *map(answer.get, names)] for answer in answers)
                 advance(len(bundle))
-        self._mention_doubts()
-
-    def _mention_doubts(self) -> None:
-        """What was answered as it stands, but may not have been meant."""
-        if self._empty_paths:
-            rows = counted(self._empty_paths, "row")
-            say(f"The path is empty in {rows}, which stands for the empty board.")
-        with contextlib.suppress(PathError):
-            joined = self._read(" ".join(self._first_texts)).history
-            if len(joined.moves) == len(self._first_texts) > 1 and not self._empty_paths:
-                say("Each row was taken as a game of one move. A whole game goes in one row.")
+        self._doubts.mention(self._question, self._read)
 
     def _answer(self, rows: Sequence[Row]) -> list[list[Answer]]:
         answers: dict[int, list[Answer]] = {}
@@ -69,8 +56,7 @@ class BatchRun:
                 paths[place] = self._read(texts[place])
             except PathError as error:
                 answers[place] = [self._failure(texts[place], error)]
-        self._empty_paths += sum(not asked.history.moves for asked in paths.values())
-        self._first_texts += texts[: LONGEST_GAME + 1 - len(self._first_texts)]
+        self._doubts.notice(rows, texts, paths.values())
         try:
             answers |= self._ask(self._question, paths)
             # A finished game has no moves and an empty one no review, but each keeps its row.

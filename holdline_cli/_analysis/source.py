@@ -82,7 +82,7 @@ class Source:
         if not self._is_quick:
             raise FileError(
                 f"there is no table for {self.variant}. {self._how_to_get_a_table} "
-                f"`holdline prove {self.variant.options} --all-openings` searches without one."
+                f"`holdline prove {self.variant.options} --all-openings` needs none."
             )
         say(f"Building the table for {self.variant}, once, in {made_home_folder()}.")
         return self.solve(None, keep_existing=True)

@@ -16,7 +16,7 @@ from holdline_cli._game.variant import RULES
 from holdline_cli._render.board import Style, can_show_unicode
 from holdline_cli._support.files import check_writable
 from holdline_cli._support.sheet import Sheet
-from holdline_cli._table.guard import check_replaceable
+from holdline_cli._table.guard import SHEET_ENDINGS, check_replaceable
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -25,7 +25,6 @@ FILE = click.Path(path_type=Path, readable=False)
 SECONDS_TO_SEARCH = 30
 
 _PICTURE_ENDINGS = (".png", ".svg", ".pdf")
-_SHEET_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".txt")
 
 
 def stacked(*decorators: Decorator) -> Decorator:
@@ -55,7 +54,7 @@ def _one_path(
 ) -> str | None:
     if len(paths) > 1:
         raise click.BadParameter('give it once, with all the moves in quotes: "a1-d4 d4-d2"')
-    if paths and paths[0].lower().endswith(_SHEET_ENDINGS):
+    if paths and paths[0].lower().endswith(SHEET_ENDINGS):
         raise click.BadParameter("it takes moves. For a file of paths, use --input")
     return paths[0] if paths else None
 
@@ -154,21 +153,12 @@ output = stacked(
 
 def parquet_output(what: str) -> Decorator:
     """For commands whose -o names a table or a proof, passed on as `target`."""
-
-    def check(context: click.Context, option: click.Parameter, file: Path | None) -> Path | None:
-        if file and (file.suffix.lower() in _SHEET_ENDINGS or file == Path("-")):
-            raise click.BadParameter(
-                f"it names the {what}, a Parquet file. For the rows, use --format and `> FILE`"
-            )
-        return file
-
     target = click.option(
         "-o",
         "--output",
         "target",
         type=FILE,
         metavar="FILE",
-        callback=check,
         help=f"Write the {what} here, as Parquet.",
     )
     return stacked(format_, target, _gather_output)

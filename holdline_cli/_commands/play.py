@@ -96,11 +96,17 @@ class _Match:
                 else:
                     self._let_solver_move()
             self._draw()
-        except (EOFError, KeyboardInterrupt):
+        except EOFError:
             click.echo("\nStopped.")
             deadline = self._source.deadline
             deadline.seconds = min(deadline.seconds, _SECONDS_TO_REVIEW_ON_LEAVING)
-        self._sum_up()
+        except KeyboardInterrupt:
+            # The solver was cut short, perhaps while loading, so it cannot be asked for a review.
+            click.echo("\nStopped.")
+            self._print_path()
+            return
+        self._print_path()
+        self._review()
 
     @property
     def _instructions(self) -> str:
@@ -118,7 +124,7 @@ class _Match:
         before = self._history
         while self._history is before:
             typed = self._prompt()
-            if typed in ("quit", "q", "exit"):
+            if typed in ("quit", "q", "exit", "resign"):
                 raise EOFError
             if typed == "hint":
                 self._hint()
@@ -134,6 +140,8 @@ class _Match:
             line = input(f"{player(len(self._history.moves))}> ").strip()
         except UnicodeDecodeError:
             return "?"
+        except KeyboardInterrupt:
+            return "quit"
         if not sys.stdin.isatty():
             click.echo(printable(line))  # so that a scripted game reads like a typed one
         return line.lower()
@@ -178,10 +186,13 @@ class _Match:
         self._history = self._history.then(move)
         click.echo(f"The solver plays {move_name(move, self._style.notation)}.")
 
-    def _sum_up(self) -> None:
+    def _print_path(self) -> None:
+        if self._history.moves:
+            click.echo(f"\nPath: {path_name(self._history.moves, self._style.notation)}")
+
+    def _review(self) -> None:
         if not self._history.moves:
             return
-        click.echo(f"\nPath: {path_name(self._history.moves, self._style.notation)}")
         try:
             review = questions.REVIEW.ask(self._source.oracle, self._asked)
         except _NO_ANSWER as error:

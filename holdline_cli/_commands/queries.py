@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from holdline_cli._analysis import questions
+from holdline_cli._analysis.doubts import warn_of_move_order
 from holdline_cli._analysis.questions import Answer, Asked, Question, read_asked, sheet_of
 from holdline_cli._analysis.source import Source
 from holdline_cli._commands import options
@@ -106,6 +107,7 @@ def _run(
         raise OptionError("--column names a column of --input, which was not given")
     else:
         asked = read(path or "")
+        warn_of_move_order(question, [path or ""])
         _write_answer(question, asked, question.ask(source.oracle, asked), output)
 
 

@@ -90,7 +90,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.said and started.data["dispatcher"].__module__.startswith(__package__):
             self.said = True
-            say("Compiling the engine for this machine. Later runs will not wait for this.")
+            say("Compiling part of the engine for this machine. Each part is compiled only once.")
 
     def on_end(self, ended: Any) -> None:
         """Nothing to add."""

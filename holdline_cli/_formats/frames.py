@@ -26,7 +26,10 @@ def to_frame(sheet: Sheet) -> pd.DataFrame:
 def from_frame(
     frame: pd.DataFrame, column: str | None, is_path: Callable[[str], bool]
 ) -> InputSheet:
-    """The frame's rows as plain Python values, with None for missing ones, less its index."""
+    """The frame's rows as plain Python values, with None for missing ones."""
+    has_labels = any(frame.index.names) or frame.index.inferred_type != "integer"
+    if has_labels and len(frame):
+        frame = frame.reset_index(allow_duplicates=True)
     if frame.columns.empty:
         raise OptionError("the data frame has no columns: it needs one of paths")
     columns = [[_plain(cell) for cell in series.tolist()] for _, series in frame.items()]

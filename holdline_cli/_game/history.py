@@ -1,6 +1,6 @@
 """A game so far: typed lines checked against the rules, with the cause when one is illegal."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -73,13 +73,17 @@ def _pair_order(variant: Variant, notation: str | None) -> str:
 
 def _as_move(history: History, line: Line) -> Move | None:
     """The line, turned to run from an end if it was written backwards. None if off the board."""
-    for column, row in line:
-        if not (0 <= column < history.variant.width and 0 <= row < history.variant.height):
-            return None
-    start, stop = line[0].dot, line[1].dot
-    ends = history.position.ends
-    backwards = not ends >> start & 1 if ends else stop < start
-    return Move(stop, start) if backwards else Move(start, stop)
+    move, ends = _on_board(line, history.variant), history.position.ends
+    if move and (not ends >> move.start & 1 if ends else move.stop < move.start):
+        return Move(move.stop, move.start)
+    return move
+
+
+@lru_cache(maxsize=1 << 13)
+def _on_board(line: Line, variant: Variant) -> Move | None:
+    if all(0 <= column < variant.width and 0 <= row < variant.height for column, row in line):
+        return Move(line[0].dot, line[1].dot)
+    return None
 
 
 def _off_board(variant: Variant, notation: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ LONGEST_PATH = 10_000
 _EXAMPLE = "write moves like a1-d4 d4-d2"
 _TOKEN = re.compile(
     r"""
-    (?P<name>[a-z][0-9]{1,6})(?![0-9])
+    (?P<name>(?-i:[a-zA-Z])[0-9]{1,6})(?![0-9])
     | (?P<pair>[(\[] \s* -?[0-9]{1,6} \s* , \s* -?[0-9]{1,6} \s* [)\]])
     | (?P<dash>[-‐-―−]+>?|=?>|[→⇒➔➜➝⟶]|to(?=[\s(\[]))
     | (?P<count>[0-9]{1,3}\s?(?:\.+|[):]))
@@ -23,23 +23,28 @@ _TOKEN = re.compile(
     | (?P<open>[(\[]) | (?P<close>[)\]])
     | (?P<other>.)
     """,
-    re.VERBOSE | re.DOTALL,
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
+_OUR_OWN_FORM = re.compile(r"[a-h][1-8]-[a-h][1-8](?: [a-h][1-8]-[a-h][1-8]){0,62}")
 
 Line = tuple[Point, Point]
 _Chain = list[Point]
 
 
 class TypedPath(NamedTuple):
-    """Lines in the order written. Number pairs are taken as (x,y), and `in_pairs` says so."""
+    """Lines in the order written."""
 
     lines: list[Line]
-    in_pairs: bool
+    in_pairs: bool  # of numbers, which are taken as (x,y)
+    lists_dots: bool = False  # from end to end, which does not tell the order of the moves
 
 
 def parse_path(text: str) -> TypedPath:
+    if _OUR_OWN_FORM.fullmatch(text):  # the commonest in long files, and quick to read
+        return TypedPath([_line_named(name) for name in text.split()], in_pairs=False)
     chains, in_pairs = _read_chains(text)
-    return TypedPath(_lines_of(chains, "xy" if in_pairs else "a1"), in_pairs)
+    lines = _lines_of(chains, "xy" if in_pairs else "a1")
+    return TypedPath(lines, in_pairs, lists_dots=sum(map(len, chains)) < 2 * len(lines))
 
 
 def is_path(text: str) -> bool:
@@ -54,7 +59,7 @@ def _read_chains(text: str) -> tuple[list[_Chain], bool]:
     """The runs of dots that are joined by dashes, by brackets or by nothing at all."""
     if len(text) > LONGEST_PATH:
         raise UnreadablePathError(f"the path is longer than {LONGEST_PATH:,} characters")
-    text = unicodedata.normalize("NFKC", text).lower()
+    text = unicodedata.normalize("NFKC", text)
     chains: list[_Chain] = []
     brackets: list[int] = []
     kinds, joined_by = set(), None
@@ -92,8 +97,13 @@ def _read_chains(text: str) -> tuple[list[_Chain], bool]:
 @lru_cache(maxsize=1024)
 def _point_named(name: str) -> Point:
     if name[0].isalpha():
-        return Point(ord(name[0]) - ord("a"), int(name[1:]) - 1)
+        return Point(ord(name[0].lower()) - ord("a"), int(name[1:]) - 1)
     return Point(*map(int, re.findall("-?[0-9]+", name)))
+
+
+@cache
+def _line_named(name: str) -> Line:
+    return _point_named(name[:2]), _point_named(name[3:])
 
 
 def _close_bracket(chains: list[_Chain], brackets: list[int]) -> None:

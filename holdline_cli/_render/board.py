@@ -8,7 +8,7 @@ import click
 from holdline_cli._game.history import History
 from holdline_cli._game.notation import Point, dot_name, move_name
 from holdline_cli._game.rules import Move, each_dot, line_between
-from holdline_cli._render.words import HINT_KEY, Hint, state_of
+from holdline_cli._render.words import Hint, hint_key, state_of
 
 _ACROSS, _DOWN = 4, 2  # characters from one dot to the next
 _COLOURS = ("bright_blue", "yellow")
@@ -73,7 +73,7 @@ def list_hints(hints: Sequence[Hint], notation: str) -> str:
         "   ".join(cells[first : first + _HINTS_PER_LINE]).rstrip()
         for first in range(0, len(cells), _HINTS_PER_LINE)
     ]
-    return "\n".join(["", *lines, HINT_KEY, ""])
+    return "\n".join(["", *lines, hint_key(hints), ""])
 
 
 def _place(dot: int) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from holdline_cli._game.notation import PLAYERS, Point, player
 from holdline_cli._game.rules import Move, each_dot
 from holdline_cli._game.variant import Variant
 from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
-from holdline_cli._render.words import HINT_KEY, Hint, state_of
+from holdline_cli._render.words import Hint, hint_key, state_of
 
 _INCHES_PER_STEP = 1.15
 _MARGIN = 0.45
@@ -32,7 +32,7 @@ def board_picture(history: History, notation: str, hints: Sequence[Hint] = ()) -
     for end in each_dot(history.position.ends):
         axes.add_line(_end_ring([Point.of(end)]))
     axes.set_title(f"{variant}. {state_of(history)}", fontsize=13, color=INK, pad=30)
-    _draw_key(axes, bool(hints))
+    _draw_key(axes, hints)
     return figure
 
 
@@ -114,10 +114,10 @@ def _label(
     )
 
 
-def _draw_key(axes: Axes, with_hints: bool) -> None:
+def _draw_key(axes: Axes, hints: Sequence[Hint]) -> None:
     axes.legend(
         handles=[*(_player_line(who, []) for who in PLAYERS), _end_ring([])],
-        title=HINT_KEY.replace("; ", ";\n") if with_hints else None,
+        title=hint_key(hints).replace("; ", ";\n") if hints else None,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         ncols=3,

@@ -22,7 +22,10 @@ class Hint(NamedTuple):
         )
 
 
-HINT_KEY = "W wins and L loses for the player to move; the number is the moves left after it."
+def hint_key(hints: Sequence[Hint]) -> str:
+    numbered = any(hint.moves_left is not None for hint in hints)
+    numbers = "; the number is the moves left after it" if numbered else ""
+    return f"W wins and L loses for the player to move{numbers}."
 
 
 def state_of(history: History) -> str:

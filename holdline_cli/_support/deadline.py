@@ -10,8 +10,8 @@ class Deadline:
     """Counts from `restart`. With no seconds, it never comes."""
 
     def __init__(self, seconds: float | None) -> None:
-        if seconds is not None and not seconds > 0:
-            raise OptionError(f"the time limit must be more than 0 seconds, not {seconds}")
+        if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
+            raise OptionError(f"the time limit must be more than 0 seconds, not {seconds!r}")
         self.seconds = math.inf if seconds is None else seconds
         self.restart()
 

@@ -27,5 +27,9 @@ def progress(phase: str, total: int | None, unit: str) -> Iterator[Advance]:
     from tqdm import tqdm
 
     scaled = total is None or total >= 10_000
-    with tqdm(desc=phase, total=total, unit=f" {unit}", unit_scale=scaled, leave=False) as bar:
+    # Most searches are over at once, and a bar for each would only flicker.
+    delay = 0.2 if total is None else 0
+    with tqdm(
+        desc=phase, total=total, unit=f" {unit}", unit_scale=scaled, leave=False, delay=delay
+    ) as bar:
         yield bar.update

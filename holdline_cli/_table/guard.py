@@ -1,12 +1,19 @@
-"""Keeping a slip of `-o` from replacing a table or a proof that took long to make."""
+"""Keeping a slip of `-o` from replacing a user's sheet, or a file that took long to make."""
 
 from pathlib import Path
 
 from holdline_cli._support.errors import FileError, OptionError
 
+SHEET_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".txt")
+
 
 def check_replaceable(path: Path, by: str) -> None:
-    """A table may give way to a table, a proof to a proof, and any other file to anything."""
+    """A table may give way to a table, a proof to a proof, and a sheet to rows."""
+    if by != "rows" and (path.suffix.lower() in SHEET_ENDINGS or path == Path("-")):
+        raise OptionError(
+            f"-o names the {by}, a Parquet file, so it cannot be {path}. "
+            "For the rows, use --format and `> FILE`"
+        )
     try:
         if not path.is_file():
             return
