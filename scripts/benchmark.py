@@ -109,6 +109,9 @@ def sheets(peer: str | None) -> None:
     for rows in (100_000, 1_000_000):
         write_paths(f"{rows}.csv", 4, rows)
         timed(f"outcome --input {rows}.csv -o out.csv")
+    # Paths in holdline's own form are the quickest to read, so time another form too.
+    Path("typed.csv").write_text(Path("100000.csv").read_text().upper().replace(" ", "; "))
+    timed("outcome --input typed.csv -o out.csv", note="100,000 paths such as `A1-D4; D4-D2`")
     for command in ("best-move", "moves", "review"):
         timed(f"{command} --input 100000.csv -o out.csv")
     timed("export --all -o out.csv")
@@ -142,10 +145,10 @@ def largest(peer: str | None) -> None:
 
 
 def search(peer: str | None) -> None:
-    theirs = time_peer(peer, "prove 6 6 27")
+    theirs = time_peer(peer, "prove 6 6 27", 3)
     check_agreement(timed("prove --size 6x6 --all-openings", 3, against=theirs), theirs, columns=2)
-    timed("prove --size 6x6 --all-openings --threads 1", against=theirs)
-    theirs = time_peer(peer, "prove 8 8 28 a4-h4")
+    timed("prove --size 6x6 --all-openings --threads 1", 3, against=theirs)
+    theirs = time_peer(peer, "prove 8 8 28 a4-h4", 3)
     timed("prove --size 8x8 -o proof.parquet", 3, against=theirs)
     timed("verify proof.parquet")
 
