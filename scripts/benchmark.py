@@ -51,19 +51,30 @@ def report(job: str, run: Run, note: str = "") -> None:
     click.echo(f"| {job} | {run.seconds:.2f} s | {run.megabytes:,.0f} MB | {note} |")
 
 
-def timed(arguments: str, repeats: int = 1, against: Run | None = None, note: str = "") -> Run:
-    run = middle([measure(holdline(arguments)) for _ in range(repeats)])
-    ratio = f"{against.seconds / run.seconds:.1f} times as fast" if against else ""
-    report(f"`{arguments}`", run, "; ".join(filter(None, [ratio, note])))
-    return run
+def in_turn(commands: Sequence[Sequence[object]], rounds: int) -> list[Run]:
+    """Each command's median. They take turns, so that a slow spell of the machine hits them all."""
+    runs = [[measure(command) for command in commands] for _ in range(rounds)]
+    return [middle(own) for own in zip(*runs, strict=True)]
 
 
-def time_peer(peer: str | None, arguments: str, repeats: int = 1) -> Run | None:
-    if peer is None:
-        return None
-    run = middle([measure(shlex.split(f"{peer} {arguments}")) for _ in range(repeats)])
-    report(f"peer: `{arguments}`", run)
-    return run
+def timed(arguments: str, rounds: int = 1, note: str = "") -> None:
+    report(f"`{arguments}`", in_turn([holdline(arguments)], rounds)[0], note)
+
+
+def race(peer: str | None, theirs: str, ours: Sequence[str], rounds: int) -> tuple[Run | None, Run]:
+    """Time the peer's command beside ours, and give its run and that of the first of ours."""
+    commands = [shlex.split(f"{peer} {theirs}")] if peer else []
+    runs = in_turn([*commands, *map(holdline, ours)], rounds)
+    yardstick = runs.pop(0) if peer else None
+    if yardstick:
+        report(f"peer: `{theirs}`", yardstick)
+    for arguments, run in zip(ours, runs, strict=True):
+        report(f"`{arguments}`", run, times_as_fast(run, yardstick) if yardstick else "")
+    return yardstick, runs[0]
+
+
+def times_as_fast(run: Run, yardstick: Run) -> str:
+    return f"{yardstick.seconds / run.seconds:.1f} times as fast"
 
 
 def check_agreement(ours: Run, peer: Run | None, columns: int) -> None:
@@ -80,10 +91,10 @@ def check_agreement(ours: Run, peer: Run | None, columns: int) -> None:
 def small(peer: str | None) -> None:
     plain = measure([sys.executable, PLAIN_SOLVER])
     report("plain Python search of 4x4", plain)
-    timed("solve", 7, against=plain)
+    (solve,) = in_turn([holdline("solve")], 7)
+    report("`solve`", solve, times_as_fast(solve, plain))
     bare = [sys.executable, "-c", "import click, pyarrow.parquet"]
-    pairs = [(measure(bare), measure(holdline("best-move --path a1-b1"))) for _ in range(21)]
-    imports, query = map(middle, zip(*pairs, strict=True))
+    imports, query = in_turn([bare, holdline("best-move --path a1-b1")], 21)
     report("`import click, pyarrow.parquet`", imports)
     report(
         "`best-move --path a1-b1`", query, f"{query.seconds / imports.seconds:.2f} times as long"
@@ -117,12 +128,10 @@ def sheets(peer: str | None) -> None:
     timed("export --all -o out.csv")
 
 
-def table(peer: str | None, size: str, slot_bits: int, repeats: int) -> None:
-    theirs = time_peer(peer, f"table {size.replace('x', ' ')} {slot_bits}", repeats)
-    solved = (
-        timed(f"solve --size {size}", repeats, against=theirs).output.splitlines()[1].split(",")
-    )
-    timed(f"solve --size {size} --threads 1", repeats, against=theirs)
+def table(peer: str | None, size: str, slot_bits: int, rounds: int) -> None:
+    solves = [f"solve --size {size}", f"solve --size {size} --threads 1"]
+    theirs, ours = race(peer, f"table {size.replace('x', ' ')} {slot_bits}", solves, rounds)
+    solved = ours.output.splitlines()[1].split(",")
     length, classes = Path(solved[6]).stat().st_size, int(solved[4])
     click.echo(
         f"| the {size} file | | | {length / 1e6:.1f} MB, {length / classes:.2f} bytes a class |"
@@ -131,12 +140,12 @@ def table(peer: str | None, size: str, slot_bits: int, repeats: int) -> None:
 
 
 def tables(peer: str | None) -> None:
-    table(peer, "5x5", 22, repeats=5)
-    table(peer, "6x5", 27, repeats=1)
+    table(peer, "5x5", 22, rounds=5)
+    table(peer, "6x5", 27, rounds=1)
 
 
 def largest(peer: str | None) -> None:
-    table(peer, "6x6", 30, repeats=1)
+    table(peer, "6x6", 30, rounds=1)
     timed("best-move --size 6x6", 5)
     for command in ("openings", "stats", "verify"):
         timed(f"{command} --size 6x6")
@@ -145,11 +154,10 @@ def largest(peer: str | None) -> None:
 
 
 def search(peer: str | None) -> None:
-    theirs = time_peer(peer, "prove 6 6 27", 3)
-    check_agreement(timed("prove --size 6x6 --all-openings", 3, against=theirs), theirs, columns=2)
-    timed("prove --size 6x6 --all-openings --threads 1", 3, against=theirs)
-    theirs = time_peer(peer, "prove 8 8 28 a4-h4", 3)
-    timed("prove --size 8x8 -o proof.parquet", 3, against=theirs)
+    openings = "prove --size 6x6 --all-openings"
+    theirs, ours = race(peer, "prove 6 6 27", [openings, f"{openings} --threads 1"], 3)
+    check_agreement(ours, theirs, columns=2)
+    race(peer, "prove 8 8 28 a4-h4", ["prove --size 8x8 -o proof.parquet"], 3)
     timed("verify proof.parquet")
 
 
