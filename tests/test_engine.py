@@ -15,9 +15,10 @@ from holdline_cli._engine.expand import Scratch, child_keys, children
 from holdline_cli._engine.index import ABSENT, RowIndex
 from holdline_cli._engine.keyset import LayerSets
 from holdline_cli._engine.searcher import new_searcher, new_signals, signed, visit
-from holdline_cli._game.classes import FINISHED, class_of, position_of
+from holdline_cli._game.classes import FINISHED, class_of, position_of, reachable
 from holdline_cli._game.history import read_path
 from holdline_cli._game.keys import layer_of, pack
+from holdline_cli._game.regions import each_end_alone, set_apart
 from holdline_cli._game.rules import after, legal_moves
 from holdline_cli._game.variant import Variant
 
@@ -101,7 +102,9 @@ def test_children_in_a_search_where_all_64_bits_count():
         size, ply = visit_root(searcher, signed(member)), searcher.plies[0]
         found = zip(*(ply[f"class_{name}"][:size].tolist() for name in member._fields), strict=True)
         expected = plain_children(position_of(member), variant)
-        assert list(found) == [signed(class_of(child)) for child in expected]
+        reaches = [map(reachable, each_end_alone(child)) for child in expected]
+        apart = [set_apart(child, *reach) for child, reach in zip(expected, reaches, strict=True)]
+        assert list(found) == list(map(signed, apart))
 
 
 def test_a_cache_of_one_bucket_forgets_but_never_confuses():

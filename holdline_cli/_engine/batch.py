@@ -19,6 +19,7 @@ LANES = 16
 MOST_MOVES = 728  # the first lines of the 8x8 board
 MOST_LATER_MOVES = 54  # two ends, each with at most 27 dots in line with it
 CAPACITY = 2048
+CLASS_FIELDS = ("class_dots", "class_ends", "class_crossed")
 
 _LINES_AT_ONCE = 6
 _CACHE_LINE = 64
@@ -40,7 +41,7 @@ def new_record(length: int, *fields: str) -> Array:
 
 def new_batch() -> Array:
     # The spare lanes keep the fields from falling on the same cache sets.
-    fields = ("start", "stop", "reach", "rank", "class_dots", "class_ends", "class_crossed")
+    fields = ("start", "stop", "reach", "far_reach", "rank", *CLASS_FIELDS)
     return new_record(CAPACITY + LANES, *fields)
 
 
@@ -116,6 +117,23 @@ def add_moves(batch: Batch, position: Position, max_length: int) -> int:
     return size
 
 
+@inlined
+def play(batch: Batch, index: int) -> Position:
+    """Replace a position by the one after its move."""
+    child = after(position_at(batch, index), batch.start[index], batch.stop[index])
+    put_position(batch, index, child)
+    return child
+
+
+@inlined
+def widen(batch: Batch, reach: Array, index: int) -> int:
+    """Reach further in a position. The result is 0 if there is no further to go."""
+    position = position_at(batch, index)
+    nearer = widened(position, widened(position, reach[index]))
+    reach[index] = further = widened(position, nearer)
+    return further ^ nearer
+
+
 @subroutine
 def play_and_classify(batch: Batch, size: int) -> None:
     """Replace each position by the one after its move, and work out that one's class."""
@@ -130,21 +148,15 @@ def play_and_classify(batch: Batch, size: int) -> None:
 def _play(batch: Batch, first: int) -> None:
     for lane in range(LANES):
         index = first + lane
-        child = after(position_at(batch, index), batch.start[index], batch.stop[index])
-        put_position(batch, index, child)
+        child = play(batch, index)
         batch.reach[index] = widened(child, widened(child, widened(child, child.ends)))
 
 
 @inlined
 def _widen(batch: Batch, first: int) -> bool:
-    """Reach further from the ends, and say whether any lane may have further to go."""
     unsettled = 0
     for lane in range(LANES):
-        index = first + lane
-        position = position_at(batch, index)
-        nearer = widened(position, widened(position, batch.reach[index]))
-        batch.reach[index] = further = widened(position, nearer)
-        unsettled |= further ^ nearer
+        unsettled |= widen(batch, batch.reach, first + lane)
     return unsettled != 0
 
 

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 from holdline_cli._engine.compiler import inlined
-from holdline_cli._game import bits, classes, keys, rules
+from holdline_cli._game import bits, classes, keys, regions, rules
 
 _WORD = ir.IntType(64)
 _Emit = Callable[..., Any]
@@ -71,7 +71,7 @@ else:
     inlined(bits.gather)
     inlined(bits.scatter)
 
-for _module in (rules, classes, keys):
+for _module in (rules, classes, regions, keys):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
         if _function.__module__ == _module.__name__:
             inlined(_function)

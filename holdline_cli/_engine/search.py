@@ -7,11 +7,10 @@ worth starting.
 A note in the cache is the result, under the logarithm of the nodes that it took.
 """
 
-from holdline_cli._engine.batch import LANES, class_at
+from holdline_cli._engine.batch import class_at
 from holdline_cli._engine.cache import NO_NOTE, key_of, recall, remember
 from holdline_cli._engine.compiler import inlined, kernel, subroutine
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
-from holdline_cli._engine.ordering import difficulty
 from holdline_cli._engine.searcher import ALLOWED, BUSY_SLOTS, STOP, VISITED, Ply, Searcher, visit
 from holdline_cli._game.bits import count, highest
 from holdline_cli._game.classes import PositionClass
@@ -74,10 +73,6 @@ def _is_busy(searcher: Searcher, mark: int, bucket: int) -> bool:
 def _queue_children(searcher: Searcher, ply: Ply, size: int) -> int:
     """Queue the children of unknown result, and name the cheapest that is known to be lost."""
     batch = searcher.batches[0]
-    for block in range((size + LANES - 1) // LANES):
-        for lane in range(LANES):
-            index = block * LANES + lane
-            batch.rank[index] = difficulty(class_at(batch, index), searcher.max_length)
     finished = FREE_LOSS | mover_wins(0, searcher.misere)
     waiting, cheapest_loss = 0, _PUT_OFF
     for index in range(size):

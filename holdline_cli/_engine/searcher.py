@@ -5,16 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdline_cli._engine.batch import (
+    CLASS_FIELDS,
     MOST_LATER_MOVES,
     add_moves,
     class_at,
     new_batch,
-    play_and_classify,
     put_class,
 )
 from holdline_cli._engine.cache import bucket_of, key_of
 from holdline_cli._engine.compiler import subroutine
 from holdline_cli._engine.instructions import prefetch
+from holdline_cli._engine.search_batch import play_and_set_apart
 from holdline_cli._game.classes import PositionClass, position_of
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
@@ -26,7 +27,7 @@ VISITED, ALLOWED = 0, 1
 UNLIMITED = 1 << 62
 
 _DEEPEST = 65
-_CHILD_FIELDS = ("class_dots", "class_ends", "class_crossed", "bucket")
+_CHILD_FIELDS = (*CLASS_FIELDS, "bucket")
 _PLY = np.dtype(
     [(name, np.int64, MOST_LATER_MOVES) for name in _CHILD_FIELDS]
     + [("queue", np.int64, 2 * MOST_LATER_MOVES), ("winning_child", np.int64)]
@@ -64,11 +65,11 @@ def signed(member: PositionClass) -> PositionClass:
 
 @subroutine
 def visit(searcher: Searcher, member: PositionClass, ply: Ply) -> int:
-    """Put a class's children in the ply and the batch, ask for their buckets and count them."""
+    """Put the children, set apart, in the ply and the batch. Ask for their buckets; count them."""
     batch = searcher.batches[0]
     searcher.nodes[VISITED] += 1
     size = add_moves(batch, position_of(member), searcher.max_length)
-    play_and_classify(batch, size)
+    play_and_set_apart(batch, size, searcher.max_length)
     for index in range(size):
         child = class_at(batch, index)
         put_class(ply, index, child)

@@ -5,11 +5,17 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from holdline_cli._engine.batch import MOST_LATER_MOVES, add_moves, class_at
+from holdline_cli._engine.batch import (
+    MOST_LATER_MOVES,
+    Batch,
+    add_moves,
+    class_at,
+    play_and_classify,
+)
 from holdline_cli._engine.cache import key_of, remember
-from holdline_cli._engine.compiler import kernel
+from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.search import FREE_LOSS, WON, search
-from holdline_cli._engine.searcher import Searcher, visit
+from holdline_cli._engine.searcher import Searcher
 from holdline_cli._game.classes import PositionClass, position_of
 from holdline_cli._support.arrays import Array, spans
 
@@ -66,14 +72,22 @@ def _choose_moves(searcher: Searcher, rows: Array, replies: Array, reply_count: 
         result = search(searcher, member, np.int64(0))  # type: ignore[arg-type]
         if result != WON:
             return result
-        chosen, lost = ply.winning_child, class_at(ply, ply.winning_child)
-        add_moves(batch, position_of(member), searcher.max_length)
+        chosen = ply.winning_child
+        # Other rows that can move here now will, which keeps the proof small.
+        if class_at(ply, chosen).dots:
+            remember(searcher.cache, key_of(class_at(ply, chosen)), FREE_LOSS)
+        _classify_children(batch, member, searcher.max_length)
         rows[row, 3], rows[row, 4] = batch.start[chosen], batch.stop[chosen]
-        if lost.dots:
-            # Other rows that can move here now will, which keeps the proof small.
-            remember(searcher.cache, key_of(lost), FREE_LOSS)
-            for index in range(visit(searcher, lost, ply)):
-                replies[total, 0], replies[total, 1], replies[total, 2] = class_at(ply, index)
-                total += 1
+        for index in range(_classify_children(batch, class_at(batch, chosen), searcher.max_length)):
+            replies[total, 0], replies[total, 1], replies[total, 2] = class_at(batch, index)
+            total += 1
     reply_count[0] = total
     return WON
+
+
+@inlined
+def _classify_children(batch: Batch, member: PositionClass, max_length: int) -> int:
+    """A proof holds plain classes, where the search has set their regions apart."""
+    size = add_moves(batch, position_of(member), max_length)
+    play_and_classify(batch, size)
+    return size

@@ -106,7 +106,7 @@ def canonical(image: PositionClass) -> PositionClass:
 def is_symmetric(member: PositionClass) -> bool:
     """Whether a mirror or a half turn leaves a class as it is."""
     last_column, last_row = highest(member.dots | 1) >> 3, highest(_rows_of(member.dots | 1))
-    turned = _half_turned(member, last_column, last_row)
+    turned = half_turned(member, last_column, last_row)
     return (
         _same(member, turned)
         | _same(member, _mirrored(member, last_column))
@@ -126,7 +126,7 @@ def _rows_of(dots: int) -> int:
 
 
 def _least_mirror(image: PositionClass, last_column: int, last_row: int) -> PositionClass:
-    turned = _half_turned(image, last_column, last_row)
+    turned = half_turned(image, last_column, last_row)
     return least(
         least(image, _mirrored(image, last_column)), least(turned, _mirrored(turned, last_column))
     )
@@ -148,7 +148,7 @@ def _mirrored(image: PositionClass, last_column: int) -> PositionClass:
     return _shifted(mirror, 56 - SIDE * last_column, SIDE)
 
 
-def _half_turned(image: PositionClass, last_column: int, last_row: int) -> PositionClass:
+def half_turned(image: PositionClass, last_column: int, last_row: int) -> PositionClass:
     turned = PositionClass(
         reverse_bits(image.dots), reverse_bits(image.ends), reverse_bits(image.crossed)
     )
