@@ -117,14 +117,14 @@ def write_paths(name: str, side: int, rows: int) -> None:
 
 
 def sheets(peer: str | None) -> None:
-    for rows in (100_000, 1_000_000):
+    for rows, rounds in ((100_000, 3), (1_000_000, 1)):
         write_paths(f"{rows}.csv", 4, rows)
-        timed(f"outcome --input {rows}.csv -o out.csv")
+        timed(f"outcome --input {rows}.csv -o out.csv", rounds)
     # Paths in holdline's own form are the quickest to read, so time another form too.
     Path("typed.csv").write_text(Path("100000.csv").read_text().upper().replace(" ", "; "))
-    timed("outcome --input typed.csv -o out.csv", note="100,000 paths such as `A1-D4; D4-D2`")
+    timed("outcome --input typed.csv -o out.csv", 3, note="100,000 paths such as `A1-D4; D4-D2`")
     for command in ("best-move", "moves", "review"):
-        timed(f"{command} --input 100000.csv -o out.csv")
+        timed(f"{command} --input 100000.csv -o out.csv", 3)
     timed("export --all -o out.csv")
 
 
