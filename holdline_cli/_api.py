@@ -13,10 +13,10 @@ from holdline_cli._analysis.openings import openings
 from holdline_cli._analysis.questions import Asked, Question, read_asked, sheet_of
 from holdline_cli._analysis.source import Source
 from holdline_cli._analysis.verify import verify
-from holdline_cli._formats.path_cells import path_reader
-from holdline_cli._formats.reading import InputSheet, open_sheet, path_text
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.parsing import is_path
+from holdline_cli._sheets.path_cells import path_reader
+from holdline_cli._sheets.reading import InputSheet, open_sheet, path_text
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.sheet import Column, Sheet
 
@@ -105,7 +105,7 @@ class Game:
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
         import pandas as pd
 
-        from holdline_cli._formats.frames import from_frame
+        from holdline_cli._sheets.frames import from_frame
 
         if (asked := _QUESTIONS.get(str(question).replace("-", "_"))) is None:
             raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
@@ -198,6 +198,6 @@ def _sheet_of_paths(paths: Iterable[str]) -> InputSheet:
 
 
 def _frame(sheet: Sheet) -> "pd.DataFrame":
-    from holdline_cli._formats.frames import to_frame
+    from holdline_cli._sheets.frames import to_frame
 
     return to_frame(sheet)

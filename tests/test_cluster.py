@@ -9,7 +9,7 @@ import distributed
 import pytest
 from running import error, finish, row, rows, spawn, wait_until
 
-from holdline_cli._engine import cluster
+from holdline_cli._engine.search import cluster
 
 
 def start(module, *arguments):

@@ -9,17 +9,17 @@ import pytest
 from plain_solver import PlainGame
 from running import finish, run, spawn
 
-from holdline_cli._engine import cache
 from holdline_cli._engine.compiler import kernel
-from holdline_cli._engine.expand import Scratch, child_keys, children
-from holdline_cli._engine.index import ABSENT, RowIndex
-from holdline_cli._engine.keyset import LayerSets
-from holdline_cli._engine.searcher import new_searcher, new_signals, signed, visit
-from holdline_cli._game.classes import FINISHED, class_of, position_of, reachable
+from holdline_cli._engine.search import cache
+from holdline_cli._engine.search.searcher import new_searcher, new_signals, signed, visit
+from holdline_cli._engine.solve.expand import Scratch, child_keys, children
+from holdline_cli._engine.solve.index import ABSENT, RowIndex
+from holdline_cli._engine.solve.keyset import LayerSets
+from holdline_cli._game.bitboard.classes import FINISHED, class_of, position_of, reachable
+from holdline_cli._game.bitboard.keys import layer_of, pack
+from holdline_cli._game.bitboard.regions import each_end_alone, set_apart
+from holdline_cli._game.bitboard.rules import after, legal_moves
 from holdline_cli._game.history import read_path
-from holdline_cli._game.keys import layer_of, pack
-from holdline_cli._game.regions import each_end_alone, set_apart
-from holdline_cli._game.rules import after, legal_moves
 from holdline_cli._game.variant import Variant
 
 

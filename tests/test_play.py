@@ -9,9 +9,9 @@ from running import COMMAND, run
 
 from holdline_cli._analysis.opponent import LEVELS, Opponent
 from holdline_cli._analysis.source import Source
+from holdline_cli._game.bitboard.rules import is_over
 from holdline_cli._game.history import read_path
 from holdline_cli._game.notation import move_name
-from holdline_cli._game.rules import is_over
 
 
 def terminal(*arguments):

@@ -10,10 +10,10 @@ from plain_solver import PlainGame
 from running import error, row, rows, run
 
 from holdline_cli import Game
-from holdline_cli._game.classes import PositionClass, class_of, position_of
-from holdline_cli._game.rules import after, legal_moves
-from holdline_cli._table.container import Container
-from holdline_cli._table.proof import Claim, Proof, write_proof
+from holdline_cli._game.bitboard.classes import PositionClass, class_of, position_of
+from holdline_cli._game.bitboard.rules import after, legal_moves
+from holdline_cli._store.container import Container
+from holdline_cli._store.proof import Claim, Proof, write_proof
 
 
 @pytest.fixture(scope="module")

@@ -6,12 +6,12 @@ import pytest
 from plain_solver import PlainGame
 
 from holdline_cli._analysis.source import Source
-from holdline_cli._engine.exact import ExactSearch
-from holdline_cli._game.classes import class_of, position_of, reachable
+from holdline_cli._engine.search.exact import ExactSearch
+from holdline_cli._game.bitboard.classes import class_of, position_of, reachable
+from holdline_cli._game.bitboard.keys import unpack
+from holdline_cli._game.bitboard.regions import each_end_alone, set_apart
+from holdline_cli._game.bitboard.rules import Position, after, legal_moves
 from holdline_cli._game.history import read_path
-from holdline_cli._game.keys import unpack
-from holdline_cli._game.regions import each_end_alone, set_apart
-from holdline_cli._game.rules import Position, after, legal_moves
 from holdline_cli._game.variant import Variant
 
 ROWS, A1, A3, C3 = 0x050505, 0x000001, 0x000004, 0x040000

@@ -7,13 +7,19 @@ import pytest
 from plain_solver import PlainGame
 
 from holdline_cli import IllegalMoveError, OptionError
-from holdline_cli._game import bits
-from holdline_cli._game.classes import FINISHED, PositionClass, class_of, is_symmetric, position_of
+from holdline_cli._game.bitboard import bits
+from holdline_cli._game.bitboard.classes import (
+    FINISHED,
+    PositionClass,
+    class_of,
+    is_symmetric,
+    position_of,
+)
+from holdline_cli._game.bitboard.keys import NO_KEY, layer_of, pack, unpack
+from holdline_cli._game.bitboard.rules import each_dot, is_over, legal_moves
 from holdline_cli._game.history import extended, read_path
-from holdline_cli._game.keys import NO_KEY, layer_of, pack, unpack
 from holdline_cli._game.notation import Point, move_name
 from holdline_cli._game.parsing import TypedPath
-from holdline_cli._game.rules import each_dot, is_over, legal_moves
 from holdline_cli._game.variant import Variant
 
 SIZES = [size for size in product(range(1, 9), repeat=2) if size != (1, 1)]

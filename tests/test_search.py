@@ -9,8 +9,8 @@ from running import error, finish, row, rows, run, spawn
 
 from holdline_cli import Game
 from holdline_cli._analysis import journal
-from holdline_cli._engine import prover
-from holdline_cli._game.classes import free_in_reach
+from holdline_cli._engine.search import local as prover
+from holdline_cli._game.bitboard.classes import free_in_reach
 from holdline_cli._game.history import read_path
 from holdline_cli._game.variant import Variant
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from running import error, finish, row, rows, run, spawn, wait_until
 
-from holdline_cli._engine import discover
-from holdline_cli._engine.checkpoint import Checkpoint
+from holdline_cli._engine.solve import discover
+from holdline_cli._engine.solve.checkpoint import Checkpoint
 from holdline_cli._support import machine
 
 

@@ -16,9 +16,9 @@ from running import CASES, error, row, rows, run
 
 from holdline_cli import FileError, Game
 from holdline_cli._analysis import verify_table
-from holdline_cli._table import container
-from holdline_cli._table.container import Container
-from holdline_cli._table.table import READABLE_COLUMNS, Table, writing_table
+from holdline_cli._store import container
+from holdline_cli._store.container import Container
+from holdline_cli._store.table import READABLE_COLUMNS, Table, writing_table
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdline_cli._game.bits import SIDE
-from holdline_cli._game.rules import Move, grundy_before, merit, moves_left_before
+from holdline_cli._game.bitboard.bits import SIDE
+from holdline_cli._game.bitboard.rules import Move, grundy_before, merit, moves_left_before
+from holdline_cli._store.table import Rows
 from holdline_cli._support.arrays import Array, reduce_groups
-from holdline_cli._table.table import Rows
 
 LookUp = Callable[[Array], Rows]
 

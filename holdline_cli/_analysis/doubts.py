@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from holdline_cli._analysis.questions import REVIEW, Asked, Question
+from holdline_cli._game.bitboard.rules import LONGEST_GAME
 from holdline_cli._game.parsing import parse_path
-from holdline_cli._game.rules import LONGEST_GAME
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import PathError
 from holdline_cli._support.progress import say

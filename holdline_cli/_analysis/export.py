@@ -10,16 +10,16 @@ from holdline_cli._analysis.levels import DEFAULT_MEMORY, levels
 from holdline_cli._analysis.questions import columns_of
 from holdline_cli._analysis.source import Source
 from holdline_cli._analysis.walk import Bundle, Walk
-from holdline_cli._engine.expand import Children
-from holdline_cli._game.bits import SIDE
+from holdline_cli._engine.solve.expand import Children
+from holdline_cli._game.bitboard.bits import SIDE
 from holdline_cli._game.variant import Variant
+from holdline_cli._store.table import Table
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.errors import LimitError, OptionError
 from holdline_cli._support.machine import BASE_MEMORY, memory_limit
 from holdline_cli._support.progress import progress, say
 from holdline_cli._support.sheet import Row, Sheet
 from holdline_cli._support.text import in_bytes
-from holdline_cli._table.table import Table
 
 MOST_ROWS_UNCONFIRMED = 10**7
 

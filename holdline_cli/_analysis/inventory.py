@@ -1,15 +1,15 @@
 """One row about a file: what a solve gave, and what is stored."""
 
 from holdline_cli._analysis.questions import Answer, sheet_of
+from holdline_cli._game.bitboard.rules import mover_wins
 from holdline_cli._game.notation import winner
-from holdline_cli._game.rules import mover_wins
 from holdline_cli._game.variant import Variant
+from holdline_cli._store.container import Container
+from holdline_cli._store.home import home_folder, stored_table
+from holdline_cli._store.proof import Proof
+from holdline_cli._store.table import Table
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.sheet import Sheet
-from holdline_cli._table.container import Container
-from holdline_cli._table.home import home_folder, stored_table
-from holdline_cli._table.proof import Proof
-from holdline_cli._table.table import Table
 
 _SOLVED = ("size", "rules", "winner", "moves_left", "rows", "games", "table")
 

@@ -5,15 +5,15 @@ import json
 import zlib
 from pathlib import Path
 
-from holdline_cli._engine.decider import Decision
-from holdline_cli._game.classes import PositionClass
-from holdline_cli._game.rules import Move
+from holdline_cli._engine.search.base import Decision
+from holdline_cli._game.bitboard.classes import PositionClass
+from holdline_cli._game.bitboard.rules import Move
 from holdline_cli._game.variant import Variant
+from holdline_cli._store.home import file_stem, home_folder
 from holdline_cli._support.files import reason
 from holdline_cli._support.progress import say
 from holdline_cli._support.text import counted
 from holdline_cli._support.version import VERSION
-from holdline_cli._table.home import file_stem, home_folder
 
 
 class Journal:

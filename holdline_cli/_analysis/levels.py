@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdline_cli._engine.expand import Scratch, child_keys, children
+from holdline_cli._engine.solve.expand import Scratch, child_keys, children
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, run_starts, spans
 from holdline_cli._support.machine import BASE_MEMORY

@@ -5,8 +5,8 @@ from holdline_cli._analysis.table_oracle import TableOracle
 from holdline_cli._game.history import History
 from holdline_cli._game.notation import move_name
 from holdline_cli._game.symmetry import standard_opening
+from holdline_cli._store.table import Table
 from holdline_cli._support.sheet import Sheet
-from holdline_cli._table.table import Table
 
 
 def openings(table: Table, distinct: bool, notation: str) -> Sheet:

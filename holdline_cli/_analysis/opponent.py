@@ -3,8 +3,8 @@
 import random
 
 from holdline_cli._analysis.source import Source
-from holdline_cli._game.classes import free_in_reach
-from holdline_cli._game.rules import Move, Position, legal_moves
+from holdline_cli._game.bitboard.classes import free_in_reach
+from holdline_cli._game.bitboard.rules import Move, Position, legal_moves
 
 # A level plays at random until this few dots are in reach, and perfectly from there.
 LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "perfect": 64}

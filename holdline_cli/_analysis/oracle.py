@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from holdline_cli._game.rules import Move, Position, mover_wins
+from holdline_cli._game.bitboard.rules import Move, Position, mover_wins
 from holdline_cli._game.variant import Variant
 
 

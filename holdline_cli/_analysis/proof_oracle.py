@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 
 from holdline_cli._analysis.oracle import Oracle, Verdict
-from holdline_cli._game.classes import class_of, free_in_reach, position_of, twin_move
+from holdline_cli._game.bitboard.classes import class_of, free_in_reach, position_of, twin_move
+from holdline_cli._game.bitboard.rules import (
+    Move,
+    Position,
+    after,
+    is_over,
+    legal_moves,
+    mover_wins,
+)
 from holdline_cli._game.history import read_path
-from holdline_cli._game.rules import Move, Position, after, is_over, legal_moves, mover_wins
+from holdline_cli._store.proof import Proof
 from holdline_cli._support.errors import NotCoveredError
-from holdline_cli._table.proof import Proof
 
 
 class ProofOracle(Oracle):

@@ -10,13 +10,13 @@ import numpy as np
 from holdline_cli._analysis.journal import Journal
 from holdline_cli._analysis.questions import Answer, Asked, sheet_of
 from holdline_cli._analysis.source import Source
-from holdline_cli._engine.decider import Decider, Decision
-from holdline_cli._engine.exact import is_small
-from holdline_cli._engine.ordering import likeliest_first, most_stubborn
-from holdline_cli._engine.prover import Prover
-from holdline_cli._engine.searcher import signed
-from holdline_cli._engine.strategy import distinct_classes
-from holdline_cli._game.classes import (
+from holdline_cli._engine.search.base import Decider, Decision
+from holdline_cli._engine.search.exact import is_small
+from holdline_cli._engine.search.local import Prover
+from holdline_cli._engine.search.ordering import likeliest_first, most_stubborn
+from holdline_cli._engine.search.searcher import signed
+from holdline_cli._engine.search.strategy import distinct_classes
+from holdline_cli._game.bitboard.classes import (
     FINISHED,
     PositionClass,
     class_of,
@@ -24,16 +24,16 @@ from holdline_cli._game.classes import (
     position_of,
     twin_move,
 )
+from holdline_cli._game.bitboard.rules import Move, after, is_over, legal_moves
 from holdline_cli._game.history import History
 from holdline_cli._game.notation import move_name, path_name, winner
-from holdline_cli._game.rules import Move, after, is_over, legal_moves
+from holdline_cli._store.guard import check_replaceable
+from holdline_cli._store.proof import Claim, write_proof
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import check_writable
 from holdline_cli._support.progress import progress
 from holdline_cli._support.sheet import Sheet
-from holdline_cli._table.guard import check_replaceable
-from holdline_cli._table.proof import Claim, write_proof
 
 _NAMES = ("path", "winner", "best_move", "nodes", "proof")
 
@@ -101,7 +101,7 @@ def _open_decider(source: Source, proof: Path | None, scheduler: str | None) -> 
         yield Prover(*settings)
         return
     try:
-        from holdline_cli._engine.cluster import connected
+        from holdline_cli._engine.search.cluster import connected
     except ImportError as error:
         raise OptionError(
             "--scheduler needs Dask: install holdline with its `cluster` extra"

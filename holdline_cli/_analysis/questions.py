@@ -5,10 +5,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from holdline_cli._analysis.oracle import Oracle, Verdict
+from holdline_cli._game.bitboard.rules import LONGEST_GAME, Move, after, legal_moves, merit
 from holdline_cli._game.history import History, extended
 from holdline_cli._game.notation import move_name, path_name, player, winner
 from holdline_cli._game.parsing import parse_path
-from holdline_cli._game.rules import LONGEST_GAME, Move, after, legal_moves, merit
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import LimitError
 from holdline_cli._support.progress import say

@@ -6,8 +6,8 @@ import numpy as np
 
 from holdline_cli._analysis.walk import Walk
 from holdline_cli._game.variant import Variant
+from holdline_cli._store.table import READABLE_COLUMNS, Rows, TableWriter
 from holdline_cli._support.arrays import Array
-from holdline_cli._table.table import READABLE_COLUMNS, Rows, TableWriter
 
 
 def add_readable_rows(writer: TableWriter, runs: Sequence[Rows], variant: Variant) -> None:

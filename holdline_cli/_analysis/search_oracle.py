@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from holdline_cli._analysis.oracle import Oracle, Verdict
-from holdline_cli._engine.exact import is_small
-from holdline_cli._engine.ordering import most_stubborn
-from holdline_cli._engine.prover import Prover
-from holdline_cli._game.classes import class_of
-from holdline_cli._game.rules import Move, Position
+from holdline_cli._engine.search.exact import is_small
+from holdline_cli._engine.search.local import Prover
+from holdline_cli._engine.search.ordering import most_stubborn
+from holdline_cli._game.bitboard.classes import class_of
+from holdline_cli._game.bitboard.rules import Move, Position
 
 
 class SearchOracle(Oracle):

@@ -7,13 +7,15 @@ import numpy as np
 
 from holdline_cli._analysis.estimates import class_estimate, rounded
 from holdline_cli._analysis.readable import add_readable_rows
-from holdline_cli._engine.checkpoint import FILE_PATTERNS, Checkpoint
-from holdline_cli._engine.discover import Discovery
-from holdline_cli._engine.evaluate import Evaluation
-from holdline_cli._engine.expand import children
-from holdline_cli._engine.values import Values
-from holdline_cli._game.keys import MOST_DOTS
+from holdline_cli._engine.solve.checkpoint import FILE_PATTERNS, Checkpoint
+from holdline_cli._engine.solve.discover import Discovery
+from holdline_cli._engine.solve.evaluate import Evaluation
+from holdline_cli._engine.solve.expand import children
+from holdline_cli._engine.solve.values import Values
+from holdline_cli._game.bitboard.keys import MOST_DOTS
 from holdline_cli._game.variant import Variant
+from holdline_cli._store.guard import check_replaceable
+from holdline_cli._store.table import MOST_READABLE_ROWS, Rows, Summary, writing_table
 from holdline_cli._support import machine
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.errors import FileError, LimitError
@@ -23,8 +25,6 @@ from holdline_cli._support.progress import progress
 from holdline_cli._support.text import in_bytes
 from holdline_cli._support.version import VERSION
 from holdline_cli._support.workers import Workers
-from holdline_cli._table.guard import check_replaceable
-from holdline_cli._table.table import MOST_READABLE_ROWS, Rows, Summary, writing_table
 
 _MEMORY_PER_CLASS = 16
 _MEMORY_PER_READABLE_CLASS = 400

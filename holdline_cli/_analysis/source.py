@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from holdline_cli._analysis.oracle import Oracle
-from holdline_cli._game.keys import MOST_DOTS
+from holdline_cli._game.bitboard.keys import MOST_DOTS
 from holdline_cli._game.variant import Variant
+from holdline_cli._store.home import made_home_folder, stored_table
 from holdline_cli._support.deadline import Deadline
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.machine import check_resources
 from holdline_cli._support.progress import say
-from holdline_cli._table.home import made_home_folder, stored_table
 
 if TYPE_CHECKING:
-    from holdline_cli._table.container import Container
-    from holdline_cli._table.table import Table
+    from holdline_cli._store.container import Container
+    from holdline_cli._store.table import Table
 
 # Boards up to this size take about a second to solve, so a query does it unasked.
 _SOLVED_UNASKED_DOTS = 20
@@ -52,7 +52,7 @@ class Source:
     def oracle(self) -> Oracle:
         if self._named and self._named.kind == "proof":
             from holdline_cli._analysis.proof_oracle import ProofOracle
-            from holdline_cli._table.proof import Proof
+            from holdline_cli._store.proof import Proof
 
             return ProofOracle(Proof(self._named))
         if self._has_file or self._is_quick:
@@ -60,7 +60,7 @@ class Source:
 
             return TableOracle(self.table)
         from holdline_cli._analysis.search_oracle import SearchOracle
-        from holdline_cli._engine.prover import Prover
+        from holdline_cli._engine.search.local import Prover
 
         if self.variant.dot_count <= MOST_DOTS:
             say(f"No table for {self.variant}, so searching. {self._how_to_get_a_table}")
@@ -68,7 +68,7 @@ class Source:
 
     @cached_property
     def table(self) -> "Table":
-        from holdline_cli._table.table import Table
+        from holdline_cli._store.table import Table
 
         if self.file.kind != "table":
             raise FileError(f"{self.file.path} is a proof, and this needs a whole table")
@@ -121,6 +121,6 @@ class Source:
 
 
 def _open(path: Path) -> "Container":
-    from holdline_cli._table.container import Container
+    from holdline_cli._store.container import Container
 
     return Container(path)

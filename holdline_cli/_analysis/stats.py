@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from holdline_cli._analysis.levels import DEFAULT_MEMORY, levels
+from holdline_cli._game.bitboard.rules import mover_wins
 from holdline_cli._game.notation import winner
-from holdline_cli._game.rules import mover_wins
+from holdline_cli._store.table import Table
 from holdline_cli._support.machine import memory_limit
 from holdline_cli._support.progress import progress, say
 from holdline_cli._support.sheet import Column, Row, Sheet
 from holdline_cli._support.text import in_bytes
-from holdline_cli._table.table import Table
 
 _COUNTS = ("positions", "first_wins", "second_wins", "games", "first_games", "second_games")
 _COLUMNS = [Column("by"), Column("number", "integer"), Column("classes", "integer")]

@@ -6,11 +6,11 @@ import numpy as np
 
 from holdline_cli._analysis.assess import Assessment, assess, move_code, move_of
 from holdline_cli._analysis.oracle import Oracle, Verdict
-from holdline_cli._game.classes import class_of
-from holdline_cli._game.keys import pack
-from holdline_cli._game.rules import Move, Position, after, legal_moves
+from holdline_cli._game.bitboard.classes import class_of
+from holdline_cli._game.bitboard.keys import pack
+from holdline_cli._game.bitboard.rules import Move, Position, after, legal_moves
+from holdline_cli._store.table import Table
 from holdline_cli._support.arrays import Array
-from holdline_cli._table.table import Table
 
 # Loading the engine takes as long as the plain rules take for this many positions.
 _WORTH_THE_ENGINE = 2000
@@ -44,7 +44,7 @@ class TableOracle(Oracle):
         return assess(codes, self._table.look_up(keys), counts, self.variant.misere)
 
     def _compiled_moves(self, positions: Sequence[Position]) -> tuple[Array, Array, Array]:
-        from holdline_cli._engine.expand import children
+        from holdline_cli._engine.solve.expand import children
 
         moved = children(np.array(positions, np.int64).reshape(-1, 3), self.variant)
         return np.asarray(move_code(moved.starts, moved.stops)), moved.keys, moved.counts

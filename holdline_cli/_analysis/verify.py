@@ -3,10 +3,10 @@
 from holdline_cli._analysis.inventory import facts_of
 from holdline_cli._analysis.questions import sheet_of
 from holdline_cli._analysis.source import Source
+from holdline_cli._store.container import Container
+from holdline_cli._store.proof import Proof
+from holdline_cli._store.table import Table
 from holdline_cli._support.sheet import Sheet
-from holdline_cli._table.container import Container
-from holdline_cli._table.proof import Proof
-from holdline_cli._table.table import Table
 
 _NAMES = ("file", "kind", "size", "rules", "max_length", "path", "winner", "rows", "result")
 

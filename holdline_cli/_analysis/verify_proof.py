@@ -6,14 +6,14 @@ must be legal and lead to a lost class. Every move uses up a dot, so the argumen
 
 from functools import cache
 
-from holdline_cli._game.classes import PositionClass, class_of, position_of
+from holdline_cli._game.bitboard.classes import PositionClass, class_of, position_of
+from holdline_cli._game.bitboard.rules import Position, after, is_over, legal_moves, mover_wins
 from holdline_cli._game.history import History, read_path
 from holdline_cli._game.notation import PLAYERS, player
-from holdline_cli._game.rules import Position, after, is_over, legal_moves, mover_wins
+from holdline_cli._store.proof import Claim, Proof
 from holdline_cli._support.errors import PathError
 from holdline_cli._support.machine import check_memory, memory_limit
 from holdline_cli._support.progress import progress
-from holdline_cli._table.proof import Claim, Proof
 
 _MEMORY_PER_ROW = 500
 

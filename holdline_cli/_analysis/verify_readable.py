@@ -1,14 +1,14 @@
 """Checking the columns of a table that people read, by replaying each path with the plain rules."""
 
 from holdline_cli._analysis.table_oracle import TableOracle
-from holdline_cli._game.classes import class_of
+from holdline_cli._game.bitboard.classes import class_of
+from holdline_cli._game.bitboard.keys import pack
+from holdline_cli._game.bitboard.rules import mover_wins
 from holdline_cli._game.history import History, read_path
-from holdline_cli._game.keys import pack
 from holdline_cli._game.notation import move_name, player, winner
-from holdline_cli._game.rules import mover_wins
+from holdline_cli._store.table import READABLE_COLUMNS, Table
 from holdline_cli._support.errors import PathError
 from holdline_cli._support.progress import progress
-from holdline_cli._table.table import READABLE_COLUMNS, Table
 
 
 def verify_readable(table: Table) -> None:

@@ -12,15 +12,15 @@ import numpy as np
 
 from holdline_cli._analysis.assess import assess, each, grundy_bits, merits_of
 from holdline_cli._analysis.verify_readable import verify_readable
-from holdline_cli._engine.expand import Scratch, child_keys, children
-from holdline_cli._engine.index import ABSENT, RowIndex
-from holdline_cli._game.rules import LONGEST_GAME, grundy_before, moves_left_before
+from holdline_cli._engine.solve.expand import Scratch, child_keys, children
+from holdline_cli._engine.solve.index import ABSENT, RowIndex
+from holdline_cli._game.bitboard.rules import LONGEST_GAME, grundy_before, moves_left_before
+from holdline_cli._store.table import ROWS_PER_BLOCK, Rows, Table, layers_of
 from holdline_cli._support import machine
 from holdline_cli._support.arrays import Array, reduce_groups, spans
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.progress import Advance, progress
 from holdline_cli._support.workers import Workers
-from holdline_cli._table.table import ROWS_PER_BLOCK, Rows, Table, layers_of
 
 _DEFAULT_MEMORY = 2 * 10**9
 _MEMORY_PER_ROW = {"misere": 14, "normal": 23}

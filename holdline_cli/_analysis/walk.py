@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from holdline_cli._analysis.assess import LookUp, assess, each, move_code, move_of
-from holdline_cli._engine.expand import Children, children
+from holdline_cli._engine.solve.expand import Children, children
+from holdline_cli._game.bitboard.rules import mover_wins
 from holdline_cli._game.notation import move_name, player, winner
-from holdline_cli._game.rules import mover_wins
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, spans
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import click
 
 from holdline_cli._analysis.source import Source
-from holdline_cli._formats.writing import FORMATS, choose_format, write_sheet
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES
 from holdline_cli._render.board import Style, can_show_unicode
+from holdline_cli._sheets.writing import FORMATS, choose_format, write_sheet
+from holdline_cli._store.guard import SHEET_ENDINGS, check_replaceable
 from holdline_cli._support.files import check_writable
 from holdline_cli._support.sheet import Sheet
-from holdline_cli._table.guard import SHEET_ENDINGS, check_replaceable
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

@@ -11,10 +11,10 @@ from holdline_cli._analysis.opponent import LEVELS, Opponent
 from holdline_cli._analysis.questions import Asked, read_asked
 from holdline_cli._analysis.source import Source
 from holdline_cli._commands import options
+from holdline_cli._game.bitboard.rules import is_over, legal_moves
 from holdline_cli._game.history import History, extended
 from holdline_cli._game.notation import PLAYERS, move_name, path_name, player
 from holdline_cli._game.parsing import parse_path
-from holdline_cli._game.rules import is_over, legal_moves
 from holdline_cli._render.board import Style, draw_board
 from holdline_cli._render.words import blunder_notes, decision_of
 from holdline_cli._support.errors import LimitError, NotCoveredError, PathError

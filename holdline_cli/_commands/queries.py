@@ -134,8 +134,8 @@ def _answer_sheet(
     read: Callable[[str], Asked],
 ) -> None:
     from holdline_cli._analysis.batches import BatchRun
-    from holdline_cli._formats.path_cells import path_reader
-    from holdline_cli._formats.reading import open_sheet
+    from holdline_cli._sheets.path_cells import path_reader
+    from holdline_cli._sheets.reading import open_sheet
 
     in_place = output.file is not None and os.path.realpath(output.file) == os.path.realpath(file)
     with open_sheet(file, column, is_path, will_be_replaced=in_place) as given:

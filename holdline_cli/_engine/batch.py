@@ -10,9 +10,9 @@ import numpy as np
 
 import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
-from holdline_cli._game.bits import count, lowest
-from holdline_cli._game.classes import PositionClass, canonical, trimmed, widened
-from holdline_cli._game.rules import Position, after, starts, stops
+from holdline_cli._game.bitboard.bits import count, lowest
+from holdline_cli._game.bitboard.classes import PositionClass, canonical, trimmed, widened
+from holdline_cli._game.bitboard.rules import Position, after, starts, stops
 from holdline_cli._support.arrays import Array
 
 LANES = 16

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 from holdline_cli._engine.compiler import inlined
-from holdline_cli._game import bits, classes, keys, regions, rules
+from holdline_cli._game.bitboard import bits, classes, keys, regions, rules
 
 _WORD = ir.IntType(64)
 _Emit = Callable[..., Any]

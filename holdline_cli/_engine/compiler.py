@@ -68,7 +68,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 def _cache_folder() -> Path | None:
     """A writable folder named after the source: Numba notices changes in one file only."""
     package = Path(__file__).parent.parent
-    sources = sorted([*package.glob("_game/*.py"), *package.glob("_engine/*.py")])
+    sources = sorted([*package.glob("_game/**/*.py"), *package.glob("_engine/**/*.py")])
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     roots = [numba.config.CACHE_DIR, platformdirs.user_cache_dir("holdline")]
     for root in filter(None, [*roots, os.environ.get("HOLDLINE_HOME")]):

@@ -1,7 +1,7 @@
 """Where a key belongs in a hash table. The tables hold whole keys, so a clash costs only time."""
 
 from holdline_cli._engine.compiler import inlined
-from holdline_cli._game.bits import shift_down
+from holdline_cli._game.bitboard.bits import shift_down
 
 # A slot holds the complement of its key, so that fresh memory reads as empty.
 EMPTY = 0

@@ -4,10 +4,8 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from holdline_cli._game.bits import count, lowest
-from holdline_cli._game.notation import Point, dot_name, move_name, point_name
-from holdline_cli._game.parsing import Line, TypedPath, parse_path
-from holdline_cli._game.rules import (
+from holdline_cli._game.bitboard.bits import count, lowest
+from holdline_cli._game.bitboard.rules import (
     Move,
     Position,
     after,
@@ -16,6 +14,8 @@ from holdline_cli._game.rules import (
     is_straight,
     line_between,
 )
+from holdline_cli._game.notation import Point, dot_name, move_name, point_name
+from holdline_cli._game.parsing import Line, TypedPath, parse_path
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import IllegalMoveError, UnreadablePathError
 

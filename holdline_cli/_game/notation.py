@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from holdline_cli._game.bits import SIDE
-from holdline_cli._game.rules import Move
+from holdline_cli._game.bitboard.bits import SIDE
+from holdline_cli._game.bitboard.rules import Move
 
 NOTATIONS = ("a1", "xy", "rc")
 PLAYERS = ("first", "second")

@@ -2,8 +2,8 @@
 
 from itertools import product
 
+from holdline_cli._game.bitboard.rules import Move
 from holdline_cli._game.notation import Point
-from holdline_cli._game.rules import Move
 from holdline_cli._game.variant import Variant
 
 

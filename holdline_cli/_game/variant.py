@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from holdline_cli._game.bits import SIDE
-from holdline_cli._game.rules import LONGEST_LINE, Position
+from holdline_cli._game.bitboard.bits import SIDE
+from holdline_cli._game.bitboard.rules import LONGEST_LINE, Position
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.text import quoted
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import click
 
+from holdline_cli._game.bitboard.rules import Move, each_dot, line_between
 from holdline_cli._game.history import History
 from holdline_cli._game.notation import Point, dot_name, move_name
-from holdline_cli._game.rules import Move, each_dot, line_between
 from holdline_cli._render.words import Hint, hint_key, state_of
 
 _ACROSS, _DOWN = 4, 2  # characters from one dot to the next

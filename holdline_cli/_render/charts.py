@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from holdline_cli._game.bitboard.rules import each_dot
 from holdline_cli._game.notation import PLAYERS, Point, move_name
-from holdline_cli._game.rules import each_dot
 from holdline_cli._game.variant import Variant
 from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
 from holdline_cli._render.words import Hint

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from holdline_cli._game.bitboard.rules import Move, each_dot
 from holdline_cli._game.history import History
 from holdline_cli._game.notation import PLAYERS, Point, player
-from holdline_cli._game.rules import Move, each_dot
 from holdline_cli._game.variant import Variant
 from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
 from holdline_cli._render.words import Hint, hint_key, state_of

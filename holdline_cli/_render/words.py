@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from holdline_cli._game.bitboard.rules import Move, is_over, mover_wins
 from holdline_cli._game.history import History
 from holdline_cli._game.notation import player, winner
-from holdline_cli._game.rules import Move, is_over, mover_wins
 
 
 class Hint(NamedTuple):

@@ -1,0 +1,1 @@
+"""The engine that solves a whole game: it finds every class, and then gives each its value."""

@@ -1,0 +1,79 @@
+"""The second pass of a solve: give every class its value, from the finished game up."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from holdline_cli._engine.solve.checkpoint import Checkpoint
+from holdline_cli._engine.solve.discover import keys_name
+from holdline_cli._engine.solve.expand import Scratch, child_keys
+from holdline_cli._engine.solve.index import ABSENT, RowIndex
+from holdline_cli._engine.solve.values import WIDE, Values, combine
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.arrays import Array, spans
+from holdline_cli._support.workers import Workers
+
+_CLASSES_PER_TASK = 1 << 16
+_CLASSES_IN_CACHE = 1 << 11
+
+Emit = Callable[[Array, Values], None]
+
+
+class Evaluation:
+    """Starts from the keys that a discovery left in the checkpoint."""
+
+    def __init__(self, variant: Variant, checkpoint: Checkpoint, workers: Workers) -> None:
+        self._variant, self._checkpoint, self._workers = variant, checkpoint, workers
+        names = [keys_name(layer) for layer in range(variant.dot_count + 1)]
+        self._bounds = np.cumsum([0, *map(checkpoint.length, names)]).tolist()
+        chunks = (keys for name in names for keys in checkpoint.chunks(name))
+        self._index = RowIndex(chunks, self._bounds[-1])
+        self._values, self._scratch = Values.blank(self._bounds[-1]), Scratch()
+
+    def run(self, emit: Emit) -> None:
+        """Emit runs of keys with their values, in the table's order."""
+        for layer in range(self._variant.dot_count + 1):
+            if _words_name(layer) in self._checkpoint:
+                self._run_layer(layer, emit, save=lambda words: None)
+            else:
+                with self._checkpoint.writing(_words_name(layer)) as append:
+                    self._run_layer(layer, emit, save=append)
+
+    def before(self, children: Array) -> Values:
+        """The value of a position whose moves lead to these keys."""
+        value = Values.blank(1)
+        self._combine(children, np.array([len(children)]), value)
+        return value
+
+    def _run_layer(self, layer: int, emit: Emit, save: Callable[[Array], None]) -> None:
+        def collect(run: tuple[Array, Values]) -> None:
+            save(run[1].words)
+            emit(*run)
+
+        tasks = spans(self._checkpoint.length(keys_name(layer)), _CLASSES_PER_TASK)
+        self._workers.run(partial(self._solve, layer), tasks, collect)
+
+    def _layer(self, layer: int) -> Values:
+        return self._values.part(slice(*self._bounds[layer : layer + 2]))
+
+    def _solve(self, layer: int, span: slice) -> tuple[Array, Values]:
+        keys, values = self._checkpoint.read(keys_name(layer), span), self._layer(layer).part(span)
+        if _words_name(layer) in self._checkpoint:
+            values.words[:] = self._checkpoint.read(_words_name(layer), span)
+            # Wide counts are too few to be worth saving.
+            if not (values.words & WIDE).any():
+                return keys, values
+        for part in spans(len(keys), _CLASSES_IN_CACHE):
+            self._combine(*child_keys(keys[part], self._variant, self._scratch), values.part(part))
+        return keys, values
+
+    def _combine(self, children: Array, counts: Array, into: Values) -> None:
+        rows = self._index.find(children, self._scratch)
+        if rows.min(initial=0) == ABSENT:
+            raise LookupError("a move leads to a class that the first pass did not find")
+        combine(self._values, rows, counts, self._variant.misere, into)
+
+
+def _words_name(layer: int) -> str:
+    return f"words-{layer}"

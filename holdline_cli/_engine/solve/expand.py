@@ -1,0 +1,128 @@
+"""The children of many classes or positions at once."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from holdline_cli._engine.batch import (
+    MOST_LATER_MOVES,
+    MOST_MOVES,
+    Batch,
+    add_lines,
+    add_moves,
+    both_ends,
+    class_at,
+    new_batch,
+    new_record,
+    play_and_classify,
+    position_at,
+    put_position,
+    stops_of_ends,
+)
+from holdline_cli._engine.compiler import inlined, kernel
+from holdline_cli._game.bitboard.classes import position_of
+from holdline_cli._game.bitboard.keys import NO_KEY, pack, unpack
+from holdline_cli._game.bitboard.rules import Position
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.arrays import Array
+
+_PARENTS = 32  # as many as a batch has room for the moves of
+
+Records = tuple[Array, Array]
+
+
+class Children(NamedTuple):
+    """Every move of some positions, with the key and the position after it."""
+
+    starts: Array
+    stops: Array
+    keys: Array
+    positions: Array
+    counts: Array  # how many of the moves belong to each position
+
+
+class Scratch(threading.local):
+    """Each thread's own working arrays, kept because fresh memory is slow to touch."""
+
+    def __init__(self) -> None:
+        self.records = new_record(_PARENTS, "near_stops", "far_stops"), new_batch()
+        self._arrays: dict[str, Array] = {}
+
+    def array(self, name: str, length: int) -> Array:
+        if len(self._arrays.get(name, ())) <= length:
+            self._arrays[name] = np.empty(length + 1, np.int64)
+        return self._arrays[name][:length]
+
+
+def child_keys(keys: Array, variant: Variant, scratch: Scratch) -> tuple[Array, Array]:
+    """The keys after every move of each class, and how many moves each has, in scratch arrays."""
+    found = scratch.array("children", len(keys) * MOST_LATER_MOVES)
+    counts = scratch.array("counts", len(keys))
+    total = _child_keys(keys, variant.frame, variant.max_length, scratch.records, found, counts)
+    if found[:total].min(initial=0) == NO_KEY:
+        raise OverflowError("a class has more crossings than its key can hold")
+    return found[:total], counts
+
+
+def children(positions: Array, variant: Variant) -> Children:
+    """The moves of positions, which are rows of (free, ends, crossed)."""
+    room = MOST_LATER_MOVES * len(positions) + MOST_MOVES * int((positions[:, 1] == 0).sum())
+    found, counts = np.empty((room, 6), np.int64), np.empty(len(positions), np.int64)
+    positions = np.ascontiguousarray(positions)
+    total = _children(positions, variant.frame, variant.max_length, new_batch(), found, counts)
+    starts, stops, keys = found[:total, :3].T
+    return Children(starts, stops, keys, found[:total, 3:], counts)
+
+
+@kernel
+def _child_keys(
+    keys: Array, frame: int, max_length: int, records: Records, found: Array, counts: Array
+) -> int:
+    parents, batch, total = records[0][0], records[1][0], 0
+    for first in range(0, len(keys), _PARENTS):
+        parent_count = min(_PARENTS, len(keys) - first)
+        for index in range(parent_count):
+            put_position(parents, index, position_of(unpack(keys[first + index], frame)))
+        _find_stops(parents, max_length)
+        size = 0
+        for index in range(parent_count):
+            grown = _add_parent(batch, size, parents, index)
+            counts[first + index], size = grown - size, grown
+        play_and_classify(batch, size)
+        for index in range(size):
+            found[np.uint64(total + index)] = pack(class_at(batch, index), frame)
+        total += size
+    return total
+
+
+@inlined
+def _find_stops(parents: Batch, max_length: int) -> None:
+    for index in range(_PARENTS):
+        found = stops_of_ends(position_at(parents, index), max_length)
+        parents.near_stops[index], parents.far_stops[index] = found
+
+
+@inlined
+def _add_parent(batch: Batch, size: int, parents: Batch, index: int) -> int:
+    position = position_at(parents, index)
+    near, far = both_ends(position)
+    size = add_lines(batch, size, position, near, parents.near_stops[index])
+    return add_lines(batch, size, position, far, parents.far_stops[index])
+
+
+@kernel
+def _children(
+    positions: Array, frame: int, max_length: int, batches: Array, found: Array, counts: Array
+) -> int:
+    batch, total = batches[0], 0
+    for parent in range(len(positions)):
+        position = Position(positions[parent, 0], positions[parent, 1], positions[parent, 2])
+        counts[parent] = size = add_moves(batch, position, max_length)
+        play_and_classify(batch, size)
+        for index in range(size):
+            found[total, 0], found[total, 1] = batch.start[index], batch.stop[index]
+            found[total, 2] = pack(class_at(batch, index), frame)
+            found[total, 3], found[total, 4], found[total, 5] = position_at(batch, index)
+            total += 1
+    return total

@@ -1,0 +1,120 @@
+"""Choosing a format for rows, and writing them to a file or to standard output."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from holdline_cli._sheets.writers.delimited import write_delimited
+from holdline_cli._sheets.writers.json_rows import write_json, write_json_lines
+from holdline_cli._sheets.writers.text import write_text
+from holdline_cli._support.errors import FileError, OptionError
+from holdline_cli._support.files import reason, replacing
+from holdline_cli._support.sheet import Sheet
+from holdline_cli._support.text import printable, quoted
+
+FORMATS = ("text", "csv", "tsv", "json", "jsonl", "xlsx", "parquet")
+
+_BINARY_FORMATS = ("xlsx", "parquet")
+_FORMAT_OF_ENDING = {
+    ".txt": "text",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+}
+
+
+def choose_format(requested: str | None, output: Path | None) -> str:
+    """The format that `--format` and `-o` ask for between them."""
+    if requested is not None and requested not in FORMATS:
+        raise _unknown_format(requested)
+    if output is not None:
+        return _format_of_file(requested, output)
+    on_terminal = sys.stdout is not None and sys.stdout.isatty()
+    if on_terminal and requested in _BINARY_FORMATS:
+        raise OptionError(f"a terminal cannot show {requested}: add -o FILE.{requested}")
+    return requested or ("text" if on_terminal else "csv")
+
+
+def write_sheet(
+    sheet: Sheet, format: str, output: Path | None, above: str = "", below: str = ""
+) -> None:
+    """Write the rows to `output`, whole or not at all, or to standard output if it is None.
+
+    The text format alone puts the lines of `above` and `below` around the rows.
+    """
+    with standard_output() if output is None else replacing(output) as stream:
+        match format:
+            case "text":
+                encoding = "utf-8" if output else sys.stdout.encoding
+                stream.write(above.encode(encoding, "backslashreplace"))
+                write_text(sheet, stream, encoding)
+                stream.write(below.encode(encoding, "backslashreplace"))
+            case "csv" | "tsv":
+                delimiter = "," if format == "csv" else "\t"
+                is_file = output is not None and stream.seekable()
+                write_delimited(sheet, stream, delimiter, for_excel=is_file)
+            case "json":
+                write_json(sheet, stream)
+            case "jsonl":
+                write_json_lines(sheet, stream)
+            # The last two are imported late: their libraries take longer to load than a query.
+            case "xlsx":
+                from holdline_cli._sheets.writers.xlsx import write_xlsx
+
+                write_xlsx(sheet, stream)
+            case "parquet":
+                from holdline_cli._sheets.writers.parquet import write_parquet
+
+                write_parquet(sheet, stream)
+            case _:
+                raise _unknown_format(format)
+
+
+def _format_of_file(requested: str | None, output: Path) -> str:
+    by_ending = _FORMAT_OF_ENDING.get(output.suffix.lower())
+    name = printable(str(output))
+    if by_ending and requested and by_ending != requested:
+        raise OptionError(
+            f"--format {requested} conflicts with -o {name}, whose ending means {by_ending}: "
+            "drop --format or change the ending"
+        )
+    if chosen := by_ending or requested:
+        return chosen
+    raise OptionError(
+        f"the ending of {name} names no format: "
+        f"use one of {', '.join(_FORMAT_OF_ENDING)}, or add --format"
+    )
+
+
+def _unknown_format(name: str) -> OptionError:
+    return OptionError(f"{quoted(name)} is not a format: choose from {', '.join(FORMATS)}")
+
+
+@contextlib.contextmanager
+def standard_output() -> Iterator[BinaryIO]:
+    if sys.stdout is None:
+        raise FileError("cannot write to standard output: it is closed")
+    try:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        _drop_unwritable_output()
+        raise FileError(f"cannot write to standard output: {reason(error)}") from error
+
+
+def _drop_unwritable_output() -> None:
+    """Keep Python from trying the same bytes again as it exits, and printing a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with contextlib.suppress(OSError):
+            sys.stdout.close()
