@@ -1,9 +1,12 @@
 """Starting the `holdline` command, quickly: imports cost more than most answers do."""
 
+import contextlib
 import gc
+import io
 import os
 import signal
 import sys
+from typing import Any
 
 
 def run() -> None:
@@ -16,6 +19,11 @@ def run() -> None:
     # A closed stream has nothing to say, and what is said to it goes nowhere.
     sys.stdin = sys.stdin or open(os.devnull)  # noqa: PTH123, SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: PTH123, SIM115
+    if not sys.stderr.isatty():
+        lossy = _Lossy(sys.stderr.fileno(), "w", closefd=False)
+        sys.stderr = io.TextIOWrapper(
+            lossy, sys.stderr.encoding, "backslashreplace", write_through=True
+        )
     try:
         from holdline_cli._commands.main import main
 
@@ -24,6 +32,25 @@ def run() -> None:
         sys.exit(130)
     finally:
         gc.freeze()
+        _drop_unwritable_output()
+
+
+class _Lossy(io.FileIO):
+    """Loses the messages that do not fit, rather than the answer or the exit status."""
+
+    def write(self, message: Any) -> int:
+        with contextlib.suppress(OSError):
+            super().write(message)
+        return len(message)
+
+
+def _drop_unwritable_output() -> None:
+    """A failure has been reported, and Python would repeat it with a traceback as it exits."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 if __name__ == "__main__":

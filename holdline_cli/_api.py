@@ -7,30 +7,32 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from holdline_cli._analysis import inventory, questions
-from holdline_cli._analysis.batches import BatchRun
-from holdline_cli._analysis.openings import openings
-from holdline_cli._analysis.questions import Asked, Question, read_asked, sheet_of
-from holdline_cli._analysis.source import Source
-from holdline_cli._analysis.verify import verify
 from holdline_cli._game.notation import NOTATIONS
-from holdline_cli._game.parsing import is_path
-from holdline_cli._sheets.path_cells import path_reader
-from holdline_cli._sheets.reading import InputSheet, open_sheet, path_text
+from holdline_cli._reports import files, questions
+from holdline_cli._reports.questions import (
+    BEST_MOVE,
+    MOVES,
+    OUTCOME,
+    QUESTIONS,
+    REVIEW,
+    Asked,
+    Question,
+)
+from holdline_cli._sheets.answering import AnsweredSheet
+from holdline_cli._sheets.cells import path_text
+from holdline_cli._sheets.readers.grid import InputSheet
+from holdline_cli._sheets.reading import open_sheet
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
+from holdline_cli._support.listener import Console
+from holdline_cli._support.machine import Resources
 from holdline_cli._support.sheet import Column, Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FileName = str | os.PathLike[str]
-
-_QUESTIONS = {
-    "outcome": questions.OUTCOME,
-    "best_move": questions.BEST_MOVE,
-    "moves": questions.MOVES,
-    "review": questions.REVIEW,
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +58,8 @@ class Game:
     """One board and its rules. Its arguments and methods are the options and the commands.
 
     A path is text in any form that `--path` reads, or a list of moves. Methods that give rows give
-    a pandas data frame with the command's columns. Bad input raises a `HoldlineError`.
+    a pandas data frame with the command's columns. Bad input raises a `HoldlineError`. Threads may
+    share a game, and each call has the whole time limit to itself.
     """
 
     def __init__(
@@ -74,26 +77,30 @@ class Game:
         if notation not in (None, *NOTATIONS):
             raise OptionError(f"the notation is a1, xy or rc, not {notation!r}")
         self._notation, self._answer_in = notation, notation or "a1"
-        self._source = Source(size, rules, max_length, _path(table), time_limit, threads, memory)
+        self._budget = Budget(time_limit, Console())
+        resources = Resources.parse(threads, memory)
+        self._solver = Solver.parse(size, rules, max_length, _path(table), resources)
 
     def __repr__(self) -> str:
-        return f"<holdline game: {self._source.variant}>"
+        return f"<holdline game: {self._solver.variant}>"
 
     def outcome(self, path: str | list[Any] = "") -> Outcome:
         """Who wins with perfect play."""
-        return Outcome(**self._ask(questions.OUTCOME, path)[0])
+        cells: Any = OUTCOME.rows(*self._ask(OUTCOME, path))[0]
+        return Outcome(**cells)
 
     def best_move(self, path: str | list[Any] = "") -> BestMove:
         """The fastest win, or else the longest resistance."""
-        return BestMove(**self._ask(questions.BEST_MOVE, path)[0])
+        cells: Any = BEST_MOVE.rows(*self._ask(BEST_MOVE, path))[0]
+        return BestMove(**cells)
 
     def moves(self, path: str | list[Any] = "") -> "pd.DataFrame":
         """Every legal move, best first."""
-        return self._rows(questions.MOVES, path)
+        return _frame(MOVES.sheet(*self._ask(MOVES, path)))
 
     def review(self, path: str | list[Any]) -> "pd.DataFrame":
         """Each move played, with the blunders marked."""
-        return self._rows(questions.REVIEW, path)
+        return _frame(REVIEW.sheet(*self._ask(REVIEW, path)))
 
     def batch(
         self,
@@ -107,34 +114,38 @@ class Game:
 
         from holdline_cli._sheets.frames import from_frame
 
-        if (asked := _QUESTIONS.get(str(question).replace("-", "_"))) is None:
-            raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
+        if (asked := QUESTIONS.get(str(question).replace("-", "_"))) is None:
+            raise OptionError(f"the question is one of {', '.join(QUESTIONS)}, not {question!r}")
         if isinstance(paths, str | os.PathLike):
-            with open_sheet(os.fspath(paths), column, is_path) as sheet:
+            with open_sheet(os.fspath(paths), column, self._budget.listener) as sheet:
                 return self._batch(asked, sheet, column)
         if isinstance(paths, pd.DataFrame):
-            return self._batch(asked, from_frame(paths, column, is_path), column)
+            return self._batch(asked, from_frame(paths, column), column)
         return self._batch(asked, _sheet_of_paths(paths), column)
 
     def openings(self, *, distinct: bool = False) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
-        return _frame(openings(self._source.table, distinct, self._answer_in))
+        return _frame(
+            questions.openings_sheet(
+                self._solver, distinct, self._answer_in, self._budget.renewed()
+            )
+        )
 
     def stats(self) -> "pd.DataFrame":
         """Counts for the whole game, by move number and by `moves_left`."""
-        from holdline_cli._analysis.stats import stats
+        from holdline_cli._reports.stats import stats
 
-        return _frame(stats(self._source.table, self._source.memory))
+        return _frame(stats(self._solver, self._budget.renewed()))
 
     def export(self, *, depth: int | None = None, yes: bool = False) -> "pd.DataFrame":
         """Every sequence of up to `depth` moves, or with no depth, every distinct position."""
-        from holdline_cli._analysis.export import export
+        from holdline_cli._reports.export import export
 
-        return _frame(export(self._source, depth, self._answer_in, yes))
+        return _frame(export(self._solver, depth, self._answer_in, yes, self._budget.renewed()))
 
     def solve(self, output: _FileName | None = None) -> "pd.DataFrame":
         """Write the table, to `output` or to where queries find it."""
-        return _frame(inventory.solution(self._source.solve(_path(output))))
+        return _frame(files.solve(self._solver, _path(output), self._budget.renewed()))
 
     def prove(
         self,
@@ -144,39 +155,35 @@ class Game:
         scheduler: str | None = None,
     ) -> "pd.DataFrame":
         """Find the winner by search, and write the proof to `output` if it is given."""
-        from holdline_cli._analysis.prove import prove
-
-        asked = self._read(path_text(path))
-        return _frame(prove(self._source, asked, _path(output), scheduler))
+        asked, budget = self._read(path_text(path)), self._budget.renewed()
+        return _frame(files.prove(self._solver, asked, _path(output), scheduler, budget))
 
     def prove_openings(
         self, *, output: _FileName | None = None, scheduler: str | None = None
     ) -> "pd.DataFrame":
         """Find the winner of every opening by search."""
-        from holdline_cli._analysis.prove import proved_openings
-
-        with proved_openings(self._source, self._answer_in, _path(output), scheduler) as sheet:
+        budget, proof = self._budget.renewed(), _path(output)
+        with files.prove_openings(self._solver, self._answer_in, proof, scheduler, budget) as sheet:
             return _frame(sheet)
 
     def verify(self) -> "pd.DataFrame":
         """Check the table or the proof, and raise `FileError` at the first fault."""
-        return _frame(verify(self._source))
+        return _frame(files.verify(self._solver, self._budget.renewed()))
 
     def _read(self, text: str) -> Asked:
-        return read_asked(text, self._source.variant, self._notation)
+        return Asked.read(text, self._solver.start, self._notation, in_kind=False)
 
-    def _ask(self, question: Question, path: str | list[Any]) -> list[Any]:
+    def _ask(self, question: Question[Any], path: str | list[Any]) -> tuple[Asked, Any]:
         asked = self._read(path_text(path))
-        return question.ask(self._source.oracle, asked)
+        return asked, question.ask(self._solver, asked.position, self._budget.renewed())
 
-    def _rows(self, question: Question, path: str | list[Any]) -> "pd.DataFrame":
-        return _frame(sheet_of(question.names, self._ask(question, path), self._source.variant))
-
-    def _batch(self, question: Question, given: InputSheet, column: str | None) -> "pd.DataFrame":
-        batch = BatchRun(
-            self._source, question, given.sheet, path_reader(given, column), self._read
+    def _batch(
+        self, question: Question[Any], given: InputSheet, column: str | None
+    ) -> "pd.DataFrame":
+        budget = self._budget.renewed()
+        return _frame(
+            AnsweredSheet(self._solver, question, given, column, self._read, budget).sheet
         )
-        return _frame(batch.sheet)
 
 
 def _path(name: _FileName | None) -> Path | None:

@@ -9,14 +9,14 @@ import pytest
 import xlsxwriter
 from running import ROOT, error, read_csv, row, rows, run
 
-from holdline_cli._analysis.table_oracle import TableOracle
+from holdline_cli._solver.sources import TableSource
 
 SHEET = 'id,Winner,path\n007,Ann,"A1-B1, B1-D1"\n008,=1+1,a1-b3\n009,,a1d4\n'
 FINISHED = "a3-a4 a4-b3 b3-b1 b1-a2 a2-a1"
 
 
 def test_a_bad_row_keeps_its_place_and_no_column_is_lost(monkeypatch):
-    monkeypatch.setattr(TableOracle, "paths_at_once", 2)
+    monkeypatch.setattr(TableSource, "paths_at_once", 2)
     good, bad, last = rows("best-move", "--input", "-", input=SHEET, status=1)
     theirs = {"id": "007", "input_Winner": "Ann", "input_path": "A1-B1, B1-D1"}
     assert good == theirs | row("best-move", "--path", "a1-b1 b1-d1") | {"error": None}

@@ -15,11 +15,12 @@ from holdline_cli._engine.search.searcher import new_searcher, new_signals, sign
 from holdline_cli._engine.solve.expand import Scratch, child_keys, children
 from holdline_cli._engine.solve.index import ABSENT, RowIndex
 from holdline_cli._engine.solve.keyset import LayerSets
-from holdline_cli._game.bitboard.classes import FINISHED, class_of, position_of, reachable
+from holdline_cli._game.bitboard.classes import FINISHED, bitboard_of, class_of, reachable
 from holdline_cli._game.bitboard.keys import layer_of, pack
+from holdline_cli._game.bitboard.layout import frame_of, longest_line
 from holdline_cli._game.bitboard.regions import each_end_alone, set_apart
 from holdline_cli._game.bitboard.rules import after, legal_moves
-from holdline_cli._game.history import read_path
+from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 
 
@@ -28,12 +29,12 @@ def positions_of(size, max_length=None, games=12):
     plain, chance = PlainGame(variant.width, variant.height, True, max_length), random.Random(size)
     paths = [plain.random_path(chance) for _ in range(games)]
     return variant, [
-        stage.position for path in paths for stage in read_path(path, variant).stages()
+        stage.bitboard for path in paths for stage in Position.start(variant).play(path).stages()
     ]
 
 
 def plain_children(position, variant):
-    return [after(position, *move) for move in legal_moves(position, variant.max_length)]
+    return [after(position, *move) for move in legal_moves(position, longest_line(variant))]
 
 
 def random_keys(count, seed):
@@ -49,15 +50,17 @@ def test_children_of_positions_and_of_keys(size, max_length):
     moved = children(np.array(positions), variant)
     expected = [child for position in positions for child in plain_children(position, variant)]
     assert moved.positions.tolist() == [list(child) for child in expected]
-    assert moved.keys.tolist() == [pack(class_of(child), variant.frame) for child in expected]
+    assert moved.keys.tolist() == [pack(class_of(child), frame_of(variant)) for child in expected]
 
     members = [class_of(position) for position in positions if position.ends]
     keys, counts = child_keys(
-        np.array([pack(m, variant.frame) for m in members]), variant, Scratch()
+        np.array([pack(m, frame_of(variant)) for m in members]), variant, Scratch()
     )
-    groups = [plain_children(position_of(member), variant) for member in members]
+    groups = [plain_children(bitboard_of(member), variant) for member in members]
     assert counts.tolist() == [len(group) for group in groups]
-    assert keys.tolist() == [pack(class_of(c), variant.frame) for group in groups for c in group]
+    assert keys.tolist() == [
+        pack(class_of(c), frame_of(variant)) for group in groups for c in group
+    ]
 
 
 @kernel
@@ -101,7 +104,7 @@ def test_children_in_a_search_where_all_64_bits_count():
     for member in members:
         size, ply = visit_root(searcher, signed(member)), searcher.plies[0]
         found = zip(*(ply[f"class_{name}"][:size].tolist() for name in member._fields), strict=True)
-        expected = plain_children(position_of(member), variant)
+        expected = plain_children(bitboard_of(member), variant)
         reaches = [map(reachable, each_end_alone(child)) for child in expected]
         apart = [set_apart(child, *reach) for child, reach in zip(expected, reaches, strict=True)]
         assert list(found) == list(map(signed, apart))

@@ -5,11 +5,11 @@ import subprocess
 import pytest
 from running import COMMAND, error, rows, run
 
-from holdline_cli._analysis.source import Source
-from holdline_cli._commands.show import hints_for
-from holdline_cli._game.history import read_path
+from holdline_cli._game.variant import Variant
 from holdline_cli._render.charts import openings_chart
 from holdline_cli._render.picture import board_picture
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
 
 PATH = "a3-c1 c1-c4 a3-a4 c4-d4"
 SIGNATURES = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
@@ -44,12 +44,12 @@ def test_best_move_shows_the_board_and_the_move():
 
 
 def test_hints_mark_every_move():
-    source, moves = Source(), rows("moves", "--path", PATH)
+    solver, moves = Solver(Variant.parse()), rows("moves", "--path", PATH)
     marks = [f"{move['result'][0].upper()}{move['moves_left']}" for move in moves]
     text = run("show", "--path", PATH, "--hints").stdout
     assert all(f"{move['move']} {mark}" in text for move, mark in zip(moves, marks, strict=True))
-    history = read_path(PATH, source.variant)
-    (axes,) = board_picture(history, "a1", hints_for(source, history)).axes
+    position = solver.start.play(PATH)
+    (axes,) = board_picture(position, "a1", solver.moves(position, Budget())).axes
     assert [label.get_text() for label in axes.texts] == [*marks, "1", "2", "3", "4"]
     assert len({label.get_position() for label in axes.texts}) == len(axes.texts)
     styles = {
@@ -59,9 +59,9 @@ def test_hints_mark_every_move():
 
 
 def test_the_chart_of_openings_names_each_winner():
-    source = Source("3x2")
-    hints = hints_for(source, read_path("", source.variant))
-    (axes,) = openings_chart(source.variant, hints, "a1", "").axes
+    solver = Solver(Variant(3, 2))
+    hints = solver.moves(solver.start, Budget())
+    (axes,) = openings_chart(solver.variant, hints, "a1", "").axes
     assert sorted(label.get_text() for label in axes.texts) == [
         f"{opening['move']}\n{opening['winner']} wins, {opening['moves_left']} left"
         for opening in rows("openings", "--size", "3x2")

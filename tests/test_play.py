@@ -7,11 +7,10 @@ import pytest
 from plain_solver import PlainGame
 from running import COMMAND, run
 
-from holdline_cli._analysis.opponent import LEVELS, Opponent
-from holdline_cli._analysis.source import Source
-from holdline_cli._game.bitboard.rules import is_over
-from holdline_cli._game.history import read_path
-from holdline_cli._game.notation import move_name
+from holdline_cli._game.variant import Variant
+from holdline_cli._solver.opponent import LEVELS, Opponent
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
 
 
 def terminal(*arguments):
@@ -30,13 +29,13 @@ def ending(game):
 
 @pytest.mark.parametrize("rules", ["misere", "normal"])
 def test_the_perfect_level_wins_every_won_game_against_every_reply(rules):
-    source, plain = Source("3x3", rules), PlainGame(3, 3, rules == "misere")
-    opponent = Opponent(source, "perfect", None)
+    solver, plain = Solver(Variant.parse("3x3", rules)), PlainGame(3, 3, rules == "misere")
+    opponent = Opponent(solver, "perfect", None)
 
     def solver_wins(path):
         if not plain.moves(plain.play(path)):
             return plain.misere
-        path += " " + move_name(opponent.move(read_path(path, source.variant).position))
+        path += " " + opponent.move(solver.start.play(path), Budget()).name()
         replies = plain.moves(plain.play(path))
         return (
             all(solver_wins(f"{path} {reply}") for reply in replies)
@@ -51,16 +50,13 @@ def test_the_perfect_level_wins_every_won_game_against_every_reply(rules):
 
 
 def test_each_level_beats_the_one_below():
-    source = Source("4x4")
+    solver = Solver(Variant(4, 4))
 
     def first_wins(levels, seed):
-        history, players = (
-            read_path("", source.variant),
-            [Opponent(source, level, seed) for level in levels],
-        )
-        while not is_over(history.position):
-            history = history.then(players[len(history.moves) % 2].move(history.position))
-        return len(history.moves) % 2 == 0
+        position, players = solver.start, [Opponent(solver, level, seed) for level in levels]
+        while not position.is_over:
+            position = position.play(players[len(position.moves) % 2].move(position, Budget()))
+        return position.winner == "first"
 
     for weaker, stronger in zip(LEVELS, list(LEVELS)[1:], strict=False):
         wins = sum(
@@ -137,6 +133,6 @@ def test_a_solver_that_was_interrupted_is_not_started_again(home, monkeypatch):
         attempts.append(arguments)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Source, "solve", interrupted)
+    monkeypatch.setattr(Solver, "source", interrupted)
     output = run("play", "--path", "a1-b1", "--as", "first").stdout
     assert (output.endswith("Stopped.\n\nPath: a1-b1\n"), len(attempts)) == (True, 1)

@@ -10,10 +10,10 @@ from plain_solver import PlainGame
 from running import error, row, rows, run
 
 from holdline_cli import Game
-from holdline_cli._game.bitboard.classes import PositionClass, class_of, position_of
+from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
 from holdline_cli._game.bitboard.rules import after, legal_moves
-from holdline_cli._store.container import Container
-from holdline_cli._store.proof import Claim, Proof, write_proof
+from holdline_cli._store.proof import Claim, write_proof
+from holdline_cli._store.versions import open_file
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def strategy_of(path):
 
 def forged(source, target, strategy=None, claims=None):
     """A copy with right checksums, but other rows or claims."""
-    original = Proof(Container(source))
+    original = open_file(source)
     strategy = strategy_of(source) if strategy is None else strategy
     write_proof(target, original.variant, original.claims if claims is None else claims, strategy)
     return target
@@ -86,7 +86,7 @@ def test_the_strategy_beats_every_reply_under_the_plain_solvers_rules(proof):
 def test_a_proof_with_any_row_missing_fails(proof, tmp_path):
     strategy = strategy_of(proof)
     assert row("verify", forged(proof, tmp_path / "copy.parquet"))["rows"] == len(strategy)
-    for missing in range(0, len(strategy), 3):
+    for missing in range(len(strategy)):
         copy = forged(proof, tmp_path / "copy.parquet", np.delete(strategy, missing, axis=0))
         assert "reply" in error("verify", copy, status=1)
 
@@ -95,7 +95,7 @@ def test_a_proof_with_a_losing_or_illegal_move_fails(proof, tmp_path):
     strategy, changed = strategy_of(proof), 0
     won = {PositionClass(*words[:3]) for words in strategy.tolist()}
     for number, words in enumerate(strategy.tolist()):
-        position = position_of(PositionClass(*words[:3]))
+        position = bitboard_of(PositionClass(*words[:3]))
         losing = [m for m in legal_moves(position, 7) if class_of(after(position, *m)) in won]
         for move in [*losing[:1], (words[3], words[3])] if number % 5 == 0 else ():
             copy = strategy.copy()
@@ -121,7 +121,7 @@ def test_a_proof_with_a_losing_or_illegal_move_fails(proof, tmp_path):
     ids=str,
 )
 def test_a_proof_with_a_wrong_claim_fails(proof, tmp_path, claims):
-    assert Proof(Container(proof)).claims == [Claim("", "first", "a2-e2")]
+    assert open_file(proof).claims == [Claim("", "first", "a2-e2")]
     assert "claim" in error(
         "verify", forged(proof, tmp_path / "copy.parquet", None, claims), status=1
     )

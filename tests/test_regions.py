@@ -5,14 +5,16 @@ import random
 import pytest
 from plain_solver import PlainGame
 
-from holdline_cli._analysis.source import Source
 from holdline_cli._engine.search.exact import ExactSearch
-from holdline_cli._game.bitboard.classes import class_of, position_of, reachable
+from holdline_cli._game.bitboard.classes import bitboard_of, class_of, reachable
 from holdline_cli._game.bitboard.keys import unpack
+from holdline_cli._game.bitboard.layout import frame_of
 from holdline_cli._game.bitboard.regions import each_end_alone, set_apart
-from holdline_cli._game.bitboard.rules import Position, after, legal_moves
-from holdline_cli._game.history import read_path
+from holdline_cli._game.bitboard.rules import Bitboard, after, legal_moves
+from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
 
 ROWS, A1, A3, C3 = 0x050505, 0x000001, 0x000004, 0x040000
 
@@ -36,23 +38,25 @@ def regions_after_each_move(position):
 def test_a_position_set_apart_has_the_same_regions_and_moves(side):
     plain, chance, moved = PlainGame(side, side), random.Random(side), 0
     for _ in range(15):
-        for stage in read_path(plain.random_path(chance), Variant(side, side)).stages()[1:-1]:
-            twin = position_of(apart(stage.position))
-            assert regions_of(twin) == regions_of(stage.position)
-            assert regions_after_each_move(twin) == regions_after_each_move(stage.position)
-            moved += class_of(twin) != class_of(stage.position)
+        for stage in (
+            Position.start(Variant(side, side)).play(plain.random_path(chance)).stages()[1:-1]
+        ):
+            twin = bitboard_of(apart(stage.bitboard))
+            assert regions_of(twin) == regions_of(stage.bitboard)
+            assert regions_after_each_move(twin) == regions_after_each_move(stage.bitboard)
+            moved += class_of(twin) != class_of(stage.bitboard)
     assert moved > 10
 
 
 def test_the_layout_of_two_regions_makes_no_difference():
     # One end has the top row to itself, and the other the bottom row, from either side.
-    positions = [Position(ROWS ^ ends, ends, 0) for ends in (A1 | A3, A1 | C3)]
+    positions = [Bitboard(ROWS ^ ends, ends, 0) for ends in (A1 | A3, A1 | C3)]
     assert len(set(map(class_of, positions))) == 2
     assert len(set(map(apart, positions))) == 1
 
 
 def test_regions_that_would_touch_in_the_corners_stay_where_they_are():
-    position = read_path("a1-h8 a1-b1 h8-g8", Variant(8, 8)).position
+    position = Position.start(Variant(8, 8)).play("a1-h8 a1-b1 h8-g8").bitboard
     assert len(regions_of(position)) == 2
     assert apart(position).dots == reachable(position)
 
@@ -60,10 +64,10 @@ def test_regions_that_would_touch_in_the_corners_stay_where_they_are():
 @pytest.mark.parametrize("rules", ["misere", "normal"])
 @pytest.mark.parametrize("size", ["4x4", "8x2"])
 def test_the_search_gives_every_row_of_a_table_its_value(size, rules):
-    table = Source(size, rules).table
+    table = Solver(Variant.parse(size, rules)).table(Budget())
     search = ExactSearch(table.variant)
     for block in map(table.block, range(table.file.block_count)):
-        members = [unpack(key, table.variant.frame) for key in block.keys.tolist()]
-        moves_left, grundy = zip(*(search.values(position_of(m)) for m in members), strict=True)
+        members = [unpack(key, frame_of(table.variant)) for key in block.keys.tolist()]
+        moves_left, grundy = zip(*map(search.class_values, members), strict=True)
         assert list(moves_left) == block.moves_left.tolist()
         assert rules == "misere" or list(grundy) == block.grundy.tolist()

@@ -8,10 +8,9 @@ from plain_solver import PlainGame
 from running import error, finish, row, rows, run, spawn
 
 from holdline_cli import Game
-from holdline_cli._analysis import journal
-from holdline_cli._engine.search import local as prover
-from holdline_cli._game.bitboard.classes import free_in_reach
-from holdline_cli._game.history import read_path
+from holdline_cli._engine.search import local
+from holdline_cli._engine.search.openings import Journal
+from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 
 
@@ -28,7 +27,7 @@ def test_search_agrees_with_the_table(table_5x5, home):
     exact = 0
     for path in ["", *(plain.random_path(chance, chance.randint(1, 9)) for _ in range(60))]:
         found, expected = search.best_move(path), table.best_move(path)
-        if free_in_reach(read_path(path, Variant(5, 5)).position) <= 16:
+        if Position.start(Variant(5, 5)).play(path).dots_in_reach <= 16:
             assert found == expected
             exact += 1
             continue
@@ -82,9 +81,9 @@ def answers(*options):
 @pytest.mark.parametrize("threads", [1, 4])
 def test_a_tiny_cache_and_any_threads_give_the_same_answers(home, monkeypatch, threads):
     expected = answers("--size", "6x4")
-    monkeypatch.setattr(prover, "_FIRST_CACHE", 1 << 16)
+    monkeypatch.setattr(local, "_FIRST_CACHE", 1 << 16)
     assert answers("--size", "6x4", "--threads", threads) == expected
-    monkeypatch.setattr(prover, "_GROWTH", 1)
+    monkeypatch.setattr(local, "_GROWTH", 1)
     assert answers("--size", "6x4", "--threads", threads) == expected
 
 
@@ -104,7 +103,7 @@ def test_decided_openings_are_kept_until_their_rows_are_written(home):
 
 
 def test_a_run_over_all_openings_resumes(home, monkeypatch):
-    expected, add = answers("--size", "5x5"), journal.Journal.add
+    expected, add = answers("--size", "5x5"), Journal.add
 
     def stop_after_five(self, decision):
         if len(self.decisions) == 5:
@@ -112,7 +111,7 @@ def test_a_run_over_all_openings_resumes(home, monkeypatch):
         add(self, decision)
 
     with monkeypatch.context() as patch:
-        patch.setattr(journal.Journal, "add", stop_after_five)
+        patch.setattr(Journal, "add", stop_after_five)
         run("prove", "--size", "5x5", "--all-openings", status=130)
     (kept,) = home.iterdir()
     lines = kept.read_text().splitlines()

@@ -11,6 +11,8 @@ from running import error, finish, row, rows, run, spawn, wait_until
 from holdline_cli._engine.solve import discover
 from holdline_cli._engine.solve.checkpoint import Checkpoint
 from holdline_cli._support import machine
+from holdline_cli._support.listener import Listener
+from holdline_cli._support.machine import Resources
 
 
 def solved(folder, *options):
@@ -69,13 +71,13 @@ def test_a_solve_resumes_after_a_full_disk(tmp_path, whole_5x5, monkeypatch, nam
 
 
 def test_a_stop_while_a_layer_is_redone_keeps_the_rest(tmp_path):
-    checkpoint = Checkpoint(tmp_path, "stamp")
+    checkpoint = Checkpoint(tmp_path, "stamp", Listener())
     for name in ("kept", "redone"):
         with checkpoint.writing(name) as append:
             append(np.arange(5))
     with pytest.raises(KeyboardInterrupt), checkpoint.writing("redone"):
         raise KeyboardInterrupt
-    resumed = Checkpoint(tmp_path, "stamp")
+    resumed = Checkpoint(tmp_path, "stamp", Listener())
     assert ("kept" in resumed, "redone" in resumed) == (True, False)
 
 
@@ -155,22 +157,35 @@ def test_a_place_that_cannot_hold_a_table(tmp_path, monkeypatch):
     assert "a Parquet file" in error("solve", "-o", tmp_path / "table.csv", status=2)
     (tmp_path / "file").touch()
     monkeypatch.setenv("HOLDLINE_HOME", str(tmp_path / "file" / "home"))
-    assert "Set HOLDLINE_HOME" in error("outcome", status=1)
+    assert "Set HOLDLINE_HOME" in error("solve", status=1)
 
 
 @pytest.mark.parametrize(
     ("text", "size"), [("4GB", 4 * 10**9), ("1.5g", 15 * 10**8), ("512 MiB", 2**29), (10**9, 10**9)]
 )
 def test_amounts_of_memory(text, size):
-    assert machine.memory_limit(text) == size
+    assert Resources.parse(None, text).memory_limit() == size
 
 
-def test_a_container_sets_the_defaults(tmp_path, monkeypatch):
-    (tmp_path / "own").write_text("0::/box/job\n")
-    (tmp_path / "box" / "job").mkdir(parents=True)
-    (tmp_path / "box" / "job" / "memory.max").write_text("max\n")
-    (tmp_path / "box" / "memory.max").write_text("100000000\n")
-    (tmp_path / "box" / "cpu.max").write_text("50000 100000\n")
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"box/job/memory.max": "max", "box/memory.max": 10**8, "box/cpu.max": "50000 100000"},
+        {
+            "memory/box/memory.limit_in_bytes": 10**8,
+            "cpu/box/job/cpu.cfs_quota_us": -1,
+            "cpu/box/job/cpu.cfs_period_us": 100000,
+            "cpu/box/cpu.cfs_quota_us": 50000,
+            "cpu/box/cpu.cfs_period_us": 100000,
+        },
+    ],
+    ids=["cgroup v2", "cgroup v1"],
+)
+def test_a_container_sets_the_defaults(tmp_path, monkeypatch, files):
+    for name, content in ({"own": "0::/box/job"} | files).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
     monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
     monkeypatch.setattr(machine, "_OWN_CGROUP", tmp_path / "own")
-    assert (machine.memory_limit(None), machine.thread_count(None)) == (90_000_000, 1)
+    monkeypatch.setattr(machine.os, "sched_getaffinity", lambda _: range(8), raising=False)
+    assert (Resources().memory_limit(), Resources().thread_count()) == (90_000_000, 1)

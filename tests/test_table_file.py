@@ -15,10 +15,10 @@ from plain_solver import PlainGame
 from running import CASES, error, row, rows, run
 
 from holdline_cli import FileError, Game
-from holdline_cli._analysis import verify_table
+from holdline_cli._check import table as table_check
 from holdline_cli._store import container
-from holdline_cli._store.container import Container
-from holdline_cli._store.table import READABLE_COLUMNS, Table, writing_table
+from holdline_cli._store.table import READABLE_COLUMNS, writing_table
+from holdline_cli._store.versions import open_file
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def table(tmp_path_factory):
 
 def forged(source, target, change, readable=False):
     """A copy with right checksums, in which `change(number, rows, texts)` has edited each block."""
-    original = Table(Container(source))
+    original = open_file(source)
     with writing_table(target, original.variant, readable) as writer:
         for number in range(original.file.block_count):
             block = original.block(number)
@@ -91,7 +91,7 @@ def test_a_flipped_bit_never_changes_an_answer(table, tmp_path, monkeypatch, who
         damaged[chance.randrange(len(good))] ^= 1 << chance.randrange(8)
         copy.write_bytes(damaged)
         try:
-            opened = Table(Container(copy))
+            opened = open_file(copy)
             keys, moves_left, grundy = map(
                 np.concatenate, zip(*map(opened.block, range(opened.file.block_count)), strict=True)
             )
@@ -144,7 +144,7 @@ def test_a_copy_made_by_another_program_opens_unless_it_was_edited(table, tmp_pa
 
 @pytest.fixture(params=["one window", "many windows"])
 def memory(request, monkeypatch):
-    monkeypatch.setattr(verify_table, "ROWS_PER_BLOCK", 10**6)
+    monkeypatch.setattr(table_check, "ROWS_PER_BLOCK", 10**6)
     return ["--memory", "2GB" if request.param == "one window" else "370MB"]
 
 
@@ -223,11 +223,11 @@ def test_tables_lists_what_is_stored(home):
 
 
 def test_the_first_query_builds_the_table_and_says_so(home):
-    first, second = run("outcome", "--format", "json"), run("outcome", "--format", "json")
-    assert "Building the table for 4x4 misere" in first.stderr
+    first, second = (run("outcome", "--size", 3, "--format", "json") for _ in range(2))
+    assert "Building the table for 3x3 misere" in first.stderr
     assert second.stderr == ""
     assert json.loads(first.stdout) == [
-        {"path": "", "to_move": "first", "winner": "first", "moves_left": 6}
+        {"path": "", "to_move": "first", "winner": "first", "moves_left": 4}
     ]
 
 

@@ -8,7 +8,7 @@ import pytest
 from plain_solver import PlainGame, State
 from running import CASES, error, options_of, read_csv, row, rows, run
 
-from holdline_cli._analysis import table_oracle
+from holdline_cli._solver import sources
 
 GAMES = json.loads((CASES / "games.json").read_text())
 CAUSES = {
@@ -89,7 +89,7 @@ def test_every_position_of_small_boards(game):
 @pytest.mark.parametrize("rules", ["misere", "normal"])
 @pytest.mark.parametrize("worth_the_engine", [0, 10**9], ids=["compiled", "plain"])
 def test_a_sample_of_4x4(rules, worth_the_engine, monkeypatch):
-    monkeypatch.setattr(table_oracle, "_WORTH_THE_ENGINE", worth_the_engine)
+    monkeypatch.setattr(sources, "_WORTH_THE_ENGINE", worth_the_engine)
     (options, plain), chance = both(4, 4, rules, None), random.Random(4)
     paths = [plain.random_path(chance, chance.randint(3, 12)) for _ in range(120)]
     answers = rows("best-move", "--input", "-", *options, input="\n".join(paths))

@@ -6,18 +6,19 @@ from typing import Any
 
 import click
 
-from holdline_cli._analysis.questions import read_asked
-from holdline_cli._analysis.source import Source
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
 from holdline_cli._game.variant import Variant
+from holdline_cli._reports.questions import Asked
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 
 
 @click.command()
 @options.parquet_output("table")
-@options.source()
-def solve(source: Source, output: Output, target: Path | None) -> None:
+@options.solver()
+def solve(solver: Solver, budget: Budget, output: Output, target: Path | None) -> None:
     """Work through the whole game and write its table.
 
     Without -o, the table goes where queries find it. A solve that was stopped resumes when you run
@@ -28,9 +29,9 @@ def solve(source: Source, output: Output, target: Path | None) -> None:
       holdline solve
       holdline solve --size 5x5 --rules normal -o 5x5.parquet
     """
-    from holdline_cli._analysis.inventory import solution
+    from holdline_cli._reports import files
 
-    output.write(solution(source.solve(target)))
+    output.write(files.solve(solver, target, budget))
 
 
 @click.command()
@@ -39,9 +40,10 @@ def solve(source: Source, output: Output, target: Path | None) -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 @options.notation
 @options.parquet_output("proof")
-@options.source(options.time_limit(None))
+@options.solver(options.time_limit(None))
 def prove(
-    source: Source,
+    solver: Solver,
+    budget: Budget,
     output: Output,
     path: str | None,
     all_openings: bool,
@@ -58,14 +60,14 @@ def prove(
     """
     if all_openings and path is not None:
         raise OptionError("give --path or --all-openings, not both")
-    asked = read_asked(path or "", source.variant, notation, as_typed=output.format == "text")
-    from holdline_cli._analysis.prove import prove, proved_openings
+    asked = Asked.read(path or "", solver.start, notation, in_kind=output.format == "text")
+    from holdline_cli._reports import files
 
     if all_openings:
-        with proved_openings(source, asked.notation, target, scheduler) as sheet:
+        with files.prove_openings(solver, asked.notation, target, scheduler, budget) as sheet:
             output.write(sheet)
     else:
-        output.write(prove(source, asked, target, scheduler))
+        output.write(files.prove(solver, asked, target, scheduler, budget))
 
 
 def _file_is_table(command: options.Command) -> options.Command:
@@ -81,8 +83,8 @@ def _file_is_table(command: options.Command) -> options.Command:
 @click.command()
 @click.argument("file", type=options.FILE, required=False)
 @options.output
-@options.source(options.table, _file_is_table)
-def verify(source: Source, output: Output) -> None:
+@options.solver(options.table, _file_is_table)
+def verify(solver: Solver, budget: Budget, output: Output) -> None:
     """Check a table or a proof, for damage and for logic.
 
     Without FILE, it checks the stored table for the size and the rules.
@@ -91,9 +93,9 @@ def verify(source: Source, output: Output) -> None:
     Example:
       holdline verify --size 4x4
     """
-    from holdline_cli._analysis.verify import verify
+    from holdline_cli._reports import files
 
-    output.write(verify(source))
+    output.write(files.verify(solver, budget))
 
 
 @click.command()
@@ -109,7 +111,7 @@ def tables(output: Output, size: str | None, rules: str | None, max_length: int 
     Example:
       holdline tables
     """
-    from holdline_cli._analysis.inventory import stored_tables
+    from holdline_cli._reports import files
 
     is_chosen = (size, rules, max_length) != (None, None, None)
-    output.write(stored_tables(Variant.parse(size, rules, max_length) if is_chosen else None))
+    output.write(files.tables(Variant.parse(size, rules, max_length) if is_chosen else None))

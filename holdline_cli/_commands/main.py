@@ -1,46 +1,59 @@
 """The `holdline` command, and how each kind of failure ends it."""
 
-import os
+import contextlib
 import re
-import sys
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NoReturn
 
 import click
 
-from holdline_cli._commands import files, play, queries, show, whole_game
+from holdline_cli._commands import files, play, queries, whole_game
+from holdline_cli._game.notation import DOT_NAME
+from holdline_cli._sheets.writing import check_standard_output
 from holdline_cli._support.errors import HoldlineError, LimitError
-from holdline_cli._support.files import reason
-from holdline_cli._support.progress import say
+from holdline_cli._support.files import is_closed_pipe, reason
+from holdline_cli._support.listener import Console
 from holdline_cli._support.version import VERSION
 
 _INTERRUPTED = 130
 
 
+@contextlib.contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    try:
+        yield
+    except click.UsageError as error:
+        if re.search(rf"extra arguments? \({DOT_NAME}", error.message, re.IGNORECASE):
+            advice = 'Put all the moves in quotes after --path: --path "a1-d4 d4-d2"'
+            raise click.UsageError(f"{error.message}. {advice}", error.ctx) from error
+        raise
+    except HoldlineError as error:
+        _end(f"Error: {error}", error.exit_status)
+    except MemoryError:
+        advice = "Free some, or set a lower --memory"
+        _end(f"Error: the machine ran out of memory. {advice}", LimitError.exit_status)
+    except KeyboardInterrupt:
+        _end("Interrupted.", _INTERRUPTED)
+    except OSError as error:
+        if is_closed_pipe(error):
+            raise click.exceptions.Exit(0) from error
+        place = f": {error.filename}" if error.filename else ""
+        _end(f"Error: {reason(error)}{place}", HoldlineError.exit_status)
+
+
+def _end(message: str, status: int) -> NoReturn:
+    Console().say(message)
+    raise click.exceptions.Exit(status)
+
+
 class _Holdline(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _ending_cleanly():  # --help and --version write from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _ending_cleanly():
             return super().invoke(ctx)
-        except click.UsageError as error:
-            if re.search(r"extra arguments? \([a-h][1-8]", error.message, re.IGNORECASE):
-                advice = 'Put all the moves in quotes after --path: --path "a1-d4 d4-d2"'
-                raise click.UsageError(f"{error.message}. {advice}", error.ctx) from error
-            raise
-        except HoldlineError as error:
-            say(f"Error: {error}")
-            ctx.exit(error.exit_status)
-        except MemoryError:
-            say("Error: the machine ran out of memory. Free some, or set a lower --memory")
-            ctx.exit(LimitError.exit_status)
-        except KeyboardInterrupt:
-            say("Interrupted.")
-            ctx.exit(_INTERRUPTED)
-        except OSError as error:
-            # Python would try to flush again as it exits, and complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            if isinstance(error, BrokenPipeError):
-                ctx.exit(0)
-            say(f"Error: {reason(error)}" + (f": {error.filename}" if error.filename else ""))
-            ctx.exit(HoldlineError.exit_status)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -82,11 +95,12 @@ def completion(shell: str) -> None:
     from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
     script = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}[shell]
+    check_standard_output()
     click.echo(script(main, {}, "holdline", "_HOLDLINE_COMPLETE").source())
 
 
 for _command in (
-    *(queries.outcome, queries.best_move, queries.moves, queries.review, show.show, play.play),
+    *(queries.outcome, queries.best_move, queries.moves, queries.review, queries.show, play.play),
     *(whole_game.openings, whole_game.stats, whole_game.export),
     *(files.solve, files.prove, files.verify, files.tables, completion),
 ):

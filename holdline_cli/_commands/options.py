@@ -9,14 +9,17 @@ from typing import Any, NamedTuple
 
 import click
 
-from holdline_cli._analysis.source import Source
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES
 from holdline_cli._render.board import Style, can_show_unicode
-from holdline_cli._sheets.writing import FORMATS, choose_format, write_sheet
-from holdline_cli._store.guard import SHEET_ENDINGS, check_replaceable
+from holdline_cli._sheets.writing import check_standard_output, choose_format, write_sheet
+from holdline_cli._solver.solver import Solver
+from holdline_cli._store.places import check_target
+from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import check_writable
-from holdline_cli._support.sheet import Sheet
+from holdline_cli._support.listener import Console
+from holdline_cli._support.machine import Resources
+from holdline_cli._support.sheet import FORMATS, Sheet, format_named_by
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -25,6 +28,7 @@ FILE = click.Path(path_type=Path, readable=False)
 SECONDS_TO_SEARCH = 30
 
 _PICTURE_ENDINGS = (".png", ".svg", ".pdf")
+_MEMORY_FOR_FILES = {"parquet": 100 * 10**6, "xlsx": 20 * 10**6, "picture": 60 * 10**6}
 
 
 def stacked(*decorators: Decorator) -> Decorator:
@@ -54,7 +58,7 @@ def _one_path(
 ) -> str | None:
     if len(paths) > 1:
         raise click.BadParameter('give it once, with all the moves in quotes: "a1-d4 d4-d2"')
-    if paths and paths[0].lower().endswith(SHEET_ENDINGS):
+    if paths and format_named_by(paths[0]):
         raise click.BadParameter("it takes moves. For a file of paths, use --input")
     return paths[0] if paths else None
 
@@ -83,13 +87,27 @@ format_ = click.option(
 )
 
 
-def _gather_source(command: Command) -> Command:
+def _gather_solver(command: Command) -> Command:
     @functools.wraps(command)
-    def with_source(**options: Any) -> Any:
-        names = ("size", "rules", "max_length", "table", "time_limit", "threads", "memory")
-        return command(source=Source(*(options.pop(name, None) for name in names)), **options)
+    def with_solver(threads: int | None, memory: str | None, **options: Any) -> Any:
+        resources = Resources.parse(threads, memory)._replace(reserved=_memory_for_files(options))
+        seconds = options.pop("time_limit", None)
+        size, rules, limit = map(options.pop, ("size", "rules", "max_length"))
+        solver = Solver.parse(size, rules, limit, options.pop("table", None), resources)
+        return command(solver=solver, budget=Budget(seconds, Console()), **options)
 
-    return with_source
+    return with_solver
+
+
+def _memory_for_files(options: dict[str, Any]) -> int:
+    """What the libraries that read and write will take of --memory."""
+    written = options["output"].format if "output" in options else None
+    kinds = {
+        written,
+        format_named_by(options.get("input_") or ""),
+        options.get("picture") and "picture",
+    }
+    return sum(_MEMORY_FOR_FILES.get(kind or "", 0) for kind in kinds)
 
 
 variant = stacked(
@@ -103,18 +121,18 @@ variant = stacked(
 )
 
 
-def source(*extra: Decorator) -> Decorator:
-    """The variant's options and any extra ones of a `Source`, passed on as `source`."""
+def solver(*extra: Decorator) -> Decorator:
+    """The variant's options and any extra ones of a solver, passed on as `solver` and `budget`."""
     return stacked(
         variant,
         *extra,
         click.option("--threads", type=int, metavar="N", help="Use fewer than all the cores."),
         click.option("--memory", metavar="AMOUNT", help="A cap on memory, such as 4GB."),
-        _gather_source,
+        _gather_solver,
     )
 
 
-answering_source = source(table, time_limit(SECONDS_TO_SEARCH))
+answering_solver = solver(table, time_limit(SECONDS_TO_SEARCH))
 
 
 class Output(NamedTuple):
@@ -131,8 +149,7 @@ def _gather_output(command: Command) -> Command:
         output = None if output == Path("-") else output
         chosen = Output(choose_format(format_, output), output)
         if output:
-            check_writable(output)
-            check_replaceable(output, by="rows")
+            check_target(output, "rows")
         return command(output=chosen, **options)
 
     return with_output
@@ -168,14 +185,16 @@ def picture(*names: str, help: str) -> Decorator:
     def check(context: click.Context, option: click.Parameter, file: Path | None) -> Path | None:
         if file and file.suffix.lower() not in _PICTURE_ENDINGS:
             raise click.BadParameter(f"a picture's name ends in {', '.join(_PICTURE_ENDINGS)}")
-        check_writable(file)
+        if file:
+            check_writable(file)
         return file
 
-    return click.option(*names, type=FILE, metavar="FILE", callback=check, help=help)
+    return click.option(*names, "picture", type=FILE, metavar="FILE", callback=check, help=help)
 
 
 def terminal_style(notation: str, ascii_only: bool = False) -> Style:
     """How to draw a board on standard output."""
+    check_standard_output()
     colour = (
         sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     )

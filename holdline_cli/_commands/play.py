@@ -6,19 +6,18 @@ import sys
 
 import click
 
-from holdline_cli._analysis import questions
-from holdline_cli._analysis.opponent import LEVELS, Opponent
-from holdline_cli._analysis.questions import Asked, read_asked
-from holdline_cli._analysis.source import Source
 from holdline_cli._commands import options
-from holdline_cli._game.bitboard.rules import is_over, legal_moves
-from holdline_cli._game.history import History, extended
-from holdline_cli._game.notation import PLAYERS, move_name, path_name, player
+from holdline_cli._game.notation import PLAYERS, player_after
 from holdline_cli._game.parsing import parse_path
+from holdline_cli._game.position import Position
 from holdline_cli._render.board import Style, draw_board
-from holdline_cli._render.words import blunder_notes, decision_of
+from holdline_cli._render.words import advice, blunder_notes, where_decided
+from holdline_cli._reports.questions import OUTCOME, REVIEW, Asked
+from holdline_cli._solver.opponent import LEVELS, Opponent
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, NotCoveredError, PathError
-from holdline_cli._support.text import counted, printable
+from holdline_cli._support.text import printable
 
 _NO_ANSWER = (LimitError, NotCoveredError)
 _SECONDS_TO_REVIEW_ON_LEAVING = 2
@@ -43,9 +42,10 @@ _SECONDS_TO_REVIEW_ON_LEAVING = 2
 @options.path
 @options.ascii_only
 @options.notation
-@options.answering_source
+@options.answering_solver
 def play(
-    source: Source,
+    solver: Solver,
+    budget: Budget,
     side: str | None,
     level: str,
     two_players: bool,
@@ -64,42 +64,42 @@ def play(
     """
     with contextlib.suppress(ImportError):
         importlib.import_module("readline")  # gives `input` its arrow keys
-    start = read_asked(path or "", source.variant, notation, as_typed=True)
-    people = PLAYERS if two_players else (side or player(len(start.history.moves)),)
+    start = Asked.read(path or "", solver.start, notation, in_kind=True)
+    people = PLAYERS if two_players else (side or player_after(len(start.position.moves)),)
     style = options.terminal_style(start.notation, ascii_only)
-    _Match(source, start.history, people, Opponent(source, level, seed), style).run()
+    _Match(solver, budget, start.position, people, Opponent(solver, level, seed), style).run()
 
 
 class _Match:
     def __init__(
         self,
-        source: Source,
-        start: History,
+        solver: Solver,
+        budget: Budget,
+        start: Position,
         people: tuple[str, ...],
         opponent: Opponent,
         style: Style,
     ) -> None:
-        self._source, self._people, self._opponent, self._style = source, people, opponent, style
-        self._history = start
-        self._before_each_turn: list[History] = []
+        self._solver, self._people, self._opponent, self._style = solver, people, opponent, style
+        self._position, self._budget = start, budget
+        self._before_each_turn: list[Position] = []
 
     def run(self) -> None:
-        variant = self._source.variant
+        variant = self._solver.variant
         click.echo(
             f"Hold That Line, {variant}. The last line {'loses' if variant.misere else 'wins'}."
         )
         click.echo(self._instructions)
         try:
-            while not is_over(self._history.position):
-                if player(len(self._history.moves)) in self._people:
+            while not self._position.is_over:
+                if self._position.to_move in self._people:
                     self._take_turn()
                 else:
                     self._let_solver_move()
             self._draw()
         except EOFError:
             click.echo("\nStopped.")
-            deadline = self._source.deadline
-            deadline.seconds = min(deadline.seconds, _SECONDS_TO_REVIEW_ON_LEAVING)
+            self._budget = self._budget.renewed(at_most=_SECONDS_TO_REVIEW_ON_LEAVING)
         except KeyboardInterrupt:
             # The solver was cut short, perhaps while loading, so it cannot be asked for a review.
             click.echo("\nStopped.")
@@ -110,19 +110,17 @@ class _Match:
 
     @property
     def _instructions(self) -> str:
-        first = legal_moves(self._source.variant.empty_board, max_length=1)[0]
-        return (
-            f"Type a move such as {move_name(first, self._style.notation)}, or hint, undo or quit."
-        )
+        first = self._solver.start.legal_moves[0]
+        return f"Type a move such as {first.name(self._style.notation)}, or hint, undo or quit."
 
     def _draw(self) -> None:
-        click.echo("\n" + draw_board(self._history, self._style), nl=False)
+        click.echo("\n" + draw_board(self._position, self._style), nl=False)
 
     def _take_turn(self) -> None:
         """Ask until the position changes. Quitting counts as the end of input."""
         self._draw()
-        before = self._history
-        while self._history is before:
+        before = self._position
+        while self._position is before:
             typed = self._prompt()
             if typed in ("quit", "q", "exit", "resign"):
                 raise EOFError
@@ -137,7 +135,7 @@ class _Match:
 
     def _prompt(self) -> str:
         try:
-            line = input(f"{player(len(self._history.moves))}> ").strip()
+            line = input(f"{self._position.to_move}> ").strip()
         except UnicodeDecodeError:
             return "?"
         except KeyboardInterrupt:
@@ -149,57 +147,52 @@ class _Match:
     def _try_move(self, text: str) -> None:
         try:
             typed = parse_path(text)
-            if len(typed.lines) != 1:
+            if len(typed.moves) != 1:
                 click.echo(f"One move at a time, please. {self._instructions}")
                 return
-            moved = extended(self._history, typed, self._style.notation)
+            moved = self._position.play(typed, self._style.notation)
         except PathError as error:
             click.echo(f"No: {error}. Try again.")
             return
-        self._before_each_turn.append(self._history)
-        self._history = moved
+        self._before_each_turn.append(self._position)
+        self._position = moved
 
     def _undo(self) -> None:
         if self._before_each_turn:
-            self._history = self._before_each_turn.pop()
+            self._position = self._before_each_turn.pop()
         else:
             click.echo("There is no move of yours to undo.")
 
     def _hint(self) -> None:
+        budget = self._budget.renewed()
         try:
-            (answer,) = questions.BEST_MOVE.ask(self._source.oracle, self._asked)
+            answer = OUTCOME.ask(self._solver, self._position, budget)
+            if best := self._solver.best_move(self._position, budget):
+                click.echo(f"Hint: {advice(self._position, answer, best, self._style.notation)}")
         except _NO_ANSWER as error:
             click.echo(printable(f"No hint: {error}."))
-            return
-        wins = answer["winner"] == answer["to_move"]
-        outlook = "wins" if wins else "resists best, though every move loses to perfect play"
-        left = answer["moves_left"]
-        length = f" ({counted(left - 1, 'move')} left after it)" if isinstance(left, int) else ""
-        click.echo(f"Hint: {answer['best_move']} {outlook}{length}.")
 
     def _let_solver_move(self) -> None:
         try:
-            move = self._opponent.move(self._history.position)
+            move = self._opponent.move(self._position, self._budget.renewed())
         except _NO_ANSWER as error:
             click.echo(printable(f"The solver has to guess: {error}."))
-            move = self._opponent.any_move(self._history.position)
-        self._history = self._history.then(move)
-        click.echo(f"The solver plays {move_name(move, self._style.notation)}.")
+            move = self._opponent.any_move(self._position)
+        self._position = self._position.after(move)
+        click.echo(f"The solver plays {move.name(self._style.notation)}.")
 
     def _print_path(self) -> None:
-        if self._history.moves:
-            click.echo(f"\nPath: {path_name(self._history.moves, self._style.notation)}")
+        if self._position.moves:
+            click.echo(f"\nPath: {self._position.path(self._style.notation)}")
 
     def _review(self) -> None:
-        if not self._history.moves:
+        if not self._position.moves:
             return
         try:
-            review = questions.REVIEW.ask(self._source.oracle, self._asked)
+            review = REVIEW.ask(self._solver, self._position, self._budget.renewed())
         except _NO_ANSWER as error:
             click.echo(printable(f"No review: {error}."))
             return
-        click.echo("\n".join([*blunder_notes(review), decision_of(self._history, review)]))
-
-    @property
-    def _asked(self) -> Asked:
-        return Asked(self._history, self._style.notation)
+        notation = self._style.notation
+        notes = [*blunder_notes(review, notation), where_decided(self._position, review, notation)]
+        click.echo("\n".join(notes))

@@ -1,24 +1,21 @@
-"""The commands that answer a path, or a sheet of paths."""
+"""The commands that answer or draw a path, or answer a sheet of paths."""
 
-import os
-from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
-from holdline_cli._analysis import questions
-from holdline_cli._analysis.doubts import warn_of_move_order
-from holdline_cli._analysis.questions import Answer, Asked, Question, read_asked, sheet_of
-from holdline_cli._analysis.source import Source
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
-from holdline_cli._game.history import extended
-from holdline_cli._game.parsing import is_path, parse_path
-from holdline_cli._render.board import Style, draw_board
-from holdline_cli._render.words import decision_of, state_of
+from holdline_cli._render.board import Style, draw_board, list_hints
+from holdline_cli._render.words import state_of, where_decided
+from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, REVIEW, Asked, Question
+from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
-from holdline_cli._support.progress import say
+from holdline_cli._support.files import is_same_file
 from holdline_cli._support.text import counted
 
 _query_options = options.stacked(
@@ -33,7 +30,7 @@ _query_options = options.stacked(
     click.option("--column", metavar="NAME", help="The sheet's column of paths."),
     options.notation,
     options.output,
-    options.answering_source,
+    options.answering_solver,
 )
 
 
@@ -47,7 +44,7 @@ def outcome(**given: Any) -> None:
       holdline outcome --path "a1-d4 d4-d2"
       holdline outcome --input games.csv -o answers.xlsx
     """
-    _run(questions.OUTCOME, **given)
+    _run(OUTCOME, **given)
 
 
 @click.command()
@@ -60,7 +57,7 @@ def best_move(**given: Any) -> None:
       holdline best-move --path a1-b1
       holdline best-move --size 7x7 --path "a4-g4 a4-a7"
     """
-    _run(questions.BEST_MOVE, **given)
+    _run(BEST_MOVE, **given)
 
 
 @click.command()
@@ -72,7 +69,7 @@ def moves(**given: Any) -> None:
     Example:
       holdline moves --path "a1-d4 d4-d2"
     """
-    _run(questions.MOVES, **given)
+    _run(MOVES, **given)
 
 
 @click.command()
@@ -84,12 +81,55 @@ def review(**given: Any) -> None:
     Example:
       holdline review --path "a3-c1 c1-c4 c4-d4 a3-a4 d4-d2"
     """
-    _run(questions.REVIEW, **given)
+    _run(REVIEW, **given)
+
+
+@click.command()
+@options.path
+@click.option(
+    "--hints", "with_hints", is_flag=True, help="Mark each legal move as a win or a loss."
+)
+@options.picture("-o", "--output", help="Write a picture: PNG, SVG or PDF.")
+@options.ascii_only
+@options.notation
+@options.answering_solver
+def show(
+    solver: Solver,
+    budget: Budget,
+    path: str | None,
+    with_hints: bool,
+    picture: Path | None,
+    ascii_only: bool,
+    notation: str | None,
+) -> None:
+    """Draw the board, in the terminal or as a picture.
+
+    \b
+    Examples:
+      holdline show --path "a1-d4 d4-d2"
+      holdline show --path "a1-d4 d4-d2" --hints -o lesson.png
+    """
+    position, notation, _ = Asked.read(path or "", solver.start, notation, in_kind=True)
+    hints = MOVES.ask(solver, position, budget) if with_hints else {}
+    if picture is None:
+        style = options.terminal_style(notation, ascii_only)
+        click.echo(draw_board(position, style) + list_hints(position, hints, notation), nl=False)
+    else:
+        from holdline_cli._render.canvas import save
+        from holdline_cli._render.charts import openings_chart
+        from holdline_cli._render.picture import board_picture
+
+        if hints and not position.moves:
+            # First lines lie on top of each other, so each gets a board of its own.
+            save(openings_chart(solver.variant, hints, notation, "every opening"), picture)
+        else:
+            save(board_picture(position, notation, hints), picture)
 
 
 def _run(
-    question: Question,
-    source: Source,
+    question: Question[Any],
+    solver: Solver,
+    budget: Budget,
     output: Output,
     path: str | None,
     input_: str | None,
@@ -97,50 +137,41 @@ def _run(
     notation: str | None,
 ) -> None:
     read = partial(
-        read_asked, variant=source.variant, notation=notation, as_typed=output.format == "text"
+        Asked.read, start=solver.start, notation=notation, in_kind=output.format == "text"
     )
-    if input_ is not None and path is not None:
+    if input_ is None:
+        if column is not None:
+            raise OptionError("--column names a column of --input, which was not given")
+        _answer_path(question, solver, budget, output, read(path or ""))
+        return
+    if path is not None:
         raise OptionError("give --path or --input, not both")
-    if input_ is not None:
-        _answer_sheet(question, source, output, input_, column, read)
-    elif column is not None:
-        raise OptionError("--column names a column of --input, which was not given")
-    else:
-        asked = read(path or "")
-        warn_of_move_order(question, [path or ""])
-        _write_answer(question, asked, question.ask(source.oracle, asked), output)
-
-
-def _write_answer(question: Question, asked: Asked, answers: list[Answer], output: Output) -> None:
-    history, above, below = asked.history, "", ""
-    if question is questions.BEST_MOVE and output.format == "text":
-        style = Style(asked.notation) if output.file else options.terminal_style(asked.notation)
-        best = parse_path(str(answers[0]["best_move"] or ""))
-        played = extended(history, best, asked.notation).moves[len(history.moves) :]
-        above = draw_board(history, style, *played) + "\n"
-    elif question is questions.REVIEW:
-        below = f"\n{decision_of(history, answers)}\n"
-    elif question is questions.MOVES and not answers:
-        say(state_of(history))
-    output.write(sheet_of(question.names, answers, history.variant), above, below)
-
-
-def _answer_sheet(
-    question: Question,
-    source: Source,
-    output: Output,
-    file: str,
-    column: str | None,
-    read: Callable[[str], Asked],
-) -> None:
-    from holdline_cli._analysis.batches import BatchRun
-    from holdline_cli._sheets.path_cells import path_reader
+    from holdline_cli._sheets.answering import AnsweredSheet
     from holdline_cli._sheets.reading import open_sheet
 
-    in_place = output.file is not None and os.path.realpath(output.file) == os.path.realpath(file)
-    with open_sheet(file, column, is_path, will_be_replaced=in_place) as given:
-        batch = BatchRun(source, question, given.sheet, path_reader(given, column), read)
-        output.write(batch.sheet)
-    if batch.failures:
-        say(f"{counted(batch.failures, 'row')} had no answer: see the `error` column.")
-        click.get_current_context().exit(batch.exit_status)
+    in_place = output.file is not None and is_same_file(output.file, input_)
+    with open_sheet(input_, column, budget.listener, will_be_replaced=in_place) as given:
+        answered = AnsweredSheet(solver, question, given, column, read, budget)
+        output.write(answered.sheet)
+    if answered.failures:
+        rows = counted(answered.failures, "row")
+        budget.listener.say(f"{rows} had no answer: see the `error` column.")
+        click.get_current_context().exit(answered.exit_status)
+
+
+def _answer_path(
+    question: Question[Any], solver: Solver, budget: Budget, output: Output, asked: Asked
+) -> None:
+    (position, notation, lists_dots), above, below = asked, "", ""
+    if question is REVIEW and lists_dots:
+        budget.listener.say(ORDER_OF_MOVES_UNKNOWN)
+    found = question.ask(solver, position, budget)
+    if question is BEST_MOVE and output.format == "text":
+        _, line = found
+        style = Style(notation) if output.file else options.terminal_style(notation)
+        above = draw_board(position, style, *line.moves[:1]) + "\n"
+    elif question is REVIEW:
+        below = f"\n{where_decided(position, found, notation)}\n"
+    elif question is MOVES and position.is_over:
+        budget.listener.say(state_of(position))
+    output.write(question.sheet(asked, found), above, below)

@@ -4,15 +4,14 @@ from pathlib import Path
 
 import click
 
-from holdline_cli._analysis.source import Source
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
-from holdline_cli._commands.show import hints_for
-from holdline_cli._game.history import History
-from holdline_cli._game.symmetry import standard_opening
+from holdline_cli._reports import questions
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 
-_table_options = options.stacked(options.output, options.source(options.table))
+_table_options = options.stacked(options.output, options.solver(options.table))
 
 
 @click.command()
@@ -21,7 +20,12 @@ _table_options = options.stacked(options.output, options.source(options.table))
 @options.notation
 @_table_options
 def openings(
-    source: Source, output: Output, distinct: bool, plot: Path | None, notation: str | None
+    solver: Solver,
+    budget: Budget,
+    output: Output,
+    distinct: bool,
+    picture: Path | None,
+    notation: str | None,
 ) -> None:
     """List the first lines, and who wins after each.
 
@@ -29,23 +33,23 @@ def openings(
     Example:
       holdline openings --distinct --plot openings.png
     """
-    from holdline_cli._analysis.openings import openings
-
-    sheet, variant = openings(source.table, distinct, notation or "a1"), source.variant
-    if plot:
+    sheet = questions.openings_sheet(solver, distinct, notation or "a1", budget)
+    if picture:
         from holdline_cli._render.canvas import save
         from holdline_cli._render.charts import openings_chart
 
-        hints = hints_for(source, History.empty(variant))
-        standard = [hint for hint in hints if hint.move == standard_opening(hint.move, variant)]
-        save(openings_chart(variant, standard, notation or "a1", "the distinct openings"), plot)
+        drawn = questions.openings(solver, True, budget)
+        save(
+            openings_chart(solver.variant, drawn, notation or "a1", "the distinct openings"),
+            picture,
+        )
     output.write(sheet)
 
 
 @click.command()
 @options.picture("--plot", help="Also draw the counts, as PNG, SVG or PDF.")
 @_table_options
-def stats(source: Source, output: Output, plot: Path | None) -> None:
+def stats(solver: Solver, budget: Budget, output: Output, picture: Path | None) -> None:
     """Count positions, wins and games.
 
     A position counts once for each sequence of moves that reaches it. On boards past 25 dots,
@@ -55,14 +59,14 @@ def stats(source: Source, output: Output, plot: Path | None) -> None:
     Example:
       holdline stats --plot stats.png
     """
-    from holdline_cli._analysis.stats import stats
+    from holdline_cli._reports.stats import stats
 
-    sheet = stats(source.table, source.memory)
-    if plot:
+    sheet = stats(solver, budget)
+    if picture:
         from holdline_cli._render.canvas import save
         from holdline_cli._render.charts import stats_chart
 
-        save(stats_chart(source.variant, sheet), plot)
+        save(stats_chart(solver.variant, sheet), picture)
     output.write(sheet)
 
 
@@ -73,7 +77,8 @@ def stats(source: Source, output: Output, plot: Path | None) -> None:
 @options.notation
 @_table_options
 def export(
-    source: Source,
+    solver: Solver,
+    budget: Budget,
     output: Output,
     depth: int | None,
     everything: bool,
@@ -89,6 +94,6 @@ def export(
     """
     if everything == (depth is not None):
         raise OptionError("give either --depth N or --all")
-    from holdline_cli._analysis.export import export
+    from holdline_cli._reports.export import export
 
-    output.write(export(source, depth, notation or "a1", yes))
+    output.write(export(solver, depth, notation or "a1", yes, budget))

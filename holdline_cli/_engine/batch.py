@@ -12,7 +12,7 @@ import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
 from holdline_cli._game.bitboard.bits import count, lowest
 from holdline_cli._game.bitboard.classes import PositionClass, canonical, trimmed, widened
-from holdline_cli._game.bitboard.rules import Position, after, starts, stops
+from holdline_cli._game.bitboard.rules import Bitboard, after, starts, stops
 from holdline_cli._support.arrays import Array
 
 LANES = 16
@@ -36,7 +36,7 @@ def aligned_zeros(length: int, dtype: np.dtype[Any]) -> Array:
 
 def new_record(length: int, *fields: str) -> Array:
     """Positions and further fields, as an array of one record, which is how kernels take it."""
-    return aligned_zeros(1, np.dtype([(f, np.int64, length) for f in (*Position._fields, *fields)]))
+    return aligned_zeros(1, np.dtype([(f, np.int64, length) for f in (*Bitboard._fields, *fields)]))
 
 
 def new_batch() -> Array:
@@ -46,8 +46,8 @@ def new_batch() -> Array:
 
 
 @inlined
-def position_at(batch: Batch, index: int) -> Position:
-    return Position(batch.free[index], batch.ends[index], batch.crossed[index])
+def position_at(batch: Batch, index: int) -> Bitboard:
+    return Bitboard(batch.free[index], batch.ends[index], batch.crossed[index])
 
 
 @inlined
@@ -58,7 +58,7 @@ def class_at(batch: Batch, index: int) -> PositionClass:
 
 
 @inlined
-def put_position(batch: Batch, index: int, position: Position) -> None:
+def put_position(batch: Batch, index: int, position: Bitboard) -> None:
     batch.free[index] = position.free
     batch.ends[index] = position.ends
     batch.crossed[index] = position.crossed
@@ -78,20 +78,20 @@ def first_dot(dots: int) -> int:
 
 
 @inlined
-def both_ends(position: Position) -> tuple[int, int]:
+def both_ends(position: Bitboard) -> tuple[int, int]:
     """The lower end and the higher. With fewer than two ends, the second is not the greater."""
     near = first_dot(position.ends)
     return near, first_dot(position.ends & ~(1 << near))
 
 
 @inlined
-def stops_of_ends(position: Position, max_length: int) -> tuple[int, int]:
+def stops_of_ends(position: Bitboard, max_length: int) -> tuple[int, int]:
     near, far = both_ends(position)
     return stops(position, near, max_length), stops(position, far, max_length) if far > near else 0
 
 
 @inlined
-def add_lines(batch: Batch, size: int, position: Position, start: int, targets: int) -> int:
+def add_lines(batch: Batch, size: int, position: Bitboard, start: int, targets: int) -> int:
     """Add the lines from `start` to a batch of `size` moves, and give its new size."""
     total = size + count(targets)
     # Writing a few too many is quicker than a loop whose end the processor cannot foresee.
@@ -107,7 +107,7 @@ def add_lines(batch: Batch, size: int, position: Position, start: int, targets: 
 
 
 @subroutine
-def add_moves(batch: Batch, position: Position, max_length: int) -> int:
+def add_moves(batch: Batch, position: Bitboard, max_length: int) -> int:
     """Fill a batch with one position's legal moves, and count them."""
     size, origins = 0, starts(position)
     while origins:
@@ -118,7 +118,7 @@ def add_moves(batch: Batch, position: Position, max_length: int) -> int:
 
 
 @inlined
-def play(batch: Batch, index: int) -> Position:
+def play(batch: Batch, index: int) -> Bitboard:
     """Replace a position by the one after its move."""
     child = after(position_at(batch, index), batch.start[index], batch.stop[index])
     put_position(batch, index, child)

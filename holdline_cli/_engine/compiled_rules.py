@@ -1,16 +1,15 @@
-"""Importing this lets kernels call the rules of `_game`, with an instruction for each bit trick."""
+"""Importing this lets kernels call the rules, with an instruction for each bit trick."""
 
 import inspect
 from collections.abc import Callable
 from typing import Any
 
-import llvmlite.binding
-import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
+from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import inlined
 from holdline_cli._game.bitboard import bits, classes, keys, regions, rules
 
@@ -33,12 +32,6 @@ def _call(name: str) -> _Emit:
         return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), words)
 
     return emit
-
-
-def _has_bmi2() -> bool:
-    if numba.config.CPU_NAME or numba.config.CPU_FEATURES is not None:
-        return "+bmi2" in (numba.config.CPU_FEATURES or "")
-    return bool(llvmlite.binding.get_host_cpu_features().get("bmi2"))
 
 
 def _type_least(first: Any, second: Any) -> Any:
@@ -64,7 +57,7 @@ _replace(bits.reverse_bytes, lambda builder, word: builder.bswap(word))
 _replace(bits.reverse_bits, lambda builder, word: builder.bitreverse(word))
 type_callable(bits.least)(lambda context: _type_least)
 lower_builtin(bits.least, types.BaseTuple, types.BaseTuple)(_emit_least)
-if _has_bmi2():
+if "+bmi2" in processor()[1]:
     _replace(bits.gather, _call("llvm.x86.bmi.pext.64"))
     _replace(bits.scatter, _call("llvm.x86.bmi.pdep.64"))
 else:

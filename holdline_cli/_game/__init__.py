@@ -1,1 +1,1 @@
-"""Rules, positions, classes and notation, with no I/O and no heavy import."""
+"""The game as values: a variant, a position, a move. There is no I/O and no heavy import here."""

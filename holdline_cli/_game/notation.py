@@ -1,56 +1,80 @@
-"""How dots, moves and paths are written."""
+"""Dots, moves and players, and how they are written."""
 
 from collections.abc import Iterable
-from functools import cache
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from holdline_cli._game.bitboard.bits import SIDE
-from holdline_cli._game.bitboard.rules import Move
 
+Player = Literal["first", "second"]
+
+PLAYERS: tuple[Player, Player] = ("first", "second")
 NOTATIONS = ("a1", "xy", "rc")
-PLAYERS = ("first", "second")
+LONGEST_SIDE = SIDE
 
 
-class Point(NamedTuple):
-    """A place counted from 0 at the top left, which may be off the board."""
+class Dot(NamedTuple):
+    """A place counted from 0 at the top left. Dots sort as their names do."""
 
     column: int
     row: int
 
-    @classmethod
-    def of(cls, dot: int) -> "Point":
-        return cls(*divmod(dot, SIDE))
+    def name(self, notation: str = "a1") -> str:
+        if notation == "xy":
+            return f"({self.column},{self.row})"
+        if notation == "rc":
+            return f"({self.row},{self.column})"
+        return f"{column_name(self.column)}{row_name(self.row)}"
+
+
+class Move(NamedTuple):
+    """A line from an end of the path. A first line starts from the dot that sorts first."""
+
+    start: Dot
+    stop: Dot
+
+    @lru_cache(maxsize=1 << 13)  # noqa: B019  (a move is a value, and holds on to nothing)
+    def name(self, notation: str = "a1") -> str:
+        return f"{self.start.name(notation)}-{self.stop.name(notation)}"
 
     @property
-    def dot(self) -> int:
-        return SIDE * self.column + self.row
+    def across(self) -> int:
+        return self.stop.column - self.start.column
+
+    @property
+    def down(self) -> int:
+        return self.stop.row - self.start.row
+
+    @property
+    def steps(self) -> int:
+        return max(abs(self.across), abs(self.down))
+
+    @property
+    def dots(self) -> list[Dot]:
+        """The dots of a straight line, from its start to its stop."""
+        (column, row), steps = self.start, self.steps
+        across, down = self.across // steps, self.down // steps
+        return [Dot(column + step * across, row + step * down) for step in range(steps + 1)]
 
 
-def point_name(point: Point, notation: str = "a1") -> str:
-    if notation == "xy":
-        return f"({point.column},{point.row})"
-    if notation == "rc":
-        return f"({point.row},{point.column})"
-    return f"{chr(ord('a') + point.column)}{point.row + 1}"
+def column_name(column: int, notation: str = "a1") -> str:
+    return chr(ord("a") + column) if notation == "a1" else str(column)
 
 
-def dot_name(dot: int, notation: str = "a1") -> str:
-    return point_name(Point.of(dot), notation)
-
-
-@cache
-def move_name(move: Move, notation: str = "a1") -> str:
-    return f"{dot_name(move.start, notation)}-{dot_name(move.stop, notation)}"
+def row_name(row: int, notation: str = "a1") -> str:
+    return str(row + 1 if notation == "a1" else row)
 
 
 def path_name(moves: Iterable[Move], notation: str = "a1") -> str:
-    return " ".join([move_name(move, notation) for move in moves])
+    return " ".join([move.name(notation) for move in moves])
 
 
-def player(moves_played: int) -> str:
+def player_after(moves_played: int) -> Player:
     """Whose turn it is after so many moves."""
     return PLAYERS[moves_played % 2]
 
 
-def winner(moves_played: int, mover_wins: bool) -> str:
-    return player(moves_played + (not mover_wins))
+# A regular expression for the name of a dot that some board has.
+DOT_NAME = "[a-{}](?:{})".format(
+    column_name(LONGEST_SIDE - 1), "|".join(map(row_name, reversed(range(LONGEST_SIDE))))
+)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from holdline_cli._game.notation import Point, point_name
+from holdline_cli._game.notation import DOT_NAME, Dot, Move
 from holdline_cli._support.errors import UnreadablePathError
 from holdline_cli._support.text import quoted
 
@@ -25,40 +25,44 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
-_OUR_OWN_FORM = re.compile(r"[a-h][1-8]-[a-h][1-8](?: [a-h][1-8]-[a-h][1-8]){0,62}")
+_OUR_OWN_FORM = re.compile(f"{DOT_NAME}-{DOT_NAME}(?: {DOT_NAME}-{DOT_NAME})*")
 
-Line = tuple[Point, Point]
-_Chain = list[Point]
+_Chain = list[Dot]
 
 
 class TypedPath(NamedTuple):
-    """Lines in the order written."""
+    """Moves in the order written, which may be illegal or backwards."""
 
-    lines: list[Line]
+    moves: list[Move]
     in_pairs: bool  # of numbers, which are taken as (x,y)
     lists_dots: bool = False  # from end to end, which does not tell the order of the moves
 
+    @property
+    def notation(self) -> str:
+        """The notation that answers in kind."""
+        return "xy" if self.in_pairs else "a1"
+
 
 def parse_path(text: str) -> TypedPath:
+    if len(text) > LONGEST_PATH:
+        raise UnreadablePathError(f"the path is longer than {LONGEST_PATH:,} characters")
     if _OUR_OWN_FORM.fullmatch(text):  # the commonest in long files, and quick to read
-        return TypedPath([_line_named(name) for name in text.split()], in_pairs=False)
+        return TypedPath([_move_named(name) for name in text.split()], in_pairs=False)
     chains, in_pairs = _read_chains(text)
-    lines = _lines_of(chains, "xy" if in_pairs else "a1")
-    return TypedPath(lines, in_pairs, lists_dots=sum(map(len, chains)) < 2 * len(lines))
+    moves = _moves_of(chains, "xy" if in_pairs else "a1")
+    return TypedPath(moves, in_pairs, lists_dots=sum(map(len, chains)) < 2 * len(moves))
 
 
 def is_path(text: str) -> bool:
     """Whether the text reads as one move or more, legal or not."""
     try:
-        return bool(parse_path(text).lines)
+        return bool(parse_path(text).moves)
     except UnreadablePathError:
         return False
 
 
 def _read_chains(text: str) -> tuple[list[_Chain], bool]:
     """The runs of dots that are joined by dashes, by brackets or by nothing at all."""
-    if len(text) > LONGEST_PATH:
-        raise UnreadablePathError(f"the path is longer than {LONGEST_PATH:,} characters")
     text = unicodedata.normalize("NFKC", text)
     chains: list[_Chain] = []
     brackets: list[int] = []
@@ -69,7 +73,7 @@ def _read_chains(text: str) -> tuple[list[_Chain], bool]:
             kinds.add(kind)
             if not joined_by:
                 chains.append([])
-            chains[-1].append(_point_named(token[0]))
+            chains[-1].append(_dot_named(token[0]))
             joined_by = "dot"
         elif kind == "gap":
             joined_by = "dash" if joined_by == "dash" else None
@@ -95,15 +99,15 @@ def _read_chains(text: str) -> tuple[list[_Chain], bool]:
 
 
 @lru_cache(maxsize=1024)
-def _point_named(name: str) -> Point:
+def _dot_named(name: str) -> Dot:
     if name[0].isalpha():
-        return Point(ord(name[0].lower()) - ord("a"), int(name[1:]) - 1)
-    return Point(*map(int, re.findall("-?[0-9]+", name)))
+        return Dot(ord(name[0].lower()) - ord("a"), int(name[1:]) - 1)
+    return Dot(*map(int, re.findall("-?[0-9]+", name)))
 
 
 @cache
-def _line_named(name: str) -> Line:
-    return _point_named(name[:2]), _point_named(name[3:])
+def _move_named(name: str) -> Move:
+    return Move(*map(_dot_named, name.split("-")))
 
 
 def _close_bracket(chains: list[_Chain], brackets: list[int]) -> None:
@@ -120,11 +124,11 @@ def _unreadable_at(text: str, place: int) -> UnreadablePathError:
     return UnreadablePathError(f"cannot read the path at {quoted(text[word_start:])}: {_EXAMPLE}")
 
 
-def _lines_of(chains: list[_Chain], notation: str) -> list[Line]:
+def _moves_of(chains: list[_Chain], notation: str) -> list[Move]:
     lone = [chain[0] for chain in chains if len(chain) == 1]
     if not lone:
-        return [line for chain in chains for line in pairwise(chain)]
-    name = point_name(lone[0], notation)
+        return [Move(*pair) for chain in chains for pair in pairwise(chain)]
+    name = lone[0].name(notation)
     if len(chains) == 1:
         raise UnreadablePathError(f"{name} is one dot, and a move needs two: {_EXAMPLE}")
     if len(lone) < len(chains):
@@ -133,5 +137,5 @@ def _lines_of(chains: list[_Chain], notation: str) -> list[Line]:
         )
     # No path returns to a dot, so "a1 d4 d4 d2" can only be moves without their dashes.
     if len(lone) >= 4 and len(lone) % 2 == 0 and lone[2] in lone[:2]:
-        return list(zip(lone[::2], lone[1::2], strict=True))
-    return list(pairwise(lone))
+        return list(map(Move, lone[::2], lone[1::2]))
+    return list(map(Move, lone, lone[1:]))

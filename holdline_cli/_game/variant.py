@@ -1,15 +1,17 @@
 """Which game is played: the size of the board, who wins at the end and the longest line."""
 
 import re
-from functools import cache
+from itertools import product
 from typing import NamedTuple
 
-from holdline_cli._game.bitboard.bits import SIDE
-from holdline_cli._game.bitboard.rules import LONGEST_LINE, Position
+from holdline_cli._game.bitboard import keys
+from holdline_cli._game.bitboard.rules import merit, mover_wins
+from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, Player, player_after
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.text import quoted
 
 RULES = ("misere", "normal")
+MOST_DOTS_IN_A_TABLE = keys.MOST_DOTS
 
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:[xX×]\s*([0-9]{1,9})\s*)?")
 
@@ -18,7 +20,7 @@ class Variant(NamedTuple):
     width: int
     height: int
     misere: bool = True
-    max_length: int = LONGEST_LINE
+    max_length: int | None = None  # in steps. None where the board is the only limit
 
     @classmethod
     def parse(
@@ -31,9 +33,8 @@ class Variant(NamedTuple):
             raise OptionError(f"the rules are misere or normal, not {quoted(str(rules))}")
         if max_length is not None and (not isinstance(max_length, int) or max_length < 1):
             raise OptionError(f"the longest line must be 1 step or more, not {max_length!r}")
-        if max_length is None or max_length >= max(width, height) - 1:
-            max_length = LONGEST_LINE
-        return cls(width, height, rules == "misere", max_length)
+        is_binding = max_length is not None and max_length < max(width, height) - 1
+        return cls(width, height, rules == "misere", max_length if is_binding else None)
 
     @property
     def size(self) -> str:
@@ -44,32 +45,43 @@ class Variant(NamedTuple):
         return "misere" if self.misere else "normal"
 
     @property
-    def limit(self) -> int | None:
-        """The longest line, or None where the board is the only limit."""
-        return None if self.max_length == LONGEST_LINE else self.max_length
-
-    @property
     def dot_count(self) -> int:
         return self.width * self.height
 
     @property
-    def empty_board(self) -> Position:
-        return Position(_rectangle(self.width, self.height), 0, 0)
-
-    @property
-    def frame(self) -> int:
-        """The board stood upright, which holds every class: the least image is the narrowest."""
-        return _rectangle(*sorted((self.width, self.height)))
+    def dots(self) -> list[Dot]:
+        return [Dot(*place) for place in product(range(self.width), range(self.height))]
 
     @property
     def options(self) -> str:
         """The command-line options that choose this variant."""
         rules = "" if self.misere else " --rules normal"
-        limit = f" --max-length {self.limit}" if self.limit else ""
+        limit = f" --max-length {self.max_length}" if self.max_length else ""
         return f"--size {self.size}{rules}{limit}"
 
     def __str__(self) -> str:
-        return f"{self.size} {self.rules}" + (f", max length {self.limit}" if self.limit else "")
+        limit = f", max length {self.max_length}" if self.max_length else ""
+        return f"{self.size} {self.rules}{limit}"
+
+    def winner_after(self, moves: int) -> Player:
+        """Who has won a game that ended after so many moves."""
+        return player_after(not mover_wins(moves, self.misere))
+
+    def merit(self, moves_left: int) -> int:
+        """How good a move is that leaves so many: the fastest win is best."""
+        return merit(moves_left, self.misere)
+
+    def standard_opening(self, move: Move) -> Move:
+        """Of a first line's turns and mirrors, the one whose name sorts first."""
+        return min(Move(*sorted(pair)) for pair in zip(*map(self._images, move), strict=True))
+
+    def _images(self, dot: Dot) -> list[Dot]:
+        columns, rows = (
+            (dot.column, self.width - 1 - dot.column),
+            (dot.row, self.height - 1 - dot.row),
+        )
+        mirrors = [Dot(*place) for place in product(columns, rows)]
+        return mirrors + [Dot(*image[::-1]) for image in mirrors if self.width == self.height]
 
 
 def _parse_size(text: str) -> tuple[int, int]:
@@ -77,13 +89,10 @@ def _parse_size(text: str) -> tuple[int, int]:
     if not match:
         raise OptionError(f"the size {quoted(text)} is not columns by rows, such as 5x4")
     width, height = int(match[1]), int(match[2] or match[1])
-    if not (1 <= width <= SIDE and 1 <= height <= SIDE):
-        raise OptionError(f"each side of the board has 1 to {SIDE} dots, not {width}x{height}")
+    if not (1 <= width <= LONGEST_SIDE and 1 <= height <= LONGEST_SIDE):
+        raise OptionError(
+            f"each side of the board has 1 to {LONGEST_SIDE} dots, not {width}x{height}"
+        )
     if width == height == 1:
         raise OptionError("a 1x1 board has no game: a line needs two dots")
     return width, height
-
-
-@cache
-def _rectangle(width: int, height: int) -> int:
-    return sum(((1 << height) - 1) << SIDE * column for column in range(width))

@@ -1,14 +1,12 @@
 """The board as text. Colour only repeats what the characters say."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import click
 
-from holdline_cli._game.bitboard.rules import Move, each_dot, line_between
-from holdline_cli._game.history import History
-from holdline_cli._game.notation import Point, dot_name, move_name
-from holdline_cli._render.words import Hint, hint_key, state_of
+from holdline_cli._game.notation import Dot, Move, column_name, row_name
+from holdline_cli._game.position import Position
+from holdline_cli._render.words import Hints, hint_key, hint_mark, state_of
 
 _ACROSS, _DOWN = 4, 2  # characters from one dot to the next
 _COLOURS = ("bright_blue", "yellow")
@@ -43,32 +41,31 @@ def can_show_unicode(encoding: str | None) -> bool:
     return True
 
 
-def draw_board(history: History, style: Style, suggested: Move | None = None) -> str:
+def draw_board(position: Position, style: Style, suggested: Move | None = None) -> str:
     """The board with its coordinates and a line that explains it, ending in a newline."""
-    glyphs, variant = _UNICODE if style.unicode else _ASCII, history.variant
-    marks = {_place(dot): glyphs.free for dot in each_dot(variant.empty_board.free)}
-    for played, move in enumerate(history.moves):
+    glyphs, variant = _UNICODE if style.unicode else _ASCII, position.variant
+    marks = {_place(dot): glyphs.free for dot in variant.dots}
+    for played, move in enumerate(position.moves):
         for place, glyph in _line_marks(move, glyphs).items():
             marks[place] = click.style(glyph, fg=_COLOURS[played % 2]) if style.colour else glyph
     if suggested:
-        marks |= {_place(dot): _SUGGESTED for dot in each_dot(line_between(*suggested)[0])}
-    for end in each_dot(history.position.ends):
+        marks |= {_place(dot): _SUGGESTED for dot in suggested.dots}
+    for end in position.ends:
         marks[_place(end)] = click.style(glyphs.end, bold=True) if style.colour else glyphs.end
-    in_pairs = style.notation != "a1"
-    heads = [str(n) if in_pairs else chr(ord("a") + n) for n in range(variant.width)]
+    heads = [column_name(column, style.notation) for column in range(variant.width)]
     lines = ["   " + "".join(head.ljust(_ACROSS) for head in heads)]
     for y in range(_DOWN * (variant.height - 1) + 1):
-        label = " " if y % _DOWN else str(y // _DOWN + (not in_pairs))
+        label = " " if y % _DOWN else row_name(y // _DOWN, style.notation)
         row = (marks.get((x, y), " ") for x in range(_ACROSS * (variant.width - 1) + 1))
         lines.append(f"{label}  {''.join(row)}")
-    lines += ["", _caption(history, style, glyphs, suggested)]
+    lines += ["", _caption(position, style, glyphs, suggested)]
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
-def list_hints(hints: Sequence[Hint], notation: str) -> str:
+def list_hints(position: Position, hints: Hints, notation: str) -> str:
     if not hints:
         return ""
-    cells = [f"{move_name(hint.move, notation)} {hint.mark:<3}" for hint in hints]
+    cells = [f"{move.name(notation)} {hint_mark(position, hints[move]):<3}" for move in hints]
     lines = [
         "   ".join(cells[first : first + _HINTS_PER_LINE]).rstrip()
         for first in range(0, len(cells), _HINTS_PER_LINE)
@@ -76,9 +73,8 @@ def list_hints(hints: Sequence[Hint], notation: str) -> str:
     return "\n".join(["", *lines, hint_key(hints), ""])
 
 
-def _place(dot: int) -> tuple[int, int]:
-    column, row = Point.of(dot)
-    return _ACROSS * column, _DOWN * row
+def _place(dot: Dot) -> tuple[int, int]:
+    return _ACROSS * dot.column, _DOWN * dot.row
 
 
 def _line_marks(move: Move, glyphs: _Glyphs) -> dict[tuple[int, int], str]:
@@ -91,13 +87,13 @@ def _line_marks(move: Move, glyphs: _Glyphs) -> dict[tuple[int, int], str]:
         step, glyph = (1, glyphs.falling) if bottom > top else (-1, glyphs.rising)
         rows = range(top, bottom, step)
         marks = {(left + gone * _ACROSS // _DOWN, y): glyph for gone, y in enumerate(rows)}
-    return marks | {_place(dot): glyphs.used for dot in each_dot(line_between(*move)[0])}
+    return marks | {_place(dot): glyphs.used for dot in move.dots}
 
 
-def _caption(history: History, style: Style, glyphs: _Glyphs, suggested: Move | None) -> str:
-    parts = [state_of(history)]
-    if ends := [dot_name(end, style.notation) for end in each_dot(history.position.ends)]:
+def _caption(position: Position, style: Style, glyphs: _Glyphs, suggested: Move | None) -> str:
+    parts = [state_of(position)]
+    if ends := [end.name(style.notation) for end in position.ends]:
         parts.append(f"The ends ({glyphs.end}) are {' and '.join(ends)}.")
     if suggested:
-        parts.append(f"Best ({_SUGGESTED}) is {move_name(suggested, style.notation)}.")
+        parts.append(f"Best ({_SUGGESTED}) is {suggested.name(style.notation)}.")
     return " ".join(parts)

@@ -1,7 +1,7 @@
 """Pictures of the whole game: its openings and its counts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from holdline_cli._game.bitboard.rules import each_dot
-from holdline_cli._game.notation import PLAYERS, Point, move_name
+from holdline_cli._game.notation import PLAYERS, Dot, Move
 from holdline_cli._game.variant import Variant
 from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
-from holdline_cli._render.words import Hint
+from holdline_cli._render.words import Hints
+from holdline_cli._solver.answer import Answer
 from holdline_cli._support.sheet import Sheet
 
 _HATCHES = {"first": "", "second": "////"}
@@ -22,8 +22,8 @@ _HATCHES = {"first": "", "second": "////"}
 _BOARD, _RIM, _GAP, _LABEL = 1.15, 0.08, 0.42, 0.77
 
 
-def openings_chart(variant: Variant, openings: Sequence[Hint], notation: str, title: str) -> Figure:
-    """A small board for each opening, the first player's wins first."""
+def openings_chart(variant: Variant, openings: Hints, notation: str, title: str) -> Figure:
+    """A small board for each opening, in the order given."""
     step = _BOARD / max(variant.width - 1, variant.height - 1, 3)
     width, height = _BOARD + _GAP, step * (variant.height - 1) + _LABEL
     across = min(len(openings), math.ceil(math.sqrt(1.5 * len(openings) * height / width)))
@@ -32,33 +32,40 @@ def openings_chart(variant: Variant, openings: Sequence[Hint], notation: str, ti
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, across * width), ylim=(down * height, -2 * _RIM))
     axes.set_axis_off()
     axes.set_title(f"{variant}: {title}", color=INK, pad=14)
-    for place, hint in enumerate(sorted(openings, key=lambda hint: not hint.wins)):
+    for place, opening in enumerate(openings.items()):
         row, column = divmod(place, across)
-        _draw_opening(axes, variant, hint, notation, step, ((column + 0.5) * width, row * height))
+        _draw_opening(
+            axes, variant, opening, notation, step, ((column + 0.5) * width, row * height)
+        )
     return figure
 
 
 def _draw_opening(
-    axes: Axes, variant: Variant, hint: Hint, notation: str, step: float, top: tuple[float, float]
+    axes: Axes,
+    variant: Variant,
+    opening: tuple[Move, Answer],
+    notation: str,
+    step: float,
+    top: tuple[float, float],
 ) -> None:
     """Draw one small board, with the middle of its top row at `top`."""
     width, height = step * (variant.width - 1), step * (variant.height - 1)
     x, y = top[0] - width / 2, top[1]
 
-    def placed(dots: Iterable[int]) -> tuple[list[float], list[float]]:
-        points = [Point.of(dot) for dot in dots]
-        return [x + step * p.column for p in points], [y + step * p.row for p in points]
+    def placed(dots: Sequence[Dot]) -> tuple[list[float], list[float]]:
+        return [x + step * dot.column for dot in dots], [y + step * dot.row for dot in dots]
 
-    who = PLAYERS[not hint.wins]
+    move, answer = opening
+    who = str(answer.winner)
     colour, sides = PLAYER_COLOURS[who], (width + 2 * _RIM, height + 2 * _RIM)
     axes.add_patch(Rectangle((x - _RIM, y - _RIM), *sides, color="#f1f1f1"))
-    axes.plot(*placed(each_dot(variant.empty_board.free)), "o", color=FAINT, markersize=2.5)
-    axes.plot(*placed(hint.move), color=colour, lw=3, ls=PLAYER_DASHES[who], marker="o", ms=4)
-    left = "" if hint.moves_left is None else f", {hint.moves_left} left"
-    label = axes.text(
-        top[0], y + height + 2 * _RIM, f"{move_name(hint.move, notation)}\n{who} wins{left}"
+    axes.plot(*placed(variant.dots), "o", color=FAINT, markersize=2.5)
+    axes.plot(*placed(move), color=colour, lw=3, ls=PLAYER_DASHES[who], marker="o", ms=4)
+    left = "" if answer.moves_left is None else f", {answer.moves_left} left"
+    label = axes.text(top[0], y + height + 2 * _RIM, f"{move.name(notation)}\n{who} wins{left}")
+    label.set(
+        ha="center", va="top", size=9, color=colour, weight="bold" if who == "first" else "normal"
     )
-    label.set(ha="center", va="top", size=9, color=colour, weight="bold" if hint.wins else "normal")
 
 
 def stats_chart(variant: Variant, stats: Sheet) -> Figure:

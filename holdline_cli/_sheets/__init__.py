@@ -1,1 +1,1 @@
-"""Reading and writing sheets."""
+"""Sheets: files of paths in, and rows out."""

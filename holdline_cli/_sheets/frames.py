@@ -1,13 +1,13 @@
 """Sheets to and from pandas data frames."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from holdline_cli._sheets.readers.search import Search
-from holdline_cli._sheets.readers.tables import InputSheet, from_records
+from holdline_cli._sheets.readers.finder import Finder
+from holdline_cli._sheets.readers.grid import InputSheet, from_records
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.sheet import Column, Sheet
 
@@ -23,9 +23,7 @@ def to_frame(sheet: Sheet) -> pd.DataFrame:
     return frame
 
 
-def from_frame(
-    frame: pd.DataFrame, column: str | None, is_path: Callable[[str], bool]
-) -> InputSheet:
+def from_frame(frame: pd.DataFrame, column: str | None) -> InputSheet:
     """The frame's rows as plain Python values, with None for missing ones."""
     has_labels = any(frame.index.names) or frame.index.inferred_type != "integer"
     if has_labels and len(frame):
@@ -33,8 +31,8 @@ def from_frame(
     if frame.columns.empty:
         raise OptionError("the data frame has no columns: it needs one of paths")
     columns = [[_plain(cell) for cell in series.tolist()] for _, series in frame.items()]
-    search = Search("the data frame", column, is_path)
-    return from_records(list(frame.columns), lambda: zip(*columns, strict=True), search)
+    finder = Finder("the data frame", column)
+    return from_records(list(frame.columns), lambda: zip(*columns, strict=True), finder)
 
 
 def _series(column: Column, cells: Sequence[Any]) -> "pd.Series[Any]":

@@ -6,8 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from holdline_cli._sheets.batches import batches
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.sheet import Row, batches
 
 
 class Spool:

@@ -10,33 +10,23 @@ from holdline_cli._sheets.writers.delimited import write_delimited
 from holdline_cli._sheets.writers.json_rows import write_json, write_json_lines
 from holdline_cli._sheets.writers.text import write_text
 from holdline_cli._support.errors import FileError, OptionError
-from holdline_cli._support.files import reason, replacing
-from holdline_cli._support.sheet import Sheet
-from holdline_cli._support.text import printable, quoted
-
-FORMATS = ("text", "csv", "tsv", "json", "jsonl", "xlsx", "parquet")
-
-_BINARY_FORMATS = ("xlsx", "parquet")
-_FORMAT_OF_ENDING = {
-    ".txt": "text",
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".json": "json",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".xlsx": "xlsx",
-    ".parquet": "parquet",
-}
+from holdline_cli._support.files import failing_to_write, replacing
+from holdline_cli._support.sheet import (
+    BINARY_FORMATS,
+    FORMAT_OF_ENDING,
+    Sheet,
+    format_named_by,
+)
+from holdline_cli._support.text import printable
 
 
 def choose_format(requested: str | None, output: Path | None) -> str:
     """The format that `--format` and `-o` ask for between them."""
-    if requested is not None and requested not in FORMATS:
-        raise _unknown_format(requested)
     if output is not None:
         return _format_of_file(requested, output)
-    on_terminal = sys.stdout is not None and sys.stdout.isatty()
-    if on_terminal and requested in _BINARY_FORMATS:
+    check_standard_output()
+    on_terminal = sys.stdout.isatty()
+    if on_terminal and requested in BINARY_FORMATS:
         raise OptionError(f"a terminal cannot show {requested}: add -o FILE.{requested}")
     return requested or ("text" if on_terminal else "csv")
 
@@ -48,7 +38,7 @@ def write_sheet(
 
     The text format alone puts the lines of `above` and `below` around the rows.
     """
-    with standard_output() if output is None else replacing(output) as stream:
+    with _standard_output() if output is None else replacing(output) as stream:
         match format:
             case "text":
                 encoding = "utf-8" if output else sys.stdout.encoding
@@ -72,12 +62,10 @@ def write_sheet(
                 from holdline_cli._sheets.writers.parquet import write_parquet
 
                 write_parquet(sheet, stream)
-            case _:
-                raise _unknown_format(format)
 
 
 def _format_of_file(requested: str | None, output: Path) -> str:
-    by_ending = _FORMAT_OF_ENDING.get(output.suffix.lower())
+    by_ending = format_named_by(output.name)
     name = printable(str(output))
     if by_ending and requested and by_ending != requested:
         raise OptionError(
@@ -88,33 +76,18 @@ def _format_of_file(requested: str | None, output: Path) -> str:
         return chosen
     raise OptionError(
         f"the ending of {name} names no format: "
-        f"use one of {', '.join(_FORMAT_OF_ENDING)}, or add --format"
+        f"use one of {', '.join(FORMAT_OF_ENDING)}, or add --format"
     )
 
 
-def _unknown_format(name: str) -> OptionError:
-    return OptionError(f"{quoted(name)} is not a format: choose from {', '.join(FORMATS)}")
+def check_standard_output() -> None:
+    if sys.stdout is None:
+        raise FileError("cannot write to standard output: it is closed")
 
 
 @contextlib.contextmanager
-def standard_output() -> Iterator[BinaryIO]:
-    if sys.stdout is None:
-        raise FileError("cannot write to standard output: it is closed")
-    try:
+def _standard_output() -> Iterator[BinaryIO]:
+    with failing_to_write("to standard output"):
         sys.stdout.flush()
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        _drop_unwritable_output()
-        raise FileError(f"cannot write to standard output: {reason(error)}") from error
-
-
-def _drop_unwritable_output() -> None:
-    """Keep Python from trying the same bytes again as it exits, and printing a traceback."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        with contextlib.suppress(OSError):
-            sys.stdout.close()

@@ -7,9 +7,10 @@ that no damage to a header or to the footer can change an answer either.
 import bisect
 import contextlib
 import json
+import math
 import threading
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -19,11 +20,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from holdline_cli._game.variant import Variant
+from holdline_cli._store.places import is_parquet
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.files import reason, replacing
-
-FORMAT_VERSION = 1
 
 _PREFIX = "holdline."
 _READ_WHOLE_BELOW = 10**6  # bytes
@@ -52,7 +52,7 @@ class Writer:
 
 @contextlib.contextmanager
 def writing(
-    path: Path, kind: str, variant: Variant, columns: Mapping[str, str]
+    path: Path, kind: str, version: int, variant: Variant, columns: Mapping[str, str]
 ) -> Iterator[Writer]:
     """Write a file with these column names and types, whole or not at all."""
     schema = pa.schema([(name, pa.type_for_alias(alias)) for name, alias in columns.items()])
@@ -71,8 +71,12 @@ def writing(
     ):
         writer = Writer(parquet)
         yield writer
-        header = {"kind": kind, "format_version": FORMAT_VERSION, "size": variant.size}
-        header |= {"rules": variant.rules, "max_length": variant.limit, "columns": list(columns)}
+        header = {"kind": kind, "format_version": version, "size": variant.size}
+        header |= {
+            "rules": variant.rules,
+            "max_length": variant.max_length,
+            "columns": list(columns),
+        }
         facts = {
             name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
             for name, value in (header | writer.facts | {"blocks": writer.blocks}).items()
@@ -82,25 +86,56 @@ def writing(
 
 
 class Container:
-    """An open file whose metadata has passed its checks. Blocks are checked as they are read."""
+    """An open file. Call `check_metadata` before reading; blocks are checked as they are read."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.Lock()
-        self._parquet = self._open()
-        with self._reading():
-            self.facts = self._checked_facts()
-            self.kind = self.facts["kind"]
-            limit = json.loads(self.facts["max_length"])
-            self.variant = Variant.parse(self.facts["size"], self.facts["rules"], limit)
-            self.columns: list[str] = json.loads(self.facts["columns"])
-            self._blocks = json.loads(self.facts["blocks"])
+        self._parquet: Any = self._open()
+        with self.reading():
+            self._facts: dict[str, str] = {
+                name.decode().removeprefix(_PREFIX): text.decode()
+                for name, text in (self._parquet.metadata.metadata or {}).items()
+                if name.startswith(_PREFIX.encode())
+            }
+            if not self._facts:
+                raise self._foreign("it is a Parquet file without Holdline's metadata")
+            self.kind, version = self._facts.get("kind", ""), self._facts.get("format_version", "")
+            self.version = int(version) if version.isdecimal() else 0
+
+    def check_metadata(self) -> None:
+        with self.reading():
+            if self._facts.pop("checksum", None) != _facts_checksum(self._facts):
+                raise self.damaged("its metadata fails its checksum")
+            limit = self.fact("max_length", lambda limit: limit is None or is_within(limit, 1))
+            self.variant = Variant.parse(self._text("size"), self._text("rules"), limit)
+            self.columns = self.fact("columns", lambda names: isinstance(names, list))
+            self._blocks = self.fact("blocks", lambda all_: all(is_within(n, 1) for n, _ in all_))
             self.block_starts = [0, *accumulate(length for length, _ in self._blocks)]
             self.rows = self.block_starts[-1]
             self._group_starts = self._checked_layout()
-            self._whole = None
-            if path.stat().st_size < _READ_WHOLE_BELOW:
+            self.size, self._whole = self.path.stat().st_size, None
+            if self.size < _READ_WHOLE_BELOW:
                 self._whole = self._parquet.read(use_threads=False)
+                self.close()
+
+    def fact(self, name: str, is_possible: Callable[[Any], bool]) -> Any:
+        """A value of the metadata. Its checksum shows only that it is as it was written."""
+        with contextlib.suppress(ValueError, TypeError, LookupError, RecursionError):
+            if is_possible(value := json.loads(self._text(name))):
+                return value
+        raise self.damaged(f"its metadata has an impossible `{name}`")
+
+    def check_columns(self, *expected: list[str]) -> None:
+        if self.columns not in expected:
+            raise self.damaged(f"its columns are not those of a {self.kind} for {self.variant}")
+
+    def close(self) -> None:
+        """Let go of the file, which Windows cannot replace while it is open, until it is read."""
+        with self._lock:
+            if self._parquet:
+                self._parquet.close(force=True)
+            self._parquet = None
 
     @property
     def block_count(self) -> int:
@@ -108,7 +143,7 @@ class Container:
 
     def numbers(self, block: int, types: Mapping[str, str]) -> dict[str, Array]:
         """All the columns of numbers of one block."""
-        with self._reading():
+        with self.reading():
             rows = self._read(block, list(types))
             numbers = {name: _to_numpy(rows[name], alias) for name, alias in types.items()}
         if _checksum(numbers) != self._blocks[block][1]:
@@ -117,9 +152,21 @@ class Container:
         return numbers
 
     def texts(self, block: int, names: Sequence[str]) -> dict[str, list[str | None]]:
-        with self._reading():
+        with self.reading():
             rows = self._read(block, list(names))
-            return {name: rows[name].to_pylist() for name in names}
+            texts = {name: rows[name].to_pylist() for name in names}
+        if any({*map(type, cells)} - {str, type(None)} for cells in texts.values()):
+            raise self.damaged("a column of text holds something else")
+        return texts
+
+    @contextlib.contextmanager
+    def reading(self, cause: str = "") -> Iterator[None]:
+        try:
+            yield
+        except MemoryError:
+            raise
+        except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+            raise self.damaged(cause or f"it cannot be read ({str(error).strip()})") from error
 
     def damaged(self, cause: str) -> FileError:
         return FileError(f"{self.path} is damaged: {cause}. Delete it and {_REMEDY}")
@@ -128,47 +175,31 @@ class Container:
         """An error in logic, in a file that is whole."""
         return FileError(f"{self.path} fails its check: {cause}. Delete it and {_REMEDY}")
 
-    def _open(self) -> pq.ParquetFile:
-        try:
-            with self.path.open("rb") as stream:
-                is_parquet = stream.read(4) == b"PAR1"
-        except OSError as error:
-            raise FileError(f"cannot read {self.path}: {reason(error)}") from error
-        if not is_parquet:
-            raise self._foreign("it is not a Parquet file, or is damaged")
-        with self._reading("it is cut short, or its footer cannot be read"):
-            source = pa.OSFile(bytes(self.path))
-            return pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)
+    def too_new(self, newest: int) -> FileError:
+        return FileError(
+            f"{self.path} is newer than this program: found format version {self.version}, "
+            f"expected {newest}. Upgrade holdline, or {_REMEDY}"
+        )
 
     def _foreign(self, cause: str) -> FileError:
         return FileError(
             f"{self.path} is not a Holdline table or proof: {cause}. Name another, or {_REMEDY}"
         )
 
-    @contextlib.contextmanager
-    def _reading(self, cause: str = "") -> Iterator[None]:
+    def _open(self) -> pq.ParquetFile:
         try:
-            yield
-        except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-            raise self.damaged(cause or f"it cannot be read ({str(error).strip()})") from error
+            if not is_parquet(self.path):
+                raise self._foreign("it is not a Parquet file, or is damaged")
+        except OSError as error:
+            raise FileError(f"cannot read {self.path}: {reason(error)}") from error
+        with self.reading("it is cut short, or its footer cannot be read"):
+            source = pa.OSFile(bytes(self.path))
+            return pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)
 
-    def _checked_facts(self) -> dict[str, str]:
-        facts = {
-            name.decode().removeprefix(_PREFIX): text.decode()
-            for name, text in (self._parquet.metadata.metadata or {}).items()
-            if name.startswith(_PREFIX.encode())
-        }
-        if not facts:
-            raise self._foreign("it is a Parquet file without Holdline's metadata")
-        version = facts.get("format_version", "")
-        if version.isdecimal() and int(version) > FORMAT_VERSION:
-            raise FileError(
-                f"{self.path} is newer than this program: found format version {version}, "
-                f"expected {FORMAT_VERSION}. Upgrade holdline, or {_REMEDY}"
-            )
-        if facts.pop("checksum", None) != _facts_checksum(facts):
-            raise self.damaged("its metadata fails its checksum")
-        return facts
+    def _text(self, name: str) -> str:
+        if name not in self._facts:
+            raise self.damaged(f"its metadata has no `{name}`")
+        return self._facts[name]
 
     def _checked_layout(self) -> list[int]:
         """Where each row group starts. Another program may have copied the rows into new ones."""
@@ -187,8 +218,14 @@ class Container:
         low = bisect.bisect_right(self._group_starts, first) - 1
         groups = range(low, bisect.bisect_left(self._group_starts, end))
         with self._lock:
+            self._parquet = self._parquet or self._open()
             rows = self._parquet.read_row_groups(groups, names, use_threads=False)
         return rows.slice(first - self._group_starts[low], end - first)
+
+
+def is_within(value: object, least: int, most: float = math.inf) -> bool:
+    """Whether a value from JSON is a whole number in a range."""
+    return type(value) is int and least <= value <= most
 
 
 def _checksum(numbers: Numbers) -> int:

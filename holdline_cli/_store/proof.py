@@ -1,22 +1,27 @@
 """The proof: a winning move for every class in which the winner can be brought to move."""
 
-import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdline_cli._game.bitboard.classes import PositionClass
-from holdline_cli._game.bitboard.rules import Move
+from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of, twin_move
+from holdline_cli._game.bitboard.layout import longest_line, move_of
+from holdline_cli._game.bitboard.rules import BitMove, legal_moves
+from holdline_cli._game.notation import PLAYERS, Move
+from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._store import container
 from holdline_cli._store.container import Container
 from holdline_cli._support.arrays import Array, spans
 
+FORMAT_VERSION = 1
+
 _TYPES = {"dots": "int64", "ends": "int64", "crossed": "int64", "start": "int8", "stop": "int8"}
 _ROWS_PER_BLOCK = 1 << 16
+_MEMORY_PER_ROW = 60
 
 
 class Claim(NamedTuple):
@@ -29,7 +34,7 @@ class Claim(NamedTuple):
 
 def write_proof(path: Path, variant: Variant, claims: Sequence[Claim], strategy: Array) -> None:
     """Write a strategy: rows of a class's three words and the two dots of its move."""
-    with container.writing(path, "proof", variant, _TYPES) as writer:
+    with container.writing(path, "proof", FORMAT_VERSION, variant, _TYPES) as writer:
         for span in spans(len(strategy), _ROWS_PER_BLOCK):
             columns = zip(_TYPES.items(), strategy[span].T, strict=True)
             writer.add({name: values.astype(alias) for (name, alias), values in columns})
@@ -39,22 +44,58 @@ def write_proof(path: Path, variant: Variant, claims: Sequence[Claim], strategy:
 class Proof:
     def __init__(self, file: Container) -> None:
         self.file, self.variant = file, file.variant
-        self.claims = [Claim(**claim) for claim in json.loads(file.facts["claims"])]
-        if not self.claims:
-            raise file.failed("it claims nothing")
+        file.check_columns(list(_TYPES))
+        self.claims = [Claim(**claim) for claim in file.fact("claims", self._are_claims)]
 
-    def rows(self) -> Iterator[tuple[PositionClass, Move]]:
+    @property
+    def memory(self) -> int:
+        """The most that looking up takes."""
+        return _MEMORY_PER_ROW * self.file.rows
+
+    def rows(self) -> Iterator[tuple[PositionClass, BitMove]]:
         for dots, ends, crossed, start, stop in zip(*map(_listed, self._columns), strict=True):
-            yield PositionClass(dots, ends, crossed), Move(start, stop)
+            yield PositionClass(dots, ends, crossed), BitMove(start, stop)
 
-    def move_for(self, member: PositionClass) -> Move | None:
+    def has_row(self, position: Position) -> bool:
+        return self._move_for(class_of(position.bitboard)) is not None
+
+    def winning_move(self, position: Position) -> Move | None:
+        """The strategy's move, if it has one here."""
+        if not position.moves:
+            openings = (claim.opening for claim in self.claims if claim.opening)
+            return next((position.play(opening).moves[0] for opening in openings), None)
+        member, longest = class_of(position.bitboard), longest_line(self.variant)
+        if (stored := self._move_for(member)) is None:
+            return None
+        if stored not in legal_moves(bitboard_of(member), longest):
+            raise self.file.failed("it holds a move that is not legal")
+        return move_of(twin_move(bitboard_of(member), stored, position.bitboard, longest))
+
+    def _are_claims(self, claims: Any) -> bool:
+        """Whether each could be true. An illegal path raises a ValueError."""
+        start = Position.start(self.variant)
+        for path, winner, opening in (Claim(**claim) for claim in claims):
+            if (
+                winner not in PLAYERS
+                or not isinstance(path, str)
+                or not isinstance(opening, str | None)
+            ):
+                return False
+            has_opening = not start.play(path).moves and winner == "first"
+            if len(start.play(opening or "").moves) != has_opening:
+                return False
+        return bool(claims)
+
+    def _move_for(self, member: PositionClass) -> BitMove | None:
         """The winning move in the position that stands for a class, if the proof has one."""
         first, end = 0, self.file.rows
         for column, word in zip(self._columns, map(np.uint64, member), strict=False):
             run = column[first:end]
             end = first + int(run.searchsorted(word, "right"))
             first += int(run.searchsorted(word))
-        return Move(*(int(column[first]) for column in self._columns[3:])) if first < end else None
+        return (
+            BitMove(*(int(column[first]) for column in self._columns[3:])) if first < end else None
+        )
 
     @cached_property
     def _columns(self) -> list[Array]:

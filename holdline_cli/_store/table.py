@@ -1,25 +1,31 @@
 """The table: the value of every class, in order of layer and then of key."""
 
 import contextlib
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdline_cli._game.bitboard.keys import DETAIL_BITS, ENDS_BITS
+from holdline_cli._game.bitboard.classes import class_of
+from holdline_cli._game.bitboard.keys import DETAIL_BITS, ENDS_BITS, MOST_DOTS, layer_of, pack
+from holdline_cli._game.bitboard.layout import frame_of
+from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._store import container
-from holdline_cli._store.container import Container, Texts
+from holdline_cli._store.container import Container, Texts, is_within
 from holdline_cli._support.arrays import Array, run_starts, spans
 
+FORMAT_VERSION = 1
 READABLE_COLUMNS = ("path", "to_move", "winner", "best_move")
 MOST_READABLE_ROWS = 10**6
 ROWS_PER_BLOCK = 1 << 15
 
 _BLOCKS_IN_MEMORY = 128
+_MEMORY_PER_KEPT_ROW = 12
+_FOOTER_PER_BLOCK = 4000
 
 
 class Rows(NamedTuple):
@@ -64,18 +70,19 @@ class TableWriter:
 
 @contextlib.contextmanager
 def writing_table(path: Path, variant: Variant, readable: bool) -> Iterator[TableWriter]:
-    types = _number_types(variant) | dict.fromkeys(READABLE_COLUMNS if readable else (), "string")
-    order = ("path", "to_move", "winner", "moves_left", "best_move", "grundy", "board", "ends")
-    columns = {name: types[name] for name in order if name in types}
-    with container.writing(path, "table", variant, columns) as writer:
+    columns = _column_types(variant, readable)
+    with container.writing(path, "table", FORMAT_VERSION, variant, columns) as writer:
         yield TableWriter(writer, variant)
 
 
 class Table:
     def __init__(self, file: Container) -> None:
         self.file, self.variant = file, file.variant
-        self.summary = Summary(*(json.loads(file.facts[name]) for name in Summary._fields))
-        self.first_keys = np.array(json.loads(file.facts["first_keys"]), np.int64)
+        file.check_columns(*(list(_column_types(self.variant, each)) for each in (True, False)))
+        if self.variant.dot_count > MOST_DOTS:
+            raise file.damaged(f"no table has the size {self.variant.size}")
+        self.summary = _summary_of(file)
+        self.first_keys = np.array(file.fact("first_keys", self._are_first_keys), np.int64)
         self._block_layers = layers_of(self.first_keys)
         self._cached_block = lru_cache(_BLOCKS_IN_MEMORY)(self.block)
 
@@ -83,9 +90,27 @@ class Table:
     def is_readable(self) -> bool:
         return READABLE_COLUMNS[0] in self.file.columns
 
+    @property
+    def memory(self) -> int:
+        """The most that looking up keeps: the blocks last read, and the footer."""
+        kept = min(self.file.rows, _BLOCKS_IN_MEMORY * ROWS_PER_BLOCK)
+        return _MEMORY_PER_KEPT_ROW * kept + _FOOTER_PER_BLOCK * self.file.block_count
+
+    def keys_of(self, positions: Iterable[Position]) -> Array:
+        """The keys of any positions but the empty board, by the plain rules."""
+        frame = frame_of(self.variant)
+        return np.array([pack(class_of(each.bitboard), frame) for each in positions], np.int64)
+
     def block(self, number: int) -> Rows:
         numbers = self.file.numbers(number, _number_types(self.variant))
         keys, moves_left = numbers["board"] << ENDS_BITS | numbers["ends"], numbers["moves_left"]
+        # A move uses up a dot, and one of a class's dots is an end.
+        most = max(int(self._block_layers[number]) - 1, 0)
+        for name, least in (("moves_left", min(most, 1)), ("grundy", 0)):
+            values = numbers.get(name, moves_left)
+            if (wrong := (values < least) | (values > most)).any():
+                row, value = self.file.block_starts[number] + wrong.argmax(), values[wrong][0]
+                raise self.file.damaged(f"row {row + 1:,} has {name} {value}, which is impossible")
         return Rows(keys, moves_left, numbers.get("grundy", moves_left))
 
     def look_up(self, keys: Array) -> Rows:
@@ -101,6 +126,13 @@ class Table:
             found.moves_left[wanted], found.grundy[wanted] = rows.moves_left, rows.grundy
         return found
 
+    def _are_first_keys(self, keys: Any) -> bool:
+        """One for each block, in the table's order, from the finished game on."""
+        ranks = [(layer_of(key), key) for key in keys if is_within(key, 0, 2**63 - 1)]
+        is_whole = len(ranks) == len(keys) == self.file.block_count and keys[0] == 0
+        fits = is_whole and ranks[-1][0] <= self.variant.dot_count
+        return fits and all(first < second for first, second in pairwise(ranks))
+
     def _blocks_of(self, keys: Array) -> Array:
         blocks, layers = np.zeros(len(keys), np.int32), layers_of(keys)
         for layer in np.flatnonzero(np.bincount(layers)):
@@ -114,6 +146,23 @@ def layers_of(keys: Array) -> Array:
     """`layer_of`, for an array."""
     layers: Array = np.bitwise_count(keys >> DETAIL_BITS)
     return layers
+
+
+def _summary_of(file: Container) -> Summary:
+    longest, misere = file.variant.dot_count - 1, file.variant.misere
+    return Summary(
+        file.fact("moves_left", lambda left: is_within(left, 1, longest)),
+        file.fact(
+            "grundy", lambda value: value is None if misere else is_within(value, 0, longest)
+        ),
+        file.fact("games", lambda games: is_within(games, 1, 10**38 - 1)),
+    )
+
+
+def _column_types(variant: Variant, readable: bool) -> dict[str, str]:
+    types = _number_types(variant) | dict.fromkeys(READABLE_COLUMNS if readable else (), "string")
+    order = ("path", "to_move", "winner", "moves_left", "best_move", "grundy", "board", "ends")
+    return {name: types[name] for name in order if name in types}
 
 
 def _number_types(variant: Variant) -> dict[str, str]:

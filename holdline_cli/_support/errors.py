@@ -46,3 +46,7 @@ class LimitError(HoldlineError):
     """The time limit or the memory limit came before the answer."""
 
     exit_status = 3
+
+
+class CancelledError(LimitError):
+    """The caller no longer wants the answer."""

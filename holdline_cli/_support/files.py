@@ -1,9 +1,11 @@
 """Writing a file so that it is either whole or as it was before."""
 
 import contextlib
+import errno
 import glob
 import os
 import stat
+import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +14,7 @@ from typing import BinaryIO
 from holdline_cli._support.errors import FileError
 
 _DRAFT_SUFFIX = ".part"
+_ON_WINDOWS = sys.platform == "win32"
 
 
 def reason(error: OSError) -> str:
@@ -19,62 +22,107 @@ def reason(error: OSError) -> str:
     return os.strerror(error.errno) if error.errno else str(error)
 
 
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether the reader has left. Windows reports that as an invalid argument."""
+    is_invalid = error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (_ON_WINDOWS and is_invalid)
+
+
+def is_same_file(first: Path | str, second: Path | str) -> bool:
+    try:
+        return Path(first).samefile(second)
+    except (OSError, ValueError):
+        return False
+
+
+@contextlib.contextmanager
+def failing_to_write(target: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if is_closed_pipe(error):
+            raise
+        raise FileError(f"cannot write {target}: {reason(error)}") from error
+
+
 @contextlib.contextmanager
 def replacing(target: Path) -> Iterator[BinaryIO]:
     """Write a draft beside `target`, and put it in its place only if the block succeeds."""
-    try:
+    with failing_to_write(target):
         if target.exists() and not target.is_file():
             # A device or a pipe is written to, never replaced.
             with target.open("wb") as stream:
                 yield stream
-        else:
-            with _draft_of(Path(os.path.realpath(target))) as stream:
+            return
+        target = Path(os.path.realpath(target))
+        with _draft_of(target) as draft:
+            with draft.open("wb") as stream:
                 yield stream
-    except BrokenPipeError:
-        raise
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            draft.replace(target)
+
+
+def check_writable(target: Path) -> None:
+    """Fail now, and not after a long job, if its result would have nowhere to go."""
+    with failing_to_write(target):
+        if target.is_dir():
+            raise FileError(f"cannot write {target}: it is a folder")
+        if target.exists() and not target.is_file():
+            if not os.access(target, os.W_OK):
+                raise PermissionError(errno.EACCES, "")
+            return
+        with _draft_of(real := Path(os.path.realpath(target))):
+            if real.exists():
+                _check_can_give_way(real)
+
+
+def _check_can_give_way(file: Path) -> None:
+    """A folder that takes new files can still refuse to let an old one go."""
+    folder = file.parent.stat()
+    if folder.st_mode & stat.S_ISVTX and os.geteuid() not in (0, folder.st_uid, file.stat().st_uid):
+        raise PermissionError(errno.EPERM, "")
+    try:
+        file.open("r+b").close()
     except OSError as error:
-        raise FileError(f"cannot write {target}: {reason(error)}") from error
+        # Only Windows protects a read-only file, or one that a spreadsheet has open.
+        if _ON_WINDOWS or error.errno in (errno.EPERM, errno.EROFS):
+            raise
 
 
 @contextlib.contextmanager
-def _draft_of(target: Path) -> Iterator[BinaryIO]:
-    draft = _new_draft(target)
-    try:
-        with draft.open("xb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def check_writable(target: Path | None) -> None:
-    """Fail now, and not after a long job, if its result would have nowhere to go."""
-    if target is None or (target.exists() and not target.is_file() and not target.is_dir()):
-        return
-    if target.is_dir():
-        raise FileError(f"cannot write {target}: it is a folder")
-    try:
-        draft = _new_draft(Path(os.path.realpath(target)))
+def _draft_of(target: Path) -> Iterator[Path]:
+    """An empty file to become `target`. Drafts that killed runs left behind are removed first."""
+    prefix = f".{target.name[:50]}.{zlib.crc32(bytes(target)):08x}."
+    for old in target.parent.glob(f"{glob.escape(prefix)}*{_DRAFT_SUFFIX}"):
+        with contextlib.suppress(OSError), _claim(old) as is_abandoned:
+            if is_abandoned:
+                old.unlink()
+    while True:
+        draft = target.with_name(f"{prefix}{os.urandom(4).hex()}{_DRAFT_SUFFIX}")
         draft.touch(exist_ok=False)
-        draft.unlink()
-    except OSError as error:
-        raise FileError(f"cannot write {target}: {reason(error)}") from error
+        try:
+            with _claim(draft) as is_ours:
+                if is_ours:  # unless another run has just taken it for an old one
+                    yield draft
+                    return
+        finally:
+            draft.unlink(missing_ok=True)
 
 
-def remove_drafts(target: Path) -> None:
-    """Remove what killed runs left beside `target`. The caller must be its only writer."""
-    target = Path(os.path.realpath(target))
-    for draft in target.parent.glob(f"{glob.escape(_draft_prefix(target))}*{_DRAFT_SUFFIX}"):
-        draft.unlink(missing_ok=True)
+@contextlib.contextmanager
+def _claim(draft: Path) -> Iterator[bool]:
+    """Hold a draft, and say whether that worked. It does not if a living process holds it."""
+    with contextlib.ExitStack() as stack:
+        try:
+            if not _ON_WINDOWS:  # which refuses by itself to remove a file that is being written
+                import fcntl
 
-
-def _new_draft(target: Path) -> Path:
-    return target.with_name(f"{_draft_prefix(target)}{os.urandom(4).hex()}{_DRAFT_SUFFIX}")
-
-
-def _draft_prefix(target: Path) -> str:
-    return f".{target.name[:50]}.{zlib.crc32(bytes(target)):08x}."
+                fcntl.flock(stack.enter_context(draft.open("r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            is_held = draft.exists()
+        except OSError as error:
+            # Where there are no locks, the later of two runs at once takes the other's draft.
+            is_held = not isinstance(error, BlockingIOError | FileNotFoundError)
+        yield is_held

@@ -5,12 +5,14 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from holdline_cli._support.errors import LimitError, OptionError
 from holdline_cli._support.text import in_bytes, quoted
 
-# What Python, Numba and Arrow take before any work is done, compiling included.
-BASE_MEMORY = 300 * 10**6
+# What the libraries take before any work is done: Python with Arrow, then with Numba compiling too.
+PLAIN_MEMORY = 120 * 10**6
+ENGINE_MEMORY = 300 * 10**6
 MEMORY_PER_THREAD = 20 * 10**6
 
 _MOST_THREADS = 1024
@@ -20,48 +22,41 @@ _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUP = Path("/proc/self/cgroup")
 
 
-def check_resources(threads: int | None, memory: str | int | None) -> None:
-    """Refuse senseless options even where the job turns out not to need them."""
-    if threads is not None:
-        thread_count(threads)
-    if memory is not None:
-        memory_limit(memory)
+class Resources(NamedTuple):
+    """The user's caps. None leaves a cap to the machine."""
 
+    threads: int | None = None
+    memory: int | None = None
+    reserved: int = 0  # the part of the memory that reading and writing need
 
-def thread_count(wanted: int | None) -> int:
-    """The number asked for, or one for each core that this process may use."""
-    if wanted is not None:
-        if not isinstance(wanted, int) or not 1 <= wanted <= _MOST_THREADS:
-            raise OptionError(f"the number of threads is 1 to {_MOST_THREADS}, not {wanted!r}")
-        return wanted
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    quotas = [math.ceil(quota[0] / quota[1]) for quota in _cgroup_limits("cpu.max")]
-    return min([cores or 1, *quotas])
+    @classmethod
+    def parse(cls, threads: int | None, memory: str | int | None) -> "Resources":
+        is_count = isinstance(threads, int) and 1 <= threads <= _MOST_THREADS
+        if threads is not None and not is_count:
+            raise OptionError(f"the number of threads is 1 to {_MOST_THREADS}, not {threads!r}")
+        return cls(threads, None if memory is None else _parse_memory(memory))
 
+    def thread_count(self, spare_memory: float = math.inf) -> int:
+        """As many threads as have a core and room for their working arrays, and at least one."""
+        return int(min(self.threads or _cores(), max(spare_memory / MEMORY_PER_THREAD, 1)))
 
-def memory_limit(wanted: str | int | None, default_at_most: float = math.inf) -> int:
-    """The bytes asked for, or most of what the machine or its container can still give."""
-    if wanted is not None:
-        return _parse_memory(wanted)
-    import psutil
+    def memory_limit(self, default_at_most: float = math.inf) -> int:
+        """The bytes asked for, or most of what the machine or its container can still give."""
+        return self.memory or int(min(_available_memory() * _SHARE_OF_AVAILABLE, default_at_most))
 
-    limits = [*_cgroup_limits("memory.max"), *_cgroup_limits("memory.limit_in_bytes", "memory")]
-    available = min([psutil.virtual_memory().available, *(limit[0] for limit in limits)])
-    return int(min(available * _SHARE_OF_AVAILABLE, default_at_most))
+    def spare_memory(self, need: float, job: str, default_at_most: float = math.inf) -> int:
+        """What the limit leaves beyond a job's least need. A job that does not fit is refused."""
+        limit = self.memory_limit(max(default_at_most, need + self.reserved))
+        if need + self.reserved > limit:
+            raise self.too_little(need, job, limit)
+        return int(limit - self.reserved - need)
 
-
-def check_memory(need: float, limit: int, job: str) -> None:
-    """`need` is what the job takes beyond the base."""
-    if BASE_MEMORY + need > limit:
-        raise LimitError(
-            f"{job} needs at least {in_bytes(BASE_MEMORY + need)} of memory, and the limit is "
-            f"{in_bytes(limit)}: raise it with --memory"
+    def too_little(self, need: float, job: str, limit: int) -> LimitError:
+        """The figures are rounded apart, so that the one named is enough."""
+        return LimitError(
+            f"{job} needs about {in_bytes(need + self.reserved, math.ceil)} of memory, and the "
+            f"limit is {in_bytes(limit, math.floor)}: raise it with --memory"
         )
-
-
-def threads_within(wanted: int | None, spare_memory: float) -> int:
-    """As many threads as have room for their working arrays, and at least one."""
-    return min(thread_count(wanted), max(int(spare_memory // MEMORY_PER_THREAD), 1))
 
 
 def _parse_memory(amount: str | int) -> int:
@@ -72,20 +67,40 @@ def _parse_memory(amount: str | int) -> int:
     if not prefix and not unit and float(number) < 10**6:
         raise OptionError(f"the memory {number} needs a unit, such as {number}MB or {number}GB")
     power = 1 + "kmgt".index(prefix.lower()) if prefix else 0
-    return int(float(number) * (1024 if binary else 1000) ** power)
+    return max(round(float(number) * (1024 if binary else 1000) ** power), 1)
 
 
-def _cgroup_limits(name: str, controller: str = "") -> Iterator[list[int]]:
-    """The numbers in a limit's file, for this process's control group and those above it."""
-    groups = [Path(line.split(":", 2)[-1].lstrip("/")) for line in _lines(_OWN_CGROUP)]
+def _cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quotas = [
+        *_cgroup_limits("", "cpu.max"),
+        *_cgroup_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"),
+        *_cgroup_limits("cpu,cpuacct", "cpu.cfs_quota_us", "cpu.cfs_period_us"),
+    ]
+    return min([cores or 1, *(math.ceil(quota[0] / quota[-1]) for quota in quotas)])
+
+
+def _available_memory() -> int:
+    import psutil
+
+    limits = [*_cgroup_limits("", "memory.max"), *_cgroup_limits("memory", "memory.limit_in_bytes")]
+    return min([psutil.virtual_memory().available, *(limit[0] for limit in limits)])
+
+
+def _cgroup_limits(controller: str, *names: str) -> Iterator[list[int]]:
+    """The numbers in a limit's files, for this process's control group and those above it.
+
+    Version 1 of control groups has a folder for each controller, and version 2 has none.
+    """
+    groups = [Path(line.split(":", 2)[-1].lstrip("/")) for line in _text(_OWN_CGROUP).splitlines()]
     for folder in {Path(), *groups, *(above for group in groups for above in group.parents)}:
-        for line in _lines(_CGROUPS / controller / folder / name):
-            if line[:1].isdigit():
-                yield [int(word) for word in line.split()]
+        words = " ".join(_text(_CGROUPS / controller / folder / name) for name in names).split()
+        if words and all(map(str.isdecimal, words)):  # no limit is "max" or -1
+            yield [int(word) for word in words]
 
 
-def _lines(path: Path) -> list[str]:
+def _text(path: Path) -> str:
     try:
-        return path.read_text().splitlines()
+        return path.read_text()
     except OSError:
-        return []
+        return ""

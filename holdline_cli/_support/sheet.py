@@ -1,9 +1,24 @@
 """Rows with named columns: what a question gives and a format writes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
 Row = Sequence[Any]
+
+FORMAT_OF_ENDING = {
+    ".txt": "text",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+}
+FORMATS = tuple(dict.fromkeys(FORMAT_OF_ENDING.values()))
+BINARY_FORMATS = ("xlsx", "parquet")
 
 
 class Column(NamedTuple):
@@ -23,3 +38,14 @@ class Sheet(NamedTuple):
     columns: Sequence[Column]
     rows: Iterable[Row]
     length: int | None = None
+
+
+def format_named_by(file_name: str) -> str | None:
+    """The format that a name's ending stands for, if any."""
+    return FORMAT_OF_ENDING.get(PurePath(file_name).suffix.lower())
+
+
+def batches(rows: Iterable[Row], size: int = 1000) -> Iterator[list[Row]]:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -1,5 +1,7 @@
 """Words for messages, and users' text made safe to show."""
 
+from collections.abc import Callable
+
 _LONGEST_QUOTE = 40
 
 
@@ -22,10 +24,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{ending}"
 
 
-def in_bytes(size: float) -> str:
-    """A size in decimal units: "12 kB", "1.5 GB"."""
+def in_bytes(size: float, rounding: Callable[[float], int] = round) -> str:
+    """A size in decimal units, to three digits: "12 kB", "1.5 GB"."""
+    step = 10 ** max(len(str(int(size))) - 3, 0)
+    size = rounding(size / step) * step
     for unit in ("bytes", "kB", "MB", "GB", "TB"):
-        if size < 999.5:
-            return f"{size:.3g} {unit}"
+        if size < 1000:
+            return f"{size:g} {unit}"
         size /= 1000
     return f"{size:,.0f} PB"

@@ -1,21 +1,16 @@
 """Data frames hold the same rows as files do."""
 
-import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from holdline_cli._sheets.cells import path_text
 from holdline_cli._sheets.frames import from_frame, to_frame
-from holdline_cli._sheets.reading import path_text
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.sheet import Column, Sheet
 
 COLUMNS = [Column("path"), Column("moves_left", "integer"), Column("games", "count")]
-
-
-def is_path(text):
-    return bool(re.fullmatch(r"([a-h]\d-[a-h]\d ?)+", text))
 
 
 def test_integers_are_exact_and_may_be_missing():
@@ -49,21 +44,21 @@ def test_no_rows_still_have_their_columns():
 def test_users_cells_come_back_unchanged(cells):
     rows = [(cell, "a1-d4") for cell in cells]
     frame = to_frame(Sheet([Column("mine", "input"), Column("played", "input")], rows))
-    sheet, path_index = from_frame(frame, None, is_path)
+    sheet, path_index = from_frame(frame, None)
     assert (repr(list(sheet.rows)), sheet.length, path_index) == (repr(rows), 2, 1)
 
 
 def test_repeated_and_numbered_columns():
     frame = pd.DataFrame([[1, 2, np.array(["a1-d4", "d4-d2"])]], columns=["x", "x", 0])
-    sheet, path_index = from_frame(frame, None, is_path)
+    sheet, path_index = from_frame(frame, None)
     assert sheet.columns == [Column(name, "input") for name in ("x", "x_2", "0")]
     assert [path_text(row[path_index]) for row in sheet.rows] == ["a1-d4 d4-d2"]
 
 
 def test_the_column_of_paths_can_be_named():
     frame = pd.DataFrame({"before": ["a1-d4"], "After": ["a1-b2"]})
-    assert from_frame(frame, "after", is_path).path_index == 1
+    assert from_frame(frame, "after").path_index == 1
     with pytest.raises(OptionError, match=r"'before' \(1\), 'After' \(2\)"):
-        from_frame(frame, None, is_path)
+        from_frame(frame, None)
     with pytest.raises(OptionError, match="no columns"):
-        from_frame(pd.DataFrame(), None, is_path)
+        from_frame(pd.DataFrame(), None)

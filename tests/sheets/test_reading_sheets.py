@@ -7,7 +7,6 @@ import io
 import json
 import os
 import random
-import re
 import sys
 import threading
 import tracemalloc
@@ -20,27 +19,23 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
+from holdline_cli._sheets.cells import path_text
 from holdline_cli._sheets.readers import limits
-from holdline_cli._sheets.reading import open_sheet, path_text
+from holdline_cli._sheets.reading import open_sheet
 from holdline_cli._sheets.writing import write_sheet
 from holdline_cli._support.errors import FileError, HoldlineError, OptionError
+from holdline_cli._support.listener import Listener
 from holdline_cli._support.sheet import Column, Sheet
 
-DOT = re.compile(r"[a-z]\d|[(\[]\d, ?\d[)\]]", re.IGNORECASE)
 NAMES = ["id", "name", "path"]
 ROWS = [("007", "Zoë", "a1-d4 d4-d2"), ("008", "Lee, Al", None), ("009", "Bo", "A1-D4, D4-D2")]
 CLEAN = 'id,name,path\n007,Zoë,a1-d4 d4-d2\n008,"Lee, Al",\n009,Bo,"A1-D4, D4-D2"\n'
 SEMICOLONS = "id;name;path\n007;Zoë;a1-d4 d4-d2\n008;Lee, Al;\n009;Bo;A1-D4, D4-D2\n"
 
 
-def is_path(text):
-    rest, dots = DOT.subn("", text)
-    return dots > 1 and bool(re.fullmatch(r"(\d+\.|[-\s,;>\[\]])*", rest))
-
-
 def load(source, column=None):
     """The names, the rows and the index of the paths, checked for what every sheet promises."""
-    with open_sheet(str(source), column, is_path) as (sheet, path_index):
+    with open_sheet(str(source), column, Listener()) as (sheet, path_index):
         names, rows = [column.name for column in sheet.columns], list(sheet.rows)
     assert {column.kind for column in sheet.columns} == {"input"}
     assert all(names) and len(set(names)) == len(names)
@@ -406,7 +401,7 @@ def test_text_is_read_in_constant_memory(tmp_path, row):
         (tmp_path / "games").write_text(row.format("note " * 400) * count)
         tracemalloc.start()
         try:
-            with open_sheet(str(tmp_path / "games"), None, is_path) as (sheet, _):
+            with open_sheet(str(tmp_path / "games"), None, Listener()) as (sheet, _):
                 assert sum(1 for _ in sheet.rows) == count
             return tracemalloc.get_traced_memory()[1]
         finally:

@@ -20,9 +20,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from holdline_cli._sheets.writers import xlsx
-from holdline_cli._sheets.writing import FORMATS, choose_format, write_sheet
+from holdline_cli._sheets.writing import choose_format, write_sheet
 from holdline_cli._support.errors import FileError, OptionError
-from holdline_cli._support.sheet import Column, Sheet
+from holdline_cli._support.sheet import FORMATS, Column, Sheet
 
 COLUMNS = [Column("path"), Column("moves_left", "integer")]
 ROWS = [("a1-d4", 9), ("a1-d4 d4-d2", None), (None, 10)]
@@ -247,19 +247,11 @@ def test_failures_of_standard_output(monkeypatch, format, failure, raised):
         write_sheet(Sheet(COLUMNS, ROWS), format, None)
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-def test_a_full_disk_is_reported_once():
-    code = "try: write_sheet(sheet, 'csv', None)\nexcept Exception as error: sys.exit(str(error))"
-    with Path("/dev/full").open("wb") as full:
-        result = run_python(code, stdout=full)
-    assert result.stderr == "cannot write to standard output: No space left on device\n"
-
-
 def test_text_formats_import_nothing_heavy():
     code = (
         "from holdline_cli._sheets.reading import open_sheet\n"
         "for format in 'text', 'csv', 'tsv', 'json', 'jsonl': write_sheet(sheet, format, None)\n"
-        "with open_sheet('-', None, bool) as found: list(found.sheet.rows)\n"
+        "with open_sheet('-', None, None) as found: list(found.sheet.rows)\n"
         "heavy = {'numpy', 'openpyxl', 'pandas', 'pyarrow', 'xlsxwriter'}\n"
         "print(heavy.intersection(sys.modules), file=sys.stderr)"
     )

@@ -1,60 +1,87 @@
-"""What proves classes won or lost, whether on this machine or on a cluster."""
+"""What a search offers, whether it runs on this machine or on a cluster."""
 
-import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from holdline_cli._engine.search.exact import ExactSearch
 from holdline_cli._engine.search.ordering import likeliest_first
-from holdline_cli._game.bitboard.classes import FINISHED, PositionClass
-from holdline_cli._game.bitboard.rules import Move, Position, mover_wins
+from holdline_cli._engine.search.searcher import signed
+from holdline_cli._engine.search.strategy import distinct_classes
+from holdline_cli._game.bitboard.classes import (
+    FINISHED,
+    PositionClass,
+    bitboard_of,
+    class_of,
+    classes_after,
+    twin_move,
+)
+from holdline_cli._game.bitboard.layout import bit_move_of, longest_line, move_of
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove, mover_wins
+from holdline_cli._game.notation import Move
+from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
-from holdline_cli._support.deadline import Deadline
-from holdline_cli._support.progress import Advance, progress
+from holdline_cli._support.budget import Budget
 
 
 class Decision(NamedTuple):
     """The winning move in the position that stands for a class, if there is one."""
 
     member: PositionClass
-    winning_move: Move | None
+    winning_move: BitMove | None
     nodes: int
 
 
-class Decider(ABC):
-    def __init__(self, variant: Variant, deadline: Deadline) -> None:
-        self.variant, self.deadline, self.nodes = variant, deadline, 0
-        self.exact = ExactSearch(variant)
-        self._advance: Advance = lambda nodes: None
+class Search(ABC):
+    def __init__(self, variant: Variant) -> None:
+        self.variant, self.exact = variant, ExactSearch(variant)
 
-    @contextlib.contextmanager
-    def showing_progress(self) -> Iterator[None]:
-        with progress("searching", None, "nodes") as self._advance:
-            yield
+    def mover_wins(self, position: Position, budget: Budget) -> bool:
+        if not position.moves:
+            return self.winning_move(position, budget) is not None
+        return self._wins(class_of(position.bitboard), budget)
 
-    def wins(self, member: PositionClass) -> bool:
-        """Whether the player to move wins."""
-        return mover_wins(0, self.variant.misere) if member == FINISHED else self._search(member)
-
-    def winning_move(self, position: Position) -> Move | None:
+    def winning_move(self, position: Position, budget: Budget) -> Move | None:
         """The first move in a fixed order that wins, so that it is the same on every run."""
-        options = likeliest_first(position, self.variant)
-        return next((move for child, move in options if not self.wins(child)), None)
+        move = self._winning_move(position.bitboard, budget)
+        return move and move_of(move)
+
+    def stubborn_move(self, position: Position) -> Move:
+        """A move for a player who is lost: the one that leaves the hardest-looking position."""
+        return move_of(likeliest_first(position.bitboard, self.variant)[-1][1])
+
+    def proof_rows(self, winning_moves: Mapping[Position, Move | None], budget: Budget) -> Array:
+        """The strategy from decided positions on: their moves, then one after every reply."""
+        longest, first_rows, won = longest_line(self.variant), [], set[PositionClass]()
+        for position, move in winning_moves.items():
+            lost = position.after(move) if move else position
+            won |= set(classes_after(lost.bitboard, longest))
+            if move and position.moves:
+                member = class_of(position.bitboard)
+                twin = twin_move(position.bitboard, bit_move_of(move), bitboard_of(member), longest)
+                first_rows.append([*signed(member), *twin])
+        later_rows = self.strategy(sorted(won - {FINISHED}), budget)
+        return distinct_classes(np.vstack([*first_rows, later_rows]))
 
     @abstractmethod
-    def decide(self, members: Sequence[PositionClass]) -> Generator[Decision]:
+    def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
         """A decision for each class, in any order."""
 
     @abstractmethod
-    def strategy(self, won: Sequence[PositionClass]) -> Array:
+    def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
         """Rows of a class's three words and its move's two dots, in the order of a proof."""
 
     @abstractmethod
-    def _search(self, member: PositionClass) -> bool:
-        """`wins`, for a game that is not over."""
+    def _search(self, member: PositionClass, budget: Budget) -> bool:
+        """Whether the player to move wins, in a game that is not over."""
 
-    def _count(self, nodes: int) -> None:
-        self.nodes += nodes
-        self._advance(nodes)
+    def _wins(self, member: PositionClass, budget: Budget) -> bool:
+        is_over = member == FINISHED
+        return mover_wins(0, self.variant.misere) if is_over else self._search(member, budget)
+
+    def _winning_move(self, position: Bitboard, budget: Budget) -> BitMove | None:
+        options = likeliest_first(position, self.variant)
+        return next((move for child, move in options if not self._wins(child, budget)), None)

@@ -1,170 +1,225 @@
 """Running searches on a Dask cluster. Each task is one class, and each worker keeps its cache."""
 
+import concurrent.futures
 import contextlib
 import logging
 import threading
 import time
 import uuid
+import warnings
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, TypeVar
 
 import distributed
 import numpy as np
 
-from holdline_cli._engine.search.base import Decider, Decision
-from holdline_cli._engine.search.local import Prover
+from holdline_cli._engine.code_cache import source_digest
+from holdline_cli._engine.search.base import Decision, Search
+from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._engine.search.ordering import likeliest_first
 from holdline_cli._engine.search.strategy import distinct_classes
-from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, position_of
+from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, bitboard_of
 from holdline_cli._game.variant import Variant
-from holdline_cli._support import machine
 from holdline_cli._support.arrays import Array
-from holdline_cli._support.deadline import Deadline
-from holdline_cli._support.errors import HoldlineError, LimitError
-from holdline_cli._support.progress import say
-from holdline_cli._support.text import quoted
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
+from holdline_cli._support.listener import Listener
+from holdline_cli._support.machine import Resources
+from holdline_cli._support.text import in_bytes, quoted
 from holdline_cli._support.version import VERSION
 
 _Result = TypeVar("_Result")
+_Work = Callable[[LocalSearch, PositionClass, Budget], _Result]
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_PER_TICK = 0.02
+_SHARE_OF_DASKS_LIMIT = 0.7  # Dask pauses a worker that goes much further
+
+_SAME_VERSIONS = (
+    "Check that the scheduler and every worker have the same versions of Python, Dask and "
+    "holdline as this machine"
+)
+_NO_DASK_LIMIT = "start the workers with `--memory-limit 0`"
 
 
 @contextlib.contextmanager
 def connected(
-    address: str,
-    variant: Variant,
-    deadline: Deadline,
-    threads: int | None,
-    memory: str | int | None,
-) -> Iterator["Cluster"]:
-    limit = None if memory is None else machine.memory_limit(memory)
+    address: str, variant: Variant, resources: Resources, listener: Listener
+) -> Iterator["ClusterSearch"]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors come back as ours
     try:
-        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise HoldlineError(
             f"cannot reach a Dask scheduler at {quoted(address)}: {error}"
         ) from error
-    with client:
-        if not client.nthreads():
-            say("The scheduler has no workers yet, so the search waits for one.")
-        yield Cluster(client, _Order(variant, threads, limit), deadline)
+    except Exception as error:
+        raise _failure(error) from error
+    if any("VersionMismatch" in warning.category.__name__ for warning in caught):
+        listener.say(f"Dask reports mismatched versions. {_SAME_VERSIONS}.")
+    try:
+        with _on_the_cluster():
+            _mention_workers(client, listener)
+        yield ClusterSearch(client, _Order(variant, resources))
+    finally:
+        with contextlib.suppress(Exception):
+            client.close()
+
+
+def _mention_workers(client: distributed.Client, listener: Listener) -> None:
+    """Unless told otherwise, Dask gives a worker a share of the memory for each of its threads."""
+    if not client.nthreads():
+        listener.say("The scheduler has no workers yet, so the search waits for one.")
+        return
+    allowed: Counter[tuple[str, int]] = Counter()
+    for host, whole, limit in client.run(_worker_memory, on_error="ignore").values():
+        allowed[host, whole] += limit or whole
+    for (host, whole), limit in allowed.items():
+        if limit < 0.75 * whole:
+            listener.say(
+                f"Dask keeps the workers on {host} to {in_bytes(limit)} of its {in_bytes(whole)}. "
+                f"To let the search use it all, {_NO_DASK_LIMIT}."
+            )
 
 
 class _Order:
     """What a worker needs to know of a run. It is no tuple, as Dask takes those apart."""
 
-    def __init__(self, variant: Variant, threads: int | None, memory: int | None) -> None:
-        self.variant, self.threads, self.memory, self.version = variant, threads, memory, VERSION
+    def __init__(self, variant: Variant, resources: Resources) -> None:
+        self.variant, self.resources, self.version = variant, resources, _version()
 
 
-class Cluster(Decider):
-    """A decider that hands out tasks. Dask gives a lost worker's tasks to another."""
+class ClusterSearch(Search):
+    """A search that hands out tasks. Dask gives a lost worker's tasks to another."""
 
-    def __init__(self, client: distributed.Client, order: _Order, deadline: Deadline) -> None:
-        super().__init__(order.variant, deadline)
+    def __init__(self, client: distributed.Client, order: _Order) -> None:
+        super().__init__(order.variant)
         self._client, self._order = client, order
 
-    def _search(self, member: PositionClass) -> bool:
+    def _search(self, member: PositionClass, budget: Budget) -> bool:
         """Decided from the class's children, so that there is work for many."""
-        children = [child for child, _ in likeliest_first(position_of(member), self.variant)]
-        if FINISHED in children and not self.wins(FINISHED):
+        children = [child for child, _ in likeliest_first(bitboard_of(member), self.variant)]
+        if FINISHED in children and not self._wins(FINISHED, budget):
             return True
-        with contextlib.closing(self.decide([c for c in children if c != FINISHED])) as decisions:
+        unfinished = [child for child in children if child != FINISHED]
+        with contextlib.closing(self.decide(unfinished, budget)) as decisions:
             return not all(decision.winning_move for decision in decisions)
 
-    def decide(self, members: Sequence[PositionClass]) -> Generator[Decision]:
-        with contextlib.closing(self._spread(_decide, members)) as decisions:
+    def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
+        with contextlib.closing(self._spread(_decide, members, budget)) as decisions:
             for decision in decisions:
-                self._count(decision.nodes)
+                budget.spend(decision.nodes)
                 yield decision
 
-    def strategy(self, won: Sequence[PositionClass]) -> Array:
+    def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
         """Any row of any part will do, as each part answers the replies to its own moves."""
         rows = np.empty((0, 5), np.int64)
-        for part in self._spread(_strategy, won):
+        for part in self._spread(_strategy, won, budget):
             rows = distinct_classes(np.concatenate([rows, part]))
         return rows
 
     def _spread(
-        self, work: Callable[[Prover, PositionClass], _Result], members: Sequence[PositionClass]
+        self, work: _Work[_Result], members: Sequence[PositionClass], budget: Budget
     ) -> Generator[_Result]:
-        waiting = [
-            self._client.submit(
-                _run, work, self._order, [*member], key=f"holdline-{uuid.uuid4()}", priority=-place
-            )
-            for place, member in enumerate(members)
-        ]
+        waiting = []
         try:
-            while waiting:
-                self.deadline.check()
-                if self._client.status != "running":
-                    raise HoldlineError("the connection to the Dask scheduler was lost")
-                for task in [task for task in waiting if task.done()]:
-                    waiting.remove(task)
-                    yield _result_of(task)
-                time.sleep(_SECONDS_PER_TICK)
+            with _on_the_cluster():
+                for place, member in enumerate(members):
+                    options: Any = {"key": f"holdline-{uuid.uuid4()}", "priority": -place}
+                    waiting.append(
+                        self._client.submit(_run, work, self._order, [*member], **options)
+                    )
+                while waiting:
+                    budget.check()
+                    if self._client.status != "running":
+                        raise ConnectionError("the scheduler is gone")
+                    for task in [task for task in waiting if task.done()]:
+                        waiting.remove(task)
+                        yield task.result()
+                    time.sleep(_SECONDS_PER_TICK)
         finally:
             for task in waiting:
                 task.release()
 
 
-def _result_of(task: Any) -> Any:
+@contextlib.contextmanager
+def _on_the_cluster() -> Iterator[None]:
     try:
-        return task.result()
+        yield
     except HoldlineError:
         raise
-    except Exception as error:
-        raise HoldlineError(
-            f"a task failed on the cluster ({type(error).__name__}: {error}). "
-            f"Check that the scheduler and every worker have holdline {VERSION}"
-        ) from error
+    except Exception as error:  # Dask passes on whatever went wrong, wherever it did
+        raise _failure(error) from error
+
+
+def _failure(error: Exception) -> HoldlineError:
+    if isinstance(error, distributed.KilledWorker):
+        return HoldlineError(
+            f"{error.allowed_failures + 1} workers died while they had the same task, so Dask gave "
+            "it up. If they ran out of memory, set a lower --memory. Otherwise run the command "
+            "again: --all-openings resumes"
+        )
+    cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+    if isinstance(error, OSError | concurrent.futures.CancelledError):
+        return HoldlineError(
+            f"the connection to the Dask scheduler was lost ({cause}). If it is still running: "
+            f"{_SAME_VERSIONS}"
+        )
+    return HoldlineError(f"the cluster failed ({cause}). {_SAME_VERSIONS}")
+
+
+def _version() -> str:
+    return f"{VERSION} (engine {source_digest()})"
 
 
 # What follows runs on the workers.
 
 
-class _WhileWanted(Deadline):
+class _WhileWanted(Budget):
     """Ends a worker's search once its task is dropped, as Dask cannot interrupt a thread."""
 
     def __init__(self) -> None:
-        super().__init__(None)
+        super().__init__()
         self._worker = distributed.get_worker()
         self._key = self._worker.get_current_task()
 
     def check(self) -> None:
         task = self._worker.state.tasks.get(self._key)
         if task is None or task.state == "cancelled":
-            raise LimitError("the task is no longer wanted")
+            raise CancelledError("the task is no longer wanted")
 
 
 _one_task_at_a_time = threading.Lock()
-_provers: dict[object, Prover] = {}
+_searches: dict[tuple[Variant, Resources], LocalSearch] = {}
 
 
-def _run(
-    work: Callable[[Prover, PositionClass], _Result], order: _Order, words: list[int]
-) -> _Result:
-    if order.version != VERSION:
-        raise HoldlineError(f"a worker has holdline {VERSION}, expected {order.version}")
+def _worker_memory(dask_worker: Any) -> tuple[str, int, int | None]:
+    return dask_worker.ip, distributed.system.MEMORY_LIMIT, dask_worker.memory_manager.memory_limit
+
+
+def _run(work: _Work[_Result], order: _Order, words: list[int]) -> _Result:
+    if order.version != _version():
+        raise HoldlineError(f"a worker has holdline {_version()}, expected {order.version}")
+    dasks = int(_SHARE_OF_DASKS_LIMIT * (_worker_memory(distributed.get_worker())[2] or 0))
+    memory = min(filter(None, (order.resources.memory, dasks)), default=None)
+    settings = order.variant, Resources(order.resources.threads, memory)
     with _one_task_at_a_time:
-        settings = order.variant, order.threads, order.memory
-        if settings not in _provers:
-            _provers.clear()
-            # Stay under the share of its limit at which Dask pauses a worker.
-            own_limit = int(0.7 * (distributed.get_worker().memory_manager.memory_limit or 0))
-            memory = order.memory or own_limit or None
-            _provers[settings] = Prover(order.variant, Deadline(None), order.threads, memory)
-        prover = _provers[settings]
-        prover.deadline = _WhileWanted()
-        return work(prover, PositionClass(*words))
+        try:
+            if settings not in _searches:
+                _searches.clear()
+                _searches[settings] = LocalSearch(*settings)
+            return work(_searches[settings], PositionClass(*words), _WhileWanted())
+        except LimitError as error:
+            if memory != dasks:
+                raise
+            raise LimitError(f"{error}, and first {_NO_DASK_LIMIT}") from error
 
 
-def _decide(prover: Prover, member: PositionClass) -> Decision:
-    return next(prover.decide([member]))
+def _decide(search: LocalSearch, member: PositionClass, budget: Budget) -> Decision:
+    return next(search.decide([member], budget))
 
 
-def _strategy(prover: Prover, member: PositionClass) -> Array:
-    return prover.strategy([member])
+def _strategy(search: LocalSearch, member: PositionClass, budget: Budget) -> Array:
+    return search.strategy([member], budget)

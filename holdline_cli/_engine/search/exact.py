@@ -4,6 +4,8 @@ A note in its cache holds the class's dots, so that the largest are kept, then i
 and its `moves_left`, in five bits each.
 """
 
+import threading
+
 from holdline_cli._engine.batch import class_at
 from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.search.cache import NO_NOTE, capacity, key_of, new_cache, recall, remember
@@ -16,47 +18,41 @@ from holdline_cli._engine.search.searcher import (
     visit,
 )
 from holdline_cli._game.bitboard.bits import count
-from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, class_of, free_in_reach
-from holdline_cli._game.bitboard.rules import (
-    Move,
-    Position,
-    after,
-    grundy_before,
-    legal_moves,
-    merit,
-    moves_left_before,
-)
+from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, class_of
+from holdline_cli._game.bitboard.rules import grundy_before, merit, moves_left_before
+from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 
 _MOST_FREE_DOTS = 16
-_CACHE_BYTES = 16 << 20
-
-
-def is_small(position: Position) -> bool:
-    return free_in_reach(position) <= _MOST_FREE_DOTS
+CACHE_BYTES = 16 << 20
 
 
 class ExactSearch:
     """Gives small positions the answers that a table would."""
 
     def __init__(self, variant: Variant) -> None:
-        self._variant = variant
-        self._searcher = new_searcher(variant, new_cache(_CACHE_BYTES), new_signals())
+        self._searcher = new_searcher(variant, new_cache(CACHE_BYTES), new_signals())
+        self._lock = threading.Lock()
+
+    def covers(self, position: Position) -> bool:
+        return position.dots_in_reach <= _MOST_FREE_DOTS
 
     def values(self, position: Position) -> tuple[int, int]:
-        """The `moves_left` and the Grundy value of any position but the empty board."""
-        if (member := class_of(position)) == FINISHED:
+        """The `moves_left` and the Grundy value of a position that it covers."""
+        if position.moves:
+            return self.class_values(class_of(position.bitboard))
+        after = [self.values(position.after(move)) for move in position.legal_moves]
+        best = max(position.variant.merit(moves_left) for moves_left, _ in after)
+        return moves_left_before(best), grundy_before(sum({1 << grundy for _, grundy in after}))
+
+    def class_values(self, member: PositionClass) -> tuple[int, int]:
+        if member == FINISHED:
             return 0, 0
-        # A crowded cache would forget what this search is about to need.
-        if self._searcher.nodes[VISITED] > capacity(self._searcher.cache) // 2:
-            self._searcher.cache[:] = self._searcher.nodes[VISITED] = 0
-        return _values_in(_exact_note(self._searcher, signed(member), 0))
-
-    def best_move(self, position: Position) -> Move | None:
-        def merit_of(move: Move) -> int:
-            return merit(self.values(after(position, *move))[0], self._variant.misere)
-
-        return max(legal_moves(position, self._variant.max_length), key=merit_of, default=None)
+        with self._lock:
+            # A crowded cache would forget what this search is about to need.
+            if self._searcher.nodes[VISITED] > capacity(self._searcher.cache) // 2:
+                self._searcher.cache[:] = self._searcher.nodes[VISITED] = 0
+            return _values_in(_exact_note(self._searcher, signed(member), 0))
 
 
 @inlined

@@ -5,12 +5,12 @@ from holdline_cli._engine.compiler import inlined
 from holdline_cli._game.bitboard.bits import SIDE, count, shift_down
 from holdline_cli._game.bitboard.classes import (
     PositionClass,
+    bitboard_of,
     classes_after,
     is_symmetric,
-    position_of,
 )
-from holdline_cli._game.bitboard.rules import Move, Position
-from holdline_cli._game.notation import Point
+from holdline_cli._game.bitboard.layout import longest_line, move_of
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove
 from holdline_cli._game.variant import Variant
 
 
@@ -21,7 +21,7 @@ def difficulty(member: PositionClass, max_length: int) -> int:
     Few dots, few replies and little open space make short proofs. A symmetric class is left by a
     mirror reply, which wins more often than other moves do.
     """
-    position = position_of(member)
+    position = bitboard_of(member)
     near, far = stops_of_ends(position, max_length)
     pairs = member.dots & shift_down(member.dots, 1)
     return (
@@ -33,23 +33,17 @@ def difficulty(member: PositionClass, max_length: int) -> int:
     )
 
 
-def likeliest_first(position: Position, variant: Variant) -> list[tuple[PositionClass, Move]]:
+def likeliest_first(position: Bitboard, variant: Variant) -> list[tuple[PositionClass, BitMove]]:
     """The classes after the moves, in an order that depends on nothing but the position."""
-    options = classes_after(position, variant.max_length).items()
+    options = classes_after(position, longest_line(variant)).items()
     if not position.ends:
         return sorted(options, key=lambda option: _opening_rank(option[1], variant))
-    return sorted(options, key=lambda option: difficulty(option[0], variant.max_length))
+    return sorted(options, key=lambda option: difficulty(option[0], longest_line(variant)))
 
 
-def most_stubborn(position: Position, variant: Variant) -> Move | None:
-    """A move for a player who is lost: the one that leaves the hardest-looking position."""
-    options = likeliest_first(position, variant)
-    return options[-1][1] if options else None
-
-
-def _opening_rank(move: Move, variant: Variant) -> tuple[int, bool, int]:
+def _opening_rank(move: BitMove, variant: Variant) -> tuple[int, bool, int]:
     """Long, level and central lines first: they cut the board into two small halves."""
-    start, stop = Point.of(move.start), Point.of(move.stop)
+    start, stop = move_of(move)
     across, down = abs(start.column - stop.column), abs(start.row - stop.row)
     off_centre = abs(start.column + stop.column - variant.width + 1)
     off_centre += abs(start.row + stop.row - variant.height + 1)

@@ -15,8 +15,9 @@ from holdline_cli._engine.batch import (
 from holdline_cli._engine.compiler import subroutine
 from holdline_cli._engine.instructions import prefetch
 from holdline_cli._engine.search.cache import bucket_of, key_of
-from holdline_cli._engine.search.set_apart import play_and_set_apart
-from holdline_cli._game.bitboard.classes import PositionClass, position_of
+from holdline_cli._engine.search.parting import play_and_set_apart
+from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
+from holdline_cli._game.bitboard.layout import longest_line
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 
@@ -55,7 +56,7 @@ def new_searcher(variant: Variant, cache: Array, signals: Array) -> Searcher:
     nodes = np.zeros(16, np.int64)
     nodes[ALLOWED] = UNLIMITED
     own = nodes, new_batch(), np.zeros(_DEEPEST, _PLY)
-    return Searcher(cache, signals, *own, variant.max_length, variant.misere)
+    return Searcher(cache, signals, *own, longest_line(variant), variant.misere)
 
 
 def signed(member: PositionClass) -> PositionClass:
@@ -68,7 +69,7 @@ def visit(searcher: Searcher, member: PositionClass, ply: Ply) -> int:
     """Put the children, set apart, in the ply and the batch. Ask for their buckets; count them."""
     batch = searcher.batches[0]
     searcher.nodes[VISITED] += 1
-    size = add_moves(batch, position_of(member), searcher.max_length)
+    size = add_moves(batch, bitboard_of(member), searcher.max_length)
     play_and_set_apart(batch, size, searcher.max_length)
     for index in range(size):
         child = class_at(batch, index)

@@ -16,7 +16,7 @@ from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.search.cache import key_of, remember
 from holdline_cli._engine.search.depth_first import FREE_LOSS, WON, search
 from holdline_cli._engine.search.searcher import Searcher
-from holdline_cli._game.bitboard.classes import PositionClass, position_of
+from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
 from holdline_cli._support.arrays import Array, spans
 
 # Runs a kernel that may search, until it is not stopped.
@@ -88,6 +88,6 @@ def _choose_moves(searcher: Searcher, rows: Array, replies: Array, reply_count: 
 @inlined
 def _classify_children(batch: Batch, member: PositionClass, max_length: int) -> int:
     """A proof holds plain classes, where the search has set their regions apart."""
-    size = add_moves(batch, position_of(member), max_length)
+    size = add_moves(batch, bitboard_of(member), max_length)
     play_and_classify(batch, size)
     return size

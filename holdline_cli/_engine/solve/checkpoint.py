@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from holdline_cli._support.arrays import Array, spans
-from holdline_cli._support.progress import say
+from holdline_cli._support.listener import Listener
 
 _MANIFEST = "manifest.json"
 _SUFFIX = ".words"
@@ -24,11 +24,11 @@ class Checkpoint:
     Nothing is flushed to disk: what a power cut tears fails its checksum and is worked out again.
     """
 
-    def __init__(self, folder: Path, stamp: str) -> None:
+    def __init__(self, folder: Path, stamp: str, listener: Listener) -> None:
         self._folder, self._stamp = folder, stamp
         self._saved: dict[str, tuple[int, int]] = {}
         if (folder / _MANIFEST).exists():
-            self._resume()
+            self._resume(listener)
         self._remove_unlisted()
 
     def __contains__(self, name: str) -> bool:
@@ -79,7 +79,7 @@ class Checkpoint:
     def _path(self, name: str) -> Path:
         return self._folder / f"{name}{_SUFFIX}"
 
-    def _resume(self) -> None:
+    def _resume(self, listener: Listener) -> None:
         try:
             manifest = json.loads((self._folder / _MANIFEST).read_text())
             self._saved = {name: (n, checksum) for name, (n, checksum) in manifest["saved"].items()}
@@ -87,9 +87,11 @@ class Checkpoint:
         except (OSError, ValueError, TypeError, KeyError, AttributeError):
             usable = False
         if usable:
-            say(f"Resuming from the checkpoint in {self._folder}.")
+            listener.say(f"Resuming from the checkpoint in {self._folder}.")
         else:
-            say("The checkpoint is damaged or from another solve, so this one starts afresh.")
+            listener.say(
+                "The checkpoint is damaged or from another solve, so this one starts afresh."
+            )
             self._saved = {}
 
     def _is_intact(self, name: str) -> bool:

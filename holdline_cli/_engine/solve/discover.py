@@ -9,7 +9,7 @@ from holdline_cli._engine.solve.expand import Scratch, child_keys
 from holdline_cli._engine.solve.keyset import LayerSets
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, spans
-from holdline_cli._support.progress import Advance
+from holdline_cli._support.listener import Advance
 from holdline_cli._support.workers import Workers
 
 _CLASSES_PER_TASK = 1 << 15
@@ -54,6 +54,7 @@ class Discovery:
         for layer in range(self._saved_layer):
             if _waiting_name(layer) in self._checkpoint:
                 self._saved_layer = layer
+                self._waiting.expect(self._checkpoint.chunks(_waiting_name(layer)), self._scratch)
                 self._workers.run(self._add, self._checkpoint.chunks(_waiting_name(layer)))
                 return
         self._add(openings)

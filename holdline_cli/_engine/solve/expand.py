@@ -1,6 +1,9 @@
 """The children of many classes or positions at once."""
 
 import threading
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +24,22 @@ from holdline_cli._engine.batch import (
     stops_of_ends,
 )
 from holdline_cli._engine.compiler import inlined, kernel
-from holdline_cli._game.bitboard.classes import position_of
+from holdline_cli._game.bitboard.bits import SIDE
+from holdline_cli._game.bitboard.classes import bitboard_of
 from holdline_cli._game.bitboard.keys import NO_KEY, pack, unpack
-from holdline_cli._game.bitboard.rules import Position
+from holdline_cli._game.bitboard.layout import frame_of, longest_line, move_of
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove
+from holdline_cli._game.notation import Move
+from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 
 _PARENTS = 32  # as many as a batch has room for the moves of
+
+MOST_DOTS_FOR_IDENTITIES = 25  # so that a position fits in a word
+NO_MOVE_CODE = 0
+
+_PLACES = SIDE * SIDE
 
 Records = tuple[Array, Array]
 
@@ -35,11 +47,22 @@ Records = tuple[Array, Array]
 class Children(NamedTuple):
     """Every move of some positions, with the key and the position after it."""
 
-    starts: Array
-    stops: Array
+    codes: Array  # the moves, which `by_code` tells
     keys: Array
     positions: Array
     counts: Array  # how many of the moves belong to each position
+
+    def identities(self, variant: Variant) -> Array:
+        """Each position as one number: its ends, and then its dots and cells, column by column."""
+        free, ends, crossed = self.positions.T
+        near = ends & -ends
+        identities: Array = np.bitwise_count(near - 1).astype(np.int64) << 6
+        identities |= np.bitwise_count((ends ^ near) - 1)
+        for word, less in ((free, 0), (crossed, 1)):
+            height = variant.height - less
+            for column in range(variant.width - less):
+                identities = identities << height | word >> SIDE * column & (1 << height) - 1
+        return identities
 
 
 class Scratch(threading.local):
@@ -59,20 +82,45 @@ def child_keys(keys: Array, variant: Variant, scratch: Scratch) -> tuple[Array, 
     """The keys after every move of each class, and how many moves each has, in scratch arrays."""
     found = scratch.array("children", len(keys) * MOST_LATER_MOVES)
     counts = scratch.array("counts", len(keys))
-    total = _child_keys(keys, variant.frame, variant.max_length, scratch.records, found, counts)
+    total = _child_keys(keys, *_rules_of(variant), scratch.records, found, counts)
     if found[:total].min(initial=0) == NO_KEY:
         raise OverflowError("a class has more crossings than its key can hold")
     return found[:total], counts
 
 
 def children(positions: Array, variant: Variant) -> Children:
-    """The moves of positions, which are rows of (free, ends, crossed)."""
+    """The moves of positions, as `packed` or an earlier call gives them."""
     room = MOST_LATER_MOVES * len(positions) + MOST_MOVES * int((positions[:, 1] == 0).sum())
     found, counts = np.empty((room, 6), np.int64), np.empty(len(positions), np.int64)
     positions = np.ascontiguousarray(positions)
-    total = _children(positions, variant.frame, variant.max_length, new_batch(), found, counts)
+    total = _children(positions, *_rules_of(variant), new_batch(), found, counts)
     starts, stops, keys = found[:total, :3].T
-    return Children(starts, stops, keys, found[:total, 3:], counts)
+    return Children(starts * _PLACES + stops, keys, found[:total, 3:], counts)
+
+
+def packed(positions: Iterable[Position]) -> Array:
+    """Positions as rows of three words."""
+    return np.array([position.bitboard for position in positions], np.int64).reshape(-1, 3)
+
+
+def opening_keys(variant: Variant) -> Array:
+    return children(packed([Position.start(variant)]), variant).keys.copy()
+
+
+def by_code(label: Callable[[Move], object]) -> Array:
+    """An array that has the label of each move at its code, and None at NO_MOVE_CODE."""
+    pairs = product(range(_PLACES), repeat=2)
+    labels = (label(move_of(BitMove(*pair))) if any(pair) else None for pair in pairs)
+    return np.fromiter(labels, object, _PLACES * _PLACES)
+
+
+@cache
+def moves_by_code() -> Array:
+    return by_code(lambda move: move)
+
+
+def _rules_of(variant: Variant) -> tuple[int, int]:
+    return frame_of(variant), longest_line(variant)
 
 
 @kernel
@@ -83,7 +131,7 @@ def _child_keys(
     for first in range(0, len(keys), _PARENTS):
         parent_count = min(_PARENTS, len(keys) - first)
         for index in range(parent_count):
-            put_position(parents, index, position_of(unpack(keys[first + index], frame)))
+            put_position(parents, index, bitboard_of(unpack(keys[first + index], frame)))
         _find_stops(parents, max_length)
         size = 0
         for index in range(parent_count):
@@ -117,7 +165,7 @@ def _children(
 ) -> int:
     batch, total = batches[0], 0
     for parent in range(len(positions)):
-        position = Position(positions[parent, 0], positions[parent, 1], positions[parent, 2])
+        position = Bitboard(positions[parent, 0], positions[parent, 1], positions[parent, 2])
         counts[parent] = size = add_moves(batch, position, max_length)
         play_and_classify(batch, size)
         for index in range(size):

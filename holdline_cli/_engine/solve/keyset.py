@@ -1,7 +1,7 @@
 """The classes found so far in each layer: sets of keys that grow, and that threads share."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from holdline_cli._support.arrays import Array
 
 _FULLEST = 0.6
 _GROWTH = 3
+_ROOM_ON_RESUMING = 1.5
 
 
 class _KeySet:
@@ -26,9 +27,13 @@ class _KeySet:
         with self._lock:
             if self.size + len(keys) > _FULLEST * len(self.slots):
                 held = self.take()
-                self.slots = np.zeros(int(_GROWTH * (len(held) + len(keys)) / _FULLEST), np.int64)
+                self.make_room(_GROWTH * (len(held) + len(keys)))
                 self.size = _insert(held, self.slots)
             self.size += _insert(keys, self.slots)
+
+    def make_room(self, keys: float) -> None:
+        """Give an empty set the slots for so many keys."""
+        self.slots = np.zeros(int(keys / _FULLEST), np.int64)
 
     def take(self) -> Array:
         """Empty the set and give its keys, in the memory that it had."""
@@ -48,13 +53,23 @@ class LayerSets:
         self._shards = [_KeySet() for _ in range((MOST_DOTS + 1) << self._shard_bits)]
 
     def add(self, keys: Array, scratch: Scratch) -> None:
-        grouped, ends = scratch.array("grouped", len(keys)), np.zeros(len(self._shards), np.int64)
-        _group_by_shard(keys, self._shard_bits, grouped, ends)
-        first = 0
+        (grouped, ends), first = self._grouped(keys, scratch), 0
         for shard, end in zip(self._shards, ends.tolist(), strict=True):
             if end > first:
                 shard.add(grouped[first:end])
             first = end
+
+    def expect(self, copies: Iterable[Array], scratch: Scratch) -> None:
+        """Make room in empty sets for all the keys of earlier `copies`.
+
+        Those come in the order of their slots. In a set that grew as they came, each lot would
+        crowd into one end, and every key would have to step over all the others.
+        """
+        ends = np.zeros(len(self._shards), np.int64)
+        for keys in copies:
+            ends += self._grouped(keys, scratch)[1]
+        for shard, keys in zip(self._shards, np.diff(ends, prepend=0).tolist(), strict=True):
+            shard.make_room(_ROOM_ON_RESUMING * keys)
 
     def take(self, layer: int) -> Array:
         """Empty a layer and give its keys, in no order."""
@@ -62,6 +77,12 @@ class LayerSets:
 
     def copies(self) -> Iterator[Array]:
         return (shard.copy() for shard in self._shards)
+
+    def _grouped(self, keys: Array, scratch: Scratch) -> tuple[Array, Array]:
+        """The keys in the order of their shards, and where each shard's end."""
+        grouped, ends = scratch.array("grouped", len(keys)), np.zeros(len(self._shards), np.int64)
+        _group_by_shard(keys, self._shard_bits, grouped, ends)
+        return grouped, ends
 
     def _layer(self, layer: int) -> list[_KeySet]:
         return self._shards[layer << self._shard_bits : layer + 1 << self._shard_bits]

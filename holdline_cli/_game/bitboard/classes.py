@@ -17,7 +17,7 @@ from holdline_cli._game.bitboard.bits import (
     reverse_bytes,
     shift_down,
 )
-from holdline_cli._game.bitboard.rules import Move, Position, after, legal_moves, neighbours
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove, after, legal_moves, neighbours
 
 CELLS = 0x007F7F7F7F7F7F7F
 
@@ -31,30 +31,30 @@ class PositionClass(NamedTuple):
 FINISHED = PositionClass(0, 0, 0)
 
 
-def class_of(position: Position) -> PositionClass:
+def class_of(position: Bitboard) -> PositionClass:
     """The class of any position but the empty board, which has none."""
     return canonical(trimmed(position, reachable(position)))
 
 
-def position_of(member: PositionClass) -> Position:
+def bitboard_of(member: PositionClass) -> Bitboard:
     """The position that stands for a class."""
-    return Position(member.dots ^ member.ends, member.ends, member.crossed)
+    return Bitboard(member.dots ^ member.ends, member.ends, member.crossed)
 
 
-def classes_after(position: Position, max_length: int) -> dict[PositionClass, Move]:
+def classes_after(position: Bitboard, max_length: int) -> dict[PositionClass, BitMove]:
     """The classes that a position leads to, each with the first move that does it."""
-    found: dict[PositionClass, Move] = {}
+    found: dict[PositionClass, BitMove] = {}
     for move in legal_moves(position, max_length):
         found.setdefault(class_of(after(position, *move)), move)
     return found
 
 
-def twin_move(position: Position, move: Move, twin: Position, max_length: int) -> Move:
+def twin_move(position: Bitboard, move: BitMove, twin: Bitboard, max_length: int) -> BitMove:
     """A move in `twin` that does what a legal move does in `position`, of the same class."""
     return classes_after(twin, max_length)[class_of(after(position, *move))]
 
 
-def reachable(position: Position) -> int:
+def reachable(position: Bitboard) -> int:
     """The ends, and the free dots that they can get to."""
     before, reach = 0, position.ends
     while reach != before:
@@ -62,16 +62,16 @@ def reachable(position: Position) -> int:
     return reach
 
 
-def free_in_reach(position: Position) -> int:
+def free_in_reach(position: Bitboard) -> int:
     """How many more dots the path could still get to."""
     return count(position.free & reachable(position) if position.ends else position.free)
 
 
-def widened(position: Position, reach: int) -> int:
+def widened(position: Bitboard, reach: int) -> int:
     return reach | neighbours(reach, position.crossed) & position.free
 
 
-def trimmed(position: Position, reach: int) -> PositionClass:
+def trimmed(position: Bitboard, reach: int) -> PositionClass:
     """What still matters of a position, where it lies."""
     free = position.free & reach
     ends = position.ends & neighbours(free, position.crossed)

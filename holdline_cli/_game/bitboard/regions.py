@@ -6,19 +6,19 @@ opposite corners of the grid makes many classes one, which spares a search nearl
 
 from holdline_cli._game.bitboard.bits import SIDE, least
 from holdline_cli._game.bitboard.classes import PositionClass, canonical, half_turned, trimmed
-from holdline_cli._game.bitboard.rules import Position, neighbours
+from holdline_cli._game.bitboard.rules import Bitboard, neighbours
 
 
-def each_end_alone(position: Position) -> tuple[Position, Position]:
+def each_end_alone(position: Bitboard) -> tuple[Bitboard, Bitboard]:
     """The position with its lower end only, and with its other end only."""
     near = position.ends & -position.ends
     return (
-        Position(position.free, near, position.crossed),
-        Position(position.free, position.ends ^ near, position.crossed),
+        Bitboard(position.free, near, position.crossed),
+        Bitboard(position.free, position.ends ^ near, position.crossed),
     )
 
 
-def set_apart(position: Position, near_reach: int, far_reach: int) -> PositionClass:
+def set_apart(position: Bitboard, near_reach: int, far_reach: int) -> PositionClass:
     """The same game as a position, given what each end can reach.
 
     It is the position's class unless there are two regions. Those stay where they are if they
@@ -34,8 +34,8 @@ def set_apart(position: Position, near_reach: int, far_reach: int) -> PositionCl
     return _region(position, near_reach | far_reach) if touching else _toggled(greater, cornered)
 
 
-def _region(position: Position, reach: int) -> PositionClass:
-    return trimmed(Position(position.free, position.ends & reach, position.crossed), reach)
+def _region(position: Bitboard, reach: int) -> PositionClass:
+    return trimmed(Bitboard(position.free, position.ends & reach, position.crossed), reach)
 
 
 def _toggled(image: PositionClass, other: PositionClass) -> PositionClass:

@@ -23,15 +23,17 @@ _TOP_ROW = 0x0101010101010101
 _ANY_WIN = 2 * LONGEST_GAME + 1
 
 
-class Position(NamedTuple):
-    """All that matters to the rest of a game. The empty board is the one with no ends."""
+class Bitboard(NamedTuple):
+    """All of a position that matters to the rest of the game. The empty board has no ends."""
 
     free: int  # the dots that no line has touched
     ends: int  # the path's two ends
     crossed: int  # the cells that a diagonal runs through
 
 
-class Move(NamedTuple):
+class BitMove(NamedTuple):
+    """A move as the places of its two bits."""
+
     start: int
     stop: int
 
@@ -52,11 +54,11 @@ def line_between(start: int, stop: int) -> tuple[int, int]:
     return leading | 1 << right, cells
 
 
-def after(position: Position, start: int, stop: int) -> Position:
+def after(position: Bitboard, start: int, stop: int) -> Bitboard:
     """The position after a legal move."""
     dots, cells = line_between(start, stop)
     ends = position.ends ^ (1 << start) ^ (1 << stop)
-    return Position(position.free & ~dots, ends, position.crossed | cells)
+    return Bitboard(position.free & ~dots, ends, position.crossed | cells)
 
 
 def neighbours(dots: int, crossed: int) -> int:
@@ -68,12 +70,12 @@ def neighbours(dots: int, crossed: int) -> int:
     return straight | rightwards | leftwards
 
 
-def starts(position: Position) -> int:
+def starts(position: Bitboard) -> int:
     """The dots that a line may start from: the ends, or any dot for the first line."""
     return position.ends if position.ends else position.free
 
 
-def stops(position: Position, start: int, max_length: int) -> int:
+def stops(position: Bitboard, start: int, max_length: int) -> int:
     """The dots that a line from `start` may stop on. A first line counts in one direction only."""
     free, crossed, dot = position.free, position.crossed, 1 << start
     from_above, from_below = free & NOT_TOP_ROW, free & NOT_BOTTOM_ROW
@@ -121,16 +123,16 @@ def each_dot(dots: int) -> Iterator[int]:
         dots &= dots - 1
 
 
-def legal_moves(position: Position, max_length: int) -> list[Move]:
+def legal_moves(position: Bitboard, max_length: int) -> list[BitMove]:
     """Every move, in the order of their names, which is also the order that breaks ties."""
     return [
-        Move(start, stop)
+        BitMove(start, stop)
         for start in each_dot(starts(position))
         for stop in each_dot(stops(position, start, max_length))
     ]
 
 
-def is_over(position: Position) -> bool:
+def is_over(position: Bitboard) -> bool:
     return not neighbours(starts(position), position.crossed) & position.free
 
 

@@ -9,8 +9,7 @@ from functools import partial
 from typing import TextIO
 
 from holdline_cli._sheets.readers import limits
-from holdline_cli._sheets.readers.signatures import wide_encoding
-from holdline_cli._sheets.readers.source import Source
+from holdline_cli._sheets.readers.input_file import InputFile, wide_encoding
 from holdline_cli._support.errors import FileError
 
 _CHUNK_CHARACTERS = 1 << 16
@@ -23,7 +22,7 @@ _STRAY_MARKS = "\ufeff\x1a"
 class TextFile:
     """Text that can be read any number of times, one pass after another."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self.name = source.name
         self.ending = source.ending
         self._source = source
@@ -61,7 +60,7 @@ class TextFile:
             return stream.read(length).lstrip(_STRAY_MARKS).lstrip()
 
 
-def _narrow_encoding(source: Source) -> str:
+def _narrow_encoding(source: InputFile) -> str:
     """UTF-8, unless most of what is not ASCII fails to be: then Windows-1252."""
     if source.head.startswith(codecs.BOM_UTF8):
         return "utf-8-sig"

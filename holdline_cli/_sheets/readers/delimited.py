@@ -9,9 +9,9 @@ from itertools import chain, islice, tee
 from holdline_cli._sheets.readers import limits
 from holdline_cli._sheets.readers.decoding import TextFile
 from holdline_cli._sheets.readers.dialect import Dialect, find_dialect
-from holdline_cli._sheets.readers.search import Search, sample
-from holdline_cli._sheets.readers.source import empty_file
-from holdline_cli._sheets.readers.tables import InputSheet, from_grid
+from holdline_cli._sheets.readers.finder import Finder, sample
+from holdline_cli._sheets.readers.grid import InputSheet, from_grid
+from holdline_cli._sheets.readers.input_file import empty_file
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.sheet import Row
 
@@ -21,14 +21,14 @@ _END = "\0"
 _NO_CONTENT = re.compile(r'[\s,;|"]*|```\w*\s*')
 
 
-def read_delimited(file: TextFile, search: Search) -> InputSheet:
+def read_delimited(file: TextFile, finder: Finder) -> InputSheet:
     if all(map(_NO_CONTENT.fullmatch, file.lines())):
         raise empty_file(file.name)
     # The limit is shared by the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_CELL))
     first_lines = [line for line in sample(file.lines()) if not line.startswith("```")]
-    dialect = find_dialect(first_lines, search)
-    return from_grid(partial(_rows, file, dialect), search, dialect.delimiter)
+    dialect = find_dialect(first_lines, finder)
+    return from_grid(partial(_rows, file, dialect), finder, dialect.delimiter)
 
 
 def _rows(file: TextFile, dialect: Dialect) -> Iterator[Row]:

@@ -10,32 +10,32 @@ from typing import Any
 
 from holdline_cli._sheets.readers import limits
 from holdline_cli._sheets.readers.decoding import TextFile
+from holdline_cli._sheets.readers.finder import Finder, folded, sample
 from holdline_cli._sheets.readers.json_values import REMARK, JsonStream, decode
-from holdline_cli._sheets.readers.names import folded
-from holdline_cli._sheets.readers.search import Search, sample
 from holdline_cli._support.errors import FileError
+from holdline_cli._support.sheet import FORMAT_OF_ENDING
 from holdline_cli._support.text import quoted
 
-_ENDINGS = (".json", ".jsonl", ".ndjson")
+_ENDINGS = [ending for ending, name in FORMAT_OF_ENDING.items() if name.startswith("json")]
 _START_CHARACTERS = 1 << 18
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[\[\]{"]|null|-?\d+\s*,\s*["\[])')
 _LINE_OF_PAIRS = re.compile(r'(?:\[ *){1,3}\d[^"{]*[^,\s"{]')
 _NAMES_OF_LISTS = ("games", "paths")
 
 
-def is_json(file: TextFile, search: Search) -> bool:
+def is_json(file: TextFile, finder: Finder) -> bool:
     lines = _first_lines(file)
     first, *others = lines or [""]
     if _LINE_OF_PAIRS.fullmatch(first):
         # A path in number pairs is JSON too, but its text is to come back as it was typed.
-        return file.ending in _ENDINGS and not others and not search.holds_path(first)
+        return file.ending in _ENDINGS and not others and not finder.holds_path(first)
     if first.startswith('"'):
         return file.ending in _ENDINGS and _is_one_value(first, file)
     is_named_so = file.ending in _ENDINGS and first.startswith(("[", "{", "/*"))
     return is_named_so or bool(_JSON_START.match("".join(lines)))
 
 
-def find_games(file: TextFile, search: Search) -> Callable[[], Iterator[Any]]:
+def find_games(file: TextFile, finder: Finder) -> Callable[[], Iterator[Any]]:
     """A function that goes through the values that stand for rows, anew at each call."""
     lines = _first_lines(file)
     if _has_a_value_a_line(lines, file):
@@ -43,7 +43,7 @@ def find_games(file: TextFile, search: Search) -> Callable[[], Iterator[Any]]:
     if lines[0].startswith("["):
         is_one_path = _is_path_in_pairs(sample(_array_items(file)))
         return partial(_top_values if is_one_path else _array_items, file)
-    key = _key_of_games(file, search) if lines[0].startswith("{") else None
+    key = _key_of_games(file, finder) if lines[0].startswith("{") else None
     return partial(_top_values, file) if key is None else partial(_wrapped_items, file, key)
 
 
@@ -105,24 +105,24 @@ def _wrapped_items(file: TextFile, wanted: str) -> Iterator[Any]:
             yield from (item for item in items if key == wanted)
 
 
-def _key_of_games(file: TextFile, search: Search) -> str | None:
+def _key_of_games(file: TextFile, finder: Finder) -> str | None:
     """The key of the array that the outer object wraps, or None if the object is itself a game."""
     members = _outer_members(file)
     arrays = {key: items for key, items in members.items() if isinstance(items, list)}
-    if any(_is_own_path(key, value, search) for key, value in members.items()):
+    if any(_is_own_path(key, value, finder) for key, value in members.items()):
         if len(arrays) == len(members) > 1 and len(set(map(len, arrays.values()))) == 1:
             raise FileError(
                 f"the arrays in {file.name} could be columns or the parts of one game: "
                 'write an array with an object for each game, as in [{"path": "a1-d4"}]'
             )
         return None
-    keys = [key for key, items in arrays.items() if _holds_paths(items, search)]
+    keys = [key for key, items in arrays.items() if _holds_paths(items, finder)]
     if len(keys) > 1:
         raise FileError(
             f"{file.name} has more than one array of games ({', '.join(map(quoted, keys[:10]))}): "
             "keep one, or join them"
         )
-    is_game = any(search.is_sure_name(key) or search.holds_path(members[key]) for key in members)
+    is_game = any(finder.is_sure_name(key) or finder.holds_path(members[key]) for key in members)
     if not keys and len(arrays) == 1 and not is_game:
         keys = list(arrays)
     return next(iter(keys), None)
@@ -144,10 +144,10 @@ def _outer_members(file: TextFile) -> dict[str, Any]:
         return {} if stream.peek() else members
 
 
-def _is_own_path(key: str, value: Any, search: Search) -> bool:
-    if folded(key) in _NAMES_OF_LISTS or not search.is_likely_name(key):
+def _is_own_path(key: str, value: Any, finder: Finder) -> bool:
+    if folded(key) in _NAMES_OF_LISTS or not finder.is_likely_name(key):
         return False
-    return search.meant_as_path(value) and not _has_games(value)
+    return finder.meant_as_path(value) and not _has_games(value)
 
 
 def _has_games(value: Any) -> bool:
@@ -156,10 +156,10 @@ def _has_games(value: Any) -> bool:
     )
 
 
-def _holds_paths(items: list[Any], search: Search) -> bool:
+def _holds_paths(items: list[Any], finder: Finder) -> bool:
     for item in islice(items, 100):
         cells = item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
-        if any(map(search.holds_path, [item, *cells])):
+        if any(map(finder.holds_path, [item, *cells])):
             return True
     return False
 

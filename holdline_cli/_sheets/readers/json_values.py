@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, TextIO
 
 from holdline_cli._sheets.readers import limits
-from holdline_cli._sheets.readers.names import unique_names
+from holdline_cli._sheets.readers.finder import unique_names
 from holdline_cli._support.errors import FileError
 
 _CHUNK_CHARACTERS = 1 << 16

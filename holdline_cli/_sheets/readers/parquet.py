@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from holdline_cli._sheets.readers.search import Search
-from holdline_cli._sheets.readers.source import Source, empty_file
-from holdline_cli._sheets.readers.tables import InputSheet, from_records
+from holdline_cli._sheets.readers.finder import Finder
+from holdline_cli._sheets.readers.grid import InputSheet, from_records
+from holdline_cli._sheets.readers.input_file import InputFile, empty_file
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import printable
@@ -17,16 +17,16 @@ from holdline_cli._support.text import printable
 _BATCH_ROWS = 1000
 
 
-def read_parquet(source: Source, search: Search) -> InputSheet:
+def read_parquet(source: InputFile, finder: Finder) -> InputSheet:
     with _opened(source) as file:
         names = file.schema_arrow.names
     if not names:
         raise empty_file(source.name)
-    return from_records(names, lambda: _rows(source), search)
+    return from_records(names, lambda: _rows(source), finder)
 
 
 @contextlib.contextmanager
-def _opened(source: Source) -> Iterator[Any]:
+def _opened(source: InputFile) -> Iterator[Any]:
     try:
         with source.rewound() as stream:
             yield pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)
@@ -37,7 +37,7 @@ def _opened(source: Source) -> Iterator[Any]:
         ) from error
 
 
-def _rows(source: Source) -> Iterator[Row]:
+def _rows(source: InputFile) -> Iterator[Row]:
     with _opened(source) as file:
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
             yield from zip(*map(_cells, batch.columns), strict=True)

@@ -4,8 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from holdline_cli._sheets.cells import cell_text, is_blank
-from holdline_cli._sheets.readers.names import PATH, PATH_SYNONYMS, folded, unique_names
-from holdline_cli._sheets.readers.search import Search, resembles_path
+from holdline_cli._sheets.readers.finder import (
+    PATH,
+    PATH_SYNONYMS,
+    Finder,
+    folded,
+    resembles_path,
+    unique_names,
+)
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import quoted
@@ -17,15 +23,15 @@ class NoPathColumnError(OptionError):
     """No column holds paths, or none is the one asked for. Another worksheet may."""
 
 
-def choose_path_column(header: Row, rows: Sequence[Row], search: Search) -> int:
+def choose_path_column(header: Row, rows: Sequence[Row], finder: Finder) -> int:
     """The index of the column of paths, judging by the header and a sample of the rows."""
     names = unique_names(header)
-    if search.column is not None:
-        asked = _asked_for(header, names, search)
+    if finder.column is not None:
+        asked = _asked_for(header, names, finder)
         # In a sheet with no header, `path` is the name that the column is about to get.
-        if not asked and (folded(search.column) != PATH or not all(map(is_blank, header))):
+        if not asked and (folded(finder.column) != PATH or not all(map(is_blank, header))):
             raise NoPathColumnError(
-                f"{search.file_name} has no column {quoted(search.column)}: "
+                f"{finder.file_name} has no column {quoted(finder.column)}: "
                 f"its columns are {_listed(names, range(len(names)))}"
             )
     else:
@@ -33,39 +39,39 @@ def choose_path_column(header: Row, rows: Sequence[Row], search: Search) -> int:
     if len(asked) == 1:
         return asked[0]
     columns = {index: _filled_cells(rows, index) for index in asked or range(len(names))}
-    candidates = _by_content(columns, header, search) or asked
+    candidates = _by_content(columns, header, finder) or asked
     if len(candidates) == 1:
         return candidates[0]
     if candidates:
         raise OptionError(
-            f"{search.file_name} has more than one column that could hold the paths: "
+            f"{finder.file_name} has more than one column that could hold the paths: "
             f"{_listed(names, candidates)}. Choose one with --column"
         )
     raise NoPathColumnError(
-        f"found no paths such as a1-d4 d4-d2 in {search.file_name}. Its columns are "
+        f"found no paths such as a1-d4 d4-d2 in {finder.file_name}. Its columns are "
         f"{_listed(names, range(len(names)))}: name the one with the paths with --column"
     )
 
 
-def _asked_for(header: Row, names: list[str], search: Search) -> list[int]:
-    if search.column in names:
-        return [names.index(search.column)]
-    wanted = folded(search.column)
+def _asked_for(header: Row, names: list[str], finder: Finder) -> list[int]:
+    if finder.column in names:
+        return [names.index(finder.column)]
+    wanted = folded(finder.column)
     matches = [
         index
         for index, name in enumerate(names)
         if wanted == folded(name) or (wanted and wanted == folded(header[index]))
     ]
-    number = search.column_number()
+    number = finder.column_number()
     if not matches and number is not None and 1 <= number <= len(names):
         return [number - 1]
     return matches
 
 
-def _by_content(columns: dict[int, list[Any]], header: Row, search: Search) -> list[int]:
+def _by_content(columns: dict[int, list[Any]], header: Row, finder: Finder) -> list[int]:
     """The columns with the best claim to hold paths."""
     named = [index for index in columns if folded(header[index]) in PATH_SYNONYMS]
-    counts = {index: sum(map(search.holds_path, cells)) for index, cells in columns.items()}
+    counts = {index: sum(map(finder.holds_path, cells)) for index, cells in columns.items()}
     with_paths = [index for index, count in counts.items() if count]
     return (
         [index for index in named if counts[index]]

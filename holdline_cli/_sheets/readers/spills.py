@@ -6,15 +6,15 @@ Otherwise `Ann,a1-d4,d4-d2` under `name,path` would get the answer for its first
 from itertools import takewhile
 
 from holdline_cli._sheets.cells import cell_text, is_blank
-from holdline_cli._sheets.readers.search import Search, resembles_path
+from holdline_cli._sheets.readers.finder import Finder, resembles_path
 from holdline_cli._support.sheet import Row
 
 
 class Spills:
     """A path may fill the nameless columns after its own, or push the rest of its row along."""
 
-    def __init__(self, header: Row, path_index: int, delimiter: str, search: Search) -> None:
-        self._first, self._delimiter, self._search = path_index, delimiter, search
+    def __init__(self, header: Row, path_index: int, delimiter: str, finder: Finder) -> None:
+        self._first, self._delimiter, self._search = path_index, delimiter, finder
         named = _without_padding(header, path_index + 1)
         self._width, self._is_padded = len(named), len(named) < len(header)
         self._nameless = len(list(takewhile(is_blank, named[path_index + 1 :])))

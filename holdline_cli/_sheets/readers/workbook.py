@@ -13,8 +13,7 @@ import openpyxl
 from openpyxl.styles.numbers import is_datetime
 
 from holdline_cli._sheets.readers import limits
-from holdline_cli._sheets.readers.signatures import SAVE_AS
-from holdline_cli._sheets.readers.source import Source
+from holdline_cli._sheets.readers.input_file import SAVE_AS, InputFile
 from holdline_cli._support.errors import FileError, HoldlineError
 from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import in_bytes
@@ -32,7 +31,7 @@ _OTHER_ARCHIVES = {
 }
 
 
-def worksheets(source: Source) -> Iterator[tuple[str, Iterator[Row]]]:
+def worksheets(source: InputFile) -> Iterator[tuple[str, Iterator[Row]]]:
     """Each worksheet's name and rows. Read the rows before asking for the next worksheet."""
     with source.rewound() as stream:
         with _parsing(source):
@@ -44,7 +43,7 @@ def worksheets(source: Source) -> Iterator[tuple[str, Iterator[Row]]]:
             yield worksheet.title, _rows(worksheet, twin, source)
 
 
-def beyond_values(source: Source) -> str:
+def beyond_values(source: InputFile) -> str:
     """What a workbook holds that its cells' values do not, in words. Empty if there is nothing."""
     with source.rewound() as stream, _parsing(source), zipfile.ZipFile(stream) as archive:
         kinds = [kind for kind, tag in _TAGS.items() if _has_tag(archive, tag)]
@@ -55,7 +54,7 @@ def beyond_values(source: Source) -> str:
 
 
 @contextlib.contextmanager
-def _parsing(source: Source) -> Iterator[None]:
+def _parsing(source: InputFile) -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             # They concern styles and extensions, which do not matter here.
@@ -105,7 +104,7 @@ def _load(stream: BinaryIO, formulas: bool) -> Any:
     return openpyxl.load_workbook(stream, read_only=True, data_only=not formulas, keep_links=False)
 
 
-def _rows(worksheet: Any, with_formulas: Any, source: Source) -> Iterator[Row]:
+def _rows(worksheet: Any, with_formulas: Any, source: InputFile) -> Iterator[Row]:
     with _parsing(source):
         rows = _cell_rows(worksheet)
         twins = _cell_rows(with_formulas) if with_formulas else repeat(repeat(None))

@@ -5,19 +5,21 @@ from collections.abc import Iterator
 from operator import itemgetter
 
 from holdline_cli._sheets.cells import is_blank
+from holdline_cli._sheets.readers.finder import Finder, sample
+from holdline_cli._sheets.readers.grid import InputSheet, from_grid, input_sheet
+from holdline_cli._sheets.readers.input_file import InputFile, empty_file
 from holdline_cli._sheets.readers.path_column import NoPathColumnError
-from holdline_cli._sheets.readers.search import Search, sample
-from holdline_cli._sheets.readers.source import Source, empty_file
-from holdline_cli._sheets.readers.tables import InputSheet, from_grid, input_sheet
 from holdline_cli._sheets.readers.workbook import beyond_values, worksheets
 from holdline_cli._sheets.spool import Spool, spooled
 from holdline_cli._support.errors import FileError, OptionError
-from holdline_cli._support.progress import say
+from holdline_cli._support.listener import Listener
 from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import quoted
 
 
-def read_xlsx(source: Source, search: Search, stack: contextlib.ExitStack) -> InputSheet:
+def read_xlsx(
+    source: InputFile, finder: Finder, stack: contextlib.ExitStack, listener: Listener
+) -> InputSheet:
     """The games in a workbook. Its XML is parsed once, into files that `stack` closes."""
     found: dict[str, InputSheet] = {}
     refusals, titles, with_paths = [], [], set()
@@ -26,11 +28,11 @@ def read_xlsx(source: Source, search: Search, stack: contextlib.ExitStack) -> In
         if next(spool.rows(), None) is None:
             continue
         titles.append(title)
-        if _has_paths(spool, search):
+        if _has_paths(spool, finder):
             with_paths.add(title)
         place = f"worksheet {quoted(title)} of {source.name}"
         try:
-            found[title] = from_grid(spool.rows, search._replace(file_name=place))
+            found[title] = from_grid(spool.rows, finder._replace(file_name=place))
         except NoPathColumnError as refusal:
             refusals.append((title not in with_paths, refusal))
     if not found:
@@ -39,18 +41,20 @@ def read_xlsx(source: Source, search: Search, stack: contextlib.ExitStack) -> In
     layouts = [_layout(found[title]) for title in with_paths & set(found) or found]
     chosen = {title: sheet for title, sheet in found.items() if _layout(sheet) in layouts}
     left_out = [title for title in titles if title not in chosen]
-    if search.will_be_replaced:
+    if finder.will_be_replaced:
         _check_nothing_is_lost(source, left_out)
     if left_out:
-        say(f"Found no column of paths in {_listed(left_out)} of {source.name}, so left that out.")
+        listener.say(
+            f"Found no column of paths in {_listed(left_out)} of {source.name}, so left that out."
+        )
     return _joined(chosen, source.name)
 
 
-def _has_paths(spool: Spool, search: Search) -> bool:
-    return any(search.holds_path(cell) for row in sample(spool.rows()) for cell in row)
+def _has_paths(spool: Spool, finder: Finder) -> bool:
+    return any(finder.holds_path(cell) for row in sample(spool.rows()) for cell in row)
 
 
-def _check_nothing_is_lost(source: Source, left_out: list[str]) -> None:
+def _check_nothing_is_lost(source: InputFile, left_out: list[str]) -> None:
     if lost := _listed(left_out) if left_out else beyond_values(source):
         raise OptionError(
             f"writing the answers over {source.name} would lose its {lost}: "

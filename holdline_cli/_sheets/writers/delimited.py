@@ -10,9 +10,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, BinaryIO
 
-from holdline_cli._sheets.batches import batches
 from holdline_cli._sheets.cells import cell_text
-from holdline_cli._support.sheet import Column, Sheet
+from holdline_cli._support.sheet import Column, Sheet, batches
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NEGATIVE_NUMBER = re.compile(r"-[.,]?[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+)?")

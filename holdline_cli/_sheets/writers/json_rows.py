@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from holdline_cli._sheets.batches import batches
 from holdline_cli._sheets.cells import json_text
-from holdline_cli._support.sheet import Row, Sheet
+from holdline_cli._support.sheet import Row, Sheet, batches
 
 # JSON allows these in a string, but some readers of lines split at them.
 _UNICODE_LINE_ENDS = "\x85\u2028\u2029"

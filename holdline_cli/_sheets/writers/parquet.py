@@ -7,11 +7,10 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from holdline_cli._sheets.batches import batches
 from holdline_cli._sheets.cells import encodable
 from holdline_cli._sheets.spool import spooled
 from holdline_cli._sheets.writers.parquet_types import TypeSurvey, to_array
-from holdline_cli._support.sheet import Row, Sheet
+from holdline_cli._support.sheet import Row, Sheet, batches
 
 _FIXED_TYPES = {"text": pa.string(), "integer": pa.int64()}
 _ROW_GROUP_BYTES = 16 << 20

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import BinaryIO
 
-from holdline_cli._sheets.batches import batches
 from holdline_cli._sheets.cells import cell_text
-from holdline_cli._support.sheet import Row, Sheet
+from holdline_cli._support.sheet import Row, Sheet, batches
 from holdline_cli._support.text import printable
 
 _GAP = "  "

@@ -1,0 +1,1 @@
+"""Checking a table or a proof for logic. A fault is raised as an error."""

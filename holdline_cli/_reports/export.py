@@ -1,0 +1,96 @@
+"""Every sequence of moves to some depth, or every position, with its answer."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from holdline_cli._engine.compiler import explaining_compiles
+from holdline_cli._engine.solve.expand import MOST_DOTS_FOR_IDENTITIES
+from holdline_cli._engine.solve.levels import DEFAULT_MEMORY, levels
+from holdline_cli._reports.columns import columns_of
+from holdline_cli._solver.estimates import position_estimate, rounded
+from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.walk import LARGEST_BUNDLE, Bundle, Walk
+from holdline_cli._store.table import Table
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import LimitError, OptionError
+from holdline_cli._support.machine import ENGINE_MEMORY
+from holdline_cli._support.sheet import Row, Sheet
+from holdline_cli._support.text import in_bytes
+
+_MOST_ROWS_UNCONFIRMED = 10**7
+_NAMES = ("path", "to_move", "winner", "moves_left", "best_move", "grundy")
+_CSV_BYTES_PER_ROW = 60
+_MEMORY_PER_POSITION = 250
+# A walk holds the children of one bundle at each depth, and of one more to describe the last.
+_MEMORY_PER_BUNDLED_POSITION = 6000
+_SMALLEST_BUNDLE = 128
+
+
+def export(
+    solver: Solver, depth: int | None, notation: str, confirmed: bool, budget: Budget
+) -> Sheet:
+    """Every sequence of up to `depth` moves, or with no depth, every distinct position."""
+    if depth is None:
+        return _positions(solver, notation, confirmed, budget)
+    if not isinstance(depth, int) or depth < 1:
+        raise OptionError(f"the depth must be 1 or more, not {depth!r}")
+    return _sequences(solver, min(depth, solver.variant.dot_count - 1), notation, confirmed, budget)
+
+
+def _sequences(solver: Solver, depth: int, notation: str, confirmed: bool, budget: Budget) -> Sheet:
+    table, per_position = solver.table(budget), (depth + 1) * _MEMORY_PER_BUNDLED_POSITION
+    least = ENGINE_MEMORY + table.memory + _SMALLEST_BUNDLE * per_position
+    spare = solver.resources.spare_memory(least, "this export", DEFAULT_MEMORY)
+    rows, is_exact = 0, False
+    with explaining_compiles(budget.listener):
+        for number, level in enumerate(islice(levels(table.variant, spare), depth), 1):
+            budget.check_cancelled()
+            rows, is_exact = rows + level.total(), level.is_last or number == depth
+    _confirm(rows, "" if is_exact else "more than ", confirmed, budget)
+    bundle_size = min(_SMALLEST_BUNDLE + spare // per_position, LARGEST_BUNDLE)
+    walk = Walk(table.variant, notation, bundle_size)
+    bundles = chain.from_iterable(map(walk.sequences, range(1, depth + 1)))
+    return _sheet(table, walk, bundles, rows if is_exact else None, budget)
+
+
+def _positions(solver: Solver, notation: str, confirmed: bool, budget: Budget) -> Sheet:
+    variant = solver.variant
+    rows = rounded(position_estimate(variant))
+    many = f"{variant.size} has about {rows:,} positions"
+    if variant.dot_count > MOST_DOTS_FOR_IDENTITIES:
+        raise LimitError(f"{many}, which is too many to list. Use --depth instead")
+    try:
+        solver.resources.spare_memory(ENGINE_MEMORY + _MEMORY_PER_POSITION * rows, "listing them")
+    except LimitError as error:
+        raise LimitError(f"{many}, and {error}, or use --depth instead") from error
+    _confirm(rows, "about ", confirmed, budget)
+    walk = Walk(variant, notation)
+    bundles = chain([walk.empty_board], walk.distinct(lambda moved: moved.identities(variant)))
+    return _sheet(solver.table(budget), walk, bundles, rows, budget)
+
+
+def _confirm(rows: int, qualifier: str, confirmed: bool, budget: Budget) -> None:
+    if rows <= _MOST_ROWS_UNCONFIRMED:
+        return
+    size = f"{qualifier}{rows:,} rows ({in_bytes(rows * _CSV_BYTES_PER_ROW)} or so as CSV)"
+    if not confirmed:
+        raise OptionError(f"this export has {size}: add --yes if you mean it")
+    budget.listener.say(f"Exporting {size}.")
+
+
+def _sheet(
+    table: Table, walk: Walk, bundles: Iterable[Bundle], about: int | None, budget: Budget
+) -> Sheet:
+    columns = columns_of(_NAMES, table.variant)
+
+    def rows() -> Iterator[Row]:
+        with (
+            explaining_compiles(budget.listener),
+            budget.progress("exporting", about, "rows") as advance,
+        ):
+            for bundle in bundles:
+                described = walk.described(bundle, table.look_up)
+                yield from zip(*(described[name].tolist() for name, _ in columns), strict=True)
+                advance(len(bundle.paths))
+
+    return Sheet(columns, rows())

@@ -1,0 +1,102 @@
+"""The rows of the commands that make, check and list tables and proofs."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from holdline_cli._game.variant import Variant
+from holdline_cli._reports.columns import Cells, sheet_of
+from holdline_cli._reports.questions import Asked
+from holdline_cli._solver.solver import Solver
+from holdline_cli._store.places import home_folder, stored_table
+from holdline_cli._store.proof import Proof
+from holdline_cli._store.table import Table
+from holdline_cli._store.versions import open_file
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import FileError
+from holdline_cli._support.sheet import Sheet
+
+if TYPE_CHECKING:
+    from holdline_cli._solver.proving import Proved
+
+_SOLVED = ("size", "rules", "winner", "moves_left", "rows", "games", "table")
+_STORED = ("size", "rules", "max_length", "winner", "moves_left", "rows", "bytes", "table", "error")
+_VERIFIED = ("file", "kind", "size", "rules", "max_length", "path", "winner", "rows", "result")
+_PROVED = ("path", "winner", "best_move", "nodes", "proof")
+
+
+def solve(solver: Solver, target: Path | None, budget: Budget) -> Sheet:
+    names = (*_SOLVED, *(["max_length"] if solver.variant.max_length else []), "grundy")
+    return sheet_of(names, [_described(open_file(solver.solve(target, budget)))], solver.variant)
+
+
+def prove(
+    solver: Solver, asked: Asked, proof: Path | None, scheduler: str | None, budget: Budget
+) -> Sheet:
+    with budget.paused():
+        from holdline_cli._solver import proving
+    proved = proving.prove(solver, asked.position, proof, scheduler, budget)
+    return _proved_sheet([proved], asked.notation, proof)
+
+
+@contextlib.contextmanager
+def prove_openings(
+    solver: Solver, notation: str, proof: Path | None, scheduler: str | None, budget: Budget
+) -> Iterator[Sheet]:
+    """A row for each first line. The work is kept until the block has delivered them."""
+    with budget.paused():
+        from holdline_cli._solver import proving
+    with proving.prove_openings(solver, proof, scheduler, budget) as openings:
+        yield _proved_sheet(openings, notation, proof)
+
+
+def verify(solver: Solver, budget: Budget) -> Sheet:
+    opened = open_file(solver.file(budget).file.path)  # as it is now, not as it was first read
+    # Each check is imported alone, so that a proof's has nothing to do with the engine.
+    if isinstance(opened, Proof):
+        from holdline_cli._check.proof import check_proof
+
+        check_proof(opened, solver.resources, budget)
+    else:
+        from holdline_cli._check.table import check_table
+
+        check_table(opened, solver.resources, budget)
+    passed = {"file": str(opened.file.path), "kind": opened.file.kind, "result": "ok"}
+    return sheet_of(_VERIFIED, [_described(opened) | passed])
+
+
+def tables(only: Variant | None) -> Sheet:
+    rows: list[Cells] = []
+    for path in sorted(home_folder().glob(stored_table(only).name if only else "*.parquet")):
+        try:
+            rows.append(_described(open_file(path)))
+        except FileError as error:
+            rows.append({"table": str(path), "error": str(error)})
+    return sheet_of(_STORED, rows)
+
+
+def _described(opened: Table | Proof) -> Cells:
+    """What a file says of itself. It is then closed."""
+    variant, file = opened.variant, opened.file
+    file.close()
+    cells: Cells = {"size": variant.size, "rules": variant.rules, "max_length": variant.max_length}
+    cells |= {"rows": file.rows, "bytes": file.size, "table": str(file.path)}
+    if isinstance(opened, Proof):
+        return cells | {"path": opened.claims[0].path, "winner": opened.claims[0].winner}
+    summary = opened.summary
+    return cells | summary._asdict() | {"winner": variant.winner_after(summary.moves_left)}
+
+
+def _proved_sheet(proved: Sequence["Proved"], notation: str, proof: Path | None) -> Sheet:
+    rows: list[Cells] = [
+        {
+            "path": each.position.path(notation),
+            "winner": each.winner,
+            "best_move": each.best_move and each.best_move.name(notation),
+            "nodes": each.nodes,
+            "proof": str(proof) if proof else None,
+        }
+        for each in proved
+    ]
+    return sheet_of(_PROVED, rows)

@@ -1,0 +1,180 @@
+"""The questions about a path. Each finds typed values for many positions, and then makes rows."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from holdline_cli._game.notation import Move, Player, path_name, player_after
+from holdline_cli._game.parsing import parse_path
+from holdline_cli._game.position import Position
+from holdline_cli._reports.columns import Cells, cells_of, sheet_of
+from holdline_cli._solver.answer import Answer, Line, require_settled
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.sheet import Sheet
+
+_Found = TypeVar("_Found")
+
+
+class Asked(NamedTuple):
+    """A position that a user has typed, and the notation to answer in."""
+
+    position: Position
+    notation: str = "a1"
+    lists_dots: bool = False
+
+    @classmethod
+    def read(cls, text: str, start: Position, notation: str | None, in_kind: bool) -> "Asked":
+        """With `in_kind` and no notation, a path in number pairs is answered in pairs."""
+        typed = parse_path(text)
+        answer_in = notation or (typed.notation if in_kind else "a1")
+        return cls(start.play(typed, notation), answer_in, typed.lists_dots)
+
+
+class Question(NamedTuple, Generic[_Found]):
+    """`find` raises what left a value unsettled."""
+
+    columns: tuple[str, ...]
+    find: Callable[[Solver, Sequence[Position], Budget], list[_Found]]
+    rows: Callable[[Asked, _Found], list[Cells]]
+
+    def ask(self, solver: Solver, position: Position, budget: Budget) -> _Found:
+        return self.find(solver, [position], budget)[0]
+
+    def sheet(self, asked: Asked, found: _Found) -> Sheet:
+        return sheet_of(self.columns, self.rows(asked, found), asked.position.variant)
+
+
+class ReviewedMove(NamedTuple):
+    number: int
+    move: Move
+    winner_before: Player | None
+    winner_after: Player | None
+    best_move: Move
+
+    @property
+    def player(self) -> Player:
+        return player_after(self.number - 1)
+
+    @property
+    def is_blunder(self) -> bool:
+        return self.winner_before != self.winner_after
+
+
+def _outcomes(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Answer]:
+    answers = solver.answers(positions, budget)
+    require_settled(answers)
+    return answers
+
+
+def _outcome_rows(asked: Asked, answer: Answer) -> list[Cells]:
+    position = asked.position
+    to_move = None if answer.moves_left == 0 else player_after(len(position.moves))
+    return [{"path": position.path(asked.notation), "to_move": to_move, **cells_of(answer)}]
+
+
+def _best_play(
+    solver: Solver, positions: Sequence[Position], budget: Budget
+) -> list[tuple[Answer, Line]]:
+    answers, lines = _outcomes(solver, positions, budget), solver.lines(positions, budget)
+    if not all(line.is_whole for line in lines):
+        budget.listener.say(
+            "The time limit came before the end of perfect play, so `line` is empty."
+        )
+    return list(zip(answers, lines, strict=True))
+
+
+def _best_move_rows(asked: Asked, found: tuple[Answer, Line]) -> list[Cells]:
+    answer, (moves, is_whole) = found
+    (row,) = _outcome_rows(asked, answer)
+    row["best_move"] = moves[0].name(asked.notation) if moves else None
+    row["line"] = path_name(moves, asked.notation) if moves and is_whole else None
+    return [row]
+
+
+def _moves(
+    solver: Solver, positions: Sequence[Position], budget: Budget
+) -> list[dict[Move, Answer]]:
+    ranked = solver.ranked_moves(positions, budget)
+    for answers in ranked:
+        require_settled(answers.values())
+    return ranked
+
+
+def _move_rows(asked: Asked, answers: dict[Move, Answer]) -> list[Cells]:
+    path, mover = asked.position.path(asked.notation), asked.position.to_move
+    return [
+        {
+            "path": path,
+            "move": move.name(asked.notation),
+            "result": "win" if answer.winner == mover else "loss",
+            **cells_of(answer),
+        }
+        for move, answer in answers.items()
+    ]
+
+
+def _reviews(
+    solver: Solver, positions: Sequence[Position], budget: Budget
+) -> list[list[ReviewedMove]]:
+    games = [position.stages() for position in positions]
+    answers = iter(_outcomes(solver, [stage for game in games for stage in game], budget))
+    before_moves = [stage for game in games for stage in game[:-1]]
+    best_moves = filter(None, solver.best_moves(before_moves, budget))
+    reviews = []
+    for position in positions:
+        played = len(position.moves)
+        winners = [answer.winner for answer in islice(answers, played + 1)]
+        columns = position.moves, winners, winners[1:], islice(best_moves, played)
+        reviews.append(list(map(ReviewedMove, range(1, played + 1), *columns)))
+    return reviews
+
+
+def _review_rows(asked: Asked, review: list[ReviewedMove]) -> list[Cells]:
+    return [
+        {
+            "number": each.number,
+            "player": each.player,
+            "move": each.move.name(asked.notation),
+            "winner_before": each.winner_before,
+            "winner_after": each.winner_after,
+            "verdict": "blunder" if each.is_blunder else "ok",
+            "best_move": each.best_move.name(asked.notation),
+        }
+        for each in review
+    ]
+
+
+_OUTCOME = ("path", "to_move", "winner", "moves_left")
+_REVIEW = ("number", "player", "move", "winner_before", "winner_after", "verdict", "best_move")
+
+OUTCOME = Question((*_OUTCOME, "grundy"), _outcomes, _outcome_rows)
+BEST_MOVE = Question((*_OUTCOME, "best_move", "line", "grundy"), _best_play, _best_move_rows)
+MOVES = Question(("path", "move", "result", "winner", "moves_left", "grundy"), _moves, _move_rows)
+REVIEW = Question(_REVIEW, _reviews, _review_rows)
+
+QUESTIONS: dict[str, Question[Any]] = {
+    "outcome": OUTCOME,
+    "best_move": BEST_MOVE,
+    "moves": MOVES,
+    "review": REVIEW,
+}
+
+
+def openings(solver: Solver, distinct: bool, budget: Budget) -> dict[Move, Answer]:
+    """The first lines, best first, or with `distinct` one for each group of turns and mirrors."""
+    solver.table(budget)  # refuses a board that has none, rather than searching
+    answers, standard = MOVES.ask(solver, solver.start, budget), solver.variant.standard_opening
+    return {move: answers[move] for move in answers if not distinct or move == standard(move)}
+
+
+def openings_sheet(solver: Solver, distinct: bool, notation: str, budget: Budget) -> Sheet:
+    rows: list[Cells] = [
+        {
+            "move": move.name(notation),
+            "same_as": solver.variant.standard_opening(move).name(notation),
+            **cells_of(answer),
+        }
+        for move, answer in sorted(openings(solver, distinct, budget).items())
+    ]
+    return sheet_of(("move", "winner", "moves_left", "same_as", "grundy"), rows, solver.variant)

@@ -1,0 +1,1 @@
+"""The core: typed answers about a position, from a table, a proof or a search."""

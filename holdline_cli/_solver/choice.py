@@ -1,0 +1,66 @@
+"""Which move is best: the fastest win, else the longest resistance, and then the first by name.
+
+Where lengths are unknown, it is a proved win, else the move that looks the most stubborn.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from holdline_cli._game.notation import Move
+from holdline_cli._game.position import Position
+from holdline_cli._game.variant import Variant
+from holdline_cli._solver.answer import Answer
+from holdline_cli._support.arrays import Array, reduce_groups
+
+NO_MOVE = -1
+
+
+@cache
+def merits(variant: Variant) -> Array:
+    """The merit of a move, at the `moves_left` after it."""
+    return np.array([variant.merit(left) for left in range(variant.dot_count)], np.int8)
+
+
+def best_places(moves_left_after: Array, counts: Array, variant: Variant) -> Array:
+    """Where the best move stands, or NO_MOVE, for positions that have `counts` moves each.
+
+    Each position's moves follow those of the one before, in the order of their names.
+    """
+    total = len(moves_left_after)
+    ranks = merits(variant)[moves_left_after].astype(np.int64) * total + np.arange(total)[::-1]
+    best = reduce_groups(np.maximum, ranks, counts, 0)
+    return np.where(counts > 0, total - 1 - best % max(total, 1), NO_MOVE)
+
+
+def best_move(
+    position: Position,
+    moves_left_after: Sequence[int] | None,
+    winning_move: Callable[[], Move | None],
+    stubborn_move: Callable[[Position], Move],
+) -> Move | None:
+    """The best move in one position, with no more work than is needed to know it."""
+    if position.is_over:
+        return None
+    if moves_left_after is None:
+        return winning_move() or stubborn_move(position)
+    counts = np.array([len(moves_left_after)])
+    (place,) = best_places(np.array(moves_left_after), counts, position.variant).tolist()
+    return position.legal_moves[int(place)]
+
+
+def best_first(
+    position: Position, answers: Mapping[Move, Answer], best: Move | None
+) -> dict[Move, Answer]:
+    """Wins, then unsettled moves, then losses. An unknown length ranks as the longest game."""
+    variant, mover = position.variant, position.to_move
+
+    def rank(move: Move) -> tuple[int, bool, int]:
+        winner, moves_left = answers[move][:2]
+        length = variant.dot_count if moves_left is None else moves_left
+        if winner == mover:
+            return 0, move != best, length
+        return 2 if winner else 1, move != best, -length
+
+    return {move: answers[move] for move in sorted(answers, key=rank)}

@@ -1,0 +1,107 @@
+"""Proving who wins by search, whatever tables there are, and writing the winner's strategy."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from holdline_cli._engine.compiler import explaining_compiles
+from holdline_cli._engine.search.base import Search
+from holdline_cli._engine.search.local import LocalSearch
+from holdline_cli._engine.search.openings import Journal, decide_openings
+from holdline_cli._game.notation import Move, Player, player_after
+from holdline_cli._game.position import Position
+from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.sources import SearchSource
+from holdline_cli._store.places import check_target, stored_table
+from holdline_cli._store.proof import Claim, write_proof
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import OptionError
+
+
+class Proved(NamedTuple):
+    position: Position
+    winner: Player
+    best_move: Move | None
+    nodes: int
+
+    @property
+    def winning_move(self) -> Move | None:
+        return self.best_move if self.winner == self.position.to_move else None
+
+    @property
+    def claim(self) -> Claim:
+        opening = None if self.position.moves else self.winning_move
+        return Claim(self.position.path(), self.winner, opening and opening.name())
+
+
+def prove(
+    solver: Solver, position: Position, proof: Path | None, scheduler: str | None, budget: Budget
+) -> Proved:
+    with _new_search(solver, proof, scheduler, budget) as search:
+        before = budget.nodes
+        with budget.searching():
+            move = search.winning_move(position, budget)
+        proved = _proved(search, position, move, budget.nodes - before)
+        if proof:
+            _write(solver, search, [proved], proof, budget)
+    return proved
+
+
+@contextlib.contextmanager
+def prove_openings(
+    solver: Solver, proof: Path | None, scheduler: str | None, budget: Budget
+) -> Iterator[list[Proved]]:
+    """Prove each first line. The work is kept until the block has delivered it."""
+    kept_in = stored_table(solver.variant).with_suffix(".openings")
+    journal = Journal(kept_in, solver.variant, budget.listener)
+    with _new_search(solver, proof, scheduler, budget) as search:
+        openings = [_proved(search, *found) for found in decide_openings(search, journal, budget)]
+        if proof:
+            wins = (each.position.moves[0] for each in openings if each.winner == "first")
+            start = _proved(search, solver.start, next(wins, None), 0)
+            _write(solver, search, [start, *openings], proof, budget)
+    yield openings
+    journal.discard()
+
+
+@contextlib.contextmanager
+def _new_search(
+    solver: Solver, proof: Path | None, scheduler: str | None, budget: Budget
+) -> Iterator[Search]:
+    with explaining_compiles(budget.listener), contextlib.ExitStack() as stack:
+        if proof:
+            stack.enter_context(solver.replacing(proof))
+            check_target(proof, "proof")
+        with budget.paused():
+            if scheduler is None:
+                search: Search = LocalSearch(solver.variant, solver.resources)
+            else:
+                search = stack.enter_context(_cluster(solver, scheduler, budget))
+        yield search
+
+
+def _cluster(
+    solver: Solver, scheduler: str, budget: Budget
+) -> contextlib.AbstractContextManager[Search]:
+    try:
+        from holdline_cli._engine.search.cluster import connected
+    except ImportError as error:
+        raise OptionError(
+            "--scheduler needs Dask: install holdline with its `cluster` extra"
+        ) from error
+    return connected(scheduler, solver.variant, solver.resources, budget.listener)
+
+
+def _proved(search: Search, position: Position, winning_move: Move | None, nodes: int) -> Proved:
+    winner = position.winner or player_after(len(position.moves) + (not winning_move))
+    best_move = SearchSource(search).best_move(position, lambda: winning_move)
+    return Proved(position, winner, best_move, nodes)
+
+
+def _write(
+    solver: Solver, search: Search, proved: Sequence[Proved], proof: Path, budget: Budget
+) -> None:
+    with budget.searching():
+        rows = search.proof_rows({each.position: each.winning_move for each in proved}, budget)
+    write_proof(proof, solver.variant, [each.claim for each in proved], rows)

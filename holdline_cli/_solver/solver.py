@@ -1,0 +1,236 @@
+"""The solver: the one place that the commands and the API ask.
+
+Tables, engines and NumPy are imported when they are needed, as each is slow to load.
+"""
+
+import contextlib
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from holdline_cli._game.notation import Move
+from holdline_cli._game.position import Position
+from holdline_cli._game.variant import MOST_DOTS_IN_A_TABLE, Variant
+from holdline_cli._solver.answer import Answer, Line
+from holdline_cli._store.places import home_folder, make_home_folder, shipped_table, stored_table
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import FileError, LimitError
+from holdline_cli._support.files import check_writable, is_same_file
+from holdline_cli._support.locking import Turns
+from holdline_cli._support.machine import Resources
+
+if TYPE_CHECKING:
+    from holdline_cli._solver.sources import Source
+    from holdline_cli._store.proof import Proof
+    from holdline_cli._store.table import Table
+
+# Boards up to this size take about a second to solve, so a query does it unasked.
+_SOLVED_UNASKED_DOTS = 20
+
+
+class Solver:
+    """Answers for one variant. It does no work until asked, and threads may share it.
+
+    Each call brings its own `Budget`. What is asked of many positions at once is much quicker from
+    a table than asking of each.
+    """
+
+    def __init__(
+        self,
+        variant: Variant,
+        resources: Resources | None = None,
+        file: "Table | Proof | None" = None,
+    ) -> None:
+        self.variant, self.resources = variant, resources or Resources()
+        self.start = Position.start(variant)
+        self._is_named, self._file = file is not None, file and self._checked(file)
+        self._source: Source | None = None
+        self._file_turns, self._source_turns = Turns(), Turns()
+
+    @classmethod
+    def parse(
+        cls,
+        size: str | int | None,
+        rules: str | None,
+        max_length: int | None,
+        table: Path | None,
+        resources: Resources,
+    ) -> "Solver":
+        """Read the options as users give them. A named file fills in those that are left out."""
+        variant = Variant.parse(size, rules, max_length)
+        if table is None:
+            return cls(variant, resources)
+        own = (file := _open(table)).variant
+        variant = Variant.parse(size or own.size, rules or own.rules, max_length or own.max_length)
+        return cls(variant, resources, file)
+
+    def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
+        """Who wins. What the budget or a proof does not reach is unsettled."""
+        return self.source(budget).answers(positions, budget)
+
+    def answer(self, position: Position, budget: Budget) -> Answer:
+        return self.answers([position], budget)[0]
+
+    def ranked_moves(
+        self, positions: Sequence[Position], budget: Budget
+    ) -> list[dict[Move, Answer]]:
+        """For each position, the answer after each legal move, with the best move first."""
+        return self.source(budget).ranked_moves(positions, budget)
+
+    def moves(self, position: Position, budget: Budget) -> dict[Move, Answer]:
+        return self.ranked_moves([position], budget)[0]
+
+    def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
+        """None where the game is over. A move is never guessed: what prevents it is raised."""
+        return self.source(budget).best_moves(positions, budget)
+
+    def best_move(self, position: Position, budget: Budget) -> Move | None:
+        return self.best_moves([position], budget)[0]
+
+    def lines(self, positions: Sequence[Position], budget: Budget) -> list[Line]:
+        """Best play from each position on. Only running out before a first move raises."""
+        ends, going = list(positions), list(range(len(positions)))
+        try:
+            while going:
+                moves = self.best_moves([ends[place] for place in going], budget)
+                for place, move in zip(going, moves, strict=True):
+                    ends[place] = ends[place].after(move) if move else ends[place]
+                going = [place for place, move in zip(going, moves, strict=True) if move]
+        except LimitError:
+            if ends == list(positions):
+                raise
+        return [
+            Line(end.moves[len(start.moves) :], end.is_over)
+            for start, end in zip(positions, ends, strict=True)
+        ]
+
+    def source(self, budget: Budget) -> "Source":
+        """The named file, else a table, else a search. Finding it costs the budget no time."""
+        if source := self._source:
+            return source
+        with budget.paused(), self._source_turns.taken(budget.check_cancelled):
+            source = self._source = self._source or self._find_source(budget)
+        return source
+
+    def file(self, budget: Budget) -> "Table | Proof":
+        """The named file, else the stored or the shipped table, else one solved on the spot."""
+        with self._file_turns.taken(budget.check_cancelled):
+            if not (file := self._file):
+                file = self._checked(_open(self._table_path(budget)))
+                self._file, self._source = file, None  # a search gives way to it
+        return file
+
+    def table(self, budget: Budget) -> "Table":
+        from holdline_cli._store.table import Table
+
+        if not isinstance(file := self.file(budget), Table):
+            raise FileError(f"{file.file.path} is a proof, and this needs a whole table")
+        return file
+
+    def solve(self, target: Path | None, budget: Budget) -> Path:
+        """Write the table to `target`, or to where queries find it, and say where that is."""
+        from holdline_cli._solver.solving import solve
+
+        if target is None:
+            make_home_folder()
+            target = stored_table(self.variant)
+        with self.replacing(target):
+            solve(self.variant, target, self.resources, budget)
+        return target
+
+    @contextlib.contextmanager
+    def replacing(self, target: Path) -> Iterator[None]:
+        """If `target` is the solver's own file, let go of it for the block, and read it anew."""
+        own = self._file.file if self._file else None
+        if is_own := own is not None and is_same_file(own.path, target):
+            own.close()
+        yield
+        if self._is_named and is_own:
+            self._file, self._source = self._checked(_open(target)), None
+        elif not self._is_named and is_same_file(stored_table(self.variant), target):
+            self._file = self._source = None
+
+    def _find_source(self, budget: Budget) -> "Source":
+        from holdline_cli._solver.sources import ProofSource, SearchSource, TableSource
+
+        if self._is_named or self._existing_table() or self._is_quick:
+            from holdline_cli._store.proof import Proof
+
+            with contextlib.suppress(_NowhereToSolveError):
+                if self._is_named and isinstance(self._file, Proof):
+                    return ProofSource(self._file, self.resources)
+                return TableSource(self.table(budget), self.resources)
+        elif self.variant.dot_count <= MOST_DOTS_IN_A_TABLE:
+            budget.listener.say(f"No table for {self.variant}, so searching. {self._how_to_solve}")
+        from holdline_cli._engine.compiler import explaining_compiles
+        from holdline_cli._engine.search.local import LocalSearch
+
+        with explaining_compiles(budget.listener):
+            return SearchSource(LocalSearch(self.variant, self.resources))
+
+    def _existing_table(self) -> Path | None:
+        for path in (stored_table(self.variant), shipped_table(self.variant)):
+            with contextlib.suppress(OSError):  # as for a home that cannot even be entered
+                if path.exists():
+                    return path
+        return None
+
+    def _table_path(self, budget: Budget) -> Path:
+        if existing := self._existing_table():
+            return existing
+        if not self._is_quick:
+            raise FileError(
+                f"there is no table for {self.variant}. {self._how_to_solve} "
+                f"`holdline prove {self.variant.options} --all-openings` needs none."
+            )
+        from holdline_cli._solver.solving import solve
+
+        say, path = budget.listener.say, stored_table(self.variant)
+        try:
+            make_home_folder()
+            check_writable(path)
+            say(f"Building the table for {self.variant}, once, in {home_folder()}.")
+            solve(self.variant, path, self.resources, budget, keep_existing=True)
+        except FileError as refusal:
+            say(f"Solving {self.variant} without keeping its table: {refusal}.")
+            try:
+                path = Path(tempfile.mkdtemp(prefix="holdline-"), path.name)
+                weakref.finalize(self, shutil.rmtree, path.parent, ignore_errors=True)
+                solve(self.variant, path, self.resources, budget)
+            except (OSError, FileError) as error:
+                raise _NowhereToSolveError(str(refusal)) from error
+        return path
+
+    @property
+    def _is_quick(self) -> bool:
+        return self.variant.dot_count <= _SOLVED_UNASKED_DOTS
+
+    @property
+    def _how_to_solve(self) -> str:
+        if self.variant.dot_count > MOST_DOTS_IN_A_TABLE:
+            return (
+                f"`holdline solve` builds tables for boards of up to {MOST_DOTS_IN_A_TABLE} dots."
+            )
+        return f"`holdline solve {self.variant.options}` builds one."
+
+    def _checked(self, file: "Table | Proof") -> "Table | Proof":
+        if file.variant != self.variant:
+            raise FileError(
+                f"{file.file.path} is for other rules: found {file.variant}, expected "
+                f"{self.variant}. Use options that match it, or run "
+                f"`holdline solve {self.variant.options}`"
+            )
+        return file
+
+
+class _NowhereToSolveError(FileError):
+    """Neither the home folder nor a temporary one takes a table, so only a search can answer."""
+
+
+def _open(path: Path) -> "Table | Proof":
+    from holdline_cli._store.versions import open_file
+
+    return open_file(path)

@@ -1,0 +1,73 @@
+"""Where tables are kept, and what a new file may be written over."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.errors import FileError, OptionError
+from holdline_cli._support.files import check_writable, reason
+from holdline_cli._support.sheet import format_named_by
+
+
+def home_folder() -> Path:
+    if chosen := os.environ.get("HOLDLINE_HOME"):
+        return Path(chosen).expanduser()
+    import platformdirs
+
+    return platformdirs.user_data_path("holdline", appauthor=False)
+
+
+def make_home_folder() -> None:
+    try:
+        home_folder().mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(
+            f"cannot make the folder {home_folder()}: {reason(error)}. "
+            "Set HOLDLINE_HOME to a folder that you can write to"
+        ) from error
+
+
+def stored_table(variant: Variant) -> Path:
+    """Where queries find a table from any folder."""
+    limit = f"-max{variant.max_length}" if variant.max_length else ""
+    return home_folder() / f"{variant.size}-{variant.rules}{limit}.parquet"
+
+
+def shipped_table(variant: Variant) -> Path:
+    """Where the package has a table, which spares the first query a compile."""
+    return Path(__file__).with_name(stored_table(variant).name)
+
+
+def check_target(path: Path, kind: str) -> None:
+    """Keep a slip of `-o` from replacing a user's sheet, or a file that took long to make.
+
+    A table may give way to a table, a proof to a proof, and a sheet to rows.
+    """
+    if kind != "rows" and (
+        format_named_by(path.name) not in (None, "parquet") or path == Path("-")
+    ):
+        raise OptionError(
+            f"-o names the {kind}, a Parquet file, so it cannot be {path}. "
+            "For the rows, use --format and `> FILE`"
+        )
+    check_writable(path)
+    if (found := _kind_of(path)) in {"table", "proof"} - {kind}:
+        raise OptionError(
+            f"-o would write over the {found} {path}: delete it, or name another file"
+        )
+
+
+def _kind_of(path: Path) -> str | None:
+    with contextlib.suppress(OSError, FileError):
+        if path.is_file() and is_parquet(path):
+            from holdline_cli._store.container import Container
+
+            with contextlib.closing(Container(path)) as file:
+                return file.kind
+    return None
+
+
+def is_parquet(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(4) == b"PAR1"

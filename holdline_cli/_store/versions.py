@@ -1,0 +1,31 @@
+"""Opening a table or a proof of any released format version."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from holdline_cli._store.container import Container
+from holdline_cli._store.proof import Proof
+from holdline_cli._store.table import Table
+
+# A new format adds a reader. None is ever taken away.
+_READERS: dict[str, dict[int, Callable[[Container], Table | Proof]]] = {
+    "table": {1: Table},
+    "proof": {1: Proof},
+}
+
+
+def open_file(path: Path) -> Table | Proof:
+    file = Container(path)
+    try:
+        if not (readers := _READERS.get(file.kind)):
+            raise file.damaged("its metadata calls it neither a table nor a proof")
+        if file.version > max(readers):
+            raise file.too_new(max(readers))
+        if file.version not in readers:
+            raise file.damaged("its metadata has no known format version")
+        file.check_metadata()
+        with file.reading():
+            return readers[file.version](file)
+    except BaseException:
+        file.close()
+        raise
