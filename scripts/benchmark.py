@@ -2,7 +2,10 @@
 
 import os
 import random
+import re
 import shlex
+import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -14,7 +17,7 @@ from typing import NamedTuple
 
 import click
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).absolute().parent.parent
 PLAIN_SOLVER = ROOT / "tests" / "plain_solver.py"
 
 
@@ -24,10 +27,34 @@ class Run(NamedTuple):
     output: str
 
 
-def measure(command: Sequence[object]) -> Run:
+class Peers(NamedTuple):
+    """The commands of the C++ solvers, or None for one that could not be built."""
+
+    baseline: str | None
+    wide: str | None
+
+
+def built(name: str) -> str | None:
+    flags = ["-O3", "-march=native", "-std=c++17", "-Wno-psabi"]
+    compiler, program = shlex.split(os.environ.get("CXX", "g++")), Path(name).absolute()
+    try:
+        subprocess.run(
+            [*compiler, *flags, ROOT / "scripts" / f"{name}.cpp", "-o", program], check=True
+        )
+    except (OSError, subprocess.CalledProcessError) as error:
+        click.echo(f"Going on without {name}.cpp, which did not build: {error}", err=True)
+        return None
+    return shlex.quote(str(program))
+
+
+def measure(command: Sequence[object], **settings: object) -> Run:
+    """Run a command, with any further settings in its environment."""
+    environment = os.environ | {name: str(value) for name, value in settings.items()}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         began = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=messages)
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=output, stderr=messages, env=environment
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - began, status
         output.seek(0)
@@ -61,44 +88,53 @@ def timed(arguments: str, rounds: int = 1, note: str = "") -> None:
     report(f"`{arguments}`", in_turn([holdline(arguments)], rounds)[0], note)
 
 
-def race(peer: str | None, theirs: str, ours: Sequence[str], rounds: int) -> tuple[Run | None, Run]:
-    """Time the peer's command beside ours, and give its run and that of the first of ours."""
-    commands = [shlex.split(f"{peer} {theirs}")] if peer else []
-    runs = in_turn([*commands, *map(holdline, ours)], rounds)
-    yardstick = runs.pop(0) if peer else None
-    if yardstick:
-        report(f"peer: `{theirs}`", yardstick)
-    for arguments, run in zip(ours, runs, strict=True):
-        report(f"`{arguments}`", run, times_as_fast(run, yardstick) if yardstick else "")
-    return yardstick, runs[0]
+def race(theirs: dict[str, str | None], job: str, ours: Sequence[str], rounds: int) -> list[Run]:
+    """Time a job of the peers beside our commands. Give our first run, and then theirs."""
+    peers = {name: shlex.split(f"{peer} {job}") for name, peer in theirs.items() if peer}
+    runs = in_turn([*peers.values(), *map(holdline, ours)], rounds)
+    yardsticks = dict(zip(peers, runs, strict=False))
+    for name, yardstick in yardsticks.items():
+        report(f"`{name} {job}`", yardstick)
+    for arguments, run in zip(ours, runs[len(peers) :], strict=True):
+        ratios = (f"{times_as_fast(run, each)} as {name}" for name, each in yardsticks.items())
+        report(f"`{arguments}`", run, ", ".join(ratios))
+    return [runs[len(peers)], *yardsticks.values()]
 
 
 def times_as_fast(run: Run, yardstick: Run) -> str:
     return f"{yardstick.seconds / run.seconds:.1f} times as fast"
 
 
-def check_agreement(ours: Run, peer: Run | None, columns: int) -> None:
+def check_agreement(ours: Run, peers: Sequence[Run], columns: int) -> None:
     """A time is worth comparing only if the answers are the same."""
 
     def openings(lines: list[str]) -> list[list[str]]:
         rows = [line.split(",") for line in lines]
         return sorted([*sorted(row[0].split("-")), *row[1:columns]] for row in rows)
 
-    if peer and openings(ours.output.splitlines()[1:]) != openings(peer.output.splitlines()):
-        raise click.ClickException("the peer gives other answers")
+    for peer in peers:
+        if openings(ours.output.splitlines()[1:]) != openings(peer.output.splitlines()):
+            raise click.ClickException("a peer gives other answers")
 
 
-def small(peer: str | None) -> None:
+def small(peers: Peers) -> None:
     plain = measure([sys.executable, PLAIN_SOLVER])
     report("plain Python search of 4x4", plain)
     (solve,) = in_turn([holdline("solve")], 7)
     report("`solve`", solve, times_as_fast(solve, plain))
     bare = [sys.executable, "-c", "import click, pyarrow.parquet"]
-    imports, query = in_turn([bare, holdline("best-move --path a1-b1")], 21)
-    report("`import click, pyarrow.parquet`", imports)
-    report(
-        "`best-move --path a1-b1`", query, f"{query.seconds / imports.seconds:.2f} times as long"
+    query = holdline("best-move --path a1-b1")
+    # Nothing can be made inside a file, even by the superuser, so each of these is a first run.
+    nowhere = PLAIN_SOLVER / "nowhere"
+    homeless = dict.fromkeys(
+        ("HOME", "XDG_CACHE_HOME", "HOLDLINE_HOME", "NUMBA_CACHE_DIR"), nowhere
     )
+    rounds = [(measure(bare), measure(query), measure(query, **homeless)) for _ in range(21)]
+    imports, *queries = map(middle, zip(*rounds, strict=True))
+    report("`import click, pyarrow.parquet`", imports)
+    for job, run in zip(("", ", the first, with no home to write to"), queries, strict=True):
+        ratio = f"{run.seconds / imports.seconds:.2f} times as long"
+        report(f"`best-move --path a1-b1`{job}", run, ratio)
 
 
 def write_paths(name: str, side: int, rows: int) -> None:
@@ -116,7 +152,7 @@ def write_paths(name: str, side: int, rows: int) -> None:
             stream.write(f"{number},{move} {rest}\n")
 
 
-def sheets(peer: str | None) -> None:
+def sheets(peers: Peers) -> None:
     for rows, rounds in ((100_000, 3), (1_000_000, 1)):
         write_paths(f"{rows}.csv", 4, rows)
         timed(f"outcome --input {rows}.csv -o out.csv", rounds)
@@ -128,9 +164,10 @@ def sheets(peer: str | None) -> None:
     timed("export --all -o out.csv")
 
 
-def table(peer: str | None, size: str, slot_bits: int, rounds: int) -> None:
+def table(peers: Peers, size: str, slot_bits: int, rounds: int) -> None:
     solves = [f"solve --size {size}", f"solve --size {size} --threads 1"]
-    theirs, ours = race(peer, f"table {size.replace('x', ' ')} {slot_bits}", solves, rounds)
+    job = f"table {size.replace('x', ' ')} {slot_bits}"
+    ours, *theirs = race({"baseline": peers.baseline}, job, solves, rounds)
     solved = ours.output.splitlines()[1].split(",")
     length, classes = Path(solved[6]).stat().st_size, int(solved[4])
     click.echo(
@@ -139,13 +176,13 @@ def table(peer: str | None, size: str, slot_bits: int, rounds: int) -> None:
     check_agreement(measure(holdline(f"openings --size {size}")), theirs, columns=3)
 
 
-def tables(peer: str | None) -> None:
-    table(peer, "5x5", 22, rounds=5)
-    table(peer, "6x5", 27, rounds=1)
+def tables(peers: Peers) -> None:
+    table(peers, "5x5", 22, rounds=5)
+    table(peers, "6x5", 27, rounds=1)
 
 
-def largest(peer: str | None) -> None:
-    table(peer, "6x6", 30, rounds=1)
+def largest(peers: Peers) -> None:
+    table(peers, "6x6", 30, rounds=1)
     timed("best-move --size 6x6", 5)
     for command in ("openings", "stats", "verify"):
         timed(f"{command} --size 6x6")
@@ -153,22 +190,74 @@ def largest(peer: str | None) -> None:
     timed("outcome --size 6x6 --input 10000.csv -o out.csv")
 
 
-def search(peer: str | None) -> None:
+def search(peers: Peers) -> None:
     openings = "prove --size 6x6 --all-openings"
-    theirs, ours = race(peer, "prove 6 6 27", [openings, f"{openings} --threads 1"], 3)
+    ours, *theirs = race(peers._asdict(), "prove 6 6 27", [openings, f"{openings} --threads 1"], 3)
     check_agreement(ours, theirs, columns=2)
-    race(peer, "prove 8 8 28 a4-h4", ["prove --size 8x8 -o proof.parquet"], 3)
+    proof = "prove --size 8x8 -o proof.parquet"
+    race(peers._asdict(), "prove 8 8 28 a4-h4", [f"{proof} --threads 1", proof], 3)
     timed("verify proof.parquet")
 
 
-PARTS: dict[str, Callable[[str | None], None]] = {
-    part.__name__: part for part in (small, sheets, tables, search, largest)
+def resume(peers: Peers) -> None:
+    """Stop a solve in each of its passes, and time the run that finishes it."""
+    arguments = "solve --size 6x5 --memory 900MB -o resumed.parquet"
+    report(f"`{arguments}`", fresh := measure(holdline(arguments)))
+    whole = Path("resumed.parquet").read_bytes()
+    for share in (0.1, 0.25, 0.7):
+        stopped = subprocess.Popen(holdline(arguments), stdout=subprocess.DEVNULL)
+        time.sleep(share * fresh.seconds)
+        stopped.send_signal(signal.SIGKILL)
+        if stopped.wait() == 0:
+            raise click.ClickException("the solve ended before it could be stopped")
+        run = measure(holdline(arguments))
+        if Path("resumed.parquet").read_bytes() != whole:
+            raise click.ClickException("a resumed solve wrote another table")
+        note = f"{run.seconds / fresh.seconds:.2f} times as long"
+        report(f"the same, resumed after a kill at {share:.0%} of that time", run, note)
+
+
+def caps(peers: Peers) -> None:
+    """Run each job under a low cap, or the one that its refusal names, and compiling afresh."""
+    measure(holdline("solve --size 5x5"))
+    write_paths("20000.csv", 5, 20_000)
+    for job, cap in CAPPED_JOBS:
+        arguments = f"{job} --size 5x5 --memory"
+        shutil.rmtree("unused-cache", ignore_errors=True)
+        try:
+            run = measure(holdline(f"{arguments} {cap}MB"), NUMBA_CACHE_DIR="unused-cache")
+        except click.ClickException as refusal:
+            if not (figure := re.search("needs about ([0-9]+) MB", refusal.message)):
+                raise
+            cap = int(figure[1])
+            run = measure(holdline(f"{arguments} {cap}MB"), NUMBA_CACHE_DIR="unused-cache")
+        report(f"`{arguments} {cap}MB`", run, "kept" if run.megabytes <= cap else "NOT KEPT")
+
+
+CAPPED_JOBS = [
+    ("best-move", 1),
+    ("show --hints -o out.png", 1),
+    ("review --input 20000.csv -o out.csv", 1),
+    ("review --input 20000.csv -o out.csv", 350),
+    ("moves --input 20000.csv -o out.parquet", 1),
+    ("moves --input 20000.csv -o out.parquet", 450),
+    ("moves --input 20000.csv -o out.xlsx", 360),
+    ("export --depth 4 -o out.csv", 300),
+    ("export --depth 4 -o out.parquet", 450),
+    ("stats", 300),
+    ("stats --plot out.png", 450),
+    ("verify", 1),
+    ("prove -o proof.parquet", 1),
+]
+
+PARTS: dict[str, Callable[[Peers], None]] = {
+    part.__name__: part for part in (small, sheets, tables, search, resume, caps, largest)
 }
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--peer", metavar="COMMAND", help="Another solver to time: see docs/performance.md.")
+@click.option("--peer", metavar="COMMAND", help="Time this in place of baseline.cpp.")
 def main(parts: Sequence[str], peer: str | None) -> None:
     """Run some PARTS of the benchmark: by default, all but `largest`, which solves 6x6."""
     if peer:
@@ -181,12 +270,12 @@ def main(parts: Sequence[str], peer: str | None) -> None:
         os.chdir(folder)
         os.environ.update(HOLDLINE_HOME=folder, NUMBA_CACHE_DIR=folder)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+        peers = Peers(peer or built("baseline"), built("wide"))
         click.echo("| job | time | peak memory | note |\n|---|---:|---:|---|")
         timed("solve", note="the first run, which compiles")
-        timed("prove --size 6x6 -o proof.parquet", note="the first search, which compiles")
-        measure(holdline("prove --size 8x8"))  # compiles what a growing cache needs
+        timed("prove --size 8x8 -o proof.parquet", note="the first search, which compiles")
         for name in parts or list(PARTS)[:-1]:
-            PARTS[name](peer)
+            PARTS[name](peers)
 
 
 if __name__ == "__main__":

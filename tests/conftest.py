@@ -1,5 +1,9 @@
+import gc
+
 import pytest
 
+# The plain solver and the compiler make many objects and little garbage.
+gc.set_threshold(200_000)
 pytest.register_assert_rewrite("running")
 
 

@@ -3,6 +3,7 @@
 Run as a script, it solves 4x4, which the benchmark uses as its yardstick.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 DIRECTIONS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
@@ -30,6 +31,7 @@ class PlainGame:
         self.dots = {(x, y) for x in range(width) for y in range(height)}
         self.misere, self.max_length = misere, max_length or 8
         self.known = {}
+        self._recent_moves = lru_cache(1000)(self.moves)  # paths often start alike
 
     def moves(self, state):
         """The state after each legal move, by the move's name."""
@@ -65,7 +67,7 @@ class PlainGame:
     def play(self, path):
         state = State()
         for move in path.split():
-            state = self.moves(state)[move]
+            state = self._recent_moves(state)[move]
         return state
 
     def answer(self, path):
@@ -84,7 +86,7 @@ class PlainGame:
 
     def random_path(self, random, most_moves=64, state=None):
         state, path = state or State(), []
-        while len(path) < most_moves and (moves := self.moves(state)):
+        while len(path) < most_moves and (moves := self._recent_moves(state)):
             path.append(random.choice(sorted(moves)))
             state = moves[path[-1]]
         return " ".join(path)

@@ -105,7 +105,6 @@ def test_a_reader_that_leaves_early_ends_the_command_quietly():
     ],
 )
 def test_heavy_libraries_are_loaded_only_where_needed(command, spared):
-    run("outcome")
     traced = [sys.executable, "-X", "importtime", *COMMAND[1:], *command.split()]
     trace = subprocess.run(traced, capture_output=True, text=True, check=True).stderr
     loaded = {line.split("|")[-1].strip() for line in trace.splitlines()}

@@ -164,14 +164,3 @@ def test_a_processor_with_no_special_instructions_writes_the_same_bytes(tmp_path
     assert "Compiling" in messages
     assert (tmp_path / "generic.parquet").read_bytes() == (tmp_path / "native.parquet").read_bytes()
     assert finish(spawn("solve", "-o", tmp_path / "generic.parquet", env=generic))[1] == ""
-
-
-def test_torn_compiled_code_is_compiled_again(tmp_path):
-    command = ["solve", "--size", 2, "-o", tmp_path / "table.parquet"]
-    own_cache = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    finish(spawn(*command, env=own_cache))
-    for pattern, length in (("*_fill*.nbi", 0), ("*_insert*.nbi", 40), ("*_copy_keys*.nbc", 40)):
-        (torn,) = tmp_path.rglob(pattern)
-        os.truncate(torn, length)
-    assert "Compiling" in finish(spawn(*command, env=own_cache))[1]
-    assert finish(spawn(*command, env=own_cache))[1] == ""

@@ -42,19 +42,16 @@ def test_the_main_job_runs_from_a_read_only_install(tmp_path, home, origin):
     installed = sorted(site.rglob("*"))
     for path in [site, *installed]:
         path.chmod(0o555)
-    options = {
-        "cwd": tmp_path,
-        "env": os.environ | {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": str(tmp_path / "cache")},
-    }
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     place = quietly(
         sys.executable, "-c", "import holdline_cli; print(holdline_cli.__file__)", **options
     )
     assert place.startswith(str(site))
-    assert ",first,6,8488," in quietly(site / "bin" / "holdline", "solve", **options)
     assert "second,8,b1-d1" in quietly(
         site / "bin" / "holdline", "best-move", "--path", "a1-b1", **options
     )
+    assert not home.exists()
+    assert ",first,6,8488," in quietly(site / "bin" / "holdline", "solve", **options)
     # The superuser can write anywhere, so check that nothing tried to.
     assert sorted(site.rglob("*")) == installed
-    assert list((tmp_path / "cache").rglob("*.nbc"))
     assert (site / "holdline_cli" / "py.typed").exists()

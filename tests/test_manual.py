@@ -47,6 +47,7 @@ def test_console_examples(page, monkeypatch):
         command, _, expected = example.partition("\n")
         result = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
         assert (result.exit_code != 0) == expected.startswith("Error"), result.output
+        assert not expected.startswith("..."), f"{command} has to show something"
         shown = result.stderr if result.exit_code else result.stdout
         pattern = ".*".join(map(re.escape, expected.split("...")))
         assert re.fullmatch(pattern, shown, re.DOTALL), f"{command}\n{shown}"
@@ -64,7 +65,6 @@ def test_python_examples(page):
 def test_every_help_has_examples_that_run(name):
     examples = re.findall(r"^    holdline (.*)", run(*name.split(), "--help").stdout, re.MULTILINE)
     assert examples
-    run("outcome")
     for example in examples:
         assert example.startswith(name)
         run(*shlex.split(example))

@@ -1,9 +1,11 @@
 """Setting regions apart changes no game, and joins classes that differ only in their layout."""
 
 import random
+import re
 
 import pytest
 from plain_solver import PlainGame
+from running import ROOT
 
 from holdline_cli._engine.search.exact import ExactSearch
 from holdline_cli._game.bitboard.classes import bitboard_of, class_of, reachable
@@ -71,3 +73,16 @@ def test_the_search_gives_every_row_of_a_table_its_value(size, rules):
         moves_left, grundy = zip(*map(search.class_values, members), strict=True)
         assert list(moves_left) == block.moves_left.tolist()
         assert rules == "misere" or list(grundy) == block.grundy.tolist()
+
+
+def test_the_drawings_in_the_manual():
+    drawings = re.findall(r"```text\n(.*)", (ROOT / "docs" / "solver.md").read_text())
+    sizes = iter([(4, 4), (3, 4), (4, 4), (4, 5)])
+    one, twin, parted, other = (
+        Position.start(Variant(*next(sizes))).play(path).bitboard
+        for heading in drawings
+        for path in re.split("  +", heading)[:2]
+    )
+    assert class_of(one) == class_of(twin)
+    assert class_of(parted) != class_of(other)
+    assert apart(parted) == apart(other)

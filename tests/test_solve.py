@@ -3,16 +3,35 @@
 import errno
 import resource
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from running import error, finish, row, rows, run, spawn, wait_until
+from running import error, finish, row, rows, run, spawn
 
 from holdline_cli._engine.solve import discover
 from holdline_cli._engine.solve.checkpoint import Checkpoint
 from holdline_cli._support import machine
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import Resources
+
+# The command, with a signal arriving while the checkpoint's array `name` is written.
+SIGNALLING = """
+import contextlib, os
+from holdline_cli.__main__ import run
+from holdline_cli._engine.solve.checkpoint import Checkpoint
+
+@contextlib.contextmanager
+def writing(self, name, replaces="", writing=Checkpoint.writing):
+    with writing(self, name, replaces) as append:
+        yield append
+        if name == "{name}":
+            os.kill(os.getpid(), {sign})
+
+Checkpoint.writing = writing
+run()
+"""
 
 
 def solved(folder, *options):
@@ -23,11 +42,6 @@ def solved(folder, *options):
 @pytest.fixture(scope="module")
 def whole_5x5(tmp_path_factory):
     return solved(tmp_path_factory.mktemp("5x5"), "--size", "5x5")
-
-
-@pytest.fixture(scope="module")
-def whole_7x4(tmp_path_factory):
-    return solved(tmp_path_factory.mktemp("7x4"), "--size", "7x4")
 
 
 def stop_before(name, monkeypatch):
@@ -104,22 +118,21 @@ def test_a_checkpoint_that_cannot_be_trusted_is_not(tmp_path, whole_5x5, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("sign", "status", "once_saved"),
+    ("sign", "status", "name"),
     [
         (signal.SIGKILL, -9, "keys-17"),
         (signal.SIGKILL, -9, "words-12"),
         (signal.SIGINT, 130, "words-12"),
     ],
 )
-def test_a_solve_resumes_after_a_signal(tmp_path, whole_7x4, sign, status, once_saved):
-    command = ["solve", "--size", "7x4", "-o", tmp_path / "table.parquet"]
-    process = spawn(*command)
-    wait_until((tmp_path / "table.parquet.checkpoint" / f"{once_saved}.words").exists, process)
-    process.send_signal(sign)
-    finish(process, status)
+def test_a_solve_resumes_after_a_signal(tmp_path, whole_5x5, sign, status, name):
+    command = ["solve", "--size", "5x5", "-o", tmp_path / "table.parquet"]
+    code = SIGNALLING.format(name=name, sign=int(sign))
+    done = subprocess.run([sys.executable, "-c", code, *command], capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (status, False)
     assert not (tmp_path / "table.parquet").exists()
     assert "Resuming" in run(*command).stderr
-    assert (tmp_path / "table.parquet").read_bytes() == whole_7x4
+    assert (tmp_path / "table.parquet").read_bytes() == whole_5x5
     assert [path.name for path in tmp_path.iterdir()] == ["table.parquet"]
 
 

@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from functools import cache
 
 import pytest
 from plain_solver import PlainGame, State
@@ -11,6 +12,10 @@ from running import CASES, error, options_of, read_csv, row, rows, run
 from holdline_cli._solver import sources
 
 GAMES = json.loads((CASES / "games.json").read_text())
+# The larger ones take too long. They are compared with the published results instead.
+KNOWN_BOARDS = [
+    b for b in read_csv(CASES / "boards.csv") if int(b["size"][0]) * int(b["size"][2]) <= 25
+]
 CAUSES = {
     "dot already used": "a dot already used",
     "bad direction": "is not straight",
@@ -27,14 +32,13 @@ SMALL_GAMES = [
 ]
 
 
+@cache  # so that tests share what the plain solver has worked out
 def both(width, height, rules, max_length):
     options = options_of({"size": f"{width}x{height}", "rules": rules, "max_length": max_length})
     return options, PlainGame(width, height, rules == "misere", max_length)
 
 
-@pytest.mark.parametrize(
-    "board", read_csv(CASES / "boards.csv"), ids=lambda b: " ".join(options_of(b))
-)
+@pytest.mark.parametrize("board", KNOWN_BOARDS, ids=lambda b: " ".join(options_of(b)))
 def test_known_boards(board, home):
     solved, openings = row("solve", *options_of(board)), rows("openings", *options_of(board))
     found = {

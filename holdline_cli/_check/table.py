@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from holdline_cli._engine.compiler import explaining_compiles
-from holdline_cli._engine.solve.expand import Scratch, child_keys, opening_keys
+from holdline_cli._engine.solve.expand import Scratch, child_keys
 from holdline_cli._engine.solve.index import ABSENT, RowIndex
 from holdline_cli._game.bitboard.rules import LONGEST_GAME, grundy_before, moves_left_before
 from holdline_cli._game.position import Position
@@ -63,7 +63,7 @@ def check_table(table: Table, resources: Resources, budget: Budget) -> None:
     ):
         for place in range(1, len(windows) + 1):
             _check_window(table, windows[:place], workers, advance)
-        _check_summary(table)
+    table.start_values()  # which checks them
     if table.is_readable:
         _check_readable(table, resources, budget)
 
@@ -83,14 +83,6 @@ def _check_order(table: Table, budget: Budget) -> None:
                 raise table.file.failed(f"the rows of block {number + 1} are out of order")
             last = (layers[0], keys[-1])
             advance(len(keys))
-
-
-def _check_summary(table: Table) -> None:
-    after = table.look_up(opening_keys(table.variant))
-    moves_left = moves_left_before(int(merits(table.variant)[after.moves_left].max()))
-    grundy = grundy_before(int(np.bitwise_or.reduce(_grundy_bits(after.grundy))))
-    if table.summary[:2] != (moves_left, None if table.variant.misere else grundy):
-        raise table.file.failed("the value of the empty board does not follow from the openings")
 
 
 class _Window:

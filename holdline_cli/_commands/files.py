@@ -87,7 +87,7 @@ def _file_is_table(command: options.Command) -> options.Command:
 def verify(solver: Solver, budget: Budget, output: Output) -> None:
     """Check a table or a proof, for damage and for logic.
 
-    Without FILE, it checks the stored table for the size and the rules.
+    Without FILE, it checks the table that queries use for the size and the rules.
 
     \b
     Example:

@@ -4,9 +4,6 @@ Tables, engines and NumPy are imported when they are needed, as each is slow to 
 """
 
 import contextlib
-import shutil
-import tempfile
-import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,10 +12,10 @@ from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import MOST_DOTS_IN_A_TABLE, Variant
 from holdline_cli._solver.answer import Answer, Line
-from holdline_cli._store.places import home_folder, make_home_folder, shipped_table, stored_table
+from holdline_cli._store.places import make_home_folder, shipped_table, stored_table
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import FileError, LimitError
-from holdline_cli._support.files import check_writable, is_same_file
+from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
+from holdline_cli._support.files import is_same_file
 from holdline_cli._support.locking import Turns
 from holdline_cli._support.machine import Resources
 
@@ -159,7 +156,7 @@ class Solver:
         if self._is_named or self._existing_table() or self._is_quick:
             from holdline_cli._store.proof import Proof
 
-            with contextlib.suppress(_NowhereToSolveError):
+            with contextlib.suppress(NowhereToWriteError):  # then only a search can answer
                 if self._is_named and isinstance(self._file, Proof):
                     return ProofSource(self._file, self.resources)
                 return TableSource(self.table(budget), self.resources)
@@ -186,23 +183,9 @@ class Solver:
                 f"there is no table for {self.variant}. {self._how_to_solve} "
                 f"`holdline prove {self.variant.options} --all-openings` needs none."
             )
-        from holdline_cli._solver.solving import solve
+        from holdline_cli._solver.solving import solve_unasked
 
-        say, path = budget.listener.say, stored_table(self.variant)
-        try:
-            make_home_folder()
-            check_writable(path)
-            say(f"Building the table for {self.variant}, once, in {home_folder()}.")
-            solve(self.variant, path, self.resources, budget, keep_existing=True)
-        except FileError as refusal:
-            say(f"Solving {self.variant} without keeping its table: {refusal}.")
-            try:
-                path = Path(tempfile.mkdtemp(prefix="holdline-"), path.name)
-                weakref.finalize(self, shutil.rmtree, path.parent, ignore_errors=True)
-                solve(self.variant, path, self.resources, budget)
-            except (OSError, FileError) as error:
-                raise _NowhereToSolveError(str(refusal)) from error
-        return path
+        return solve_unasked(self.variant, self.resources, budget, owner=self)
 
     @property
     def _is_quick(self) -> bool:
@@ -224,10 +207,6 @@ class Solver:
                 f"`holdline solve {self.variant.options}`"
             )
         return file
-
-
-class _NowhereToSolveError(FileError):
-    """Neither the home folder nor a temporary one takes a table, so only a search can answer."""
 
 
 def _open(path: Path) -> "Table | Proof":

@@ -2,6 +2,8 @@
 
 import math
 import shutil
+import tempfile
+import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from holdline_cli._engine.solve.values import Values
 from holdline_cli._game.variant import MOST_DOTS_IN_A_TABLE, Variant
 from holdline_cli._solver.estimates import ERROR, class_estimate, rounded
 from holdline_cli._solver.walk import Walk
-from holdline_cli._store.places import check_target
+from holdline_cli._store.places import check_target, make_home_folder, stored_table
 from holdline_cli._store.table import (
     MOST_READABLE_ROWS,
     READABLE_COLUMNS,
@@ -27,8 +29,8 @@ from holdline_cli._store.table import (
 )
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import FileError, LimitError
-from holdline_cli._support.files import failing_to_write
+from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
+from holdline_cli._support.files import check_writable, failing_to_write
 from holdline_cli._support.locking import working_folder
 from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD, Resources
 from holdline_cli._support.text import in_bytes
@@ -70,6 +72,25 @@ def solve(
                     )
                 _spare_memory(variant, resources, rows)  # again, now that the count is known
                 _write(variant, target, Evaluation(variant, checkpoint, workers), rows, budget)
+
+
+def solve_unasked(variant: Variant, resources: Resources, budget: Budget, owner: object) -> Path:
+    """Store a small table, or failing that, put it in a folder that lasts as long as `owner`."""
+    target = stored_table(variant)
+    try:
+        make_home_folder()
+        check_writable(target)
+        budget.listener.say(f"Building the table for {variant}, once, in {target.parent}.")
+        solve(variant, target, resources, budget, keep_existing=True)
+    except FileError as refusal:
+        budget.listener.say(f"Solving {variant} without keeping its table: {refusal}.")
+        try:
+            target = Path(tempfile.mkdtemp(prefix="holdline-"), target.name)
+            weakref.finalize(owner, shutil.rmtree, target.parent, ignore_errors=True)
+            solve(variant, target, resources, budget)
+        except (OSError, FileError) as error:
+            raise NowhereToWriteError(str(refusal)) from error
+    return target
 
 
 def _write(

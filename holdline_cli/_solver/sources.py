@@ -67,7 +67,7 @@ class TableSource(Source):
         budget.check_cancelled()
         found = self._table.look_up(self._table.keys_of(each for each in positions if each.moves))
         values = zip(found.moves_left.tolist(), found.grundy.tolist(), strict=True)
-        at_start = self._table.summary[:2]
+        at_start = () if len(found.keys) == len(positions) else self._table.start_values()
         return [
             Answer.exact(
                 self._variant, len(each.moves), *(next(values) if each.moves else at_start)

@@ -12,6 +12,7 @@ import numpy as np
 from holdline_cli._game.bitboard.classes import class_of
 from holdline_cli._game.bitboard.keys import DETAIL_BITS, ENDS_BITS, MOST_DOTS, layer_of, pack
 from holdline_cli._game.bitboard.layout import frame_of
+from holdline_cli._game.bitboard.rules import values_before
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._store import container
@@ -95,6 +96,17 @@ class Table:
         """The most that looking up keeps: the blocks last read, and the footer."""
         kept = min(self.file.rows, _BLOCKS_IN_MEMORY * ROWS_PER_BLOCK)
         return _MEMORY_PER_KEPT_ROW * kept + _FOOTER_PER_BLOCK * self.file.block_count
+
+    def start_values(self) -> tuple[int, int | None]:
+        """The `moves_left` and the Grundy value of the empty board, if the rows bear them out."""
+        start = Position.start(self.variant)
+        _, moves_left, grundy = self.look_up(self.keys_of(map(start.after, start.legal_moves)))
+        found = values_before(moves_left.tolist(), grundy.tolist(), self.variant.misere)
+        if self.summary[:2] != (found[0], None if self.variant.misere else found[1]):
+            raise self.file.damaged(
+                "the value of the empty board does not follow from the openings"
+            )
+        return self.summary[:2]
 
     def keys_of(self, positions: Iterable[Position]) -> Array:
         """The keys of any positions but the empty board, by the plain rules."""

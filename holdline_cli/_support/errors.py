@@ -15,6 +15,10 @@ class NotCoveredError(FileError):
     """A proof was asked about a position that its strategy never meets."""
 
 
+class NowhereToWriteError(FileError):
+    """Neither the home folder nor a temporary one takes a table."""
+
+
 class OptionError(HoldlineError, ValueError):
     """A size, a rule or another option makes no sense."""
 

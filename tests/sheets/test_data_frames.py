@@ -1,6 +1,5 @@
 """Data frames hold the same rows as files do."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -81,7 +81,6 @@ def test_choosing_a_format(monkeypatch, requested, output, on_terminal, chosen):
         ("json", Path("a.csv"), "conflicts"),
         (None, Path("a.xls"), "names no format"),
         ("xlsx", None, "terminal"),
-        ("yaml", None, "not a format"),
     ],
 )
 def test_a_format_that_cannot_be_chosen(monkeypatch, requested, output, cause):

@@ -19,7 +19,7 @@ from holdline_cli._engine.search.searcher import (
 )
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, class_of
-from holdline_cli._game.bitboard.rules import grundy_before, merit, moves_left_before
+from holdline_cli._game.bitboard.rules import grundy_before, merit, moves_left_before, values_before
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 
@@ -42,8 +42,8 @@ class ExactSearch:
         if position.moves:
             return self.class_values(class_of(position.bitboard))
         after = [self.values(position.after(move)) for move in position.legal_moves]
-        best = max(position.variant.merit(moves_left) for moves_left, _ in after)
-        return moves_left_before(best), grundy_before(sum({1 << grundy for _, grundy in after}))
+        moves_left, grundy = zip(*after, strict=True)
+        return values_before(moves_left, grundy, position.variant.misere)
 
     def class_values(self, member: PositionClass) -> tuple[int, int]:
         if member == FINISHED:

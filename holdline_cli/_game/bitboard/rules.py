@@ -4,7 +4,7 @@ Queries run these functions as they stand, and the engine compiles the same ones
 branches and tables so that the compiler can apply them to many positions at once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from holdline_cli._game.bitboard.bits import NOT_BOTTOM_ROW, NOT_TOP_ROW, SIDE, lowest, shift_down
@@ -155,3 +155,11 @@ def moves_left_before(best_merit: int) -> int:
 def grundy_before(grundies_after: int) -> int:
     """The least number that is not in a set of Grundy values, given as one bit for each."""
     return lowest(~grundies_after)
+
+
+def values_before(
+    moves_left: Iterable[int], grundy: Iterable[int], misere: bool
+) -> tuple[int, int]:
+    """A position's `moves_left` and Grundy value, from those after each of its moves."""
+    best = max((merit(left, misere) for left in moves_left), default=-1)
+    return moves_left_before(best), grundy_before(sum({1 << value for value in grundy}))

@@ -1,0 +1,156 @@
+"""The core, as the commands and the API see it: positions, answers, budgets and threads."""
+
+import contextlib
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow.parquet as pq
+import pytest
+from plain_solver import PlainGame
+from running import CASES, row, run
+
+from holdline_cli import IllegalMoveError, LimitError
+from holdline_cli._game.notation import Dot, Move
+from holdline_cli._game.position import Position
+from holdline_cli._game.variant import Variant
+from holdline_cli._solver.solver import Solver
+from holdline_cli._store.places import shipped_table
+from holdline_cli._store.versions import open_file
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError, NotCoveredError
+from holdline_cli._support.listener import Listener
+
+TOO_HARD_ON_8X8 = "b2-c2"
+
+
+class Watcher(Listener):
+    """Calls `on_progress` at each step that a call reports."""
+
+    def __init__(self, on_progress):
+        super().__init__()
+        self.on_progress = on_progress
+
+    def progress(self, phase, total, unit):
+        return contextlib.nullcontext(lambda amount: self.on_progress())
+
+
+def test_a_position_is_a_value():
+    start = Position.start(Variant(3, 1))
+    opened = start.play("b1-a1")
+    assert (start.moves, start.to_move, start.winner) == ((), "first", None)
+    assert {opened} == {start.play(Move(Dot(0, 0), Dot(1, 0)))}
+    assert (opened.path(), opened.path("rc"), opened.ends) == (
+        "a1-b1",
+        "(0,0)-(0,1)",
+        [(0, 0), (1, 0)],
+    )
+    (last,) = opened.legal_moves
+    over = opened.play(last)
+    assert (over.is_over, over.to_move, over.winner, over.legal_moves) == (True, None, "first", [])
+    assert over.stages() == [start, opened, over]
+    with pytest.raises(IllegalMoveError, match="move 2"):
+        opened.play(opened.moves[0])
+    with pytest.raises(AttributeError):
+        opened.moves = ()
+
+
+def test_what_the_time_does_not_reach_is_unsettled_and_the_rest_is_right():
+    solver, plain = Solver(Variant(8, 8)), PlainGame(8, 8)
+    late = " ".join(plain.random_path(random.Random(1)).split()[:-2])
+    positions = [solver.start.play(path) for path in (TOO_HARD_ON_8X8, late)]
+    hard, easy = solver.answers(positions, Budget(0.01))
+    assert (hard.winner, hard.moves_left, type(hard.why_unsettled)) == (None, None, LimitError)
+    assert easy[:2] == (plain.answer(late)["winner"], plain.answer(late)["moves_left"])
+    with pytest.raises(LimitError):
+        solver.best_move(positions[0], Budget(0.01))
+
+
+def test_what_a_proof_does_not_cover_is_unsettled_and_ranks_after_the_wins():
+    proof = open_file(CASES / "format-1" / "4x4-proof.parquet")
+    solver, table = Solver(proof.variant, file=proof), Solver(proof.variant)
+    found, true = solver.moves(solver.start, Budget()), table.moves(table.start, Budget())
+    assert all(answer.winner in (None, true[move].winner) for move, answer in found.items())
+    winners = [answer.winner for answer in found.values()]
+    assert winners == sorted(winners, key=["first", None, "second"].index)
+    assert next(iter(found)) == solver.best_move(solver.start, Budget())
+    assert {type(a.why_unsettled) for a in found.values() if not a.winner} == {NotCoveredError}
+
+
+def test_a_hard_search_holds_up_no_other_call_and_can_be_cancelled():
+    solver, is_searching = Solver(Variant(8, 8)), threading.Event()
+    endless = Budget(listener=Watcher(is_searching.set))
+    with ThreadPoolExecutor(1) as pool:
+        hard = pool.submit(solver.answer, solver.start.play(TOO_HARD_ON_8X8), endless)
+        try:
+            assert is_searching.wait(200)
+            other = solver.start.play("a3-h3 h3-h1 a3-a2")
+            assert (
+                solver.answer(other, Budget(200)).winner
+                == row("prove", "--size", 8, "--path", other.path())["winner"]
+            )
+            assert not hard.done()
+        finally:
+            endless.cancel()
+    assert (hard.result().winner, type(hard.result().why_unsettled)) == (None, CancelledError)
+
+
+def test_a_cancelled_solve_stops_and_resumes(tmp_path):
+    solver, target = Solver(Variant(4, 3)), tmp_path / "table.parquet"
+    budget = Budget(listener=Watcher(lambda: budget.cancel()))
+    with pytest.raises(CancelledError):
+        solver.solve(target, budget)
+    assert not target.exists()
+    solver.solve(target, again := Budget())
+    assert "Resuming" in again.listener.messages[0]
+
+
+@pytest.mark.parametrize("size", ["4x3", "5x5"], ids=["a table", "a search"])
+def test_threads_that_share_a_solver_get_what_each_would_alone(home, size):
+    variant, chance = Variant.parse(size), random.Random(8)
+    plain, shared, alone = PlainGame(*variant[:2]), Solver(variant), Solver(variant)
+    positions = [shared.start.play(plain.random_path(chance, n % 5)) for n in range(40)]
+    budgets = [Budget() for _ in positions]
+
+    def ask(solver, position, budget):
+        return list(solver.moves(position, budget).items()), solver.lines([position], budget)
+
+    with ThreadPoolExecutor(8) as pool:
+        found = list(pool.map(ask, [shared] * len(positions), positions, budgets))
+    assert found == [ask(alone, position, Budget()) for position in positions]
+    said = [message for budget in budgets for message in budget.listener.messages]
+    assert sum("table for" in message for message in said) == 1
+
+
+def test_messages_go_to_the_caller_alone(home, capsys):
+    solver, first, second = Solver(Variant(3, 2)), Budget(), Budget()
+    for budget in (first, second):
+        solver.answer(solver.start, budget)
+    assert "Building the table" in first.listener.messages[0]
+    assert (second.listener.messages, capsys.readouterr()) == ([], ("", ""))
+
+
+def test_a_search_gives_way_to_the_table_that_its_solver_makes(home):
+    solver = Solver(Variant(7, 3))
+    assert solver.answer(solver.start, Budget()).moves_left is None
+    solver.solve(None, Budget())
+    assert (
+        solver.answer(solver.start, Budget()).moves_left
+        == row("outcome", "--size", "7x3")["moves_left"]
+        > 0
+    )
+
+
+def test_the_shipped_table_is_a_fresh_solve(home):
+    """If this fails, run scripts/build_shipped_table.py."""
+    fresh, shipped = row("solve")["table"], shipped_table(Variant(4, 4))
+    assert fresh == str(home / "4x4-misere.parquet")
+    assert pq.read_table(shipped).equals(pq.read_table(fresh))
+    assert pq.read_metadata(shipped).metadata == pq.read_metadata(fresh).metadata
+
+
+def test_the_first_query_needs_no_home_and_a_stored_table_comes_first(home):
+    assert run("best-move", "--path", "a1-b1").stderr == ""
+    assert not home.exists()
+    assert row("verify")["file"] == str(shipped_table(Variant(4, 4)))
+    assert row("solve")["table"] == row("verify")["file"]
