@@ -1,13 +1,14 @@
 """Searches on a real Dask scheduler and workers, all on the loopback address."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
 
 import distributed
 import pytest
-from running import error, finish, row, rows, spawn, wait_until
+from running import error, finish, row, rows, run, spawn, wait_until
 
 from holdline_cli._engine.search import cluster
 
@@ -80,3 +81,35 @@ def test_without_dask_only_the_scheduler_is_missed(monkeypatch):
     monkeypatch.delitem(sys.modules, cluster.__name__)
     assert row("prove")["winner"] == "first"
     assert "`cluster` extra" in error("prove", "--scheduler", "tcp://127.0.0.1:1", status=2)
+
+
+def test_a_worker_that_dask_keeps_short_of_memory_is_named(dask):
+    client, _ = dask
+    command = ["prove", "--scheduler", client.scheduler.address, "--memory", "1GB"]
+
+    def limit(dask_worker, size):
+        dask_worker.memory_manager.memory_limit = size
+        dask_worker.memory_manager.memory_pause_fraction = False
+
+    client.run(limit, size=None)
+    assert "--memory-limit" not in run(*command).stderr
+    client.run(limit, size=400 * 10**6)
+    notice, refusal = error(*command, status=3).splitlines()[-2:]
+    assert "to 800 MB of its" in notice
+    assert "the limit is 280 MB" in refusal
+    assert "`--memory-limit 0`" in refusal
+
+
+def test_failures_on_the_cluster_get_the_advice_that_fits(dask, monkeypatch):
+    client, _ = dask
+    command = ["prove", "--scheduler", client.scheduler.address]
+    with monkeypatch.context() as patch:
+        patch.setattr(cluster, "VERSION", "0.0")
+        assert "expected 0.0" in error(*command, status=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(cluster, "_decide", lambda *_: __import__("a_module_of_another_version"))
+        assert "same versions" in error(*command, status=1)
+    client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0))
+    monkeypatch.setattr(cluster, "_decide", lambda *_: os._exit(1))
+    message = error(*command, status=1)
+    assert ("died" in message, "--memory" in message, "versions" in message) == (True, True, False)

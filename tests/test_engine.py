@@ -164,3 +164,17 @@ def test_a_processor_with_no_special_instructions_writes_the_same_bytes(tmp_path
     assert "Compiling" in messages
     assert (tmp_path / "generic.parquet").read_bytes() == (tmp_path / "native.parquet").read_bytes()
     assert finish(spawn("solve", "-o", tmp_path / "generic.parquet", env=generic))[1] == ""
+
+
+@pytest.mark.parametrize(("threads", "threads_later"), [(2, 2), (1, 5), (5, 1)])
+def test_resumed_sets_never_grow_while_their_keys_come_back(threads, threads_later):
+    """Keys come back in the order of their slots, which crowds a set that is still small."""
+    saved, resumed = LayerSets(threads), LayerSets(threads_later)
+    saved.add(random_keys(100_000, 3), Scratch())
+    chunks = np.array_split(np.concatenate(list(saved.copies())), 50)
+    resumed.expect(chunks, Scratch())
+    slots = [shard.slots for shard in resumed._shards]
+    for keys in chunks:
+        resumed.add(keys, Scratch())
+    assert all(shard.slots is own for shard, own in zip(resumed._shards, slots, strict=True))
+    assert set(np.concatenate(list(resumed.copies()))) == set(random_keys(100_000, 3))

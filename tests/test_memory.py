@@ -28,6 +28,7 @@ def figure_in(message):
         f"review --input {GAMES.name} -o out.parquet",
         f"moves --input {GAMES.name} -o out.xlsx",
         "show --hints -o out.png",
+        "show -o out.png",
         "export --depth 3",
         "export --all --size 3",
         "stats",
@@ -39,13 +40,12 @@ def figure_in(message):
         "prove --size 6x5",
     ],
 )
-def test_a_refusal_names_a_figure_that_works(tmp_path, monkeypatch, command):
+def test_a_refusal_names_a_figure_that_works(tmp_path, home, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     (tmp_path / GAMES.name).write_bytes(GAMES.read_bytes())
     (tmp_path / "proof.parquet").write_bytes(
         (CASES / "format-1" / "4x4-proof.parquet").read_bytes()
     )
-    run("solve", "--size", 3)
     run(
         *command.split(),
         "--memory",

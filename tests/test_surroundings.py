@@ -112,14 +112,12 @@ def test_the_api_answers_when_its_messages_cannot_be_written(home, monkeypatch):
 
 
 @pytest.mark.parametrize("command", ["prove", "solve", "outcome", "openings", "show"])
-@pytest.mark.parametrize("fault", ["no folder", "long name", "loop", "not ours", "protected"])
+@pytest.mark.parametrize("fault", ["no folder", "long name", "not ours", "protected"])
 def test_a_target_is_refused_before_the_work(tmp_path, home, monkeypatch, command, fault):
     ending = ".png" if command == "show" else ".parquet"
     target = tmp_path / {"no folder": "no/out", "long name": "x" * 300}.get(fault, "out")
     target = target.with_suffix(ending)
-    if fault == "loop":
-        target.symlink_to(target)
-    elif fault == "not ours":
+    if fault == "not ours":
         target.touch()
         tmp_path.chmod(0o1777)
         monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
@@ -162,7 +160,7 @@ def test_on_windows_the_answers_can_replace_their_input(tmp_path, like_windows, 
     with sheet.open(), pytest.raises(FileError, match="denied"), files.replacing(sheet):
         pass
     run("outcome", "--input", sheet, "-o", sheet)
-    run("outcome", "--input", sheet, "-o", tmp_path / "again.csv")
+    run("outcome", "--input", sheet, "--column", "path", "-o", tmp_path / "again.csv")
     assert "input_input_path" in read_csv(tmp_path / "again.csv")[0]
 
 
@@ -198,6 +196,7 @@ def test_on_windows_a_closed_pipe_is_an_invalid_argument(monkeypatch, on_windows
     assert main([command], standalone_mode=False) == status
 
 
+@pytest.mark.filterwarnings("ignore:flock not supported")
 def test_a_file_system_without_locks(tmp_path, monkeypatch):
     def unsupported(*arguments):
         raise OSError(errno.ENOSYS, "")

@@ -28,7 +28,7 @@ FILE = click.Path(path_type=Path, readable=False)
 SECONDS_TO_SEARCH = 30
 
 _PICTURE_ENDINGS = (".png", ".svg", ".pdf")
-_MEMORY_FOR_FILES = {"parquet": 100 * 10**6, "xlsx": 20 * 10**6, "picture": 60 * 10**6}
+_MEMORY_FOR_FORMAT = {"parquet": 90 * 10**6, "xlsx": 20 * 10**6}  # mostly for their libraries
 
 
 def stacked(*decorators: Decorator) -> Decorator:
@@ -90,24 +90,23 @@ format_ = click.option(
 def _gather_solver(command: Command) -> Command:
     @functools.wraps(command)
     def with_solver(threads: int | None, memory: str | None, **options: Any) -> Any:
-        resources = Resources.parse(threads, memory)._replace(reserved=_memory_for_files(options))
-        seconds = options.pop("time_limit", None)
+        resources, seconds = Resources.parse(threads, memory), options.pop("time_limit", None)
         size, rules, limit = map(options.pop, ("size", "rules", "max_length"))
         solver = Solver.parse(size, rules, limit, options.pop("table", None), resources)
+        solver.reserve(_memory_for_sheets(options))
         return command(solver=solver, budget=Budget(seconds, Console()), **options)
 
     return with_solver
 
 
-def _memory_for_files(options: dict[str, Any]) -> int:
-    """What the libraries that read and write will take of --memory."""
+def _memory_for_sheets(options: dict[str, Any]) -> int:
     written = options["output"].format if "output" in options else None
-    kinds = {
-        written,
-        format_named_by(options.get("input_") or ""),
-        options.get("picture") and "picture",
-    }
-    return sum(_MEMORY_FOR_FILES.get(kind or "", 0) for kind in kinds)
+    formats = {written, format_named_by(options.get("input_") or "")}
+    return sum(size for name, size in _MEMORY_FOR_FORMAT.items() if name in formats)
+
+
+def memory_for_picture(boards: int) -> int:
+    return 45 * 10**6 + 600_000 * boards
 
 
 variant = stacked(

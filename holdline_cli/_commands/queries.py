@@ -16,6 +16,7 @@ from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import is_same_file
+from holdline_cli._support.machine import PLAIN_MEMORY
 from holdline_cli._support.text import counted
 
 _query_options = options.stacked(
@@ -110,11 +111,15 @@ def show(
       holdline show --path "a1-d4 d4-d2" --hints -o lesson.png
     """
     position, notation, _ = Asked.read(path or "", solver.start, notation, in_kind=True)
+    if picture:
+        boards = len(position.legal_moves) if with_hints and not position.moves else 1
+        solver.reserve(options.memory_for_picture(boards))
     hints = MOVES.ask(solver, position, budget) if with_hints else {}
     if picture is None:
         style = options.terminal_style(notation, ascii_only)
         click.echo(draw_board(position, style) + list_hints(position, hints, notation), nl=False)
     else:
+        solver.resources.spare_memory(PLAIN_MEMORY / 2, "this picture")  # which needs no Arrow
         from holdline_cli._render.canvas import save
         from holdline_cli._render.charts import openings_chart
         from holdline_cli._render.picture import board_picture

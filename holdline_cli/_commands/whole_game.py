@@ -33,6 +33,9 @@ def openings(
     Example:
       holdline openings --distinct --plot openings.png
     """
+    if picture:
+        standard = set(map(solver.variant.standard_opening, solver.start.legal_moves))
+        solver.reserve(options.memory_for_picture(len(standard)))
     sheet = questions.openings_sheet(solver, distinct, notation or "a1", budget)
     if picture:
         from holdline_cli._render.canvas import save
@@ -62,7 +65,7 @@ def stats(solver: Solver, budget: Budget, output: Output, picture: Path | None) 
     from holdline_cli._reports.stats import stats
 
     sheet = stats(solver, budget)
-    if picture:
+    if picture:  # drawn in the memory that counting has given back
         from holdline_cli._render.canvas import save
         from holdline_cli._render.charts import stats_chart
 

@@ -13,7 +13,7 @@ from holdline_cli._solver.walk import LARGEST_BUNDLE, Bundle, Walk
 from holdline_cli._store.table import Table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError
-from holdline_cli._support.machine import ENGINE_MEMORY
+from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD
 from holdline_cli._support.sheet import Row, Sheet
 from holdline_cli._support.text import in_bytes
 
@@ -60,7 +60,8 @@ def _positions(solver: Solver, notation: str, confirmed: bool, budget: Budget) -
     if variant.dot_count > MOST_DOTS_FOR_IDENTITIES:
         raise LimitError(f"{many}, which is too many to list. Use --depth instead")
     try:
-        solver.resources.spare_memory(ENGINE_MEMORY + _MEMORY_PER_POSITION * rows, "listing them")
+        need = ENGINE_MEMORY + 2 * MEMORY_PER_THREAD + _MEMORY_PER_POSITION * rows
+        solver.resources.spare_memory(need, "listing them")
     except LimitError as error:
         raise LimitError(f"{many}, and {error}, or use --depth instead") from error
     _confirm(rows, "about ", confirmed, budget)

@@ -64,6 +64,10 @@ class Solver:
         variant = Variant.parse(size or own.size, rules or own.rules, max_length or own.max_length)
         return cls(variant, resources, file)
 
+    def reserve(self, memory: int) -> None:
+        """Leave some of the cap on memory to the caller. Do so before asking anything."""
+        self.resources = self.resources._replace(reserved=self.resources.reserved + memory)
+
     def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
         """Who wins. What the budget or a proof does not reach is unsettled."""
         return self.source(budget).answers(positions, budget)

@@ -26,7 +26,7 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.text import in_bytes, quoted
+from holdline_cli._support.text import counted, in_bytes, quoted
 from holdline_cli._support.version import VERSION
 
 _Result = TypeVar("_Result")
@@ -157,8 +157,8 @@ def _on_the_cluster() -> Iterator[None]:
 def _failure(error: Exception) -> HoldlineError:
     if isinstance(error, distributed.KilledWorker):
         return HoldlineError(
-            f"{error.allowed_failures + 1} workers died while they had the same task, so Dask gave "
-            "it up. If they ran out of memory, set a lower --memory. Otherwise run the command "
+            f"Dask gave up a task after {counted(error.allowed_failures + 1, 'worker')} died with "
+            "it. If they ran out of memory, set a lower --memory. Otherwise run the command "
             "again: --all-openings resumes"
         )
     cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"

@@ -1,5 +1,6 @@
 """The classes found so far in each layer: sets of keys that grow, and that threads share."""
 
+import math
 import threading
 from collections.abc import Iterable, Iterator
 
@@ -33,7 +34,7 @@ class _KeySet:
 
     def make_room(self, keys: float) -> None:
         """Give an empty set the slots for so many keys."""
-        self.slots = np.zeros(int(keys / _FULLEST), np.int64)
+        self.slots = np.zeros(math.ceil(keys / _FULLEST), np.int64)
 
     def take(self) -> Array:
         """Empty the set and give its keys, in the memory that it had."""
