@@ -105,7 +105,7 @@ def test_failures_on_the_cluster_get_the_advice_that_fits(dask, monkeypatch):
     command = ["prove", "--scheduler", client.scheduler.address]
     with monkeypatch.context() as patch:
         patch.setattr(cluster, "VERSION", "0.0")
-        assert "expected 0.0" in error(*command, status=1)
+        assert "lacks holdline 0.0" in error(*command, status=1)
     with monkeypatch.context() as patch:
         patch.setattr(cluster, "_decide", lambda *_: __import__("a_module_of_another_version"))
         assert "same versions" in error(*command, status=1)

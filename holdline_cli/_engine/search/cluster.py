@@ -2,6 +2,8 @@
 
 import concurrent.futures
 import contextlib
+import importlib
+import itertools
 import logging
 import threading
 import time
@@ -34,12 +36,15 @@ _Work = Callable[[LocalSearch, PositionClass, Budget], _Result]
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_PER_TICK = 0.02
+_TICKS_PER_ROLL_CALL = 50
+_LOGGERS = ("distributed", "distributed.client", "tornado.application", "asyncio")
 _SHARE_OF_DASKS_LIMIT = 0.7  # Dask pauses a worker that goes much further
 
 _SAME_VERSIONS = (
     "Check that the scheduler and every worker have the same versions of Python, Dask and "
     "holdline as this machine"
 )
+_NO_WORKERS = "The scheduler has no workers, so the search waits for one."
 _NO_DASK_LIMIT = "start the workers with `--memory-limit 0`"
 
 
@@ -47,35 +52,58 @@ _NO_DASK_LIMIT = "start the workers with `--memory-limit 0`"
 def connected(
     address: str, variant: Variant, resources: Resources, listener: Listener
 ) -> Iterator["ClusterSearch"]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors come back as ours
-    try:
-        with warnings.catch_warnings(record=True, action="always") as caught:
+    with _without_logs():
+        client = _connect(address, listener)
+        try:
+            with _on_the_cluster():
+                _check_workers(client, listener)
+            yield ClusterSearch(client, _Order(variant, resources))
+        finally:
+            with contextlib.suppress(Exception):
+                client.close()
+
+
+@contextlib.contextmanager
+def _without_logs() -> Iterator[None]:
+    """Dask's errors come back as ours, and their logs would repeat them as tracebacks."""
+    with contextlib.ExitStack() as stack, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Mismatched versions")
+        for logger in map(logging.getLogger, _LOGGERS):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
+        yield
+
+
+def _connect(address: str, listener: Listener) -> distributed.Client:
+    with _on_the_cluster(), warnings.catch_warnings(record=True, action="always") as caught:
+        try:
             client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise HoldlineError(
-            f"cannot reach a Dask scheduler at {quoted(address)}: {error}"
-        ) from error
-    except Exception as error:
-        raise _failure(error) from error
+        except (OSError, ValueError) as error:
+            raise HoldlineError(
+                f"cannot reach a Dask scheduler at {quoted(address)}: {error}"
+            ) from error
     if any("VersionMismatch" in warning.category.__name__ for warning in caught):
         listener.say(f"Dask reports mismatched versions. {_SAME_VERSIONS}.")
-    try:
-        with _on_the_cluster():
-            _mention_workers(client, listener)
-        yield ClusterSearch(client, _Order(variant, resources))
-    finally:
-        with contextlib.suppress(Exception):
-            client.close()
+    return client
 
 
-def _mention_workers(client: distributed.Client, listener: Listener) -> None:
-    """Unless told otherwise, Dask gives a worker a share of the memory for each of its threads."""
-    if not client.nthreads():
-        listener.say("The scheduler has no workers yet, so the search waits for one.")
-        return
+def _check_workers(client: distributed.Client, listener: Listener) -> None:
+    """Ask before any task is sent, as one that a worker cannot unpickle kills it."""
+
+    def describe(dask_worker: Any, module: str) -> Any:  # nested, so that it travels as code
+        return importlib.import_module(module)._describe(dask_worker)
+
     allowed: Counter[tuple[str, int]] = Counter()
-    for host, whole, limit in client.run(_worker_memory, on_error="ignore").values():
+    for address, found in client.run(describe, module=__name__, on_error="return").items():
+        if isinstance(found, OSError):  # it has just left
+            continue
+        if isinstance(found, Exception) or found[0] != _version():
+            raise HoldlineError(
+                f"the worker {address} lacks holdline {_version()}. {_SAME_VERSIONS}"
+            )
+        _, host, whole, limit = found
         allowed[host, whole] += limit or whole
+    # Unless told otherwise, Dask gives a worker a share of the memory for each of its threads.
     for (host, whole), limit in allowed.items():
         if limit < 0.75 * whole:
             listener.say(
@@ -131,10 +159,13 @@ class ClusterSearch(Search):
                     waiting.append(
                         self._client.submit(_run, work, self._order, [*member], **options)
                     )
+                ticks = itertools.count()
                 while waiting:
                     budget.check()
                     if self._client.status != "running":
-                        raise ConnectionError("the scheduler is gone")
+                        raise ConnectionError("no answer")
+                    if next(ticks) % _TICKS_PER_ROLL_CALL == 0 and not self._client.nthreads():
+                        budget.listener.say_once(_NO_WORKERS)
                     for task in [task for task in waiting if task.done()]:
                         waiting.remove(task)
                         yield task.result()
@@ -164,8 +195,7 @@ def _failure(error: Exception) -> HoldlineError:
     cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
     if isinstance(error, OSError | concurrent.futures.CancelledError):
         return HoldlineError(
-            f"the connection to the Dask scheduler was lost ({cause}). If it is still running: "
-            f"{_SAME_VERSIONS}"
+            f"the connection to the Dask scheduler was lost ({cause}). {_SAME_VERSIONS}"
         )
     return HoldlineError(f"the cluster failed ({cause}). {_SAME_VERSIONS}")
 
@@ -195,14 +225,20 @@ _one_task_at_a_time = threading.Lock()
 _searches: dict[tuple[Variant, Resources], LocalSearch] = {}
 
 
-def _worker_memory(dask_worker: Any) -> tuple[str, int, int | None]:
-    return dask_worker.ip, distributed.system.MEMORY_LIMIT, dask_worker.memory_manager.memory_limit
+def _describe(worker: Any) -> tuple[str, str, int, int | None]:
+    """Its holdline, its machine, that machine's memory, and what Dask allows it."""
+    return (
+        _version(),
+        worker.ip,
+        distributed.system.MEMORY_LIMIT,
+        worker.memory_manager.memory_limit,
+    )
 
 
 def _run(work: _Work[_Result], order: _Order, words: list[int]) -> _Result:
     if order.version != _version():
         raise HoldlineError(f"a worker has holdline {_version()}, expected {order.version}")
-    dasks = int(_SHARE_OF_DASKS_LIMIT * (_worker_memory(distributed.get_worker())[2] or 0))
+    dasks = int(_SHARE_OF_DASKS_LIMIT * (distributed.get_worker().memory_manager.memory_limit or 0))
     memory = min(filter(None, (order.resources.memory, dasks)), default=None)
     settings = order.variant, Resources(order.resources.threads, memory)
     with _one_task_at_a_time:
