@@ -18,12 +18,11 @@ def run() -> None:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     # A closed stream has nothing to say, and what is said to it goes nowhere.
     sys.stdin = sys.stdin or open(os.devnull)  # noqa: PTH123, SIM115
-    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: PTH123, SIM115
-    if not sys.stderr.isatty():
-        lossy = _Lossy(sys.stderr.fileno(), "w", closefd=False)
-        sys.stderr = io.TextIOWrapper(
-            lossy, sys.stderr.encoding, "backslashreplace", write_through=True
-        )
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w", errors="replace")  # noqa: PTH123, SIM115
+    elif not sys.stderr.isatty():
+        lossy, encoding = _Lossy(sys.stderr.fileno(), "w", closefd=False), sys.stderr.encoding
+        sys.stderr = io.TextIOWrapper(lossy, encoding, "backslashreplace", write_through=True)
     try:
         from holdline_cli._commands.main import main
 

@@ -76,10 +76,21 @@ class Game:
     ) -> None:
         if notation not in (None, *NOTATIONS):
             raise OptionError(f"the notation is a1, xy or rc, not {notation!r}")
+        game = {"rules": rules, "max_length": max_length, "table": table, "notation": notation}
+        limits = {"time_limit": time_limit, "threads": threads, "memory": memory}
+        self._arguments: dict[str, Any] = game | limits | {"size": size}
         self._notation, self._answer_in = notation, notation or "a1"
         self._budget = Budget(time_limit, Console())
         resources = Resources.parse(threads, memory)
         self._solver = Solver.parse(size, rules, max_length, _path(table), resources)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, as for another process, starts afresh: locks and caches do not travel."""
+        return vars(self) | {"_solver": None, "_budget": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        Game.__init__(self, **self._arguments)
 
     def __repr__(self) -> str:
         return f"<holdline game: {self._solver.variant}>"
@@ -189,6 +200,8 @@ class Game:
 def _path(name: _FileName | None) -> Path | None:
     if name is not None and not isinstance(name, str | os.PathLike):
         raise OptionError(f"a file is named by text or a Path, not by {name!r}")
+    if name is not None and "\0" in str(Path(name)):
+        raise OptionError(f"a file's name cannot hold a NUL character, as {name!r} does")
     return None if name is None else Path(name)
 
 

@@ -220,7 +220,8 @@ def resume(peers: Peers) -> None:
 def caps(peers: Peers) -> None:
     """Run each job under a low cap, or the one that its refusal names, and compiling afresh."""
     measure(holdline("solve --size 5x5"))
-    write_paths("20000.csv", 5, 20_000)
+    for rows in (500, 10_000):
+        write_paths(f"{rows}.csv", 5, rows)
     for job, cap in CAPPED_JOBS:
         arguments = f"{job} --size 5x5 --memory"
         shutil.rmtree("unused-cache", ignore_errors=True)
@@ -237,15 +238,15 @@ def caps(peers: Peers) -> None:
 CAPPED_JOBS = [
     ("best-move", 1),
     ("show --hints -o out.png", 1),
-    ("review --input 20000.csv -o out.csv", 1),
-    ("review --input 20000.csv -o out.csv", 350),
-    ("moves --input 20000.csv -o out.parquet", 1),
-    ("moves --input 20000.csv -o out.parquet", 450),
-    ("moves --input 20000.csv -o out.xlsx", 360),
+    ("review --input 500.csv -o out.csv", 1),
+    ("review --input 10000.csv -o out.csv", 300),
+    ("moves --input 500.csv -o out.parquet", 1),
+    ("moves --input 10000.csv -o out.parquet", 400),
+    ("moves --input 10000.csv -o out.xlsx", 320),
     ("export --depth 4 -o out.csv", 300),
     ("export --depth 4 -o out.parquet", 450),
-    ("stats", 300),
-    ("stats --plot out.png", 450),
+    ("stats --plot out.png", 300),
+    ("stats", 500),
     ("verify", 1),
     ("prove -o proof.parquet", 1),
 ]

@@ -64,6 +64,12 @@ def test_errors_are_typed_and_travel_between_processes():
             bad()
 
 
+def test_a_game_travels_between_processes():
+    game = Game(3, rules="normal", notation="xy", time_limit=10**400)
+    for _ in ("fresh", "used"):
+        assert pickle.loads(pickle.dumps(game.best_move))("a1-b1") == game.best_move("a1-b1")
+
+
 def test_everything_but_the_api_is_marked_private():
     modules = {path.stem for path in (ROOT / "holdline_cli").iterdir() if path.name != "py.typed"}
     assert all(name.startswith("_") for name in modules)
@@ -76,6 +82,7 @@ def test_everything_but_the_api_is_marked_private():
     [
         lambda: Game(time_limit="5"),
         lambda: Game(table=5),
+        lambda: Game(table="a\0b"),
         lambda: Game().batch("outcome", 5),
         lambda: Game().batch("outcome", {"path": ["a1-b1"]}),
         lambda: Game().batch("outcome", [{"path": "a1-b1"}]),

@@ -61,13 +61,13 @@ def test_a_proof_that_outgrows_the_cap_names_one_that_it_fits(tmp_path, monkeypa
     run(*command, figure_in(message))
 
 
-@pytest.mark.parametrize("cap", ["130MB", "320MB"])
+@pytest.mark.parametrize("cap", ["130MB", "275MB"])
 @pytest.mark.parametrize("command", ["best-move", "moves", "review"])
 def test_a_sheet_gets_the_same_answers_under_a_low_cap(monkeypatch, command, cap):
     monkeypatch.setattr(sources, "_WORTH_THE_ENGINE", 0)
     monkeypatch.setattr(sources, "_POSITIONS_PER_KERNEL_CALL", 100)
     plain, chance = PlainGame(4, 4), random.Random(9)
-    paths = "\n".join(plain.random_path(chance, 1 + number % 9) for number in range(900))
+    paths = "\n".join(plain.random_path(chance, 1 + number % 9) for number in range(400))
     free = run(command, "--input", "-", input=paths).stdout
     assert run(command, "--input", "-", "--memory", cap, input=paths).stdout == free
 

@@ -14,6 +14,8 @@ from holdline_cli import IllegalMoveError, LimitError
 from holdline_cli._game.notation import Dot, Move
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
+from holdline_cli._reports import files
+from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import shipped_table
 from holdline_cli._store.versions import open_file
@@ -92,7 +94,7 @@ def test_a_hard_search_holds_up_no_other_call_and_can_be_cancelled():
             assert not hard.done()
         finally:
             endless.cancel()
-    assert (hard.result().winner, type(hard.result().why_unsettled)) == (None, CancelledError)
+    assert isinstance(hard.exception(), CancelledError)
 
 
 def test_a_cancelled_solve_stops_and_resumes(tmp_path):
@@ -154,3 +156,10 @@ def test_the_first_query_needs_no_home_and_a_stored_table_comes_first(home):
     assert not home.exists()
     assert row("verify")["file"] == str(shipped_table(Variant(4, 4)))
     assert row("solve")["table"] == row("verify")["file"]
+
+
+def test_time_spent_before_a_proof_starts_is_not_counted():
+    solver, spent = Solver(Variant(3, 3)), Budget(1000)
+    spent._end = 0
+    (proved,) = files.prove(solver, Asked(solver.start), None, None, spent).rows
+    assert proved[1] == "first"

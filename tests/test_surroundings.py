@@ -105,6 +105,20 @@ def test_messages_that_cannot_be_written_cost_neither_the_answer_nor_the_status(
     ] == [2, 2]
 
 
+def test_messages_for_a_closed_stream_reach_no_file(tmp_path):
+    """The next file to be opened takes the number of the closed stream, unless that is held."""
+    code = "from holdline_cli import __main__ as m; from holdline_cli._commands import main as c\n"
+    code += "c.main = lambda **_: (kept := open('out', 'w'), print('message', file=m.sys.stderr))\n"
+    line = shlex.join([sys.executable, "-c", f"{code}m.run()"])
+    subprocess.run(f"{line} 2>&-", shell=True, check=True, cwd=tmp_path)
+    assert (tmp_path / "out").read_text() == ""
+
+
+def test_a_home_under_an_unknown_user(monkeypatch):
+    monkeypatch.setenv("HOLDLINE_HOME", "~no-such-user/tables")
+    assert row("outcome")["winner"] == "first"
+
+
 def test_the_api_answers_when_its_messages_cannot_be_written(home, monkeypatch):
     monkeypatch.setattr(sys, "stderr", closed := io.StringIO())
     closed.close()

@@ -95,7 +95,7 @@ def _cache_folder() -> Path | None:
     roots = [numba.config.CACHE_DIR, platformdirs.user_cache_dir("holdline")]
     for root in filter(None, [*roots, os.environ.get("HOLDLINE_HOME")]):
         with contextlib.suppress(OSError):
-            folder = Path(root, folder_name()).expanduser().absolute()
+            folder = Path(os.path.expanduser(root), folder_name()).absolute()  # noqa: PTH111
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
             return folder

@@ -34,9 +34,10 @@ def solve(solver: Solver, target: Path | None, budget: Budget) -> Sheet:
 def prove(
     solver: Solver, asked: Asked, proof: Path | None, scheduler: str | None, budget: Budget
 ) -> Sheet:
-    with budget.paused():
-        from holdline_cli._solver import proving
-    proved = proving.prove(solver, asked.position, proof, scheduler, budget)
+    """The time counts from when the libraries are loaded."""
+    from holdline_cli._solver import proving
+
+    proved = proving.prove(solver, asked.position, proof, scheduler, budget.renewed())
     return _proved_sheet([proved], asked.notation, proof)
 
 
@@ -45,9 +46,9 @@ def prove_openings(
     solver: Solver, notation: str, proof: Path | None, scheduler: str | None, budget: Budget
 ) -> Iterator[Sheet]:
     """A row for each first line. The work is kept until the block has delivered them."""
-    with budget.paused():
-        from holdline_cli._solver import proving
-    with proving.prove_openings(solver, proof, scheduler, budget) as openings:
+    from holdline_cli._solver import proving
+
+    with proving.prove_openings(solver, proof, scheduler, budget.renewed()) as openings:
         yield _proved_sheet(openings, notation, proof)
 
 

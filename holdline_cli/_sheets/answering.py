@@ -67,7 +67,6 @@ class AnsweredSheet:
             # A finished game has no moves and an empty one no review, but each keeps its row.
             answers |= self._ask(OUTCOME, {p: path for p, path in paths.items() if not answers[p]})
         except (LimitError, NotCoveredError) as error:
-            self._budget.check_cancelled()
             answers |= {place: [self._failure(texts[place], error)] for place in paths}
         return [answers[place] for place in range(len(texts))]
 

@@ -58,9 +58,8 @@ def best_first(
 
     def rank(move: Move) -> tuple[int, bool, int]:
         winner, moves_left = answers[move][:2]
-        length = variant.dot_count if moves_left is None else moves_left
-        if winner == mover:
-            return 0, move != best, length
-        return 2 if winner else 1, move != best, -length
+        # The number of dots lies between the merits of all wins and of all losses.
+        merit = variant.dot_count if moves_left is None else variant.merit(moves_left)
+        return 0 if winner == mover else 2 if winner else 1, move != best, -merit
 
     return {move: answers[move] for move in sorted(answers, key=rank)}

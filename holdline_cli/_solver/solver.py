@@ -110,19 +110,18 @@ class Solver:
 
     def source(self, budget: Budget) -> "Source":
         """The named file, else a table, else a search. Finding it costs the budget no time."""
-        if source := self._source:
+        if (source := self._source) and source.file is self._file:
             return source
         with budget.paused(), self._source_turns.taken(budget.check_cancelled):
-            source = self._source = self._source or self._find_source(budget)
-        return source
+            if self._source is None or self._source.file is not self._file:
+                self._source = self._find_source(budget)
+            return self._source
 
     def file(self, budget: Budget) -> "Table | Proof":
         """The named file, else the stored or the shipped table, else one solved on the spot."""
         with self._file_turns.taken(budget.check_cancelled):
-            if not (file := self._file):
-                file = self._checked(_open(self._table_path(budget)))
-                self._file, self._source = file, None  # a search gives way to it
-        return file
+            self._file = self._file or self._checked(_open(self._table_path(budget)))
+            return self._file
 
     def table(self, budget: Budget) -> "Table":
         from holdline_cli._store.table import Table
@@ -149,15 +148,14 @@ class Solver:
         if is_own := own is not None and is_same_file(own.path, target):
             own.close()
         yield
-        if self._is_named and is_own:
-            self._file, self._source = self._checked(_open(target)), None
-        elif not self._is_named and is_same_file(stored_table(self.variant), target):
-            self._file = self._source = None
+        if is_own or (not self._is_named and is_same_file(stored_table(self.variant), target)):
+            self._file = self._checked(_open(target))
+            self._file.file.close()
 
     def _find_source(self, budget: Budget) -> "Source":
         from holdline_cli._solver.sources import ProofSource, SearchSource, TableSource
 
-        if self._is_named or self._existing_table() or self._is_quick:
+        if self._file or self._existing_table() or self._is_quick:
             from holdline_cli._store.proof import Proof
 
             with contextlib.suppress(NowhereToWriteError):  # then only a search can answer

@@ -16,7 +16,7 @@ from holdline_cli._solver.answer import Answer
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, NotCoveredError
-from holdline_cli._support.machine import ENGINE_MEMORY, PLAIN_MEMORY, Resources
+from holdline_cli._support.machine import PLAIN_MEMORY, Resources
 
 if TYPE_CHECKING:
     from holdline_cli._engine.search.base import Search
@@ -27,10 +27,13 @@ if TYPE_CHECKING:
 _WORTH_THE_ENGINE = 2000
 _POSITIONS_PER_KERNEL_CALL = 1 << 11
 _MOST_PATHS_AT_ONCE = 5000
+_MEMORY_WITH_ENGINE = 265 * 10**6  # compiling just the one kernel that is needed here
 _MEMORY_PER_PATH_AND_DOT = 2500  # for the dearest question, a review of a whole game
 
 
 class Source(ABC):
+    file: "Table | Proof | None" = None
+
     @property
     def paths_at_once(self) -> int:
         """How many paths are best asked about together. A source that can fail takes one."""
@@ -53,13 +56,13 @@ class TableSource(Source):
 
     def __init__(self, table: "Table", resources: Resources) -> None:
         self._table, self._variant, self._resources = table, table.variant, resources
-        self._positions_asked = 0
+        self.file, self._positions_asked = table, 0
         if resources.memory:
             resources.spare_memory(PLAIN_MEMORY + table.memory, "reading this table")
 
     @cached_property
     def paths_at_once(self) -> int:
-        spare = self._memory - (ENGINE_MEMORY if self._has_room_for_engine else PLAIN_MEMORY)
+        spare = self._memory - (_MEMORY_WITH_ENGINE if self._has_room_for_engine else PLAIN_MEMORY)
         fitting = spare // (_MEMORY_PER_PATH_AND_DOT * self._variant.dot_count)
         return min(max(fitting, 1), _MOST_PATHS_AT_ONCE)
 
@@ -99,7 +102,7 @@ class TableSource(Source):
 
     @property
     def _has_room_for_engine(self) -> bool:
-        return self._memory > 1.05 * ENGINE_MEMORY
+        return self._memory > 1.02 * _MEMORY_WITH_ENGINE
 
     def _children(
         self, positions: Sequence[Position], budget: Budget
@@ -124,6 +127,7 @@ class TableSource(Source):
         with explaining_compiles(budget.listener):
             for span in spans(len(positions), _POSITIONS_PER_KERNEL_CALL):
                 moved = children(packed(positions[span]), self._variant)
+                # The copy lets go of the much larger array that the keys lie in.
                 parts.append((moves_by_code()[moved.codes], moved.keys.copy(), moved.counts))
         moves, keys, counts = map(np.concatenate, zip(*parts, strict=True))
         return moves, keys, counts
@@ -159,8 +163,11 @@ class _ProvingSource(Source):
             answers = self.answers([position.after(move) for move in moves], budget)
             if any(answer.moves_left is None for answer in answers):
                 # Lengths cannot tell which move is the best, so ask.
-                with contextlib.suppress(LimitError, NotCoveredError):
+                try:
                     (best,) = self.best_moves([position], budget)
+                except (LimitError, NotCoveredError):
+                    if all(answer.winner for answer in answers):  # nothing would show the doubt
+                        raise
             ranked.append(choice.best_first(position, dict(zip(moves, answers, strict=True)), best))
         return ranked
 
@@ -187,7 +194,7 @@ class ProofSource(_ProvingSource):
     """Answers for the positions that a proof's strategy meets."""
 
     def __init__(self, proof: "Proof", resources: Resources) -> None:
-        self._proof = proof
+        self.file = self._proof = proof
         if resources.memory:
             resources.spare_memory(PLAIN_MEMORY + proof.memory, "reading this proof")
 

@@ -12,7 +12,7 @@ from holdline_cli._support.sheet import format_named_by
 
 def home_folder() -> Path:
     if chosen := os.environ.get("HOLDLINE_HOME"):
-        return Path(chosen).expanduser()
+        return Path(os.path.expanduser(chosen))  # noqa: PTH111  (Path would raise for an unknown user)
     import platformdirs
 
     return platformdirs.user_data_path("holdline", appauthor=False)

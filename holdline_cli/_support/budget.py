@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import math
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ class Budget:
     def __init__(self, seconds: float | None = None, listener: Listener | None = None) -> None:
         if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
             raise OptionError(f"the time limit must be more than 0 seconds, not {seconds!r}")
-        self.seconds = math.inf if seconds is None else seconds
+        self.seconds = math.inf if seconds is None or seconds > sys.float_info.max else seconds
         self.listener = listener or Listener()
         self.nodes = 0  # searched so far
         self._end = time.monotonic() + self.seconds

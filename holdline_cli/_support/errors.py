@@ -52,5 +52,5 @@ class LimitError(HoldlineError):
     exit_status = 3
 
 
-class CancelledError(LimitError):
+class CancelledError(HoldlineError):
     """The caller no longer wants the answer."""

@@ -55,13 +55,15 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = Path(os.path.realpath(target))
-        with _draft_of(target) as draft:
-            with draft.open("wb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
+        with _draft_of(target) as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+            draft = Path(stream.name)
             if target.exists():
                 draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            if _ON_WINDOWS:
+                stream.close()
             draft.replace(target)
 
 
@@ -93,36 +95,40 @@ def _check_can_give_way(file: Path) -> None:
 
 
 @contextlib.contextmanager
-def _draft_of(target: Path) -> Iterator[Path]:
+def _draft_of(target: Path) -> Iterator[BinaryIO]:
     """An empty file to become `target`. Drafts that killed runs left behind are removed first."""
     prefix = f".{target.name[:50]}.{zlib.crc32(bytes(target)):08x}."
     for old in target.parent.glob(f"{glob.escape(prefix)}*{_DRAFT_SUFFIX}"):
-        with contextlib.suppress(OSError), _claim(old) as is_abandoned:
-            if is_abandoned:
-                old.unlink()
+        with contextlib.suppress(OSError):
+            _remove_if_abandoned(old)
     while True:
         draft = target.with_name(f"{prefix}{os.urandom(4).hex()}{_DRAFT_SUFFIX}")
-        draft.touch(exist_ok=False)
+        stream = draft.open("xb")
         try:
-            with _claim(draft) as is_ours:
-                if is_ours:  # unless another run has just taken it for an old one
-                    yield draft
+            with stream:
+                if _locks(stream) and draft.exists():  # unless another run took it for an old one
+                    yield stream
                     return
         finally:
             draft.unlink(missing_ok=True)
 
 
-@contextlib.contextmanager
-def _claim(draft: Path) -> Iterator[bool]:
-    """Hold a draft, and say whether that worked. It does not if a living process holds it."""
-    with contextlib.ExitStack() as stack:
-        try:
-            if not _ON_WINDOWS:  # which refuses by itself to remove a file that is being written
-                import fcntl
+def _remove_if_abandoned(draft: Path) -> None:
+    if _ON_WINDOWS:  # which refuses by itself while the draft is open
+        draft.unlink()
+        return
+    with draft.open("r+b") as stream:
+        if _locks(stream):
+            draft.unlink()
 
-                fcntl.flock(stack.enter_context(draft.open("r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)
-            is_held = draft.exists()
-        except OSError as error:
-            # Where there are no locks, the later of two runs at once takes the other's draft.
-            is_held = not isinstance(error, BlockingIOError | FileNotFoundError)
-        yield is_held
+
+def _locks(stream: BinaryIO) -> bool:
+    """Hold a file until it is closed. False if a living process holds it already."""
+    try:
+        import fcntl
+
+        fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (ImportError, OSError) as error:
+        # Where there are no locks, the later of two runs at once takes the other's draft.
+        return not isinstance(error, BlockingIOError)
+    return True

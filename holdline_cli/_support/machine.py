@@ -11,7 +11,7 @@ from holdline_cli._support.errors import LimitError, OptionError
 from holdline_cli._support.text import in_bytes, quoted
 
 # What the libraries take before any work is done: Python with Arrow, then with Numba compiling too.
-PLAIN_MEMORY = 100 * 10**6
+PLAIN_MEMORY = 98 * 10**6
 ENGINE_MEMORY = 300 * 10**6
 MEMORY_PER_THREAD = 20 * 10**6
 
