@@ -20,10 +20,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from holdline_cli._game.variant import Variant
-from holdline_cli._store.places import is_parquet
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.errors import FileError
-from holdline_cli._support.files import reason, replacing
+from holdline_cli._support.files import is_parquet, reason, replacing
 
 _PREFIX = "holdline."
 _READ_WHOLE_BELOW = 10**6  # bytes

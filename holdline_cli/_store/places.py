@@ -6,7 +6,7 @@ from pathlib import Path
 
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import FileError, OptionError
-from holdline_cli._support.files import check_writable, reason
+from holdline_cli._support.files import check_writable, is_parquet, reason
 from holdline_cli._support.sheet import format_named_by
 
 
@@ -66,8 +66,3 @@ def _kind_of(path: Path) -> str | None:
             with contextlib.closing(Container(path)) as file:
                 return file.kind
     return None
-
-
-def is_parquet(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return stream.read(4) == b"PAR1"

@@ -28,6 +28,11 @@ def is_closed_pipe(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError) or (_ON_WINDOWS and is_invalid)
 
 
+def is_parquet(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(4) == b"PAR1"
+
+
 def is_same_file(first: Path | str, second: Path | str) -> bool:
     try:
         return Path(first).samefile(second)
