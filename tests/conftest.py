@@ -12,6 +12,7 @@ def shared_home(tmp_path_factory):
     """Small tables are built once for all tests, and never in the user's own folder."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOLDLINE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # many tests start the command
         yield
 
 

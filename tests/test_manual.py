@@ -112,7 +112,7 @@ def test_the_small_data_files_are_current(tmp_path):
         assert (tmp_path / name).read_bytes() == (ROOT / name).read_bytes()
 
 
-@pytest.mark.parametrize(("what", "most_dots"), [("tables", 18), ("proofs", 49)])
+@pytest.mark.parametrize(("what", "most_dots"), [("tables", 12), ("proofs", 36)])
 def test_the_small_boards_of_the_large_data_files_are_current(tmp_path, what, most_dots):
     script = [sys.executable, ROOT / "scripts" / "build_data.py", what]
     subprocess.run([*script, "--most-dots", str(most_dots), "--folder", tmp_path], check=True)

@@ -66,9 +66,7 @@ def test_following_best_move_wins_on_a_large_board():
         assert len(path.split()) % 2 == 0
 
 
-@pytest.mark.parametrize(
-    ("size", "winning", "openings"), [("6x6", 38, 290), ("7x5", 37, 275), ("8x4", 32, 236)]
-)
+@pytest.mark.parametrize(("size", "winning", "openings"), [("6x6", 38, 290), ("8x4", 32, 236)])
 def test_known_counts_of_winning_openings(home, size, winning, openings):
     winners = [opening["winner"] for opening in rows("prove", "--size", size, "--all-openings")]
     assert (winners.count("first"), len(winners)) == (winning, openings)

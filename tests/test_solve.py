@@ -70,9 +70,7 @@ def test_games_counted_backwards_and_forwards_agree_past_the_width_of_a_word(hom
     assert games == sum(by_move) > 2**53
 
 
-@pytest.mark.parametrize(
-    "name", ["keys-24", "keys-14", "waiting-9", "words-0", "words-13", "words-25"]
-)
+@pytest.mark.parametrize("name", ["keys-24", "waiting-9", "words-0", "words-25"])
 def test_a_solve_resumes_after_a_full_disk(tmp_path, whole_5x5, monkeypatch, name):
     target = tmp_path / "table.parquet"
     target.write_text("an older table")

@@ -91,12 +91,13 @@ def test_every_position_of_small_boards(game):
 
 
 @pytest.mark.parametrize("rules", ["misere", "normal"])
-@pytest.mark.parametrize("worth_the_engine", [0, 10**9], ids=["compiled", "plain"])
-def test_a_sample_of_4x4(rules, worth_the_engine, monkeypatch):
-    monkeypatch.setattr(sources, "_WORTH_THE_ENGINE", worth_the_engine)
+def test_a_sample_of_4x4(rules, monkeypatch):
     (options, plain), chance = both(4, 4, rules, None), random.Random(4)
-    paths = [plain.random_path(chance, chance.randint(3, 12)) for _ in range(120)]
+    paths = [plain.random_path(chance, chance.randint(4, 12)) for _ in range(120)]
     answers = rows("best-move", "--input", "-", *options, input="\n".join(paths))
+    for worth_the_engine in (0, 10**9):  # all compiled, and all plain
+        monkeypatch.setattr(sources, "_WORTH_THE_ENGINE", worth_the_engine)
+        assert rows("best-move", "--input", "-", *options, input="\n".join(paths)) == answers
     assert [answer["path"] for answer in answers] == paths
     for answer in answers:
         assert answer.items() >= plain.answer(answer["path"]).items()

@@ -25,7 +25,7 @@ MOST_READABLE_ROWS = 10**6
 ROWS_PER_BLOCK = 1 << 15
 
 _BLOCKS_IN_MEMORY = 128
-_MEMORY_PER_KEPT_ROW = 12
+_MEMORY_PER_KEPT_ROW = 16
 _FOOTER_PER_BLOCK = 4000
 
 
@@ -93,8 +93,8 @@ class Table:
 
     @property
     def memory(self) -> int:
-        """The most that looking up keeps: the blocks last read, and the footer."""
-        kept = min(self.file.rows, _BLOCKS_IN_MEMORY * ROWS_PER_BLOCK)
+        """The most that looking up keeps: the footer, and the blocks last read beyond a first."""
+        kept = max(min(self.file.rows, _BLOCKS_IN_MEMORY * ROWS_PER_BLOCK) - ROWS_PER_BLOCK, 0)
         return _MEMORY_PER_KEPT_ROW * kept + _FOOTER_PER_BLOCK * self.file.block_count
 
     def start_values(self) -> tuple[int, int | None]:
