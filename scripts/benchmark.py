@@ -122,14 +122,17 @@ def small(peers: Peers) -> None:
     report("plain Python search of 4x4", plain)
     (solve,) = in_turn([holdline("solve")], 7)
     report("`solve`", solve, times_as_fast(solve, plain))
+
+
+def query(peers: Peers) -> None:
     bare = [sys.executable, "-c", "import click, pyarrow.parquet"]
-    query = holdline("best-move --path a1-b1")
+    asked = holdline("best-move --path a1-b1")
     # Nothing can be made inside a file, even by the superuser, so each of these is a first run.
     nowhere = PLAIN_SOLVER / "nowhere"
     homeless = dict.fromkeys(
         ("HOME", "XDG_CACHE_HOME", "HOLDLINE_HOME", "NUMBA_CACHE_DIR"), nowhere
     )
-    rounds = [(measure(bare), measure(query), measure(query, **homeless)) for _ in range(21)]
+    rounds = [(measure(bare), measure(asked), measure(asked, **homeless)) for _ in range(21)]
     imports, *queries = map(middle, zip(*rounds, strict=True))
     report("`import click, pyarrow.parquet`", imports)
     for job, run in zip(("", ", the first, with no home to write to"), queries, strict=True):
@@ -252,7 +255,7 @@ CAPPED_JOBS = [
 ]
 
 PARTS: dict[str, Callable[[Peers], None]] = {
-    part.__name__: part for part in (small, sheets, tables, search, resume, caps, largest)
+    part.__name__: part for part in (small, query, sheets, tables, search, resume, caps, largest)
 }
 
 

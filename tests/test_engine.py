@@ -12,7 +12,7 @@ from running import finish, run, spawn
 from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.search import cache
 from holdline_cli._engine.search.searcher import new_searcher, new_signals, signed, visit
-from holdline_cli._engine.solve.expand import Scratch, child_keys, children
+from holdline_cli._engine.solve.expand import Scratch, child_keys, children, keys_of
 from holdline_cli._engine.solve.index import ABSENT, RowIndex
 from holdline_cli._engine.solve.keyset import LayerSets
 from holdline_cli._game.bitboard.classes import FINISHED, bitboard_of, class_of, reachable
@@ -51,6 +51,7 @@ def test_children_of_positions_and_of_keys(size, max_length):
     expected = [child for position in positions for child in plain_children(position, variant)]
     assert moved.positions.tolist() == [list(child) for child in expected]
     assert moved.keys.tolist() == [pack(class_of(child), frame_of(variant)) for child in expected]
+    assert keys_of(np.array(expected), variant).tolist() == moved.keys.tolist()
 
     members = [class_of(position) for position in positions if position.ends]
     keys, counts = child_keys(

@@ -70,7 +70,8 @@ class Position(NamedTuple):
 
     def after(self, move: Move) -> "Position":
         """The position after one of `legal_moves`. Unlike `play`, this checks nothing."""
-        bitboard = rules.after(self.bitboard, *bit_move_of(move))
+        start, stop = bit_move_of(move)
+        bitboard = rules.with_line(self.bitboard, start, stop, _line_between(start, stop))
         return Position(self.variant, (*self.moves, move), bitboard)
 
     def play(self, moves: Move | str | TypedPath, notation: str | None = None) -> "Position":
@@ -91,8 +92,7 @@ class Position(NamedTuple):
             if not ends >> bits.start & 1 if ends else bits.stop < bits.start:
                 bits = BitMove(bits.stop, bits.start)
             if not (cause := self._fault(bits, notation)):
-                moves = (*self.moves, move_of(bits))
-                return Position(self.variant, moves, rules.after(self.bitboard, *bits))
+                return self.after(move_of(bits))
         else:
             origin = "" if notation == "a1" else " and counts from 0"
             cause = f"goes off the board, which is {self.variant.size}{origin}"

@@ -23,11 +23,12 @@ if TYPE_CHECKING:
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
 
-# Loading the engine takes as long as the plain rules take for this many positions.
+# Loading the engine takes as long as the plain rules take for the moves of this many positions.
 _WORTH_THE_ENGINE = 2000
+_MOVES_PER_POSITION = 10
 _POSITIONS_PER_KERNEL_CALL = 1 << 11
 _MOST_PATHS_AT_ONCE = 5000
-_MEMORY_WITH_ENGINE = 265 * 10**6  # compiling just the one kernel that is needed here
+_MEMORY_WITH_ENGINE = 265 * 10**6  # compiling just the kernels that are needed here
 _MEMORY_PER_PATH_AND_DOT = 2500  # for the dearest question, a review of a whole game
 
 
@@ -56,7 +57,7 @@ class TableSource(Source):
 
     def __init__(self, table: "Table", resources: Resources) -> None:
         self._table, self._variant, self._resources = table, table.variant, resources
-        self.file, self._positions_asked = table, 0
+        self.file, self._positions_asked = table, 0.0
         if resources.memory:
             resources.spare_memory(PLAIN_MEMORY + table.memory, "reading this table")
 
@@ -67,8 +68,7 @@ class TableSource(Source):
         return min(max(fitting, 1), _MOST_PATHS_AT_ONCE)
 
     def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
-        budget.check_cancelled()
-        found = self._table.look_up(self._table.keys_of(each for each in positions if each.moves))
+        found = self._table.look_up(self._keys([each for each in positions if each.moves], budget))
         values = zip(found.moves_left.tolist(), found.grundy.tolist(), strict=True)
         at_start = () if len(found.keys) == len(positions) else self._table.start_values()
         return [
@@ -104,13 +104,27 @@ class TableSource(Source):
     def _has_room_for_engine(self) -> bool:
         return self._memory > 1.02 * _MEMORY_WITH_ENGINE
 
+    def _keys(self, positions: Sequence[Position], budget: Budget) -> Array:
+        budget.check_cancelled()
+        if not self._wants_engine(len(positions) / _MOVES_PER_POSITION):
+            return self._table.keys_of(positions)
+        from holdline_cli._engine.compiler import explaining_compiles
+        from holdline_cli._engine.solve.expand import keys_of, packed
+
+        with explaining_compiles(budget.listener):
+            return keys_of(packed(positions), self._variant)
+
+    def _wants_engine(self, positions: float) -> bool:
+        self._positions_asked += positions
+        is_worth_it = positions > 0 and self._positions_asked > _WORTH_THE_ENGINE
+        return is_worth_it and self._has_room_for_engine
+
     def _children(
         self, positions: Sequence[Position], budget: Budget
     ) -> tuple[Sequence[Move] | Array, Array, Array]:
         """Every move of the positions, the key after it, and how many moves each position has."""
         budget.check_cancelled()
-        self._positions_asked += len(positions)
-        if positions and self._positions_asked > _WORTH_THE_ENGINE and self._has_room_for_engine:
+        if self._wants_engine(len(positions)):
             return self._compiled_children(positions, budget)
         moves = [position.legal_moves for position in positions]
         after = (p.after(move) for p, own in zip(positions, moves, strict=True) for move in own)
@@ -128,7 +142,9 @@ class TableSource(Source):
             for span in spans(len(positions), _POSITIONS_PER_KERNEL_CALL):
                 moved = children(packed(positions[span]), self._variant)
                 # The copy lets go of the much larger array that the keys lie in.
-                parts.append((moves_by_code()[moved.codes], moved.keys.copy(), moved.counts))
+                parts.append(
+                    (moves_by_code(self._variant)[moved.codes], moved.keys.copy(), moved.counts)
+                )
         moves, keys, counts = map(np.concatenate, zip(*parts, strict=True))
         return moves, keys, counts
 

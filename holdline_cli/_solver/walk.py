@@ -35,8 +35,8 @@ class Walk:
         self, variant: Variant, notation: str = "a1", bundle_size: int = LARGEST_BUNDLE
     ) -> None:
         self._variant, self._bundle_size = variant, bundle_size
-        self._names = by_code(lambda move: move.name(notation))
-        self._spaced_names = by_code(lambda move: f" {move.name(notation)}")
+        self._names = by_code(lambda move: move.name(notation), variant)
+        self._spaced_names = by_code(lambda move: f" {move.name(notation)}", variant)
         positions, paths = packed([Position.start(variant)]), np.array([""], object)
         self.empty_board = Bundle(0, positions, paths, np.zeros(1, np.int64))
 

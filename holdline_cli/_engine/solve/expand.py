@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import product
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +25,10 @@ from holdline_cli._engine.batch import (
 )
 from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._game.bitboard.bits import SIDE
-from holdline_cli._game.bitboard.classes import bitboard_of
+from holdline_cli._game.bitboard.classes import bitboard_of, class_of
 from holdline_cli._game.bitboard.keys import NO_KEY, pack, unpack
-from holdline_cli._game.bitboard.layout import frame_of, longest_line, move_of
-from holdline_cli._game.bitboard.rules import Bitboard, BitMove
+from holdline_cli._game.bitboard.layout import bit_move_of, frame_of, longest_line
+from holdline_cli._game.bitboard.rules import Bitboard
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
@@ -100,27 +100,45 @@ def children(positions: Array, variant: Variant) -> Children:
 
 def packed(positions: Iterable[Position]) -> Array:
     """Positions as rows of three words."""
-    return np.array([position.bitboard for position in positions], np.int64).reshape(-1, 3)
+    words = chain.from_iterable([position.bitboard for position in positions])
+    return np.fromiter(words, np.int64).reshape(-1, 3)
+
+
+def keys_of(positions: Array, variant: Variant) -> Array:
+    """The key of each position. None may be the empty board."""
+    keys = np.empty(len(positions), np.int64)
+    _keys_of(positions, frame_of(variant), keys)
+    return keys
 
 
 def opening_keys(variant: Variant) -> Array:
     return children(packed([Position.start(variant)]), variant).keys.copy()
 
 
-def by_code(label: Callable[[Move], object]) -> Array:
+def by_code(label: Callable[[Move], object], variant: Variant) -> Array:
     """An array that has the label of each move at its code, and None at NO_MOVE_CODE."""
-    pairs = product(range(_PLACES), repeat=2)
-    labels = (label(move_of(BitMove(*pair))) if any(pair) else None for pair in pairs)
-    return np.fromiter(labels, object, _PLACES * _PLACES)
+    labels = np.full(_PLACES * _PLACES, None)
+    for first_line in Position.start(variant).legal_moves:
+        for move in (first_line, Move(first_line.stop, first_line.start)):
+            start, stop = bit_move_of(move)
+            labels[start * _PLACES + stop] = label(move)
+    return labels
 
 
 @cache
-def moves_by_code() -> Array:
-    return by_code(lambda move: move)
+def moves_by_code(variant: Variant) -> Array:
+    return by_code(lambda move: move, variant)
 
 
 def _rules_of(variant: Variant) -> tuple[int, int]:
     return frame_of(variant), longest_line(variant)
+
+
+@kernel
+def _keys_of(positions: Array, frame: int, keys: Array) -> None:
+    for index in range(len(positions)):
+        position = Bitboard(positions[index, 0], positions[index, 1], positions[index, 2])
+        keys[index] = pack(class_of(position), frame)
 
 
 @kernel

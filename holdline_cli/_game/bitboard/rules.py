@@ -56,7 +56,12 @@ def line_between(start: int, stop: int) -> tuple[int, int]:
 
 def after(position: Bitboard, start: int, stop: int) -> Bitboard:
     """The position after a legal move."""
-    dots, cells = line_between(start, stop)
+    return with_line(position, start, stop, line_between(start, stop))
+
+
+def with_line(position: Bitboard, start: int, stop: int, line: tuple[int, int]) -> Bitboard:
+    """`after`, for a caller that has the move's `line_between` at hand."""
+    dots, cells = line
     ends = position.ends ^ (1 << start) ^ (1 << stop)
     return Bitboard(position.free & ~dots, ends, position.crossed | cells)
 
