@@ -24,7 +24,7 @@ from holdline_cli._sheets.readers.grid import InputSheet
 from holdline_cli._sheets.reading import open_sheet
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import OptionError
+from holdline_cli._support.errors import LimitError, OptionError
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
 from holdline_cli._support.sheet import Column, Sheet
@@ -136,10 +136,9 @@ class Game:
 
     def openings(self, *, distinct: bool = False) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
+        _, found = self._ask(MOVES, "")
         return _frame(
-            questions.openings_sheet(
-                self._solver, distinct, self._answer_in, self._budget.renewed()
-            )
+            questions.openings_sheet(found, self._solver.variant, distinct, self._answer_in)
         )
 
     def stats(self) -> "pd.DataFrame":
@@ -220,4 +219,9 @@ def _sheet_of_paths(paths: Iterable[str]) -> InputSheet:
 def _frame(sheet: Sheet) -> "pd.DataFrame":
     from holdline_cli._sheets.frames import to_frame
 
-    return to_frame(sheet)
+    frame = to_frame(sheet)
+    if isinstance(sheet.shortfall, LimitError):
+        sheet.shortfall.partial = frame
+    if sheet.shortfall:
+        raise sheet.shortfall
+    return frame

@@ -64,7 +64,10 @@ def prove(
     from holdline_cli._reports import files
 
     if all_openings:
-        with files.prove_openings(solver, asked.notation, target, scheduler, budget) as sheet:
+        with (
+            options.keeping_ready_rows(budget),
+            files.prove_openings(solver, asked.notation, target, scheduler, budget) as sheet,
+        ):
             output.write(sheet)
     else:
         output.write(files.prove(solver, asked, target, scheduler, budget))

@@ -10,12 +10,10 @@ import click
 from holdline_cli._commands import files, play, queries, whole_game
 from holdline_cli._game.notation import DOT_NAME
 from holdline_cli._sheets.writing import check_standard_output
-from holdline_cli._support.errors import HoldlineError, LimitError
+from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
 from holdline_cli._support.files import is_closed_pipe, reason
 from holdline_cli._support.listener import Console
 from holdline_cli._support.version import VERSION
-
-_INTERRUPTED = 130
 
 
 @contextlib.contextmanager
@@ -27,13 +25,15 @@ def _ending_cleanly() -> Iterator[None]:
             advice = 'Put all the moves in quotes after --path: --path "a1-d4 d4-d2"'
             raise click.UsageError(f"{error.message}. {advice}", error.ctx) from error
         raise
+    except CancelledError as error:
+        _end(f"Interrupted: {error}.", error.exit_status)
     except HoldlineError as error:
         _end(f"Error: {error}", error.exit_status)
     except MemoryError:
         advice = "Free some, or set a lower --memory"
         _end(f"Error: the machine ran out of memory. {advice}", LimitError.exit_status)
     except KeyboardInterrupt:
-        _end("Interrupted.", _INTERRUPTED)
+        _end("Interrupted.", CancelledError.exit_status)
     except OSError as error:
         if is_closed_pipe(error):
             raise click.exceptions.Exit(0) from error

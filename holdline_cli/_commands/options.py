@@ -1,13 +1,17 @@
 """The options that commands share, gathered into the objects that their work needs."""
 
+import contextlib
 import functools
 import os
+import signal
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
+from click.core import ParameterSource
 
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES
@@ -94,9 +98,30 @@ def _gather_solver(command: Command) -> Command:
         size, rules, limit = map(options.pop, ("size", "rules", "max_length"))
         solver = Solver.parse(size, rules, limit, options.pop("table", None), resources)
         solver.reserve(_memory_for_sheets(options))
-        return command(solver=solver, budget=Budget(seconds, Console()), **options)
+        source = click.get_current_context().get_parameter_source("time_limit")
+        budget = Budget(seconds, Console(), is_users=source is not ParameterSource.DEFAULT)
+        return command(solver=solver, budget=budget, **options)
 
     return with_solver
+
+
+@contextlib.contextmanager
+def keeping_ready_rows(budget: Budget) -> Iterator[None]:
+    """Let Ctrl-C cancel the budget, so that the block ends with what it has.
+
+    A second one ends the command at once, as does the first while there is nothing to keep.
+    """
+
+    def interrupt(number: int, frame: object) -> None:
+        if budget.is_cancelled or budget.is_paused:
+            raise KeyboardInterrupt
+        budget.cancel()
+
+    is_heard = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    with contextlib.ExitStack() as stack:
+        if is_heard and threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
+        yield
 
 
 def _memory_for_sheets(options: dict[str, Any]) -> int:
@@ -139,7 +164,10 @@ class Output(NamedTuple):
     file: Path | None = None
 
     def write(self, sheet: Sheet, above: str = "", below: str = "") -> None:
+        """Write every row, and then raise if some are unsettled."""
         write_sheet(sheet, self.format, self.file, above, below)
+        if sheet.shortfall:
+            raise sheet.shortfall
 
 
 def _gather_output(command: Command) -> Command:

@@ -11,16 +11,16 @@ from holdline_cli._game.notation import PLAYERS, player_after
 from holdline_cli._game.parsing import parse_path
 from holdline_cli._game.position import Position
 from holdline_cli._render.board import Style, draw_board
-from holdline_cli._render.words import advice, blunder_notes, where_decided
-from holdline_cli._reports.questions import OUTCOME, REVIEW, Asked
+from holdline_cli._render.words import advice, blunder_notes, review_summary
+from holdline_cli._reports.questions import REVIEW, Asked
 from holdline_cli._solver.opponent import LEVELS, Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, NotCoveredError, PathError
 from holdline_cli._support.text import printable
 
-_NO_ANSWER = (LimitError, NotCoveredError)
-_SECONDS_TO_REVIEW_ON_LEAVING = 2
+# For a reply, a hint or the review. With what a search may overrun, that stays within 3 s.
+_SECONDS_TO_THINK = 2
 
 
 @click.command()
@@ -38,11 +38,11 @@ _SECONDS_TO_REVIEW_ON_LEAVING = 2
     help="How well the solver plays.",
 )
 @click.option("--two-players", is_flag=True, help="Two people play, and the solver only advises.")
-@click.option("--seed", type=int, metavar="N", help="Make the solver's random moves repeatable.")
+@click.option("--seed", type=int, metavar="N", help="Repeat the solver's choices among its moves.")
 @options.path
 @options.ascii_only
 @options.notation
-@options.answering_solver
+@options.solver(options.table, options.time_limit(_SECONDS_TO_THINK))
 def play(
     solver: Solver,
     budget: Budget,
@@ -91,6 +91,9 @@ class _Match:
         )
         click.echo(self._instructions)
         try:
+            if self._has_thinking_opponent:
+                with contextlib.suppress(LimitError):  # each reply will say so
+                    self._solver.source(self._budget)  # now, so that no reply waits for it
             while not self._position.is_over:
                 if self._position.to_move in self._people:
                     self._take_turn()
@@ -99,7 +102,7 @@ class _Match:
             self._draw()
         except EOFError:
             click.echo("\nStopped.")
-            self._budget = self._budget.renewed(at_most=_SECONDS_TO_REVIEW_ON_LEAVING)
+            self._budget = self._budget.renewed(at_most=_SECONDS_TO_THINK)
         except KeyboardInterrupt:
             # The solver was cut short, perhaps while loading, so it cannot be asked for a review.
             click.echo("\nStopped.")
@@ -107,6 +110,10 @@ class _Match:
             return
         self._print_path()
         self._review()
+
+    @property
+    def _has_thinking_opponent(self) -> bool:
+        return len(self._people) == 1 and not self._opponent.is_always_random
 
     @property
     def _instructions(self) -> str:
@@ -164,22 +171,15 @@ class _Match:
             click.echo("There is no move of yours to undo.")
 
     def _hint(self) -> None:
-        budget = self._budget.renewed()
-        try:
-            answer = OUTCOME.ask(self._solver, self._position, budget)
-            if best := self._solver.best_move(self._position, budget):
-                click.echo(f"Hint: {advice(self._position, answer, best, self._style.notation)}")
-        except _NO_ANSWER as error:
-            click.echo(printable(f"No hint: {error}."))
+        reply = self._solver.reply(self._position, None, self._budget.renewed())
+        click.echo(printable(f"Hint: {advice(self._position, reply, self._style.notation)}"))
 
     def _let_solver_move(self) -> None:
-        try:
-            move = self._opponent.move(self._position, self._budget.renewed())
-        except _NO_ANSWER as error:
-            click.echo(printable(f"The solver has to guess: {error}."))
-            move = self._opponent.any_move(self._position)
+        move, after, _ = self._opponent.reply(self._position, self._budget.renewed())
         self._position = self._position.after(move)
         click.echo(f"The solver plays {move.name(self._style.notation)}.")
+        if after.why_unsettled:
+            click.echo(printable(f"That move is unproved, because {after.why_unsettled}."))
 
     def _print_path(self) -> None:
         if self._position.moves:
@@ -190,9 +190,11 @@ class _Match:
             return
         try:
             review = REVIEW.ask(self._solver, self._position, self._budget.renewed())
-        except _NO_ANSWER as error:
+        except NotCoveredError as error:
             click.echo(printable(f"No review: {error}."))
             return
         notation = self._style.notation
-        notes = [*blunder_notes(review, notation), where_decided(self._position, review, notation)]
+        notes = blunder_notes(review, notation) + review_summary(self._position, review, notation)
+        if any(each.why_unsettled for each in review):
+            notes.append("`holdline review` with that path and a --time-limit can go further.")
         click.echo("\n".join(notes))

@@ -9,15 +9,15 @@ import click
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
 from holdline_cli._render.board import Style, draw_board, list_hints
-from holdline_cli._render.words import state_of, where_decided
+from holdline_cli._render.words import Hints, review_caveats, review_summary, state_of
 from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, REVIEW, Asked, Question
 from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
+from holdline_cli._solver.answer import require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import OptionError
+from holdline_cli._support.errors import LimitError, OptionError
 from holdline_cli._support.files import is_same_file
 from holdline_cli._support.machine import PLAIN_MEMORY
-from holdline_cli._support.text import counted
 
 _query_options = options.stacked(
     options.path,
@@ -110,25 +110,39 @@ def show(
       holdline show --path "a1-d4 d4-d2"
       holdline show --path "a1-d4 d4-d2" --hints -o lesson.png
     """
-    position, notation, _ = Asked.read(path or "", solver.start, notation, in_kind=True)
+    asked, hints = Asked.read(path or "", solver.start, notation, in_kind=True), {}
+    position = asked.position
     if picture:
         boards = len(position.legal_moves) if with_hints and not position.moves else 1
         solver.reserve(options.memory_for_picture(boards))
-    hints = MOVES.ask(solver, position, budget) if with_hints else {}
-    if picture is None:
-        style = options.terminal_style(notation, ascii_only)
-        click.echo(draw_board(position, style) + list_hints(position, hints, notation), nl=False)
-    else:
-        solver.resources.spare_memory(PLAIN_MEMORY / 2, "this picture")  # which needs no Arrow
-        from holdline_cli._render.canvas import save
-        from holdline_cli._render.charts import openings_chart
-        from holdline_cli._render.picture import board_picture
-
-        if hints and not position.moves:
-            # First lines lie on top of each other, so each gets a board of its own.
-            save(openings_chart(solver.variant, hints, notation, "every opening"), picture)
+    if with_hints:
+        with options.keeping_ready_rows(budget):
+            hints = MOVES.ask(solver, position, budget)
+    try:
+        if picture:
+            _save_picture(solver, asked, hints, picture)
         else:
-            save(board_picture(position, notation, hints), picture)
+            style = options.terminal_style(asked.notation, ascii_only)
+            listed = list_hints(position, hints, asked.notation)
+            click.echo(draw_board(position, style) + listed, nl=False)
+    except LimitError:
+        require_settled(hints.values())  # which names enough memory for the picture too
+        raise
+    if shortfall := MOVES.sheet(asked, hints).shortfall:
+        raise shortfall
+
+
+def _save_picture(solver: Solver, asked: Asked, hints: Hints, picture: Path) -> None:
+    solver.resources.spare_memory(PLAIN_MEMORY / 2, "this picture")  # which needs no Arrow
+    from holdline_cli._render.canvas import save
+    from holdline_cli._render.charts import openings_chart
+    from holdline_cli._render.picture import board_picture
+
+    if hints and not asked.position.moves:
+        # First lines lie on top of each other, so each gets a board of its own.
+        save(openings_chart(solver.variant, hints, asked.notation, "every opening"), picture)
+    else:
+        save(board_picture(asked.position, asked.notation, hints), picture)
 
 
 def _run(
@@ -156,12 +170,10 @@ def _run(
 
     in_place = output.file is not None and is_same_file(output.file, input_)
     with open_sheet(input_, column, budget.listener, will_be_replaced=in_place) as given:
-        answered = AnsweredSheet(solver, question, given, column, read, budget)
-        output.write(answered.sheet)
-    if answered.failures:
-        rows = counted(answered.failures, "row")
-        budget.listener.say(f"{rows} had no answer: see the `error` column.")
-        click.get_current_context().exit(answered.exit_status)
+        answered = AnsweredSheet(solver, question, given, column, read, budget, in_place)
+        with options.keeping_ready_rows(budget):
+            output.write(answered.sheet)
+    click.get_current_context().exit(answered.report())
 
 
 def _answer_path(
@@ -170,13 +182,16 @@ def _answer_path(
     (position, notation, lists_dots), above, below = asked, "", ""
     if question is REVIEW and lists_dots:
         budget.listener.say(ORDER_OF_MOVES_UNKNOWN)
-    found = question.ask(solver, position, budget)
+    with options.keeping_ready_rows(budget):
+        found = question.ask(solver, position, budget)
     if question is BEST_MOVE and output.format == "text":
-        _, line = found
+        answer, line = found
         style = Style(notation) if output.file else options.terminal_style(notation)
-        above = draw_board(position, style, *line.moves[:1]) + "\n"
+        above = draw_board(position, style, (answer, line.moves[0]) if line.moves else None) + "\n"
     elif question is REVIEW:
-        below = f"\n{where_decided(position, found, notation)}\n"
+        below = "\n".join(["", *review_summary(position, found, notation), ""])
+        for caveat in review_caveats(found) if output.format != "text" else ():
+            budget.listener.say(caveat)
     elif question is MOVES and position.is_over:
         budget.listener.say(state_of(position))
     output.write(question.sheet(asked, found), above, below)

@@ -18,7 +18,8 @@ _table_options = options.stacked(options.output, options.solver(options.table))
 @click.option("--distinct", is_flag=True, help="Only one of each group of turns and mirrors.")
 @options.picture("--plot", help="Also draw the distinct openings, as PNG, SVG or PDF.")
 @options.notation
-@_table_options
+@options.output
+@options.answering_solver
 def openings(
     solver: Solver,
     budget: Budget,
@@ -30,18 +31,21 @@ def openings(
     """List the first lines, and who wins after each.
 
     \b
-    Example:
+    Examples:
       holdline openings --distinct --plot openings.png
+      holdline openings --size 7x4 --time-limit 600
     """
     if picture:
         standard = set(map(solver.variant.standard_opening, solver.start.legal_moves))
         solver.reserve(options.memory_for_picture(len(standard)))
-    sheet = questions.openings_sheet(solver, distinct, notation or "a1", budget)
+    with options.keeping_ready_rows(budget):
+        found = questions.MOVES.ask(solver, solver.start, budget)
+    sheet = questions.openings_sheet(found, solver.variant, distinct, notation or "a1")
     if picture:
         from holdline_cli._render.canvas import save
         from holdline_cli._render.charts import openings_chart
 
-        drawn = questions.openings(solver, True, budget)
+        drawn = questions.distinct_openings(found, solver.variant)
         save(
             openings_chart(solver.variant, drawn, notation or "a1", "the distinct openings"),
             picture,

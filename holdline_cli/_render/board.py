@@ -6,7 +6,8 @@ import click
 
 from holdline_cli._game.notation import Dot, Move, column_name, row_name
 from holdline_cli._game.position import Position
-from holdline_cli._render.words import Hints, hint_key, hint_mark, state_of
+from holdline_cli._render.words import Hints, hint_key, hint_mark, state_of, suggestion
+from holdline_cli._solver.answer import Answer
 
 _ACROSS, _DOWN = 4, 2  # characters from one dot to the next
 _COLOURS = ("bright_blue", "yellow")
@@ -41,15 +42,18 @@ def can_show_unicode(encoding: str | None) -> bool:
     return True
 
 
-def draw_board(position: Position, style: Style, suggested: Move | None = None) -> str:
-    """The board with its coordinates and a line that explains it, ending in a newline."""
+def draw_board(position: Position, style: Style, best: tuple[Answer, Move] | None = None) -> str:
+    """The board with its coordinates and a line that explains it, ending in a newline.
+
+    `best` is the position's answer and the move to mark.
+    """
     glyphs, variant = _UNICODE if style.unicode else _ASCII, position.variant
     marks = {_place(dot): glyphs.free for dot in variant.dots}
     for played, move in enumerate(position.moves):
         for place, glyph in _line_marks(move, glyphs).items():
             marks[place] = click.style(glyph, fg=_COLOURS[played % 2]) if style.colour else glyph
-    if suggested:
-        marks |= {_place(dot): _SUGGESTED for dot in suggested.dots}
+    if best:
+        marks |= {_place(dot): _SUGGESTED for dot in best[1].dots}
     for end in position.ends:
         marks[_place(end)] = click.style(glyphs.end, bold=True) if style.colour else glyphs.end
     heads = [column_name(column, style.notation) for column in range(variant.width)]
@@ -58,7 +62,7 @@ def draw_board(position: Position, style: Style, suggested: Move | None = None) 
         label = " " if y % _DOWN else row_name(y // _DOWN, style.notation)
         row = (marks.get((x, y), " ") for x in range(_ACROSS * (variant.width - 1) + 1))
         lines.append(f"{label}  {''.join(row)}")
-    lines += ["", _caption(position, style, glyphs, suggested)]
+    lines += ["", _caption(position, style, glyphs, best)]
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
@@ -90,10 +94,13 @@ def _line_marks(move: Move, glyphs: _Glyphs) -> dict[tuple[int, int], str]:
     return marks | {_place(dot): glyphs.used for dot in move.dots}
 
 
-def _caption(position: Position, style: Style, glyphs: _Glyphs, suggested: Move | None) -> str:
+def _caption(
+    position: Position, style: Style, glyphs: _Glyphs, best: tuple[Answer, Move] | None
+) -> str:
     parts = [state_of(position)]
     if ends := [end.name(style.notation) for end in position.ends]:
         parts.append(f"The ends ({glyphs.end}) are {' and '.join(ends)}.")
-    if suggested:
-        parts.append(f"Best ({_SUGGESTED}) is {suggested.name(style.notation)}.")
+    if best:
+        answer, move = best
+        parts.append(suggestion(position, answer, move.name(style.notation), _SUGGESTED))
     return " ".join(parts)

@@ -31,7 +31,9 @@ def openings_chart(variant: Variant, openings: Hints, notation: str, title: str)
     figure = Figure(figsize=(across * width, down * height))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, across * width), ylim=(down * height, -2 * _RIM))
     axes.set_axis_off()
-    axes.set_title(f"{variant}: {title}", color=INK, pad=14)
+    is_exact = all(answer.moves_left is not None for answer in openings.values() if answer.winner)
+    caveat = "" if is_exact else "\nWith no number of moves left, only the winner is proved."
+    axes.set_title(f"{variant}: {title}{caveat}", color=INK, pad=14)
     for place, opening in enumerate(openings.items()):
         row, column = divmod(place, across)
         _draw_opening(
@@ -56,13 +58,15 @@ def _draw_opening(
         return [x + step * dot.column for dot in dots], [y + step * dot.row for dot in dots]
 
     move, answer = opening
-    who = str(answer.winner)
-    colour, sides = PLAYER_COLOURS[who], (width + 2 * _RIM, height + 2 * _RIM)
+    who = answer.winner
+    colour, dashes = (PLAYER_COLOURS[who], PLAYER_DASHES[who]) if who else (INK, ":")
+    sides = (width + 2 * _RIM, height + 2 * _RIM)
     axes.add_patch(Rectangle((x - _RIM, y - _RIM), *sides, color="#f1f1f1"))
     axes.plot(*placed(variant.dots), "o", color=FAINT, markersize=2.5)
-    axes.plot(*placed(move), color=colour, lw=3, ls=PLAYER_DASHES[who], marker="o", ms=4)
+    axes.plot(*placed(move), color=colour, lw=3 if who else 1, ls=dashes, marker="o", ms=4)
     left = "" if answer.moves_left is None else f", {answer.moves_left} left"
-    label = axes.text(top[0], y + height + 2 * _RIM, f"{move.name(notation)}\n{who} wins{left}")
+    outcome = f"{who} wins{left}" if who else "? unsettled"
+    label = axes.text(top[0], y + height + 2 * _RIM, f"{move.name(notation)}\n{outcome}")
     label.set(
         ha="center", va="top", size=9, color=colour, weight="bold" if who == "first" else "normal"
     )

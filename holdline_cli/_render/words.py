@@ -1,15 +1,16 @@
 """Sentences about a game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
-from holdline_cli._reports.questions import ReviewedMove
-from holdline_cli._solver.answer import Answer
+from holdline_cli._solver.answer import Answer, Reply, ReviewedMove
 from holdline_cli._support.text import counted
 
 # The answer after each legal move, best first.
 Hints = Mapping[Move, Answer]
+
+_ONLY_THE_WINNER = "only the winner is proved"
 
 
 def hint_mark(position: Position, after: Answer) -> str:
@@ -18,16 +19,39 @@ def hint_mark(position: Position, after: Answer) -> str:
 
 
 def hint_key(hints: Hints) -> str:
-    numbered = any(answer.moves_left is not None for answer in hints.values())
-    numbers = "; the number is the moves left after it" if numbered else ""
-    return f"W wins and L loses for the player to move{numbers}."
+    """What the marks mean, in clauses that a picture can put on lines of their own."""
+    lengths = {answer.moves_left is not None for answer in hints.values() if answer.winner}
+    key = "W wins and L loses for the player to move"
+    if True in lengths:
+        key += "; the number is the moves left after it"
+    if False in lengths:
+        key += (
+            f", and with no number {_ONLY_THE_WINNER}"
+            if True in lengths
+            else f"; {_ONLY_THE_WINNER}"
+        )
+    return key + ("." if all(answer.winner for answer in hints.values()) else "; ? is unsettled.")
 
 
-def advice(position: Position, answer: Answer, best: Move, notation: str) -> str:
-    wins, left = answer.winner == position.to_move, answer.moves_left
+def advice(position: Position, reply: Reply, notation: str) -> str:
+    name, (winner, left, _, why_unsettled) = reply.move.name(notation), reply.after
+    if winner is None:
+        return f"{name} is not shown to lose, but it is unproved, because {why_unsettled}."
+    wins = winner == position.to_move
+    if not reply.is_best:
+        outlook = "wins" if wins else "may be hard to answer, but every move loses to perfect play"
+        return f"{name} {outlook} ({_ONLY_THE_WINNER})."
     outlook = "wins" if wins else "resists best, though every move loses to perfect play"
-    length = "" if left is None else f" ({counted(left - 1, 'move')} left after it)"
-    return f"{best.name(notation)} {outlook}{length}."
+    return f"{name} {outlook} ({counted(left or 0, 'move')} left after it)."
+
+
+def suggestion(position: Position, answer: Answer, move: str, mark: str) -> str:
+    """What a board says of its best move, given the answer for its position."""
+    if answer.moves_left is not None:
+        return f"Best ({mark}) is {move}."
+    if answer.winner == position.to_move:
+        return f"A winning move ({mark}) is {move}; {_ONLY_THE_WINNER}."
+    return f"Every move loses, and one to try ({mark}) is {move}; {_ONLY_THE_WINNER}."
 
 
 def state_of(position: Position) -> str:
@@ -38,23 +62,43 @@ def state_of(position: Position) -> str:
 
 def blunder_notes(review: Sequence[ReviewedMove], notation: str) -> list[str]:
     return [
-        f"Move {each.number}, {each.move.name(notation)} by {each.player}, was a blunder: "
-        f"{each.best_move.name(notation)} kept the win."
+        f"Move {each.number}, {each.move.name(notation)} by {each.player}, was a blunder"
+        + (f": {each.best_move.name(notation)} kept the win." if each.best_move else ".")
         for each in review
         if each.is_blunder
     ]
 
 
-def where_decided(position: Position, review: Sequence[ReviewedMove], notation: str) -> str:
+def review_summary(position: Position, review: Sequence[ReviewedMove], notation: str) -> list[str]:
     if not review:
-        return "No move has been played, so there is nothing to review."
+        return ["No move has been played, so there is nothing to review."]
+    return [_where_decided(position, review, notation), *review_caveats(review)]
+
+
+def review_caveats(review: Sequence[ReviewedMove]) -> Iterator[str]:
+    unsettled = [each.number for each in review if each.why_unsettled]
+    inexact = [each.number for each in review if each.best_move and each.before.moves_left is None]
+    if len(review) in unsettled:
+        yield "The review is not complete, even for the last move."
+    elif unsettled:
+        yield f"The review is complete from move {unsettled[-1] + 1} on."
+    if inexact:
+        yield (
+            f"Up to move {inexact[-1]} {_ONLY_THE_WINNER}: there a best move wins if any does, "
+            "but may not be the fastest or the most stubborn."
+        )
+
+
+def _where_decided(position: Position, review: Sequence[ReviewedMove], notation: str) -> str:
     opening = "The game was decided" if position.is_over else "So far the game was decided"
-    who = review[-1].winner_after
-    blunders = [each for each in review if each.is_blunder]
-    if not blunders:
+    if (who := review[-1].after.winner) is None:
+        return "Who wins from here is unsettled."
+    last = next((each for each in reversed(review) if each.is_blunder is not False), None)
+    if last is None:
         return f"{opening} from the start: {who} had the win and made no blunder."
-    last = blunders[-1]
+    if not last.is_blunder:
+        return f"{opening} by move {last.number} at the latest: {who} had the win from there on."
+    kept = f", where {last.best_move.name(notation)} kept it" if last.best_move else ""
     return (
-        f"{opening} at move {last.number}: {last.move.name(notation)} gave the win to {who}, "
-        f"where {last.best_move.name(notation)} kept it."
+        f"{opening} at move {last.number}: {last.move.name(notation)} gave the win to {who}{kept}."
     )

@@ -1,12 +1,13 @@
 """The rows of the commands that make, check and list tables and proofs."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports.columns import Cells, sheet_of
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of
 from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import home_folder, stored_table
@@ -38,7 +39,7 @@ def prove(
     from holdline_cli._solver import proving
 
     proved = proving.prove(solver, asked.position, proof, scheduler, budget.renewed())
-    return _proved_sheet([proved], asked.notation, proof)
+    return sheet_of(_PROVED, [_proved_cells(proved, asked.notation, proof)])
 
 
 @contextlib.contextmanager
@@ -48,8 +49,18 @@ def prove_openings(
     """A row for each first line. The work is kept until the block has delivered them."""
     from holdline_cli._solver import proving
 
-    with proving.prove_openings(solver, proof, scheduler, budget.renewed()) as openings:
-        yield _proved_sheet(openings, notation, proof)
+    with proving.prove_openings(solver, proof, scheduler, budget.renewed()) as (proved, error):
+        written = None if error else proof
+        rows: dict[Position, Cells] = {
+            position: {"path": position.path(notation), WHY_UNSETTLED: error}
+            for position in map(solver.start.after, solver.start.legal_moves)
+        }
+        rows |= {each.position: _proved_cells(each, notation, written) for each in proved}
+        sheet = sheet_of(_PROVED, list(rows.values()))
+        if error and not sheet.shortfall:
+            unwritten = type(error)(f"every row is settled, but there is no proof, because {error}")
+            sheet = sheet._replace(shortfall=unwritten)
+        yield sheet
 
 
 def verify(solver: Solver, budget: Budget) -> Sheet:
@@ -89,15 +100,11 @@ def _described(opened: Table | Proof) -> Cells:
     return cells | summary._asdict() | {"winner": variant.winner_after(summary.moves_left)}
 
 
-def _proved_sheet(proved: Sequence["Proved"], notation: str, proof: Path | None) -> Sheet:
-    rows: list[Cells] = [
-        {
-            "path": each.position.path(notation),
-            "winner": each.winner,
-            "best_move": each.best_move and each.best_move.name(notation),
-            "nodes": each.nodes,
-            "proof": str(proof) if proof else None,
-        }
-        for each in proved
-    ]
-    return sheet_of(_PROVED, rows)
+def _proved_cells(proved: "Proved", notation: str, proof: Path | None) -> Cells:
+    return {
+        "path": proved.position.path(notation),
+        "winner": proved.winner,
+        "best_move": proved.best_move and proved.best_move.name(notation),
+        "nodes": proved.nodes,
+        "proof": str(proof) if proof else None,
+    }

@@ -1,16 +1,18 @@
 """The questions about a path. Each finds typed values for many positions, and then makes rows."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from holdline_cli._game.notation import Move, Player, path_name, player_after
+from holdline_cli._game.notation import Move, path_name, player_after
 from holdline_cli._game.parsing import parse_path
 from holdline_cli._game.position import Position
-from holdline_cli._reports.columns import Cells, cells_of, sheet_of
-from holdline_cli._solver.answer import Answer, Line, require_settled
+from holdline_cli._game.variant import Variant
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, cells_of, sheet_of
+from holdline_cli._solver.answer import Answer, Line, ReviewedMove, require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import NotCoveredError
 from holdline_cli._support.sheet import Sheet
 
 _Found = TypeVar("_Found")
@@ -32,7 +34,7 @@ class Asked(NamedTuple):
 
 
 class Question(NamedTuple, Generic[_Found]):
-    """`find` raises what left a value unsettled."""
+    """If a search is stopped, `find` raises, unless the question has rows to leave unsettled."""
 
     columns: tuple[str, ...]
     find: Callable[[Solver, Sequence[Position], Budget], list[_Found]]
@@ -43,22 +45,6 @@ class Question(NamedTuple, Generic[_Found]):
 
     def sheet(self, asked: Asked, found: _Found) -> Sheet:
         return sheet_of(self.columns, self.rows(asked, found), asked.position.variant)
-
-
-class ReviewedMove(NamedTuple):
-    number: int
-    move: Move
-    winner_before: Player | None
-    winner_after: Player | None
-    best_move: Move
-
-    @property
-    def player(self) -> Player:
-        return player_after(self.number - 1)
-
-    @property
-    def is_blunder(self) -> bool:
-        return self.winner_before != self.winner_after
 
 
 def _outcomes(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Answer]:
@@ -96,8 +82,7 @@ def _moves(
     solver: Solver, positions: Sequence[Position], budget: Budget
 ) -> list[dict[Move, Answer]]:
     ranked = solver.ranked_moves(positions, budget)
-    for answers in ranked:
-        require_settled(answers.values())
+    require_settled(chain.from_iterable(map(dict.values, ranked)), by=NotCoveredError)
     return ranked
 
 
@@ -107,7 +92,7 @@ def _move_rows(asked: Asked, answers: dict[Move, Answer]) -> list[Cells]:
         {
             "path": path,
             "move": move.name(asked.notation),
-            "result": "win" if answer.winner == mover else "loss",
+            "result": answer.winner and ("win" if answer.winner == mover else "loss"),
             **cells_of(answer),
         }
         for move, answer in answers.items()
@@ -117,16 +102,8 @@ def _move_rows(asked: Asked, answers: dict[Move, Answer]) -> list[Cells]:
 def _reviews(
     solver: Solver, positions: Sequence[Position], budget: Budget
 ) -> list[list[ReviewedMove]]:
-    games = [position.stages() for position in positions]
-    answers = iter(_outcomes(solver, [stage for game in games for stage in game], budget))
-    before_moves = [stage for game in games for stage in game[:-1]]
-    best_moves = filter(None, solver.best_moves(before_moves, budget))
-    reviews = []
-    for position in positions:
-        played = len(position.moves)
-        winners = [answer.winner for answer in islice(answers, played + 1)]
-        columns = position.moves, winners, winners[1:], islice(best_moves, played)
-        reviews.append(list(map(ReviewedMove, range(1, played + 1), *columns)))
+    reviews = solver.reviews(positions, budget)
+    require_settled(chain.from_iterable(reviews), by=NotCoveredError)
     return reviews
 
 
@@ -136,15 +113,17 @@ def _review_rows(asked: Asked, review: list[ReviewedMove]) -> list[Cells]:
             "number": each.number,
             "player": each.player,
             "move": each.move.name(asked.notation),
-            "winner_before": each.winner_before,
-            "winner_after": each.winner_after,
-            "verdict": "blunder" if each.is_blunder else "ok",
-            "best_move": each.best_move.name(asked.notation),
+            "winner_before": each.before.winner,
+            "winner_after": each.after.winner,
+            "verdict": _VERDICTS[each.is_blunder],
+            "best_move": each.best_move and each.best_move.name(asked.notation),
+            WHY_UNSETTLED: each.why_unsettled,
         }
         for each in review
     ]
 
 
+_VERDICTS = {True: "blunder", False: "ok", None: None}
 _OUTCOME = ("path", "to_move", "winner", "moves_left")
 _REVIEW = ("number", "player", "move", "winner_before", "winner_after", "verdict", "best_move")
 
@@ -161,20 +140,22 @@ QUESTIONS: dict[str, Question[Any]] = {
 }
 
 
-def openings(solver: Solver, distinct: bool, budget: Budget) -> dict[Move, Answer]:
-    """The first lines, best first, or with `distinct` one for each group of turns and mirrors."""
-    solver.table(budget)  # refuses a board that has none, rather than searching
-    answers, standard = MOVES.ask(solver, solver.start, budget), solver.variant.standard_opening
-    return {move: answers[move] for move in answers if not distinct or move == standard(move)}
+def distinct_openings(openings: dict[Move, Answer], variant: Variant) -> dict[Move, Answer]:
+    """One for each group of turns and mirrors."""
+    return {move: openings[move] for move in openings if move == variant.standard_opening(move)}
 
 
-def openings_sheet(solver: Solver, distinct: bool, notation: str, budget: Budget) -> Sheet:
+def openings_sheet(
+    openings: dict[Move, Answer], variant: Variant, distinct: bool, notation: str
+) -> Sheet:
+    """The rows for the moves of the empty board."""
+    listed = distinct_openings(openings, variant) if distinct else openings
     rows: list[Cells] = [
         {
             "move": move.name(notation),
-            "same_as": solver.variant.standard_opening(move).name(notation),
-            **cells_of(answer),
+            "same_as": variant.standard_opening(move).name(notation),
+            **cells_of(listed[move]),
         }
-        for move, answer in sorted(openings(solver, distinct, budget).items())
+        for move in sorted(listed)
     ]
-    return sheet_of(("move", "winner", "moves_left", "same_as", "grundy"), rows, solver.variant)
+    return sheet_of(("move", "winner", "moves_left", "same_as", "grundy"), rows, variant)

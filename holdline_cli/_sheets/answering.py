@@ -3,19 +3,29 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from holdline_cli._reports.columns import Cells, columns_of
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of, unsettled
 from holdline_cli._reports.questions import OUTCOME, Asked, Question
 from holdline_cli._sheets.doubts import SheetDoubts
 from holdline_cli._sheets.readers.grid import InputSheet
 from holdline_cli._sheets.reading import path_reader
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import HoldlineError, LimitError, NotCoveredError, PathError
+from holdline_cli._support.errors import (
+    CancelledError,
+    HoldlineError,
+    LimitError,
+    NotCoveredError,
+    PathError,
+)
 from holdline_cli._support.sheet import Column, Row, Sheet, batches
+from holdline_cli._support.text import counted
 
 
 class AnsweredSheet:
-    """The user's columns, then ours, then `error`. `failures` grows as the rows are read."""
+    """The user's columns, then ours, then `error`.
+
+    Once the budget is cancelled the rows end, unless `is_only_copy` says that none may be lost.
+    """
 
     def __init__(
         self,
@@ -25,14 +35,15 @@ class AnsweredSheet:
         column: str | None,
         read: Callable[[str], Asked],
         budget: Budget,
+        is_only_copy: bool = False,
     ) -> None:
         self._solver, self._question, self._budget = solver, question, budget
         self._input, self._text_of, self._read = given.sheet, path_reader(given, column), read
-        self._paths_at_once = solver.source(budget).paths_at_once
+        self._paths_at_once, self._is_only_copy = solver.source(budget).paths_at_once, is_only_copy
         self._ours = columns_of([*question.columns, "error"], solver.variant)
         self._doubts = SheetDoubts(given.sheet.columns, solver.variant, question, budget.listener)
-        self.failures = 0
-        self.exit_status = 0
+        self._paths_done = self._rows_done = self._bad_rows = self._unsettled_rows = 0
+        self._why_unsettled: HoldlineError | None = None
 
     @property
     def sheet(self) -> Sheet:
@@ -42,13 +53,35 @@ class AnsweredSheet:
         ]
         return Sheet([*_renamed(self._input.columns, ours), *ours], self._rows())
 
+    def report(self) -> int:
+        """Once the rows are written, say what they lack, and give the exit status."""
+        say, status = self._budget.listener.say, 0
+        if why := self._why_unsettled:
+            say(f"{unsettled(self._unsettled_rows, self._rows_done, why)}.")
+            status = why.exit_status
+        if self._bad_rows:
+            say(f"{counted(self._bad_rows, 'row')} had no answer: see the `error` column.")
+            status = HoldlineError.exit_status
+        if self._budget.is_cancelled:
+            extent = f"The output ends after {counted(self._paths_done, 'row')} of the input."
+            say(f"Interrupted. {'Every row is kept.' if self._is_only_copy else extent}")
+            status = CancelledError.exit_status
+        return status
+
     def _rows(self) -> Iterator[Row]:
         names = [column.name for column in self._ours]
-        with self._budget.progress("answering", self._input.length, "paths") as advance:
+        with self._budget.listener.progress("answering", self._input.length, "paths") as advance:
             for rows in batches(self._input.rows, self._paths_at_once):
                 for row, answers in zip(rows, self._answer(rows), strict=True):
-                    yield from ([*row, *map(cells.get, names)] for cells in answers)
+                    self._rows_done += len(answers)
+                    for cells in answers:
+                        if isinstance(why := cells.get(WHY_UNSETTLED), HoldlineError):
+                            cells["error"] = self._counted_error(why)
+                        yield [*row, *map(cells.get, names)]
+                self._paths_done += len(rows)
                 advance(len(rows))
+                if self._budget.is_cancelled and not self._is_only_copy:
+                    return
         self._doubts.mention(self._read)
 
     def _answer(self, rows: Sequence[Row]) -> list[list[Cells]]:
@@ -60,14 +93,14 @@ class AnsweredSheet:
                 texts[place] = self._text_of(row)
                 paths[place] = self._read(texts[place])
             except PathError as error:
-                answers[place] = [self._failure(texts[place], error)]
+                answers[place] = [{"path": texts[place], WHY_UNSETTLED: error}]
         self._doubts.notice(rows, texts, list(paths.values()))
         try:
             answers |= self._ask(self._question, paths)
             # A finished game has no moves and an empty one no review, but each keeps its row.
             answers |= self._ask(OUTCOME, {p: path for p, path in paths.items() if not answers[p]})
-        except (LimitError, NotCoveredError) as error:
-            answers |= {place: [self._failure(texts[place], error)] for place in paths}
+        except (LimitError, CancelledError, NotCoveredError) as error:
+            answers |= {place: [{"path": texts[place], WHY_UNSETTLED: error}] for place in paths}
         return [answers[place] for place in range(len(texts))]
 
     def _ask(self, question: Question[Any], paths: dict[int, Asked]) -> dict[int, list[Cells]]:
@@ -75,11 +108,13 @@ class AnsweredSheet:
         found = question.find(self._solver, positions, self._budget.renewed()) if paths else []
         return dict(zip(paths, map(question.rows, paths.values(), found), strict=True))
 
-    def _failure(self, text: str, error: HoldlineError) -> Cells:
-        self.failures += 1
-        only_limits = isinstance(error, LimitError) and self.exit_status != 1
-        self.exit_status = error.exit_status if only_limits else 1
-        return {"path": text, "error": str(error)}
+    def _counted_error(self, error: HoldlineError) -> str:
+        if isinstance(error, LimitError | CancelledError):
+            self._unsettled_rows += 1
+            self._why_unsettled = self._why_unsettled or error
+        else:
+            self._bad_rows += 1
+        return str(error)
 
 
 def _renamed(theirs: Sequence[Column], ours: Sequence[Column]) -> Iterator[Column]:

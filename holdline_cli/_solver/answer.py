@@ -38,8 +38,36 @@ class Line(NamedTuple):
     is_whole: bool
 
 
-def require_settled(answers: Iterable[Answer]) -> None:
-    """For a caller that has no use for part of an answer."""
+class Reply(NamedTuple):
+    """A move to play, and what is known of the position after it."""
+
+    move: Move
+    after: Answer
+    is_best: bool = False  # no move wins sooner or loses later
+
+
+class ReviewedMove(NamedTuple):
+    number: int
+    move: Move
+    before: Answer
+    after: Answer
+    best_move: Move | None
+    why_unsettled: HoldlineError | None = None  # if a winner or the best move is not known
+
+    @property
+    def player(self) -> Player:
+        return player_after(self.number - 1)
+
+    @property
+    def is_blunder(self) -> bool | None:
+        before, after = self.before.winner, self.after.winner
+        return before and after and before != after
+
+
+def require_settled(
+    answers: Iterable[Answer | ReviewedMove], by: type[HoldlineError] = HoldlineError
+) -> None:
+    """Raise what left anything unsettled, or only errors of one kind."""
     for answer in answers:
-        if answer.why_unsettled:
+        if isinstance(answer.why_unsettled, by):
             raise answer.why_unsettled

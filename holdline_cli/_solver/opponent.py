@@ -3,12 +3,12 @@
 import math
 import random
 
-from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
+from holdline_cli._solver.answer import Answer, Reply
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 
-# A level plays at random until this few dots are in reach, and perfectly from there.
+# A level plays at random until this few dots are in reach, and as well as it can from there.
 LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "perfect": math.inf}
 
 
@@ -17,11 +17,12 @@ class Opponent:
         self._solver, self._sight = solver, LEVELS[level]
         self._random = random.Random(seed)
 
-    def move(self, position: Position, budget: Budget) -> Move:
-        """A move in a game that is not over."""
-        is_in_sight = position.dots_in_reach <= self._sight
-        best = self._solver.best_move(position, budget) if is_in_sight else None
-        return best or self.any_move(position)
+    @property
+    def is_always_random(self) -> bool:
+        return self._sight == 0
 
-    def any_move(self, position: Position) -> Move:
-        return self._random.choice(position.legal_moves)
+    def reply(self, position: Position, budget: Budget) -> Reply:
+        """A move in a game that is not over. Nothing is known of one that is played at random."""
+        if position.dots_in_reach > self._sight:
+            return Reply(self._random.choice(position.legal_moves), Answer())
+        return self._solver.reply(position, self._random, budget)

@@ -8,15 +8,17 @@ from typing import NamedTuple
 from holdline_cli._engine.compiler import explaining_compiles
 from holdline_cli._engine.search.base import Search
 from holdline_cli._engine.search.local import LocalSearch
-from holdline_cli._engine.search.openings import Journal, decide_openings
+from holdline_cli._engine.search.openings import decide_openings
 from holdline_cli._game.notation import Move, Player, player_after
 from holdline_cli._game.position import Position
+from holdline_cli._solver.settling import SearchSource
 from holdline_cli._solver.solver import Solver
-from holdline_cli._solver.sources import SearchSource
-from holdline_cli._store.places import check_target, stored_table
+from holdline_cli._store.places import check_target, search_notes, stored_table
 from holdline_cli._store.proof import Claim, write_proof
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import OptionError
+from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError, OptionError
+from holdline_cli._support.journal import Journal
+from holdline_cli._support.version import VERSION
 
 
 class Proved(NamedTuple):
@@ -51,18 +53,29 @@ def prove(
 @contextlib.contextmanager
 def prove_openings(
     solver: Solver, proof: Path | None, scheduler: str | None, budget: Budget
-) -> Iterator[list[Proved]]:
-    """Prove each first line. The work is kept until the block has delivered it."""
+) -> Iterator[tuple[list[Proved], HoldlineError | None]]:
+    """The first lines that are proved, and what stopped the work or the proof, if anything did.
+
+    The work is kept until the block has delivered all of it.
+    """
     kept_in = stored_table(solver.variant).with_suffix(".openings")
-    journal = Journal(kept_in, solver.variant, budget.listener)
-    with _new_search(solver, proof, scheduler, budget) as search:
-        openings = [_proved(search, *found) for found in decide_openings(search, journal, budget)]
-        if proof:
-            wins = (each.position.moves[0] for each in openings if each.winner == "first")
-            start = _proved(search, solver.start, next(wins, None), 0)
-            _write(solver, search, [start, *openings], proof, budget)
-    yield openings
-    journal.discard()
+    journal = Journal(kept_in, f"{solver.variant}, holdline {VERSION}")
+    openings: list[Proved] = []
+    try:
+        with _new_search(solver, proof, scheduler, budget) as search:
+            decided, stopped_by = decide_openings(search, journal, budget)
+            openings = [_proved(search, *opening) for opening in decided]
+            if stopped_by:
+                raise stopped_by
+            if proof:
+                wins = (each.position.moves[0] for each in openings if each.winner == "first")
+                start = _proved(search, solver.start, next(wins, None), 0)
+                _write(solver, search, [start, *openings], proof, budget)
+    except (LimitError, CancelledError) as error:
+        yield openings, error
+    else:
+        yield openings, None
+        journal.discard()
 
 
 @contextlib.contextmanager
@@ -75,7 +88,8 @@ def _new_search(
             check_target(proof, "proof")
         with budget.paused():
             if scheduler is None:
-                search: Search = LocalSearch(solver.variant, solver.resources)
+                notes = search_notes(solver.variant)
+                search: Search = LocalSearch(solver.variant, solver.resources, notes)
             else:
                 search = stack.enter_context(_cluster(solver, scheduler, budget))
         yield search

@@ -6,13 +6,14 @@ Tables, engines and NumPy are imported when they are needed, as each is slow to 
 import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING
 
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import MOST_DOTS_IN_A_TABLE, Variant
-from holdline_cli._solver.answer import Answer, Line
-from holdline_cli._store.places import make_home_folder, shipped_table, stored_table
+from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
+from holdline_cli._store.places import make_home_folder, search_notes, shipped_table, stored_table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
 from holdline_cli._support.files import is_same_file
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
 
-# Boards up to this size take about a second to solve, so a query does it unasked.
-_SOLVED_UNASKED_DOTS = 20
+# Boards up to this size take a few seconds to solve, so a query does it unasked.
+_SOLVED_UNASKED_DOTS = 25
 
 
 class Solver:
@@ -69,8 +70,8 @@ class Solver:
         self.resources = self.resources._replace(reserved=self.resources.reserved + memory)
 
     def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
-        """Who wins. What the budget or a proof does not reach is unsettled."""
-        return self.source(budget).answers(positions, budget)
+        """Who wins. What the budget, the memory or a proof does not reach is unsettled."""
+        return self._any_source(budget).answers(positions, budget)
 
     def answer(self, position: Position, budget: Budget) -> Answer:
         return self.answers([position], budget)[0]
@@ -79,10 +80,18 @@ class Solver:
         self, positions: Sequence[Position], budget: Budget
     ) -> list[dict[Move, Answer]]:
         """For each position, the answer after each legal move, with the best move first."""
-        return self.source(budget).ranked_moves(positions, budget)
+        return self._any_source(budget).ranked_moves(positions, budget)
 
     def moves(self, position: Position, budget: Budget) -> dict[Move, Answer]:
         return self.ranked_moves([position], budget)[0]
+
+    def reviews(self, positions: Sequence[Position], budget: Budget) -> list[list[ReviewedMove]]:
+        """For each position, the moves that led to it."""
+        return self._any_source(budget).reviews(positions, budget)
+
+    def reply(self, position: Position, chance: Random | None, budget: Budget) -> Reply:
+        """A move in a game that is not over, proved or not. Chance picks among equals."""
+        return self._any_source(budget).reply(position, chance, budget)
 
     def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
         """None where the game is over. A move is never guessed: what prevents it is raised."""
@@ -152,23 +161,44 @@ class Solver:
             self._file = self._checked(_open(target))
             self._file.file.close()
 
-    def _find_source(self, budget: Budget) -> "Source":
-        from holdline_cli._solver.sources import ProofSource, SearchSource, TableSource
+    def _any_source(self, budget: Budget) -> "Source":
+        try:
+            return self.source(budget)
+        except LimitError as refusal:
+            from holdline_cli._solver.settling import NoSource
 
-        if self._file or self._existing_table() or self._is_quick:
+            return NoSource(refusal)
+
+    def _find_source(self, budget: Budget) -> "Source":
+        from holdline_cli._solver.settling import ProofSource, SearchSource
+        from holdline_cli._solver.sources import TableSource
+
+        if self._file or self._existing_table() or self._builds_table(budget):
             from holdline_cli._store.proof import Proof
 
-            with contextlib.suppress(NowhereToWriteError):  # then only a search can answer
-                if self._is_named and isinstance(self._file, Proof):
-                    return ProofSource(self._file, self.resources)
-                return TableSource(self.table(budget), self.resources)
-        elif self.variant.dot_count <= MOST_DOTS_IN_A_TABLE:
-            budget.listener.say(f"No table for {self.variant}, so searching. {self._how_to_solve}")
+            if self._is_named and isinstance(self._file, Proof):
+                return ProofSource(self._file, self.resources)
+            return TableSource(self.table(budget), self.resources)
         from holdline_cli._engine.compiler import explaining_compiles
         from holdline_cli._engine.search.local import LocalSearch
 
         with explaining_compiles(budget.listener):
-            return SearchSource(LocalSearch(self.variant, self.resources))
+            return SearchSource(
+                LocalSearch(self.variant, self.resources, search_notes(self.variant))
+            )
+
+    def _builds_table(self, budget: Budget) -> bool:
+        """Build the table if that is quick and it fits, or else say that a search answers."""
+        if self._is_quick:
+            try:
+                self.file(budget)
+            except (LimitError, NowhereToWriteError) as error:
+                budget.listener.say_once(f"No table for {self.variant}, so searching: {error}.")
+        elif self.variant.dot_count <= MOST_DOTS_IN_A_TABLE:
+            budget.listener.say_once(
+                f"No table for {self.variant}, so searching. {self._how_to_solve}"
+            )
+        return self._file is not None
 
     def _existing_table(self) -> Path | None:
         for path in (stored_table(self.variant), shipped_table(self.variant)):
@@ -183,7 +213,7 @@ class Solver:
         if not self._is_quick:
             raise FileError(
                 f"there is no table for {self.variant}. {self._how_to_solve} "
-                f"`holdline prove {self.variant.options} --all-openings` needs none."
+                f"`holdline openings {self.variant.options}` needs none."
             )
         from holdline_cli._solver.solving import solve_unasked
 

@@ -1,10 +1,10 @@
-"""Where answers come from: a table, a proof or a search."""
+"""What every source of answers offers, and the source that a table is."""
 
-import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import islice
+from random import Random
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,14 +12,12 @@ import numpy as np
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
 from holdline_cli._solver import choice
-from holdline_cli._solver.answer import Answer
+from holdline_cli._solver.answer import Answer, Reply, ReviewedMove, require_settled
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import LimitError, NotCoveredError
 from holdline_cli._support.machine import PLAIN_MEMORY, Resources
 
 if TYPE_CHECKING:
-    from holdline_cli._engine.search.base import Search
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
 
@@ -51,13 +49,29 @@ class Source(ABC):
         self, positions: Sequence[Position], budget: Budget
     ) -> list[dict[Move, Answer]]: ...
 
+    @abstractmethod
+    def reviews(
+        self, positions: Sequence[Position], budget: Budget
+    ) -> list[list[ReviewedMove]]: ...
+
+    def reply(self, position: Position, chance: Random | None, budget: Budget) -> Reply:
+        """One of the best moves, where the length after each is known."""
+        (answers,) = self.ranked_moves([position], budget)
+        require_settled(answers.values())
+        best = next(iter(answers.values()))
+        equals = [move for move, answer in answers.items() if answer.moves_left == best.moves_left]
+        move = choice.one_of(equals, chance)
+        return Reply(move, answers[move], is_best=True)
+
 
 class TableSource(Source):
     """Looks up many positions at once, so that each block of the table is read once for all."""
 
+    file: "Table"
+
     def __init__(self, table: "Table", resources: Resources) -> None:
-        self._table, self._variant, self._resources = table, table.variant, resources
-        self.file, self._positions_asked = table, 0.0
+        self.file, self._variant, self._resources = table, table.variant, resources
+        self._positions_asked = 0.0
         if resources.memory:
             resources.spare_memory(PLAIN_MEMORY + table.memory, "reading this table")
 
@@ -68,9 +82,9 @@ class TableSource(Source):
         return min(max(fitting, 1), _MOST_PATHS_AT_ONCE)
 
     def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
-        found = self._table.look_up(self._keys([each for each in positions if each.moves], budget))
+        found = self.file.look_up(self._keys([each for each in positions if each.moves], budget))
         values = zip(found.moves_left.tolist(), found.grundy.tolist(), strict=True)
-        at_start = () if len(found.keys) == len(positions) else self._table.start_values()
+        at_start = () if len(found.keys) == len(positions) else self.file.start_values()
         return [
             Answer.exact(
                 self._variant, len(each.moves), *(next(values) if each.moves else at_start)
@@ -80,14 +94,14 @@ class TableSource(Source):
 
     def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
         moves, keys, counts = self._children(positions, budget)
-        places = choice.best_places(self._table.look_up(keys).moves_left, counts, self._variant)
+        places = choice.best_places(self.file.look_up(keys).moves_left, counts, self._variant)
         return [None if place == choice.NO_MOVE else moves[place] for place in places.tolist()]
 
     def ranked_moves(
         self, positions: Sequence[Position], budget: Budget
     ) -> list[dict[Move, Answer]]:
         moves, keys, counts = self._children(positions, budget)
-        _, moves_left, grundy = self._table.look_up(keys)
+        _, moves_left, grundy = self.file.look_up(keys)
         values = zip(moves, moves_left.tolist(), grundy.tolist(), strict=True)
         ranked = []
         for position, count in zip(positions, counts.tolist(), strict=True):
@@ -96,9 +110,21 @@ class TableSource(Source):
             ranked.append(choice.best_first(position, answers, None))
         return ranked
 
+    def reviews(self, positions: Sequence[Position], budget: Budget) -> list[list[ReviewedMove]]:
+        games = [position.stages() for position in positions]
+        answers = iter(self.answers([stage for game in games for stage in game], budget))
+        best_moves = iter(self.best_moves([stage for game in games for stage in game[:-1]], budget))
+        reviews = []
+        for position in positions:
+            played = len(position.moves)
+            own = list(islice(answers, played + 1))
+            columns = position.moves, own, own[1:], islice(best_moves, played)
+            reviews.append(list(map(ReviewedMove, range(1, played + 1), *columns)))
+        return reviews
+
     @cached_property
     def _memory(self) -> int:
-        return self._resources.memory_limit() - self._resources.reserved - self._table.memory
+        return self._resources.memory_limit() - self._resources.reserved - self.file.memory
 
     @property
     def _has_room_for_engine(self) -> bool:
@@ -107,7 +133,7 @@ class TableSource(Source):
     def _keys(self, positions: Sequence[Position], budget: Budget) -> Array:
         budget.check_cancelled()
         if not self._wants_engine(len(positions) / _MOVES_PER_POSITION):
-            return self._table.keys_of(positions)
+            return self.file.keys_of(positions)
         from holdline_cli._engine.compiler import explaining_compiles
         from holdline_cli._engine.solve.expand import keys_of, packed
 
@@ -129,7 +155,7 @@ class TableSource(Source):
         moves = [position.legal_moves for position in positions]
         after = (p.after(move) for p, own in zip(positions, moves, strict=True) for move in own)
         counts = np.array(list(map(len, moves)), np.int64)
-        return [move for own in moves for move in own], self._table.keys_of(after), counts
+        return [move for own in moves for move in own], self.file.keys_of(after), counts
 
     def _compiled_children(
         self, positions: Sequence[Position], budget: Budget
@@ -147,123 +173,3 @@ class TableSource(Source):
                 )
         moves, keys, counts = map(np.concatenate, zip(*parts, strict=True))
         return moves, keys, counts
-
-
-class _ProvingSource(Source):
-    """Settles one position at a time, if it can, and may know who wins but not how soon."""
-
-    def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
-        answers = []
-        with self._working(budget):
-            for position in positions:
-                try:
-                    answers.append(self._answer(position, budget))
-                except (LimitError, NotCoveredError) as error:
-                    answers.append(Answer(why_unsettled=error))
-        return answers
-
-    def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
-        with self._working(budget):
-            return [self.best_move(p, partial(self._winning_move, p, budget)) for p in positions]
-
-    def best_move(self, position: Position, winning_move: Callable[[], Move | None]) -> Move | None:
-        lengths = self._moves_left_after(position)
-        return choice.best_move(position, lengths, winning_move, self._stubborn_move)
-
-    def ranked_moves(
-        self, positions: Sequence[Position], budget: Budget
-    ) -> list[dict[Move, Answer]]:
-        ranked = []
-        for position in positions:
-            moves, best = position.legal_moves, None
-            answers = self.answers([position.after(move) for move in moves], budget)
-            if any(answer.moves_left is None for answer in answers):
-                # Lengths cannot tell which move is the best, so ask.
-                try:
-                    (best,) = self.best_moves([position], budget)
-                except (LimitError, NotCoveredError):
-                    if all(answer.winner for answer in answers):  # nothing would show the doubt
-                        raise
-            ranked.append(choice.best_first(position, dict(zip(moves, answers, strict=True)), best))
-        return ranked
-
-    @contextlib.contextmanager
-    def _working(self, budget: Budget) -> Iterator[None]:
-        yield
-
-    def _moves_left_after(self, position: Position) -> list[int] | None:
-        """The `moves_left` after each legal move, if that is known."""
-        return None
-
-    @abstractmethod
-    def _answer(self, position: Position, budget: Budget) -> Answer: ...
-
-    @abstractmethod
-    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
-        """A move that wins, or None if every move is proved to lose."""
-
-    @abstractmethod
-    def _stubborn_move(self, position: Position) -> Move: ...
-
-
-class ProofSource(_ProvingSource):
-    """Answers for the positions that a proof's strategy meets."""
-
-    def __init__(self, proof: "Proof", resources: Resources) -> None:
-        self.file = self._proof = proof
-        if resources.memory:
-            resources.spare_memory(PLAIN_MEMORY + proof.memory, "reading this proof")
-
-    def _answer(self, position: Position, budget: Budget) -> Answer:
-        if position.is_over:
-            return Answer.exact(position.variant, len(position.moves), 0, 0)
-        return Answer.proved(position, self._winning_move(position, budget) is not None)
-
-    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
-        budget.check_cancelled()
-        if move := self._proof.winning_move(position):
-            return move
-        for after in map(position.after, position.legal_moves):
-            if after.winner == position.to_move or not (
-                after.is_over or self._proof.has_row(after)
-            ):
-                raise NotCoveredError(
-                    f"the proof {self._proof.file.path} does not cover every position that this "
-                    "answer needs, as it follows one winning strategy only. Leave out --table to "
-                    "search instead"
-                )
-        return None
-
-    def _stubborn_move(self, position: Position) -> Move:
-        return max(position.legal_moves, key=lambda move: position.after(move).dots_in_reach)
-
-
-class SearchSource(_ProvingSource):
-    def __init__(self, search: "Search") -> None:
-        self._search, self._exact = search, search.exact
-
-    @contextlib.contextmanager
-    def _working(self, budget: Budget) -> Iterator[None]:
-        from holdline_cli._engine.compiler import explaining_compiles
-
-        with explaining_compiles(budget.listener), budget.searching():
-            yield
-
-    def _answer(self, position: Position, budget: Budget) -> Answer:
-        if self._exact.covers(position):
-            budget.check_cancelled()
-            return Answer.exact(
-                position.variant, len(position.moves), *self._exact.values(position)
-            )
-        return Answer.proved(position, self._search.mover_wins(position, budget))
-
-    def _moves_left_after(self, position: Position) -> list[int] | None:
-        if not self._exact.covers(position):
-            return None
-        return [self._exact.values(position.after(move))[0] for move in position.legal_moves]
-
-    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
-        return self._search.winning_move(position, budget)
-
-    def _stubborn_move(self, position: Position) -> Move:
-        return self._search.stubborn_move(position)

@@ -34,6 +34,11 @@ def stored_table(variant: Variant) -> Path:
     return home_folder() / f"{variant.size}-{variant.rules}{limit}.parquet"
 
 
+def search_notes(variant: Variant) -> Path:
+    """Where searches keep the results that took long."""
+    return stored_table(variant).with_suffix(".notes")
+
+
 def shipped_table(variant: Variant) -> Path:
     """Where the package has a table, which spares the first query a compile."""
     return Path(__file__).with_name(stored_table(variant).name)

@@ -1,4 +1,4 @@
-"""What each call brings with it: a time limit, a way to cancel it, and a listener."""
+"""What each call brings with it: a limit on its search, a way to cancel it, and a listener."""
 
 import contextlib
 import copy
@@ -6,29 +6,53 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
-from holdline_cli._support.errors import CancelledError, LimitError, OptionError
+from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError, OptionError
 from holdline_cli._support.listener import Advance, Listener
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+# In nodes. A search that is stopped keeps its work, so a share costs little more than its size.
+_FIRST_SHARE = 1 << 15
+_LEAST_SHARE = 1 << 11
+
+
+class _ShareSpentError(Exception):
+    """It is the next task's turn."""
 
 
 class Budget:
-    """The seconds count from now, and limit searches only. Cancelling stops any work."""
+    """The seconds, which count from now, and the nodes limit searches. Cancelling stops any work.
 
-    def __init__(self, seconds: float | None = None, listener: Listener | None = None) -> None:
+    Messages give the seconds only if `is_users`, that is, if the user chose them.
+    """
+
+    def __init__(
+        self,
+        seconds: float | None = None,
+        listener: Listener | None = None,
+        *,
+        most_nodes: float = math.inf,
+        is_users: bool = True,
+    ) -> None:
         if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
             raise OptionError(f"the time limit must be more than 0 seconds, not {seconds!r}")
         self.seconds = math.inf if seconds is None or seconds > sys.float_info.max else seconds
-        self.listener = listener or Listener()
+        self.listener, self.is_users = listener or Listener(), is_users
         self.nodes = 0  # searched so far
+        self._most_nodes, self._end_of_share = most_nodes, math.inf
         self._end = time.monotonic() + self.seconds
-        self._cancelled = threading.Event()
+        self._cancelled, self._paused = threading.Event(), threading.Event()
         self._show_nodes: Advance = lambda nodes: None
 
     def renewed(self, at_most: float = math.inf) -> "Budget":
-        """The same time again, for the next question. Cancelling either cancels both."""
+        """The same again, for the next question. Cancelling either cancels both."""
         fresh = copy.copy(self)
         fresh.seconds, fresh.nodes = min(self.seconds, at_most), 0
+        fresh.is_users = self.is_users and fresh.seconds == self.seconds
         fresh._end = time.monotonic() + fresh.seconds
         return fresh
 
@@ -36,30 +60,90 @@ class Budget:
         """Stop the call soon. Any thread may do this."""
         self._cancelled.set()
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
     def check_cancelled(self) -> None:
-        if self._cancelled.is_set():
-            raise CancelledError("the call was cancelled before the answer")
+        if self.is_cancelled:
+            raise CancelledError("the work was stopped before the answer")
 
     def check(self) -> None:
         """Raise if a search should stop."""
         self.check_cancelled()
-        if time.monotonic() > self._end:
-            raise LimitError(
-                f"the time limit of {self.seconds:g} s came before the answer: "
-                "allow more with --time-limit"
+        is_late = time.monotonic() > self._end
+        if is_late or self.nodes >= self._most_nodes:
+            cause = (
+                f"the time limit of {self.seconds:g} s came before the answer"
+                if is_late and self.is_users
+                else "the search ran out of time"
             )
+            raise LimitError(f"{cause}: allow more with --time-limit")
+        if self.nodes >= self._end_of_share:
+            raise _ShareSpentError
+
+    @property
+    def nodes_left(self) -> float:
+        """How many may be searched before `check` raises."""
+        return min(self._most_nodes, self._end_of_share) - self.nodes
+
+    def cut_to(self, nodes: int) -> None:
+        """Allow no more than so many further nodes."""
+        self._most_nodes = min(self._most_nodes, self.nodes + nodes)
 
     def spend(self, nodes: int) -> None:
         self.nodes += nodes
         self._show_nodes(nodes)
 
+    def in_rounds(
+        self, work: Callable[[_Task], _Result], tasks: Sequence[_Task]
+    ) -> Iterator[tuple[_Task, _Result | HoldlineError]]:
+        """Each task with its result, as it comes, or with the limit or cancelling that ended it.
+
+        Every round gives each unfinished task a share, so a dear one starves no other. Shares
+        double from round to round. They shrink along the list, which should start with the
+        cheapest-looking: equal shares for many dear tasks might finish none.
+        """
+        listener = self.listener if len(tasks) > 1 else Listener()
+        with listener.progress("settling", len(tasks), "positions") as advance:
+            share = _FIRST_SHARE
+            while tasks:
+                unfinished: list[_Task] = []
+                for task in tasks:
+                    try:
+                        found = self._attempt(work, task, share // (len(unfinished) + 1))
+                    except _ShareSpentError:
+                        unfinished.append(task)
+                        advance(0)
+                    else:
+                        advance(1)
+                        yield task, found
+                tasks, share = unfinished, 2 * share
+
+    def _attempt(
+        self, work: Callable[[_Task], _Result], task: _Task, nodes: int
+    ) -> _Result | HoldlineError:
+        self._end_of_share = self.nodes + max(nodes, _LEAST_SHARE)
+        try:
+            return work(task)
+        except (LimitError, CancelledError) as error:
+            return error
+        finally:
+            self._end_of_share = math.inf
+
+    @property
+    def is_paused(self) -> bool:
+        return self._paused.is_set()
+
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
         """Stop the clock for work that is done only once, such as compiling."""
         began = time.monotonic()
+        self._paused.set()
         try:
             yield
         finally:
+            self._paused.clear()
             self._end += time.monotonic() - began
 
     @contextlib.contextmanager

@@ -1,5 +1,10 @@
 """The errors that a user can cause, each with the exit status that reports it."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class HoldlineError(Exception):
     """The base of every error here. Its message names the cause and is fit to show."""
@@ -47,10 +52,16 @@ class IllegalMoveError(PathError):
 
 
 class LimitError(HoldlineError):
-    """The time limit or the memory limit came before the answer."""
+    """The time limit or the memory limit came before the answer.
+
+    From a method that gives a data frame, `partial` may hold it, with the unsettled cells missing.
+    """
 
     exit_status = 3
+    partial: "pd.DataFrame | None" = None
 
 
 class CancelledError(HoldlineError):
-    """The caller no longer wants the answer."""
+    """The caller no longer wants the answer, as after Ctrl-C."""
+
+    exit_status = 130

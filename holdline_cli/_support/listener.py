@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from holdline_cli._support.text import printable
 
@@ -53,9 +54,7 @@ class Console(Listener):
         from tqdm import tqdm
 
         scaled = total is None or total >= 10_000
-        # Most searches are over at once, and a bar for each would only flicker.
-        delay = 0.2 if total is None else 0
-        with tqdm(
-            desc=phase, total=total, unit=f" {unit}", unit_scale=scaled, leave=False, delay=delay
-        ) as bar:
+        # Most work is over at once, and a bar for each would only flicker.
+        look: dict[str, Any] = {"unit_scale": scaled, "leave": False, "delay": 0.2, "miniters": 0}
+        with tqdm(desc=phase, total=total, unit=f" {unit}", **look) as bar:
             yield bar.update

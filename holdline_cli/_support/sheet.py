@@ -5,6 +5,8 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
+from holdline_cli._support.errors import HoldlineError
+
 Row = Sequence[Any]
 
 FORMAT_OF_ENDING = {
@@ -33,11 +35,15 @@ class Column(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """Rows that may be a stream, to be read once. `length` is their number, if known ahead."""
+    """Rows that may be a stream, to be read once. `length` is their number, if known ahead.
+
+    If a search left cells empty, `shortfall` is the error to raise once the rows are delivered.
+    """
 
     columns: Sequence[Column]
     rows: Iterable[Row]
     length: int | None = None
+    shortfall: HoldlineError | None = None
 
 
 def format_named_by(file_name: str) -> str | None:

@@ -49,9 +49,10 @@ class Search(ABC):
         move = self._winning_move(position.bitboard, budget)
         return move and move_of(move)
 
-    def stubborn_move(self, position: Position) -> Move:
-        """A move for a player who is lost: the one that leaves the hardest-looking position."""
-        return move_of(likeliest_first(position.bitboard, self.variant)[-1][1])
+    def options(self, position: Position) -> list[list[Move]]:
+        """The moves to each class, in that order. The last leave the hardest-looking position."""
+        options = likeliest_first(position.bitboard, self.variant)
+        return [list(map(move_of, moves)) for moves in options.values()]
 
     def proof_rows(self, winning_moves: Mapping[Position, Move | None], budget: Budget) -> Array:
         """The strategy from decided positions on: their moves, then one after every reply."""
@@ -68,7 +69,7 @@ class Search(ABC):
 
     @abstractmethod
     def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
-        """A decision for each class, in any order."""
+        """A decision for each class, in any order. What stops the work is raised."""
 
     @abstractmethod
     def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
@@ -83,5 +84,5 @@ class Search(ABC):
         return mover_wins(0, self.variant.misere) if is_over else self._search(member, budget)
 
     def _winning_move(self, position: Bitboard, budget: Budget) -> BitMove | None:
-        options = likeliest_first(position, self.variant)
-        return next((move for child, move in options if not self._wins(child, budget)), None)
+        options = likeliest_first(position, self.variant).items()
+        return next((moves[0] for child, moves in options if not self._wins(child, budget)), None)

@@ -90,6 +90,18 @@ def remember(cache: Array, key: Key, note: int) -> None:
 
 
 @kernel
+def note_on(cache: Array, member: PositionClass) -> int:
+    return recall(cache, bucket_of(cache, key_of(member)), key_of(member))
+
+
+@kernel
+def add_notes(cache: Array, notes: Array) -> None:
+    """Each row is a key's two words and a note."""
+    for row in range(len(notes)):
+        remember(cache, (notes[row, 0], notes[row, 1]), notes[row, 2])
+
+
+@kernel
 def copy_notes(old: Array, new: Array) -> None:
     for bucket in range(0, len(old), 8):
         for place in range(_NOTES_PER_BUCKET):

@@ -128,7 +128,7 @@ class ClusterSearch(Search):
 
     def _search(self, member: PositionClass, budget: Budget) -> bool:
         """Decided from the class's children, so that there is work for many."""
-        children = [child for child, _ in likeliest_first(bitboard_of(member), self.variant)]
+        children = likeliest_first(bitboard_of(member), self.variant)
         if FINISHED in children and not self._wins(FINISHED, budget):
             return True
         unfinished = [child for child in children if child != FINISHED]
@@ -136,9 +136,13 @@ class ClusterSearch(Search):
             return not all(decision.winning_move for decision in decisions)
 
     def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
-        with contextlib.closing(self._spread(_decide, members, budget)) as decisions:
+        with (
+            budget.listener.progress("settling", len(members), "positions") as advance,
+            contextlib.closing(self._spread(_decide, members, budget)) as decisions,
+        ):
             for decision in decisions:
                 budget.spend(decision.nodes)
+                advance(1)
                 yield decision
 
     def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
@@ -219,6 +223,7 @@ class _WhileWanted(Budget):
         task = self._worker.state.tasks.get(self._key)
         if task is None or task.state == "cancelled":
             raise CancelledError("the task is no longer wanted")
+        super().check()
 
 
 _one_task_at_a_time = threading.Lock()

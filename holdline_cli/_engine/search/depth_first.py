@@ -10,10 +10,11 @@ A note in the cache is the result, under the logarithm of the nodes that it took
 from holdline_cli._engine.batch import class_at
 from holdline_cli._engine.compiler import inlined, kernel, subroutine
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
-from holdline_cli._engine.search.cache import NO_NOTE, key_of, recall, remember
+from holdline_cli._engine.search.cache import NO_NOTE, Key, key_of, recall, remember
 from holdline_cli._engine.search.searcher import (
     ALLOWED,
     BUSY_SLOTS,
+    DEAR,
     STOP,
     VISITED,
     Ply,
@@ -30,6 +31,8 @@ FREE_LOSS = 1 << 1 | LOST
 
 # Smaller classes are settled too soon for threads to share them.
 SHARED_FROM_DOTS = 18
+# A note that took this many nodes is worth keeping on disk.
+_DEAR_FROM_NODES = 1 << 10
 
 # An entry in a ply's queue is a child's place under its rank.
 _PLACE_BITS = 6
@@ -67,9 +70,18 @@ def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
         if result == LOST:
             ply.winning_child = entry & _PLACE_MASK
     result = LOST if ply.winning_child < 0 else WON
-    cost = highest(searcher.nodes[VISITED] - nodes_before) + 2
-    remember(searcher.cache, key_of(member), cost << 1 | result)
+    _note_result(searcher, key_of(member), result, searcher.nodes[VISITED] - nodes_before)
     return result
+
+
+@inlined
+def _note_result(searcher: Searcher, key: Key, result: int, nodes: int) -> None:
+    note, dear = highest(nodes) + 2 << 1 | result, searcher.dear_notes
+    remember(searcher.cache, key, note)
+    if nodes >= _DEAR_FROM_NODES and searcher.nodes[DEAR] < len(dear):
+        row = searcher.nodes[DEAR]
+        dear[row, 0], dear[row, 1], dear[row, 2] = key[0], key[1], note
+        searcher.nodes[DEAR] += 1
 
 
 @inlined

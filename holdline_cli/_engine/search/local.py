@@ -1,17 +1,28 @@
 """Running searches on this machine: the threads, the cache's size, the limits and the progress."""
 
+from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from holdline_cli._engine.search import exact
 from holdline_cli._engine.search.base import Decision, Search
-from holdline_cli._engine.search.cache import capacity, copy_notes, new_cache
+from holdline_cli._engine.search.cache import (
+    NO_NOTE,
+    add_notes,
+    capacity,
+    copy_notes,
+    new_cache,
+    note_on,
+)
 from holdline_cli._engine.search.depth_first import SHARED_FROM_DOTS, STOPPED, WON, search
+from holdline_cli._engine.search.notebook import Notebook
 from holdline_cli._engine.search.searcher import (
     ALLOWED,
+    DEAR,
     STOP,
     UNLIMITED,
     VISITED,
@@ -23,9 +34,13 @@ from holdline_cli._engine.search.searcher import (
 from holdline_cli._engine.search.strategy import distinct_classes, strategy_rows
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
+from holdline_cli._game.bitboard.regions import parted_class
+from holdline_cli._game.bitboard.rules import BitMove
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import HoldlineError
+from holdline_cli._support.listener import Listener
 from holdline_cli._support.locking import Turns
 from holdline_cli._support.machine import ENGINE_MEMORY, Resources
 
@@ -36,13 +51,17 @@ _FULLEST = 2
 _MOST_FOR_CACHE = 0.75  # of the spare memory, as a proof needs room afterwards
 _MEMORY_PER_PROOF_ROW = 200
 _LEAST_ALLOWANCE = 50_000
+_MOST_ALLOWANCE = 4 * 10**6  # so that a kill loses only seconds of work
+_WORTH_A_FILE = 200_000  # in nodes
 _SECONDS_PER_TICK = 0.05
 
 
 class LocalSearch(Search):
     """Its cache starts small and grows while there is memory. Calls take turns at its threads."""
 
-    def __init__(self, variant: Variant, resources: Resources) -> None:
+    def __init__(
+        self, variant: Variant, resources: Resources, notebook: Path | None = None
+    ) -> None:
         super().__init__(variant)
         self._resources, self._base = resources, ENGINE_MEMORY + exact.CACHE_BYTES
         self._spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search") + _FIRST_CACHE
@@ -52,19 +71,41 @@ class LocalSearch(Search):
             for _ in range(resources.thread_count())
         ]
         self._pool, self._turns = ThreadPoolExecutor(len(self._searchers)), Turns()
-        # Compile or load the search now, as that is no part of the time that it may take.
-        search(self._searchers[0], PositionClass(dots=0b11, ends=0b01, crossed=0), 0)
+        self._load_kernels()
         self._nodes = self._searchers[0].nodes[VISITED] = 0
+        self._notebook = notebook and Notebook(notebook, variant)
+        if self._notebook:
+            add_notes(self._cache, self._notebook.notes())
+
+    def _load_kernels(self) -> None:
+        """Compile or load them now, as that is no part of the time that a search may take."""
+        tiny = PositionClass(dots=0b11, ends=0b01, crossed=0)
+        search(self._searchers[0], tiny, 0)
+        note_on(self._cache, tiny)
+        copy_notes(self._cache[:0], self._cache)
+        self.exact.class_values(tiny)
 
     def _search(self, member: PositionClass, budget: Budget) -> bool:
+        parted = signed(parted_class(bitboard_of(member)))
+        if (note := note_on(self._cache, parted)) != NO_NOTE:
+            return note & 1 == WON
         threads = len(self._searchers) if count(member.dots) >= SHARED_FROM_DOTS else 1
-        return self._supervise(lambda own: search(own, signed(member), 0), budget, threads) == WON
+        return self._supervise(lambda own: search(own, parted, 0), budget, threads) == WON
 
     def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
-        for member in members:
+        nodes = Counter[PositionClass]()
+
+        def winning_move(member: PositionClass) -> BitMove | None:
             before = budget.nodes
-            move = self._winning_move(bitboard_of(member), budget)
-            yield Decision(member, move, budget.nodes - before)
+            try:
+                return self._winning_move(bitboard_of(member), budget)
+            finally:
+                nodes[member] += budget.nodes - before
+
+        for member, found in budget.in_rounds(winning_move, members):
+            if isinstance(found, HoldlineError):
+                raise found
+            yield Decision(member, found, nodes[member])
 
     def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
         parts, need, fits = [np.empty((0, 5), np.int64)], 0, True
@@ -88,8 +129,9 @@ class LocalSearch(Search):
                     return result
 
     def _race(self, job: Callable[[Searcher], int], budget: Budget, threads: int) -> int:
-        """Run threads until one has the result, the cache has to grow, or another call waits."""
-        allowance = self._make_room() // threads + _LEAST_ALLOWANCE
+        """Run threads until one has the result or has had its nodes, or another call waits."""
+        until_full = self._make_room() // threads + _LEAST_ALLOWANCE
+        allowance = int(min(until_full, _MOST_ALLOWANCE, budget.nodes_left))
         self._signals[:] = 0
         for searcher in self._searchers:
             searcher.nodes[ALLOWED] = searcher.nodes[VISITED] + allowance
@@ -106,7 +148,14 @@ class LocalSearch(Search):
             self._signals[STOP] = 1
             wait(racing)
             self._count_nodes(budget)
+            self._keep_dear_notes(budget.listener)
         return min(thread.result() for thread in racing)
+
+    def _keep_dear_notes(self, listener: Listener) -> None:
+        if self._notebook and self._nodes >= _WORTH_A_FILE:
+            for own in self._searchers:
+                self._notebook.add(own.dear_notes[: own.nodes[DEAR]], listener)
+                own.nodes[DEAR] = 0
 
     def _count_nodes(self, budget: Budget) -> None:
         before, self._nodes = self._nodes, sum(int(own.nodes[VISITED]) for own in self._searchers)

@@ -1,10 +1,7 @@
-"""Deciding every opening, with a journal from which a long run can resume."""
+"""Deciding every opening, with a journal from which a long run can resume, on a cluster too."""
 
-import contextlib
 import json
-import zlib
-from collections.abc import Iterator
-from pathlib import Path
+from typing import NamedTuple
 
 from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.ordering import likeliest_first
@@ -13,68 +10,53 @@ from holdline_cli._game.bitboard.layout import longest_line, move_of
 from holdline_cli._game.bitboard.rules import BitMove
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
-from holdline_cli._game.variant import Variant
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.files import reason
-from holdline_cli._support.listener import Listener
+from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
+from holdline_cli._support.journal import Journal
 from holdline_cli._support.text import counted
-from holdline_cli._support.version import VERSION
 
 
-class Journal:
-    """One line for each class, with a checksum: a torn or foreign line is passed over."""
+class Opening(NamedTuple):
+    """The position after a first line. A class's nodes are counted with the first of its lines."""
 
-    def __init__(self, path: Path, variant: Variant, listener: Listener) -> None:
-        self._path, self._listener = path, listener
-        self._stamp = f"{variant}, holdline {VERSION}"
-        self.decisions: dict[PositionClass, Decision] = {}
-        with contextlib.suppress(OSError):
-            for line in path.read_text("ascii", "replace").splitlines():
-                entry, _, checksum = line.rpartition(" ")
-                if checksum == self._checksum(entry):
-                    words, move, nodes = json.loads(entry)
-                    member = PositionClass(*words)
-                    self.decisions[member] = Decision(member, move and BitMove(*move), nodes)
-        if self.decisions:
-            done = counted(len(self.decisions), "distinct opening")
-            listener.say(f"Resuming from {path}, with {done} decided.")
-
-    def add(self, decision: Decision) -> None:
-        self.decisions[decision.member], entry = decision, json.dumps(decision)
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("a", encoding="ascii") as stream:
-                stream.write(f"\n{entry} {self._checksum(entry)}")
-        except OSError as error:
-            self._listener.say_once(
-                f"Cannot write {self._path} ({reason(error)}), so this run cannot be resumed."
-            )
-
-    def discard(self) -> None:
-        with contextlib.suppress(OSError):
-            self._path.unlink()
-
-    def _checksum(self, entry: str) -> str:
-        return str(zlib.crc32(f"{self._stamp} {entry}".encode()))
+    position: Position
+    winning_move: Move | None
+    nodes: int
 
 
 def decide_openings(
     search: Search, journal: Journal, budget: Budget
-) -> Iterator[tuple[Position, Move | None, int]]:
-    """The position after each first line, its winning move, and the nodes that it took.
+) -> tuple[list[Opening], HoldlineError | None]:
+    """The openings that are decided, and what stopped the work if any is not."""
+    start, stopped_by = Position.start(search.variant), None
+    decisions = {decision.member: decision for decision in map(_decision, journal.entries())}
+    if decisions:
+        done = counted(len(decisions), "distinct opening")
+        budget.listener.say(f"Resuming from {journal.path}, with {done} decided.")
+    members = likeliest_first(start.bitboard, search.variant)
+    try:
+        with budget.searching():
+            for decision in search.decide([m for m in members if m not in decisions], budget):
+                decisions[decision.member] = decision
+                journal.add(json.dumps(decision).encode(), budget.listener)
+    except (LimitError, CancelledError) as error:
+        stopped_by = error
+    return _openings(start, decisions), stopped_by
 
-    A class's nodes are counted with the first of its lines.
-    """
-    start, longest = Position.start(search.variant), longest_line(search.variant)
-    members = [child for child, _ in likeliest_first(start.bitboard, search.variant)]
-    waiting = [member for member in members if member not in journal.decisions]
-    with budget.progress("deciding", len(waiting), "openings") as advance, budget.searching():
-        for decision in search.decide(waiting, budget):
-            journal.add(decision)
-            advance(1)
-    seen = set()
+
+def _decision(entry: bytes) -> Decision:
+    words, move, nodes = json.loads(entry)
+    return Decision(PositionClass(*words), move and BitMove(*move), nodes)
+
+
+def _openings(start: Position, decisions: dict[PositionClass, Decision]) -> list[Opening]:
+    openings, seen, longest = [], set(), longest_line(start.variant)
     for position in map(start.after, start.legal_moves):
-        member, move, nodes = journal.decisions[class_of(position.bitboard)]
-        twin = move and move_of(twin_move(bitboard_of(member), move, position.bitboard, longest))
-        yield position, twin, 0 if member in seen else nodes
-        seen.add(member)
+        if decision := decisions.get(class_of(position.bitboard)):
+            member, move, nodes = decision
+            twin = move and twin_move(bitboard_of(member), move, position.bitboard, longest)
+            openings.append(
+                Opening(position, twin and move_of(twin), 0 if member in seen else nodes)
+            )
+            seen.add(member)
+    return openings

@@ -1,16 +1,19 @@
 """Which move to try first. This decides how long a search takes, and never its answer."""
 
+from collections.abc import Mapping
+from functools import lru_cache
+
 from holdline_cli._engine.batch import stops_of_ends
 from holdline_cli._engine.compiler import inlined
 from holdline_cli._game.bitboard.bits import SIDE, count, shift_down
 from holdline_cli._game.bitboard.classes import (
     PositionClass,
     bitboard_of,
-    classes_after,
+    class_of,
     is_symmetric,
 )
 from holdline_cli._game.bitboard.layout import longest_line, move_of
-from holdline_cli._game.bitboard.rules import Bitboard, BitMove
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove, after, legal_moves
 from holdline_cli._game.variant import Variant
 
 
@@ -33,12 +36,17 @@ def difficulty(member: PositionClass, max_length: int) -> int:
     )
 
 
-def likeliest_first(position: Bitboard, variant: Variant) -> list[tuple[PositionClass, BitMove]]:
-    """The classes after the moves, in an order that depends on nothing but the position."""
-    options = classes_after(position, longest_line(variant)).items()
-    if not position.ends:
-        return sorted(options, key=lambda option: _opening_rank(option[1], variant))
-    return sorted(options, key=lambda option: difficulty(option[0], longest_line(variant)))
+@lru_cache(maxsize=256)  # a search in rounds comes back to its positions
+def likeliest_first(position: Bitboard, variant: Variant) -> Mapping[PositionClass, list[BitMove]]:
+    """Each class after a move with its moves, in an order that depends on the position alone."""
+    longest, options = longest_line(variant), dict[PositionClass, list[BitMove]]()
+    for move in legal_moves(position, longest):
+        options.setdefault(class_of(after(position, *move)), []).append(move)
+    if position.ends:
+        order = sorted(options, key=lambda child: difficulty(child, longest))
+    else:
+        order = sorted(options, key=lambda child: _opening_rank(options[child][0], variant))
+    return {child: options[child] for child in order}
 
 
 def _opening_rank(move: BitMove, variant: Variant) -> tuple[int, bool, int]:

@@ -23,11 +23,13 @@ from holdline_cli._support.arrays import Array
 
 # The signals that threads share: marks for the classes that they are busy with, then a stop.
 BUSY_SLOTS = STOP = 1 << 12
-# A searcher's counts of nodes: those that it has visited, and those at which it is to stop.
-VISITED, ALLOWED = 0, 1
+# A searcher's counts of nodes: those that it has visited, those at which it is to stop, and
+# those whose notes wait in `dear_notes`.
+VISITED, ALLOWED, DEAR = 0, 1, 2
 UNLIMITED = 1 << 62
 
 _DEEPEST = 65
+_MOST_DEAR_NOTES = 1 << 14
 _CHILD_FIELDS = (*CLASS_FIELDS, "bucket")
 _PLY = np.dtype(
     [(name, np.int64, MOST_LATER_MOVES) for name in _CHILD_FIELDS]
@@ -43,6 +45,7 @@ class Searcher(NamedTuple):
     nodes: Array
     batches: Array
     plies: Array
+    dear_notes: Array
     max_length: int
     misere: bool
 
@@ -55,7 +58,7 @@ def new_searcher(variant: Variant, cache: Array, signals: Array) -> Searcher:
     # The counts are padded, so that two threads' counts never share a cache line.
     nodes = np.zeros(16, np.int64)
     nodes[ALLOWED] = UNLIMITED
-    own = nodes, new_batch(), np.zeros(_DEEPEST, _PLY)
+    own = nodes, new_batch(), np.zeros(_DEEPEST, _PLY), np.zeros((_MOST_DEAR_NOTES, 3), np.int64)
     return Searcher(cache, signals, *own, longest_line(variant), variant.misere)
 
 

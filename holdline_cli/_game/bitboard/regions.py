@@ -5,7 +5,13 @@ opposite corners of the grid makes many classes one, which spares a search nearl
 """
 
 from holdline_cli._game.bitboard.bits import SIDE, least
-from holdline_cli._game.bitboard.classes import PositionClass, canonical, half_turned, trimmed
+from holdline_cli._game.bitboard.classes import (
+    PositionClass,
+    canonical,
+    half_turned,
+    reachable,
+    trimmed,
+)
 from holdline_cli._game.bitboard.rules import Bitboard, neighbours
 
 
@@ -16,6 +22,12 @@ def each_end_alone(position: Bitboard) -> tuple[Bitboard, Bitboard]:
         Bitboard(position.free, near, position.crossed),
         Bitboard(position.free, position.ends ^ near, position.crossed),
     )
+
+
+def parted_class(position: Bitboard) -> PositionClass:
+    """What a search takes a position for."""
+    near, far = each_end_alone(position)
+    return set_apart(position, reachable(near), reachable(far))
 
 
 def set_apart(position: Bitboard, near_reach: int, far_reach: int) -> PositionClass:

@@ -1,0 +1,227 @@
+"""Sources that settle one position at a time, if they can: a search and a proof.
+
+They may know who wins but not how soon. What they cannot settle, they leave empty.
+"""
+
+import contextlib
+from abc import abstractmethod
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
+from random import Random
+from typing import TYPE_CHECKING, TypeVar
+
+from holdline_cli._game.notation import Move, player_after
+from holdline_cli._game.position import Position
+from holdline_cli._solver import choice
+from holdline_cli._solver.answer import Answer, Reply, ReviewedMove
+from holdline_cli._solver.sources import Source
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import HoldlineError, LimitError, NotCoveredError
+from holdline_cli._support.machine import PLAIN_MEMORY, Resources
+
+if TYPE_CHECKING:
+    from holdline_cli._engine.search.base import Search
+    from holdline_cli._store.proof import Proof
+
+_Result = TypeVar("_Result")
+_Twins = Sequence[Move]  # moves that leave the same game
+
+# With a win in hand, a reply looks no further than this for the win that its seed would pick.
+_NODES_FOR_ANOTHER_WIN = 3 * 10**6
+
+
+class _SettlingSource(Source):
+    def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
+        answers = dict(self._settle(positions, budget))
+        return [answers[place] for place in range(len(positions))]
+
+    def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
+        with self._working(budget):
+            return [self.best_move(p, partial(self._winning_move, p, budget)) for p in positions]
+
+    def best_move(self, position: Position, winning_move: Callable[[], Move | None]) -> Move | None:
+        lengths = self._moves_left_after(position)
+        return choice.best_move(position, lengths, winning_move, self._stubborn_move)
+
+    def ranked_moves(
+        self, positions: Sequence[Position], budget: Budget
+    ) -> list[dict[Move, Answer]]:
+        return [self._ranked_moves(position, budget) for position in positions]
+
+    def reviews(self, positions: Sequence[Position], budget: Budget) -> list[list[ReviewedMove]]:
+        return [self._review(position, budget) for position in positions]
+
+    def reply(self, position: Position, chance: Random | None, budget: Budget) -> Reply:
+        """The first win in an order that chance has stirred, so that a seed repeats it."""
+        if self._moves_left_after(position) is not None:
+            return super().reply(position, chance, budget)
+        options, mover = choice.stirred(self._options(position), chance), position.to_move
+        after, answers = [position.after(twins[0]) for twins in options], [Answer()] * len(options)
+        with contextlib.closing(self._settle(after, budget)) as settled:
+            for place, answer in settled:
+                answers[place] = answer
+                if answer.winner == mover:
+                    budget.cut_to(_NODES_FOR_ANOTHER_WIN)
+                hopeful = (each.winner for each in answers if each.winner in (mover, None))
+                if next(hopeful, None):
+                    break
+        place = choice.place_to_play(position, answers)
+        return Reply(choice.one_of(options[place], chance), answers[place])
+
+    def _ranked_moves(self, position: Position, budget: Budget) -> dict[Move, Answer]:
+        options, best = self._options(position), None
+        found = self.answers([position.after(twins[0]) for twins in options], budget)
+        answers = {
+            move: answer for twins, answer in zip(options, found, strict=True) for move in twins
+        }
+        if any(answer.moves_left is None for answer in found):
+            # Lengths cannot tell which move is the best, so lead with that of `best_moves`.
+            wins = (move for move in answers if answers[move].winner == position.to_move)
+            best = next(wins, None) or self._stubborn_move(position)
+        return choice.best_first(position, dict(sorted(answers.items())), best)
+
+    def _review(self, position: Position, budget: Budget) -> list[ReviewedMove]:
+        """From the end, as later positions are cheaper and their work serves the earlier ones."""
+        stages, answers = position.stages(), dict[int, Answer]()
+
+        def best_move_at(played: int) -> Move | None:
+            stage = stages[played]
+            answer = answers[played] = answers.get(played) or self._answer(stage, budget)
+            if stage is stages[-1]:
+                return None
+            is_won = answer.winner == stage.to_move
+            return self.best_move(
+                stage, lambda: self._winning_move(stage, budget) if is_won else None
+            )
+
+        found = dict(self._in_rounds(best_move_at, range(len(stages))[::-1], budget))
+        errors = {played: why for played, why in found.items() if isinstance(why, HoldlineError)}
+        for played in found.keys() - answers.keys():
+            # A position is won if the one before it or the one after it is lost.
+            beside = (answers.get(played + step, Answer()).winner for step in (-1, 1))
+            is_won = player_after(played) in beside
+            unsettled = Answer(why_unsettled=errors[played])
+            answers[played] = Answer.proved(stages[played], True) if is_won else unsettled
+        review = []
+        for played, move in enumerate(position.moves):
+            best, after = found[played], answers[played + 1]
+            best = None if isinstance(best, HoldlineError) else best
+            why = errors.get(played) or after.why_unsettled
+            review.append(ReviewedMove(played + 1, move, answers[played], after, best, why))
+        return review
+
+    def _settle(
+        self, positions: Sequence[Position], budget: Budget
+    ) -> Generator[tuple[int, Answer]]:
+        """Each position's place and its answer, as it comes."""
+        for place, found in self._in_rounds(
+            lambda place: self._answer(positions[place], budget), range(len(positions)), budget
+        ):
+            yield place, found if isinstance(found, Answer) else Answer(why_unsettled=found)
+
+    def _in_rounds(
+        self, work: Callable[[int], _Result], places: Sequence[int], budget: Budget
+    ) -> Iterator[tuple[int, _Result | HoldlineError]]:
+        def if_covered(place: int) -> _Result | HoldlineError:
+            try:
+                return work(place)
+            except NotCoveredError as error:
+                return error
+
+        with self._working(budget):
+            yield from budget.in_rounds(if_covered, places)
+
+    def _working(self, budget: Budget) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+    def _moves_left_after(self, position: Position) -> list[int] | None:
+        """The `moves_left` after each legal move, if that is known."""
+        return None
+
+    def _answer(self, position: Position, budget: Budget) -> Answer:
+        if position.is_over:
+            return Answer.exact(position.variant, len(position.moves), 0, 0)
+        return Answer.proved(position, self._winning_move(position, budget) is not None)
+
+    def _options(self, position: Position) -> list[_Twins]:
+        """The legal moves, from the likeliest to win to the one that leaves the hardest game."""
+        return [[move] for move in sorted(position.legal_moves, key=partial(_room_after, position))]
+
+    def _stubborn_move(self, position: Position) -> Move:
+        return max(position.legal_moves, key=partial(_room_after, position))
+
+    @abstractmethod
+    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+        """A move that wins, or None if every move is proved to lose."""
+
+
+def _room_after(position: Position, move: Move) -> int:
+    return position.after(move).dots_in_reach
+
+
+class SearchSource(_SettlingSource):
+    def __init__(self, search: "Search") -> None:
+        self._search, self._exact = search, search.exact
+
+    def _working(self, budget: Budget) -> contextlib.AbstractContextManager[None]:
+        return budget.searching()
+
+    def _answer(self, position: Position, budget: Budget) -> Answer:
+        if self._exact.covers(position):
+            budget.check_cancelled()
+            return Answer.exact(
+                position.variant, len(position.moves), *self._exact.values(position)
+            )
+        return Answer.proved(position, self._search.mover_wins(position, budget))
+
+    def _moves_left_after(self, position: Position) -> list[int] | None:
+        if not self._exact.covers(position):
+            return None
+        return [self._exact.values(position.after(move))[0] for move in position.legal_moves]
+
+    def _options(self, position: Position) -> list[_Twins]:
+        return list(self._search.options(position))
+
+    def _stubborn_move(self, position: Position) -> Move:
+        return self._options(position)[-1][0]
+
+    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+        return self._search.winning_move(position, budget)
+
+
+class ProofSource(_SettlingSource):
+    """Answers for the positions that a proof's strategy meets."""
+
+    file: "Proof"
+
+    def __init__(self, proof: "Proof", resources: Resources) -> None:
+        self.file = proof
+        if resources.memory:
+            resources.spare_memory(PLAIN_MEMORY + proof.memory, "reading this proof")
+
+    def _options(self, position: Position) -> list[_Twins]:
+        own = self.file.winning_move(position)
+        return sorted(super()._options(position), key=lambda twins: own not in twins)
+
+    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+        budget.check_cancelled()
+        if move := self.file.winning_move(position):
+            return move
+        for after in map(position.after, position.legal_moves):
+            if after.winner == position.to_move or not (after.is_over or self.file.has_row(after)):
+                raise NotCoveredError(
+                    f"{self.file.file.path} is a proof, and does not cover every position that "
+                    "this answer needs, as it follows one winning strategy only. Leave out --table "
+                    "to search instead"
+                )
+        return None
+
+
+class NoSource(_SettlingSource):
+    """Stands in for a source that the memory has no room for. It knows only finished games."""
+
+    def __init__(self, refusal: LimitError) -> None:
+        self._refusal = refusal
+
+    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+        raise self._refusal.with_traceback(None)
