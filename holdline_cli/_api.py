@@ -97,13 +97,11 @@ class Game:
 
     def outcome(self, path: str | list[Any] = "") -> Outcome:
         """Who wins with perfect play."""
-        cells: Any = OUTCOME.rows(*self._ask(OUTCOME, path))[0]
-        return Outcome(**cells)
+        return Outcome(**self._row(OUTCOME, path))
 
     def best_move(self, path: str | list[Any] = "") -> BestMove:
         """The fastest win, or else the longest resistance."""
-        cells: Any = BEST_MOVE.rows(*self._ask(BEST_MOVE, path))[0]
-        return BestMove(**cells)
+        return BestMove(**self._row(BEST_MOVE, path))
 
     def moves(self, path: str | list[Any] = "") -> "pd.DataFrame":
         """Every legal move, best first."""
@@ -186,6 +184,10 @@ class Game:
     def _ask(self, question: Question[Any], path: str | list[Any]) -> tuple[Asked, Any]:
         asked = self._read(path_text(path))
         return asked, question.ask(self._solver, asked.position, self._budget.renewed())
+
+    def _row(self, question: Question[Any], path: str | list[Any]) -> dict[str, Any]:
+        (cells,) = question.rows(*self._ask(question, path))
+        return {name: cells[name] for name in question.columns}
 
     def _batch(
         self, question: Question[Any], given: InputSheet, column: str | None

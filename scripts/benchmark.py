@@ -11,9 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -47,9 +47,17 @@ def built(name: str) -> str | None:
     return shlex.quote(str(program))
 
 
-def measure(command: Sequence[object], **settings: object) -> Run:
-    """Run a command, with any further settings in its environment."""
+def measure(
+    command: Sequence[object],
+    remembering: bool = False,
+    statuses: Sequence[int] = (0,),
+    **settings: object,
+) -> Run:
+    """Run a command, with any further settings in its environment. A search starts afresh."""
     environment = os.environ | {name: str(value) for name, value in settings.items()}
+    if not remembering:
+        for kept in [*Path().glob("*.notes"), *Path().glob("*.openings")]:
+            kept.unlink()
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         began = time.perf_counter()
         process = subprocess.Popen(
@@ -59,7 +67,7 @@ def measure(command: Sequence[object], **settings: object) -> Run:
         seconds, process.returncode = time.perf_counter() - began, status
         output.seek(0)
         messages.seek(0)
-        if status:
+        if os.waitstatus_to_exitcode(status) not in statuses:
             raise click.ClickException(f"{command} failed: {messages.read()}")
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         return Run(seconds, peak / 1e6, output.read())
@@ -132,7 +140,9 @@ def query(peers: Peers) -> None:
     homeless = dict.fromkeys(
         ("HOME", "XDG_CACHE_HOME", "HOLDLINE_HOME", "NUMBA_CACHE_DIR"), nowhere
     )
-    rounds = [(measure(bare), measure(asked), measure(asked, **homeless)) for _ in range(21)]
+    rounds = [
+        (measure(bare), measure(asked), measure(asked, False, [0], **homeless)) for _ in range(21)
+    ]
     imports, *queries = map(middle, zip(*rounds, strict=True))
     report("`import click, pyarrow.parquet`", imports)
     for job, run in zip(("", ", the first, with no home to write to"), queries, strict=True):
@@ -140,12 +150,16 @@ def query(peers: Peers) -> None:
         report(f"`best-move --path a1-b1`{job}", run, ratio)
 
 
-def write_paths(name: str, side: int, rows: int) -> None:
-    """Seeded random games, cut off after a random number of moves."""
+def plain_game(side: int) -> Any:
     sys.path.append(str(PLAIN_SOLVER.parent))
     from plain_solver import PlainGame
 
-    game, chance = PlainGame(side, side), random.Random(1)
+    return PlainGame(side, side)
+
+
+def write_paths(name: str, side: int, rows: int) -> None:
+    """Seeded random games, cut off after a random number of moves."""
+    game, chance = plain_game(side), random.Random(1)
     openings = sorted(game.moves(game.play("")).items())  # slow to list, so listed once
     with Path(name).open("w") as stream:
         stream.write("id,path\n")
@@ -202,6 +216,43 @@ def search(peers: Peers) -> None:
     timed("verify proof.parquet")
 
 
+def partial(peers: Peers) -> None:
+    """What a cut-off search gives, what it leaves to the next, and the opponent's pace."""
+    timed("openings --size 6x6 --time-limit inf")
+    again = measure(holdline("openings --size 6x6"), remembering=True)
+    report("the same again", again)
+    for number in range(3):
+        run = measure(holdline("openings --size 7x7 --distinct"), number > 0, statuses=[3])
+        winners = [line.split(",")[1] for line in run.output.splitlines()[1:]]
+        note = f"{sum(map(bool, winners))} of {len(winners)} rows settled"
+        report("the same again" if number else "`openings --size 7x7 --distinct`", run, note)
+    for side in (7, 8):
+        waits = [wait for seed in range(5) for wait in replies_in_a_game(side, seed)]
+        click.echo(
+            f"| `play --size {side}` | {max(waits):.2f} s | | the longest of {len(waits)} replies |"
+        )
+
+
+def replies_in_a_game(side: int, seed: int) -> Iterator[float]:
+    """How long each takes, against single steps, which keep the board large."""
+    import pexpect
+
+    game, chance, move = plain_game(side), random.Random(seed), "c3-d4"
+    program, *arguments = holdline(f"play --size {side} --seed {seed}")
+    terminal, state = (
+        pexpect.spawn(program, arguments, encoding="utf-8", timeout=300),
+        game.play(""),
+    )
+    while terminal.expect(["first> ", pexpect.EOF]) == 0:
+        terminal.sendline(move)
+        began, state = time.perf_counter(), game.moves(state)[move]
+        if terminal.expect([r"solver plays (\S+)\.", "game is over"]) == 0:
+            yield time.perf_counter() - began
+            after = game.moves(state := game.moves(state)[terminal.match[1]])
+            steps = sorted(name for name in after if len(after[name].used - state.used) == 1)
+            move = chance.choice(steps or [""])
+
+
 def resume(peers: Peers) -> None:
     """Stop a solve in each of its passes, and time the run that finishes it."""
     arguments = "solve --size 6x5 --memory 900MB -o resumed.parquet"
@@ -255,7 +306,8 @@ CAPPED_JOBS = [
 ]
 
 PARTS: dict[str, Callable[[Peers], None]] = {
-    part.__name__: part for part in (small, query, sheets, tables, search, resume, caps, largest)
+    part.__name__: part
+    for part in (small, query, sheets, tables, search, partial, resume, caps, largest)
 }
 
 

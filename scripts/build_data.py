@@ -1,6 +1,7 @@
 """Rebuild the files in data/. Run with --help for the choices."""
 
 import csv
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -44,7 +45,7 @@ def table_row(size: str, rules: Rules) -> Row:
 
 
 def proof_row(size: str) -> Row:
-    """Prove a board and check the proof. One thread always finds the same proof."""
+    """Prove a board and check the proof. One thread, starting afresh, always finds the same."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "proof.parquet")
         proved = Game(size, threads=1).prove(output=path).iloc[0]
@@ -88,7 +89,9 @@ def write(path: Path, rows: Iterable[Row]) -> None:
 )
 def main(what: str, most_dots: int, folder: Path) -> None:
     """Write tables.csv or proofs.csv, with a row for each board."""
-    write(folder / f"{what}.csv", (table_rows if what == "tables" else proof_rows)(most_dots))
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HOLDLINE_HOME"] = home  # what earlier searches remember would change a proof
+        write(folder / f"{what}.csv", (table_rows if what == "tables" else proof_rows)(most_dots))
 
 
 if __name__ == "__main__":

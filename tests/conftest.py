@@ -21,3 +21,9 @@ def home(tmp_path, monkeypatch):
     """A folder for tables that does not exist yet."""
     monkeypatch.setenv("HOLDLINE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def searching(home, monkeypatch):
+    """No table is built unasked, so that small boards are searched."""
+    monkeypatch.setattr("holdline_cli._solver.solver._SOLVED_UNASKED_DOTS", 0)

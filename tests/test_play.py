@@ -1,12 +1,14 @@
 """Playing: the opponent's strength, and whole games through a pseudo-terminal."""
 
 import re
+from functools import partial
 
 import pexpect
 import pytest
 from plain_solver import PlainGame
 from running import COMMAND, run
 
+from holdline_cli._commands import options, play
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.opponent import LEVELS, Opponent
 from holdline_cli._solver.solver import Solver
@@ -35,7 +37,7 @@ def test_the_perfect_level_wins_every_won_game_against_every_reply(rules):
     def solver_wins(path):
         if not plain.moves(plain.play(path)):
             return plain.misere
-        path += " " + opponent.move(solver.start.play(path), Budget()).name()
+        path += " " + opponent.reply(solver.start.play(path), Budget()).move.name()
         replies = plain.moves(plain.play(path))
         return (
             all(solver_wins(f"{path} {reply}") for reply in replies)
@@ -55,7 +57,9 @@ def test_each_level_beats_the_one_below():
     def first_wins(levels, seed):
         position, players = solver.start, [Opponent(solver, level, seed) for level in levels]
         while not position.is_over:
-            position = position.play(players[len(position.moves) % 2].move(position, Budget()))
+            position = position.play(
+                players[len(position.moves) % 2].reply(position, Budget()).move
+            )
         return position.winner == "first"
 
     for weaker, stronger in zip(LEVELS, list(LEVELS)[1:], strict=False):
@@ -109,21 +113,65 @@ def test_ctrl_c_and_the_end_of_input_stop_cleanly(stop):
     game = terminal("--as", "second")
     game.expect("second> ")
     getattr(game, stop)()
-    assert "Path: a1-d4" in ending(game)
+    assert re.search("Path: (a1-d4|a4-d1)", ending(game))
 
 
 def test_two_people_in_number_pairs():
-    options = ["--two-players", "--size", "3x1", "--notation", "rc"]
-    output = run("play", *options, input="(0,0)-(0,1)\n(0,1)-(0,2)\n").stdout
+    arguments = ["--two-players", "--size", "3x1", "--notation", "rc"]
+    output = run("play", *arguments, input="(0,0)-(0,1)\n(0,1)-(0,2)\n").stdout
     assert "solver plays" not in output
     assert "The game is over: first wins" in output
     assert "Path: (0,0)-(0,1) (0,1)-(0,2)" in output
 
 
-def test_a_solver_that_runs_out_of_time_says_that_it_guesses():
-    output = run("play", "--size", 8, "--time-limit", 0.05, input="b2-c2\nquit\n").stdout
-    assert "The solver has to guess" in output
-    assert "No review" in output
+def test_the_solver_picks_any_of_the_best_moves_and_no_other():
+    solver, plain = Solver(Variant(4, 3)), PlainGame(4, 3)
+    for path in ("", "a1-b1", "a2-d2", "b2-c2 b2-a1"):
+        state, position = plain.play(path), solver.start.play(path)
+        left = plain.value(state).moves_left - 1
+        best = {m for m, after in plain.moves(state).items() if plain.value(after)[1] == left}
+        replies = (
+            Opponent(solver, "perfect", seed).reply(position, Budget()) for seed in range(99)
+        )
+        assert {reply.move.name() for reply in replies} == best
+
+
+def test_a_seed_repeats_a_searched_reply_whatever_was_searched_before(home):
+    def replies(seeds):
+        solver = Solver(Variant(6, 5))
+        position = solver.start.play("a1-e5 e5-e3")
+        opponents = {seed: Opponent(solver, "perfect", seed) for seed in seeds}
+        return {
+            seed: each.reply(position, Budget()).move.name() for seed, each in opponents.items()
+        }
+
+    found = replies(range(20))
+    assert found == replies(range(20)[::-1])
+    assert {"a1-e1"} < set(found.values()) <= {"a1-e1", "a1-a4", "e3-e2", "e3-f2", "e3-f4"}
+
+
+def test_a_solver_that_runs_out_of_time_says_so_and_names_only_a_limit_that_was_set(monkeypatch):
+    monkeypatch.setattr(play, "_SECONDS_TO_THINK", 0.01)
+    script = {"input": "b2-c2\nhint\nquit\n"}
+    output = run("play", "--size", 8, "--time-limit", 0.05, **script).stdout
+    assert "That move is unproved, because the time limit of 0.05 s" in output
+    assert "is not shown to lose, but it is unproved" in output
+    assert "The review is not complete" in output
+    assert set(re.findall("time limit of (.*?) s", output)) == {"0.05"}
+    monkeypatch.setattr(options, "Budget", partial(Budget, most_nodes=100))
+    output = run("play", "--size", 8, **script).stdout
+    assert ("That move is unproved" in output, "time limit of" in output) == (True, False)
+
+
+def test_a_hint_claims_the_longest_resistance_only_where_it_is_known(searching):
+    def hint():
+        arguments = ["--size", 5, "--path", "b2-c3 c3-c4", "--two-players", "--time-limit", "inf"]
+        return re.search("Hint: (.*)", run("play", *arguments, input="hint\n").stdout)[1]
+
+    assert hint().endswith("every move loses to perfect play (only the winner is proved).")
+    assert "best" not in hint()
+    run("solve", "--size", 5)
+    assert "resists best, though every move loses to perfect play (18 moves left" in hint()
 
 
 def test_a_solver_that_was_interrupted_is_not_started_again(home, monkeypatch):

@@ -38,9 +38,10 @@ def shell(line):
 
 
 def holds(released, found):
-    """`...` is a figure that may vary, and a row of CSV may have gained columns at its end."""
+    """`...` is a figure that may vary. CSV may have gained columns, and prose a sentence."""
     pattern = "[0-9]+".join(map(re.escape, released.split("...")))
-    return re.fullmatch(f"{pattern}(,.*)?", found) is not None
+    gained = " .*" if released.endswith(".") else ",.*"
+    return re.fullmatch(f"{pattern}({gained})?", found) is not None
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.partition("\n")[0])

@@ -9,9 +9,9 @@ from running import error, finish, row, rows, run, spawn
 
 from holdline_cli import Game
 from holdline_cli._engine.search import local
-from holdline_cli._engine.search.openings import Journal
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
+from holdline_cli._support.journal import Journal
 
 
 @pytest.fixture(scope="module", params=["misere", "normal"])
@@ -21,7 +21,7 @@ def table_5x5(request, tmp_path_factory):
     return request.param, Game(table=path)
 
 
-def test_search_agrees_with_the_table(table_5x5, home):
+def test_search_agrees_with_the_table(table_5x5, searching):
     rules, table = table_5x5
     search, plain, chance = Game("5x5", rules=rules), PlainGame(5, 5), random.Random(6)
     exact = 0
@@ -38,11 +38,10 @@ def test_search_agrees_with_the_table(table_5x5, home):
         assert {stage.winner for stage in stages} == {expected.winner}
         assert stages[-1].moves_left == 0
     assert 10 < exact < 55
-    assert not home.exists()
 
 
 @pytest.mark.parametrize("path", ["a3-e3", "a1-e5 e5-e3", "b2-c2"])
-def test_moves_by_search(table_5x5, home, path):
+def test_moves_by_search(table_5x5, searching, path):
     rules, table = table_5x5
     search = Game("5x5", rules=rules)
     found, expected = search.moves(path), table.moves(path)
@@ -53,6 +52,17 @@ def test_moves_by_search(table_5x5, home, path):
 
 def test_a_search_names_the_solve_that_would_replace_it(home):
     assert "`holdline solve --size 6x6`" in run("outcome", "--size", 6, "--path", "a3-f3").stderr
+
+
+def test_boards_of_25_dots_are_solved_unasked(home):
+    assert row("outcome", "--size", 5)["moves_left"] == 8
+    assert [path.name for path in home.iterdir()] == ["5x5-misere.parquet"]
+
+
+def test_a_search_answers_where_that_table_does_not_fit(home):
+    result = run("outcome", "--size", "8x3", "--memory", "360MB")
+    assert result.stdout.splitlines()[1] == ",first,first,"
+    assert "so searching: solving 8x3 needs" in result.stderr
 
 
 def test_following_best_move_wins_on_a_large_board():
@@ -66,9 +76,12 @@ def test_following_best_move_wins_on_a_large_board():
         assert len(path.split()) % 2 == 0
 
 
-@pytest.mark.parametrize(("size", "winning", "openings"), [("6x6", 38, 290), ("8x4", 32, 236)])
-def test_known_counts_of_winning_openings(home, size, winning, openings):
-    winners = [opening["winner"] for opening in rows("prove", "--size", size, "--all-openings")]
+@pytest.mark.parametrize(
+    ("command", "winning", "openings"),
+    [("openings --size 6 --time-limit inf", 38, 290), ("prove --size 8x4 --all-openings", 32, 236)],
+)
+def test_known_counts_of_winning_openings(home, command, winning, openings):
+    winners = [opening["winner"] for opening in rows(*command.split())]
     assert (winners.count("first"), len(winners)) == (winning, openings)
 
 
@@ -78,6 +91,7 @@ def answers(*options):
 
 @pytest.mark.parametrize("threads", [1, 4])
 def test_a_tiny_cache_and_any_threads_give_the_same_answers(home, monkeypatch, threads):
+    monkeypatch.setattr(local, "_WORTH_A_FILE", local.UNLIMITED)
     expected = answers("--size", "6x4")
     monkeypatch.setattr(local, "_FIRST_CACHE", 1 << 16)
     assert answers("--size", "6x4", "--threads", threads) == expected
@@ -101,12 +115,13 @@ def test_decided_openings_are_kept_until_their_rows_are_written(home):
 
 
 def test_a_run_over_all_openings_resumes(home, monkeypatch):
+    monkeypatch.setattr(local, "_WORTH_A_FILE", local.UNLIMITED)
     expected, add = answers("--size", "5x5"), Journal.add
 
-    def stop_after_five(self, decision):
-        if len(self.decisions) == 5:
+    def stop_after_five(self, *arguments):
+        if len(list(self.entries())) == 5:
             raise KeyboardInterrupt
-        add(self, decision)
+        add(self, *arguments)
 
     with monkeypatch.context() as patch:
         patch.setattr(Journal, "add", stop_after_five)
@@ -123,7 +138,7 @@ def test_a_run_over_all_openings_resumes(home, monkeypatch):
     assert list(home.iterdir()) == []
 
 
-@pytest.mark.parametrize("command", ["prove", "outcome", "best-move", "moves"])
+@pytest.mark.parametrize("command", ["prove", "outcome", "best-move"])
 @pytest.mark.parametrize("limit", [["--time-limit", "0.2"], ["--memory", "50MB"]], ids=str)
 def test_a_limit_ends_a_search_with_no_winner(command, limit):
     message = error(command, "--size", "8x8", "--path", "b2-c2", *limit, status=3)

@@ -94,7 +94,7 @@ def test_a_hard_search_holds_up_no_other_call_and_can_be_cancelled():
             assert not hard.done()
         finally:
             endless.cancel()
-    assert isinstance(hard.exception(), CancelledError)
+    assert isinstance(hard.result().why_unsettled, CancelledError)
 
 
 def test_a_cancelled_solve_stops_and_resumes(tmp_path):
@@ -107,7 +107,7 @@ def test_a_cancelled_solve_stops_and_resumes(tmp_path):
     assert "Resuming" in again.listener.messages[0]
 
 
-@pytest.mark.parametrize("size", ["4x3", "5x5"], ids=["a table", "a search"])
+@pytest.mark.parametrize("size", ["4x3", "7x4"], ids=["a table", "a search"])
 def test_threads_that_share_a_solver_get_what_each_would_alone(home, size):
     variant, chance = Variant.parse(size), random.Random(8)
     plain, shared, alone = PlainGame(*variant[:2]), Solver(variant), Solver(variant)
@@ -132,7 +132,7 @@ def test_messages_go_to_the_caller_alone(home, capsys):
     assert (second.listener.messages, capsys.readouterr()) == ([], ("", ""))
 
 
-def test_a_search_gives_way_to_the_table_that_its_solver_makes(home):
+def test_a_search_gives_way_to_the_table_that_its_solver_makes(searching):
     solver = Solver(Variant(7, 3))
     assert solver.answer(solver.start, Budget()).moves_left is None
     solver.solve(None, Budget())

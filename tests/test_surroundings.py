@@ -46,7 +46,7 @@ def test_a_small_board_needs_no_home(unwritable, tmp_path, monkeypatch, has_temp
     if has_temporary_folder:
         assert len(rows("openings", "--size", 3)) == 28
     else:
-        assert "Set HOLDLINE_HOME" in error("openings", "--size", 3, status=1)
+        assert "Set HOLDLINE_HOME" in error("stats", "--size", 3, status=1)
 
 
 def test_a_table_that_cannot_be_kept_leaves_nothing_behind(unwritable, tmp_path):

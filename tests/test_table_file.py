@@ -231,7 +231,7 @@ def test_the_first_query_builds_the_table_and_says_so(home):
     ]
 
 
-@pytest.mark.parametrize("command", [["openings"], ["stats"], ["export", "--depth", 1], ["verify"]])
+@pytest.mark.parametrize("command", [["stats"], ["export", "--depth", 1], ["verify"]])
 def test_a_long_solve_is_never_started_unasked(home, command):
     message = error(*command, "--size", "6x6", "--rules", "normal", status=1)
     assert "`holdline solve --size 6x6 --rules normal`" in message

@@ -196,5 +196,5 @@ class _Match:
         notation = self._style.notation
         notes = blunder_notes(review, notation) + review_summary(self._position, review, notation)
         if any(each.why_unsettled for each in review):
-            notes.append("`holdline review` with that path and a --time-limit can go further.")
+            notes.append("`holdline review` of that path can go further.")
         click.echo("\n".join(notes))

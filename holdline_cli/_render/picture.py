@@ -105,7 +105,7 @@ def _label(
 def _draw_key(axes: Axes, hints: Hints) -> None:
     axes.legend(
         handles=[*(_player_line(who, []) for who in PLAYERS), _end_ring([])],
-        title=hint_key(hints).replace("; ", ";\n").replace(", ", ",\n") if hints else None,
+        title=hint_key(hints).replace("; ", ";\n").replace(". ", ".\n") if hints else None,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         ncols=3,

@@ -19,18 +19,12 @@ def hint_mark(position: Position, after: Answer) -> str:
 
 
 def hint_key(hints: Hints) -> str:
-    """What the marks mean, in clauses that a picture can put on lines of their own."""
-    lengths = {answer.moves_left is not None for answer in hints.values() if answer.winner}
-    key = "W wins and L loses for the player to move"
-    if True in lengths:
-        key += "; the number is the moves left after it"
-    if False in lengths:
-        key += (
-            f", and with no number {_ONLY_THE_WINNER}"
-            if True in lengths
-            else f"; {_ONLY_THE_WINNER}"
-        )
-    return key + ("." if all(answer.winner for answer in hints.values()) else "; ? is unsettled.")
+    settled = [answer for answer in hints.values() if answer.winner]
+    numbered = sum(answer.moves_left is not None for answer in settled)
+    numbers = "; the number is the moves left after it" if numbered else ""
+    inexact = f" With no number, {_ONLY_THE_WINNER}." if numbered < len(settled) else ""
+    unsettled = " ? is unsettled." if len(settled) < len(hints) else ""
+    return f"W wins and L loses for the player to move{numbers}.{inexact}{unsettled}"
 
 
 def advice(position: Position, reply: Reply, notation: str) -> str:

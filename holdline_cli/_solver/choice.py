@@ -69,22 +69,13 @@ def best_first(
     return {move: answers[move] for move in sorted(answers, key=rank)}
 
 
-def stirred(options: Sequence[_Option], chance: Random | None) -> list[_Option]:
-    """Much the same order. A full shuffle would send a search to the hardest moves first."""
-    keys = [(place + 2) * (chance.uniform(1, 3) if chance else 1) for place in range(len(options))]
+def stirred(options: Sequence[_Option], chance: Random | None, spread: float = 4) -> list[_Option]:
+    """The options, each sent up to `spread` times as far down the list."""
+    keys = [
+        (1 + place) * spread ** (chance.random() if chance else 0) for place in range(len(options))
+    ]
     return [options[place] for place in sorted(range(len(options)), key=keys.__getitem__)]
 
 
 def one_of(equals: Sequence[Move], chance: Random | None) -> Move:
     return chance.choice(equals) if chance else equals[0]
-
-
-def place_to_play(position: Position, answers: Sequence[Answer]) -> int:
-    """Which to play of moves that were searched in this order, from the easiest-looking on.
-
-    Failing a win, it is the first that is unsettled, which has withstood the longest search for an
-    answer to it. If all lose, it is the last, which leaves the hardest-looking position.
-    """
-    winners = [answer.winner for answer in answers]
-    hopeful = (winners.index(who) for who in (position.to_move, None) if who in winners)
-    return next(hopeful, len(answers) - 1)

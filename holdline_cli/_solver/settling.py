@@ -28,6 +28,7 @@ _Twins = Sequence[Move]  # moves that leave the same game
 
 # With a win in hand, a reply looks no further than this for the win that its seed would pick.
 _NODES_FOR_ANOTHER_WIN = 3 * 10**6
+_LITTLE_STIRRED_FROM_DOTS = 36
 
 
 class _SettlingSource(Source):
@@ -52,21 +53,36 @@ class _SettlingSource(Source):
         return [self._review(position, budget) for position in positions]
 
     def reply(self, position: Position, chance: Random | None, budget: Budget) -> Reply:
-        """The first win in an order that chance has stirred, so that a seed repeats it."""
+        """The first win in an order that chance has stirred, so that a seed repeats it.
+
+        Failing a win, it is the first unsettled move: that has withstood the longest search for an
+        answer to it. If all lose, it is one that leaves a hard-looking position.
+        """
         if self._moves_left_after(position) is not None:
             return super().reply(position, chance, budget)
-        options, mover = choice.stirred(self._options(position), chance), position.to_move
-        after, answers = [position.after(twins[0]) for twins in options], [Answer()] * len(options)
-        with contextlib.closing(self._settle(after, budget)) as settled:
+        options, mover = self._options(position), position.to_move
+        # On a large board, a full shuffle would spend the time on moves too hard to prove.
+        spread = 2 ** max(_LITTLE_STIRRED_FROM_DOTS - position.dots_in_reach, 2)
+        tried = choice.stirred(options, chance, spread)
+        answers = self._until_first_win(position, [twins[0] for twins in tried], budget)
+        hopeful = (t for who in (mover, None) for t in tried if answers[t[0]].winner == who)
+        twins = next(hopeful, None) or choice.stirred(options[::-1], chance)[0]
+        return Reply(choice.one_of(twins, chance), answers[twins[0]])
+
+    def _until_first_win(
+        self, position: Position, moves: Sequence[Move], budget: Budget
+    ) -> dict[Move, Answer]:
+        """Settle moves until one wins and all that stand before it lose."""
+        answers, mover = dict.fromkeys(moves, Answer()), position.to_move
+        with contextlib.closing(self._settle(list(map(position.after, moves)), budget)) as settled:
             for place, answer in settled:
-                answers[place] = answer
+                answers[moves[place]] = answer
                 if answer.winner == mover:
                     budget.cut_to(_NODES_FOR_ANOTHER_WIN)
-                hopeful = (each.winner for each in answers if each.winner in (mover, None))
+                hopeful = (each.winner for each in answers.values() if each.winner in (mover, None))
                 if next(hopeful, None):
                     break
-        place = choice.place_to_play(position, answers)
-        return Reply(choice.one_of(options[place], chance), answers[place])
+        return answers
 
     def _ranked_moves(self, position: Position, budget: Budget) -> dict[Move, Answer]:
         options, best = self._options(position), None

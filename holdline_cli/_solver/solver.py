@@ -192,8 +192,10 @@ class Solver:
         if self._is_quick:
             try:
                 self.file(budget)
-            except (LimitError, NowhereToWriteError) as error:
+            except LimitError as error:
                 budget.listener.say_once(f"No table for {self.variant}, so searching: {error}.")
+            except NowhereToWriteError:
+                budget.listener.say_once("There is no temporary folder either, so searching.")
         elif self.variant.dot_count <= MOST_DOTS_IN_A_TABLE:
             budget.listener.say_once(
                 f"No table for {self.variant}, so searching. {self._how_to_solve}"

@@ -18,7 +18,7 @@ _LONGEST_LINE = 1 << 22
 
 class Journal:
     def __init__(self, path: Path, stamp: str) -> None:
-        self.path, self._seed = path, zlib.crc32(stamp.encode())
+        self.path, self._seed = path, zlib.crc32(f"{stamp} ".encode())
 
     @property
     def size(self) -> int:

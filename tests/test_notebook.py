@@ -1,0 +1,107 @@
+"""What searches remember between runs, and that losing it loses only time."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from running import row, run
+
+from holdline_cli._engine.search import local, notebook
+from holdline_cli._engine.search.notebook import Notebook
+from holdline_cli._game.variant import Variant
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.listener import Listener
+from holdline_cli._support.machine import Resources
+
+PROVE = ["prove", "--size", "6x5", "--path", "b2-c3", "--threads", 1]
+
+
+@pytest.fixture(autouse=True)
+def keeping_short_searches(monkeypatch):
+    monkeypatch.setattr(local, "_WORTH_A_FILE", 5000)
+
+
+def some_notes(first, count, note=24):
+    return np.array([[number, -number, note] for number in range(first, first + count)])
+
+
+def test_asking_again_costs_next_to_nothing(home, tmp_path):
+    first, again = row(*PROVE), row(*PROVE)
+    assert again["nodes"] < first["nodes"] / 10
+    assert again | {"nodes": 0} == first | {"nodes": 0}
+    run(*PROVE, "-o", tmp_path / "proof.parquet")
+    assert row("verify", tmp_path / "proof.parquet")["winner"] == first["winner"] == "second"
+
+
+def test_runs_that_are_each_too_short_finish_between_them(home):
+    def winner():
+        solver = Solver(Variant(6, 6), Resources(threads=1))
+        return solver.answer(solver.start.play("a1-d4"), Budget(most_nodes=40_000)).winner
+
+    runs = next(number for number in range(1, 30) if winner())
+    found = winner()
+    (home / "6x6-misere.notes").unlink()
+    assert winner() is None
+    assert (runs > 2, found) == (True, row("prove", "--size", 6, "--path", "a1-d4")["winner"])
+
+
+def test_a_quick_search_leaves_no_file(home):
+    run("prove")
+    assert not home.exists()
+
+
+def test_notes_are_read_only_under_their_own_rules_and_engine(tmp_path, monkeypatch):
+    path = tmp_path / "notes"
+    Notebook(path, Variant(7, 7)).add(some_notes(0, 5), Listener())
+    assert Notebook(path, Variant(7, 7)).notes().tolist() == some_notes(0, 5).tolist()
+    for other in (Variant(7, 7, misere=False), Variant(7, 7, max_length=2)):
+        assert len(Notebook(path, other).notes()) == 0
+    monkeypatch.setattr(notebook, "source_digest", lambda: "another")
+    assert len(Notebook(path, Variant(7, 7)).notes()) == 0
+
+
+def test_damage_loses_notes_and_never_makes_one(tmp_path):
+    path, chance = tmp_path / "notes", random.Random(3)
+    book = Notebook(path, Variant(7, 7))
+    for first in range(0, 100, 10):
+        book.add(some_notes(first, 10), Listener())
+    whole, true = path.read_bytes(), set(map(tuple, some_notes(0, 110).tolist()))
+    for _ in range(200):
+        damaged, place = bytearray(whole), chance.randrange(1, len(whole))
+        damaged[place] ^= 1 << chance.randrange(8)
+        path.write_bytes(
+            chance.choice([damaged, whole[:place], whole[:place] + whole[place + 1 :]])
+        )
+        book.add(some_notes(100, 10), Listener())
+        found = set(map(tuple, book.notes().tolist()))
+        assert (105, -105, 24) in found
+        assert found <= true
+
+
+@pytest.mark.parametrize("harm", ["noise", "a folder"])
+def test_a_useless_file_changes_no_answer(home, harm):
+    expected, notes = row(*PROVE), home / "6x5-misere.notes"
+    notes.unlink()
+    notes.mkdir() if harm == "a folder" else notes.write_bytes(random.Random(1).randbytes(10**5))
+    assert row(*PROVE) == expected
+
+
+def test_writers_at_once_keep_the_bound_and_the_dearest_and_latest_notes(tmp_path, monkeypatch):
+    monkeypatch.setattr(notebook, "_MOST_BYTES", 20_000)
+    path, dear = tmp_path / "notes", some_notes(-20, 20, note=60)
+
+    def write(first):
+        book = Notebook(path, Variant(7, 7))
+        for number in range(first, first + 3000, 30):
+            book.add(some_notes(number, 30), Listener())
+
+    Notebook(path, Variant(7, 7)).add(dear, Listener())
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, range(0, 12_000, 3000)))
+    write(12_000)
+    found = Notebook(path, Variant(7, 7)).notes()
+    assert path.stat().st_size <= 20_000
+    assert (found[:, 0] == -found[:, 1]).all()
+    assert {*dear[:, 0], *range(14_900, 15_000)} <= set(found[:, 0])
