@@ -193,6 +193,7 @@ class Game:
         self, question: Question[Any], given: InputSheet, column: str | None
     ) -> "pd.DataFrame":
         budget = self._budget.renewed()
+        self._solver.source(budget)  # raises if no row could be answered, for want of memory
         return _frame(
             AnsweredSheet(self._solver, question, given, column, self._read, budget).sheet
         )

@@ -246,9 +246,9 @@ def replies_in_a_game(side: int, seed: int) -> Iterator[float]:
     while terminal.expect(["first> ", pexpect.EOF]) == 0:
         terminal.sendline(move)
         began, state = time.perf_counter(), game.moves(state)[move]
-        if terminal.expect([r"solver plays (\S+)\.", "game is over"]) == 0:
+        if terminal.expect([r"[a-h]\d-[a-h]\d(?=\.)", "game is over"]) == 0:
             yield time.perf_counter() - began
-            after = game.moves(state := game.moves(state)[terminal.match[1]])
+            after = game.moves(state := game.moves(state)[str(terminal.after)])
             steps = sorted(name for name in after if len(after[name].used - state.used) == 1)
             move = chance.choice(steps or [""])
 

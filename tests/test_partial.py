@@ -153,7 +153,8 @@ def test_a_review_starts_from_the_end(allow):
     review = ["review", "--size", 7, "--path", GAME_ON_7X7, "--threads", 1]
     text = run(*review, "--format", "text", status=3).stdout
     assert "decided at move 5: f6-f2 gave the win to second, where f6-b6 kept it" in text
-    assert "The review is complete from move 5 on.\nUp to move 12 only the winner is proved" in text
+    assert "The review is complete from move 5 on." in text
+    assert "up to move 12, only the winner is proved" in text
     result = run(*review, status=3)
     assert result.stdout.splitlines()[4] == "4,second,d4-f6,,first,,"
     assert "complete from move 5 on" in result.stderr
@@ -183,6 +184,14 @@ def test_a_sheet_marks_each_unsettled_row(allow):
         (True, True),
         (False, False),
     }
+
+
+def test_a_sheet_keeps_its_rows_where_no_search_fits_unless_its_writing_does_not(home, tmp_path):
+    command = ["review", "--size", 7, "--input", "-", "--memory", "150MB"]
+    found = rows(*command, input="a4-g4 a4-a7\n", status=3)
+    assert ["--memory" in row["error"] for row in found] == [True, True]
+    run(*command, "-o", tmp_path / "out.parquet", input="a4-g4\n", status=3)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_all_openings_are_written_though_their_proof_does_not_fit(home, tmp_path, monkeypatch):
@@ -216,14 +225,14 @@ def test_ctrl_c_keeps_the_rows_that_are_ready(ctrl_c, command):
     assert (len(winners), winners["a4-g4"], winners["c3-d4"]) == (476, "first", None)
 
 
-def test_ctrl_c_keeps_the_ready_rows_of_a_sheet_and_all_of_its_only_copy(ctrl_c, tmp_path):
-    sheet, answers = tmp_path / "games.csv", tmp_path / "answers.xlsx"
-    sheet.write_text("game\na4-g4\na4-g4 a4-a7\nc3-d4\nb2-c2\n")
-    command = ["outcome", "--size", 7, "--input", sheet]
-    assert [row["winner"] for row in rows(*command, status=130)] == ["first", "first", None]
-    assert "ends after 3 rows" in run(*command, "-o", answers, status=130).stderr
-    assert answers.exists()
-    run(*command, "-o", sheet, status=130)
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_ctrl_c_keeps_the_ready_rows_of_a_sheet_and_all_rows_of_a_file(ctrl_c, tmp_path, is_piped):
+    sheet, games = tmp_path / "games.csv", "game\na4-g4\na4-g4 a4-a7\nc3-d4\nb2-c2\n"
+    sheet.write_text(games)
+    command = ["outcome", "--size", 7, "--input", "-" if is_piped else sheet]
+    found = rows(*command, input=games, status=130)
+    assert [row["winner"] for row in found] == ["first", "first", None]
+    run(*command, "-o", sheet, input=games, status=130)
     kept = [(row["game"], bool(row["error"])) for row in read_csv(sheet)]
     assert kept == [("a4-g4", False), ("a4-g4 a4-a7", False), ("c3-d4", True), ("b2-c2", True)]
 

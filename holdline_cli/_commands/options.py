@@ -116,6 +116,8 @@ def keeping_ready_rows(budget: Budget) -> Iterator[None]:
         if budget.is_cancelled or budget.is_paused:
             raise KeyboardInterrupt
         budget.cancel()
+        with contextlib.suppress(OSError):  # not through sys.stderr, which may be in mid-write
+            os.write(2, b"\nStopping, with the rows that are ready. Ctrl-C again gives them up.\n")
 
     is_heard = signal.getsignal(signal.SIGINT) is signal.default_int_handler
     with contextlib.ExitStack() as stack:

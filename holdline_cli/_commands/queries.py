@@ -12,10 +12,9 @@ from holdline_cli._render.board import Style, draw_board, list_hints
 from holdline_cli._render.words import Hints, review_caveats, review_summary, state_of
 from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, REVIEW, Asked, Question
 from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
-from holdline_cli._solver.answer import require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import LimitError, OptionError
+from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import is_same_file
 from holdline_cli._support.machine import PLAIN_MEMORY
 
@@ -118,16 +117,12 @@ def show(
     if with_hints:
         with options.keeping_ready_rows(budget):
             hints = MOVES.ask(solver, position, budget)
-    try:
-        if picture:
-            _save_picture(solver, asked, hints, picture)
-        else:
-            style = options.terminal_style(asked.notation, ascii_only)
-            listed = list_hints(position, hints, asked.notation)
-            click.echo(draw_board(position, style) + listed, nl=False)
-    except LimitError:
-        require_settled(hints.values())  # which names enough memory for the picture too
-        raise
+    if picture:
+        _save_picture(solver, asked, hints, picture)
+    else:
+        style = options.terminal_style(asked.notation, ascii_only)
+        listed = list_hints(position, hints, asked.notation)
+        click.echo(draw_board(position, style) + listed, nl=False)
     if shortfall := MOVES.sheet(asked, hints).shortfall:
         raise shortfall
 
@@ -170,7 +165,11 @@ def _run(
 
     in_place = output.file is not None and is_same_file(output.file, input_)
     with open_sheet(input_, column, budget.listener, will_be_replaced=in_place) as given:
-        answered = AnsweredSheet(solver, question, given, column, read, budget, in_place)
+        if in_place:
+            solver.source(budget)  # if none fits in the memory, the input is better left alone
+        # A file must never lose rows: it may be the input by another way, such as a pipe.
+        to_file = output.file is not None
+        answered = AnsweredSheet(solver, question, given, column, read, budget, to_file)
         with options.keeping_ready_rows(budget):
             output.write(answered.sheet)
     click.get_current_context().exit(answered.report())

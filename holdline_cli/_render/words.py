@@ -78,8 +78,8 @@ def review_caveats(review: Sequence[ReviewedMove]) -> Iterator[str]:
         yield f"The review is complete from move {unsettled[-1] + 1} on."
     if inexact:
         yield (
-            f"Up to move {inexact[-1]} {_ONLY_THE_WINNER}: there a best move wins if any does, "
-            "but may not be the fastest or the most stubborn."
+            f"For a best move up to move {inexact[-1]}, {_ONLY_THE_WINNER}: it wins if any move "
+            "does, but may not be the fastest or the most stubborn."
         )
 
 

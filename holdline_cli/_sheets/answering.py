@@ -24,7 +24,7 @@ from holdline_cli._support.text import counted
 class AnsweredSheet:
     """The user's columns, then ours, then `error`.
 
-    Once the budget is cancelled the rows end, unless `is_only_copy` says that none may be lost.
+    Once the budget is cancelled the rows end, or with `keeps_every_row`, go on without answers.
     """
 
     def __init__(
@@ -35,11 +35,11 @@ class AnsweredSheet:
         column: str | None,
         read: Callable[[str], Asked],
         budget: Budget,
-        is_only_copy: bool = False,
+        keeps_every_row: bool = False,
     ) -> None:
         self._solver, self._question, self._budget = solver, question, budget
         self._input, self._text_of, self._read = given.sheet, path_reader(given, column), read
-        self._paths_at_once, self._is_only_copy = solver.source(budget).paths_at_once, is_only_copy
+        self._paths_at_once, self._keeps_every_row = solver.paths_at_once(budget), keeps_every_row
         self._ours = columns_of([*question.columns, "error"], solver.variant)
         self._doubts = SheetDoubts(given.sheet.columns, solver.variant, question, budget.listener)
         self._paths_done = self._rows_done = self._bad_rows = self._unsettled_rows = 0
@@ -64,7 +64,7 @@ class AnsweredSheet:
             status = HoldlineError.exit_status
         if self._budget.is_cancelled:
             extent = f"The output ends after {counted(self._paths_done, 'row')} of the input."
-            say(f"Interrupted. {'Every row is kept.' if self._is_only_copy else extent}")
+            say(f"Interrupted. {'Every row is kept.' if self._keeps_every_row else extent}")
             status = CancelledError.exit_status
         return status
 
@@ -80,7 +80,7 @@ class AnsweredSheet:
                         yield [*row, *map(cells.get, names)]
                 self._paths_done += len(rows)
                 advance(len(rows))
-                if self._budget.is_cancelled and not self._is_only_copy:
+                if self._budget.is_cancelled and not self._keeps_every_row:
                     return
         self._doubts.mention(self._read)
 

@@ -79,8 +79,8 @@ class _SettlingSource(Source):
                 answers[moves[place]] = answer
                 if answer.winner == mover:
                     budget.cut_to(_NODES_FOR_ANOTHER_WIN)
-                hopeful = (each.winner for each in answers.values() if each.winner in (mover, None))
-                if next(hopeful, None):
+                not_lost = [each for each in answers.values() if each.winner in (mover, None)]
+                if not_lost and not_lost[0].winner == mover:
                     break
         return answers
 
@@ -98,33 +98,34 @@ class _SettlingSource(Source):
 
     def _review(self, position: Position, budget: Budget) -> list[ReviewedMove]:
         """From the end, as later positions are cheaper and their work serves the earlier ones."""
-        stages, answers = position.stages(), dict[int, Answer]()
+        stages = position.stages()
+        answers, best_moves = [Answer()] * len(stages), dict[int, Move | None]()
 
-        def best_move_at(played: int) -> Move | None:
+        def settle(played: int) -> None:
+            """The answer comes first, and is kept even if the move is not found."""
             stage = stages[played]
-            answer = answers[played] = answers.get(played) or self._answer(stage, budget)
-            if stage is stages[-1]:
-                return None
-            is_won = answer.winner == stage.to_move
-            return self.best_move(
-                stage, lambda: self._winning_move(stage, budget) if is_won else None
-            )
+            if not answers[played].winner:
+                answers[played] = self._answer(stage, budget)
+            if played < len(position.moves):
+                is_won = answers[played].winner == stage.to_move
+                win = partial(self._winning_move, stage, budget) if is_won else lambda: None
+                best_moves[played] = self.best_move(stage, win)
 
-        found = dict(self._in_rounds(best_move_at, range(len(stages))[::-1], budget))
-        errors = {played: why for played, why in found.items() if isinstance(why, HoldlineError)}
-        for played in found.keys() - answers.keys():
-            # A position is won if the one before it or the one after it is lost.
-            beside = (answers.get(played + step, Answer()).winner for step in (-1, 1))
-            is_won = player_after(played) in beside
-            unsettled = Answer(why_unsettled=errors[played])
-            answers[played] = Answer.proved(stages[played], True) if is_won else unsettled
-        review = []
-        for played, move in enumerate(position.moves):
-            best, after = found[played], answers[played + 1]
-            best = None if isinstance(best, HoldlineError) else best
-            why = errors.get(played) or after.why_unsettled
-            review.append(ReviewedMove(played + 1, move, answers[played], after, best, why))
-        return review
+        errors = dict(self._in_rounds(settle, range(len(stages))[::-1], budget))
+        for played, stage in enumerate(stages):
+            if not answers[played].winner:
+                answers[played] = _inferred(stage, answers) or Answer(why_unsettled=errors[played])
+        return [
+            ReviewedMove(
+                played + 1,
+                move,
+                answers[played],
+                answers[played + 1],
+                best_moves.get(played),
+                errors[played] or answers[played + 1].why_unsettled,
+            )
+            for played, move in enumerate(position.moves)
+        ]
 
     def _settle(
         self, positions: Sequence[Position], budget: Budget
@@ -169,6 +170,13 @@ class _SettlingSource(Source):
     @abstractmethod
     def _winning_move(self, position: Position, budget: Budget) -> Move | None:
         """A move that wins, or None if every move is proved to lose."""
+
+
+def _inferred(stage: Position, answers: Sequence[Answer]) -> Answer | None:
+    """A stage of a game is won if the stage before it or the stage after it is lost."""
+    played = len(stage.moves)
+    winners_nearby = [answer.winner for answer in answers[max(played - 1, 0) : played + 2]]
+    return Answer.proved(stage, True) if player_after(played) in winners_nearby else None
 
 
 def _room_after(position: Position, move: Move) -> int:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # Boards up to this size take a few seconds to solve, so a query does it unasked.
 _SOLVED_UNASKED_DOTS = 25
+_MEMORY_OF_A_REFUSAL = 150 * 10**6  # the libraries that are loaded by then
 
 
 class Solver:
@@ -117,6 +118,9 @@ class Solver:
             for start, end in zip(positions, ends, strict=True)
         ]
 
+    def paths_at_once(self, budget: Budget) -> int:
+        return self._any_source(budget).paths_at_once
+
     def source(self, budget: Budget) -> "Source":
         """The named file, else a table, else a search. Finding it costs the budget no time."""
         if (source := self._source) and source.file is self._file:
@@ -162,9 +166,13 @@ class Solver:
             self._file.file.close()
 
     def _any_source(self, budget: Budget) -> "Source":
+        """One that settles nothing will do, unless even the caller's writing has no room."""
         try:
             return self.source(budget)
         except LimitError as refusal:
+            reserved = self.resources.reserved
+            if reserved and _MEMORY_OF_A_REFUSAL + reserved > self.resources.memory_limit():
+                raise
             from holdline_cli._solver.settling import NoSource
 
             return NoSource(refusal)

@@ -77,6 +77,7 @@ def solve(
 def solve_unasked(variant: Variant, resources: Resources, budget: Budget, owner: object) -> Path:
     """Store a small table, or failing that, put it in a folder that lasts as long as `owner`."""
     target = stored_table(variant)
+    _spare_memory(variant, resources)  # refuses before anything is announced
     try:
         make_home_folder()
         check_writable(target)
