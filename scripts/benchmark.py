@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,12 +49,13 @@ def built(name: str) -> str | None:
 
 def measure(
     command: Sequence[object],
+    settings: Mapping[str, object] | None = None,
+    *,
     remembering: bool = False,
-    statuses: Sequence[int] = (0,),
-    **settings: object,
+    status: int = 0,
 ) -> Run:
     """Run a command, with any further settings in its environment. A search starts afresh."""
-    environment = os.environ | {name: str(value) for name, value in settings.items()}
+    environment = os.environ | {name: str(value) for name, value in (settings or {}).items()}
     if not remembering:
         for kept in [*Path().glob("*.notes"), *Path().glob("*.openings")]:
             kept.unlink()
@@ -63,11 +64,11 @@ def measure(
         process = subprocess.Popen(
             list(map(str, command)), stdout=output, stderr=messages, env=environment
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - began, status
+        _, ending, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - began, ending
         output.seek(0)
         messages.seek(0)
-        if os.waitstatus_to_exitcode(status) not in statuses:
+        if os.waitstatus_to_exitcode(ending) != status:
             raise click.ClickException(f"{command} failed: {messages.read()}")
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         return Run(seconds, peak / 1e6, output.read())
@@ -140,9 +141,7 @@ def query(peers: Peers) -> None:
     homeless = dict.fromkeys(
         ("HOME", "XDG_CACHE_HOME", "HOLDLINE_HOME", "NUMBA_CACHE_DIR"), nowhere
     )
-    rounds = [
-        (measure(bare), measure(asked), measure(asked, False, [0], **homeless)) for _ in range(21)
-    ]
+    rounds = [(measure(bare), measure(asked), measure(asked, homeless)) for _ in range(21)]
     imports, *queries = map(middle, zip(*rounds, strict=True))
     report("`import click, pyarrow.parquet`", imports)
     for job, run in zip(("", ", the first, with no home to write to"), queries, strict=True):
@@ -222,7 +221,7 @@ def partial(peers: Peers) -> None:
     again = measure(holdline("openings --size 6x6"), remembering=True)
     report("the same again", again)
     for number in range(3):
-        run = measure(holdline("openings --size 7x7 --distinct"), number > 0, statuses=[3])
+        run = measure(holdline("openings --size 7x7 --distinct"), remembering=number > 0, status=3)
         winners = [line.split(",")[1] for line in run.output.splitlines()[1:]]
         note = f"{sum(map(bool, winners))} of {len(winners)} rows settled"
         report("the same again" if number else "`openings --size 7x7 --distinct`", run, note)
@@ -280,12 +279,12 @@ def caps(peers: Peers) -> None:
         arguments = f"{job} --size 5x5 --memory"
         shutil.rmtree("unused-cache", ignore_errors=True)
         try:
-            run = measure(holdline(f"{arguments} {cap}MB"), NUMBA_CACHE_DIR="unused-cache")
+            run = measure(holdline(f"{arguments} {cap}MB"), {"NUMBA_CACHE_DIR": "unused-cache"})
         except click.ClickException as refusal:
             if not (figure := re.search("needs about ([0-9]+) MB", refusal.message)):
                 raise
             cap = int(figure[1])
-            run = measure(holdline(f"{arguments} {cap}MB"), NUMBA_CACHE_DIR="unused-cache")
+            run = measure(holdline(f"{arguments} {cap}MB"), {"NUMBA_CACHE_DIR": "unused-cache"})
         report(f"`{arguments} {cap}MB`", run, "kept" if run.megabytes <= cap else "NOT KEPT")
 
 

@@ -15,10 +15,10 @@ from holdline_cli._engine.search.searcher import new_searcher, new_signals, sign
 from holdline_cli._engine.solve.expand import Scratch, child_keys, children, keys_of
 from holdline_cli._engine.solve.index import ABSENT, RowIndex
 from holdline_cli._engine.solve.keyset import LayerSets
-from holdline_cli._game.bitboard.classes import FINISHED, bitboard_of, class_of, reachable
+from holdline_cli._game.bitboard.classes import FINISHED, bitboard_of, class_of
 from holdline_cli._game.bitboard.keys import layer_of, pack
 from holdline_cli._game.bitboard.layout import frame_of, longest_line
-from holdline_cli._game.bitboard.regions import each_end_alone, set_apart
+from holdline_cli._game.bitboard.regions import parted_class
 from holdline_cli._game.bitboard.rules import after, legal_moves
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
@@ -106,8 +106,7 @@ def test_children_in_a_search_where_all_64_bits_count():
         size, ply = visit_root(searcher, signed(member)), searcher.plies[0]
         found = zip(*(ply[f"class_{name}"][:size].tolist() for name in member._fields), strict=True)
         expected = plain_children(bitboard_of(member), variant)
-        reaches = [map(reachable, each_end_alone(child)) for child in expected]
-        apart = [set_apart(child, *reach) for child, reach in zip(expected, reaches, strict=True)]
+        apart = list(map(parted_class, expected))
         assert list(found) == list(map(signed, apart))
 
 

@@ -11,7 +11,7 @@ from holdline_cli._engine.search.exact import ExactSearch
 from holdline_cli._game.bitboard.classes import bitboard_of, class_of, reachable
 from holdline_cli._game.bitboard.keys import unpack
 from holdline_cli._game.bitboard.layout import frame_of
-from holdline_cli._game.bitboard.regions import each_end_alone, set_apart
+from holdline_cli._game.bitboard.regions import each_end_alone, parted_class
 from holdline_cli._game.bitboard.rules import Bitboard, after, legal_moves
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
@@ -19,10 +19,6 @@ from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 
 ROWS, A1, A3, C3 = 0x050505, 0x000001, 0x000004, 0x040000
-
-
-def apart(position):
-    return set_apart(position, *map(reachable, each_end_alone(position)))
 
 
 def regions_of(position):
@@ -43,7 +39,7 @@ def test_a_position_set_apart_has_the_same_regions_and_moves(side):
         for stage in (
             Position.start(Variant(side, side)).play(plain.random_path(chance)).stages()[1:-1]
         ):
-            twin = bitboard_of(apart(stage.bitboard))
+            twin = bitboard_of(parted_class(stage.bitboard))
             assert regions_of(twin) == regions_of(stage.bitboard)
             assert regions_after_each_move(twin) == regions_after_each_move(stage.bitboard)
             moved += class_of(twin) != class_of(stage.bitboard)
@@ -54,13 +50,13 @@ def test_the_layout_of_two_regions_makes_no_difference():
     # One end has the top row to itself, and the other the bottom row, from either side.
     positions = [Bitboard(ROWS ^ ends, ends, 0) for ends in (A1 | A3, A1 | C3)]
     assert len(set(map(class_of, positions))) == 2
-    assert len(set(map(apart, positions))) == 1
+    assert len(set(map(parted_class, positions))) == 1
 
 
 def test_regions_that_would_touch_in_the_corners_stay_where_they_are():
     position = Position.start(Variant(8, 8)).play("a1-h8 a1-b1 h8-g8").bitboard
     assert len(regions_of(position)) == 2
-    assert apart(position).dots == reachable(position)
+    assert parted_class(position).dots == reachable(position)
 
 
 @pytest.mark.parametrize("rules", ["misere", "normal"])
@@ -85,4 +81,4 @@ def test_the_drawings_in_the_manual():
     )
     assert class_of(one) == class_of(twin)
     assert class_of(parted) != class_of(other)
-    assert apart(parted) == apart(other)
+    assert parted_class(parted) == parted_class(other)

@@ -139,14 +139,8 @@ class _SettlingSource(Source):
     def _in_rounds(
         self, work: Callable[[int], _Result], places: Sequence[int], budget: Budget
     ) -> Iterator[tuple[int, _Result | HoldlineError]]:
-        def if_covered(place: int) -> _Result | HoldlineError:
-            try:
-                return work(place)
-            except NotCoveredError as error:
-                return error
-
         with self._working(budget):
-            yield from budget.in_rounds(if_covered, places)
+            yield from budget.in_rounds(work, places)
 
     def _working(self, budget: Budget) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()

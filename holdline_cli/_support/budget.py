@@ -9,7 +9,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError, OptionError
+from holdline_cli._support.errors import (
+    CancelledError,
+    HoldlineError,
+    LimitError,
+    NotCoveredError,
+    OptionError,
+)
 from holdline_cli._support.listener import Advance, Listener
 
 _Task = TypeVar("_Task")
@@ -98,7 +104,7 @@ class Budget:
     def in_rounds(
         self, work: Callable[[_Task], _Result], tasks: Sequence[_Task]
     ) -> Iterator[tuple[_Task, _Result | HoldlineError]]:
-        """Each task with its result, as it comes, or with the limit or cancelling that ended it.
+        """Each task with its result, as it comes, or with the error that left it unsettled.
 
         Every round gives each unfinished task a share, so a dear one starves no other. Shares
         double from round to round. They shrink along the list, which should start with the
@@ -126,7 +132,7 @@ class Budget:
         self._end_of_share = self.nodes + max(nodes, _LEAST_SHARE)
         try:
             return work(task)
-        except (LimitError, CancelledError) as error:
+        except (LimitError, CancelledError, NotCoveredError) as error:
             return error
         finally:
             self._end_of_share = math.inf

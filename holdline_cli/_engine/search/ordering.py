@@ -9,11 +9,11 @@ from holdline_cli._game.bitboard.bits import SIDE, count, shift_down
 from holdline_cli._game.bitboard.classes import (
     PositionClass,
     bitboard_of,
-    class_of,
+    classes_after,
     is_symmetric,
 )
 from holdline_cli._game.bitboard.layout import longest_line, move_of
-from holdline_cli._game.bitboard.rules import Bitboard, BitMove, after, legal_moves
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove
 from holdline_cli._game.variant import Variant
 
 
@@ -39,9 +39,8 @@ def difficulty(member: PositionClass, max_length: int) -> int:
 @lru_cache(maxsize=256)  # a search in rounds comes back to its positions
 def likeliest_first(position: Bitboard, variant: Variant) -> Mapping[PositionClass, list[BitMove]]:
     """Each class after a move with its moves, in an order that depends on the position alone."""
-    longest, options = longest_line(variant), dict[PositionClass, list[BitMove]]()
-    for move in legal_moves(position, longest):
-        options.setdefault(class_of(after(position, *move)), []).append(move)
+    longest = longest_line(variant)
+    options = classes_after(position, longest)
     if position.ends:
         order = sorted(options, key=lambda child: difficulty(child, longest))
     else:

@@ -41,17 +41,17 @@ def bitboard_of(member: PositionClass) -> Bitboard:
     return Bitboard(member.dots ^ member.ends, member.ends, member.crossed)
 
 
-def classes_after(position: Bitboard, max_length: int) -> dict[PositionClass, BitMove]:
-    """The classes that a position leads to, each with the first move that does it."""
-    found: dict[PositionClass, BitMove] = {}
+def classes_after(position: Bitboard, max_length: int) -> dict[PositionClass, list[BitMove]]:
+    """The classes that a position leads to, each with the moves that do it."""
+    found: dict[PositionClass, list[BitMove]] = {}
     for move in legal_moves(position, max_length):
-        found.setdefault(class_of(after(position, *move)), move)
+        found.setdefault(class_of(after(position, *move)), []).append(move)
     return found
 
 
 def twin_move(position: Bitboard, move: BitMove, twin: Bitboard, max_length: int) -> BitMove:
     """A move in `twin` that does what a legal move does in `position`, of the same class."""
-    return classes_after(twin, max_length)[class_of(after(position, *move))]
+    return classes_after(twin, max_length)[class_of(after(position, *move))][0]
 
 
 def reachable(position: Bitboard) -> int:
