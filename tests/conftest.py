@@ -1,10 +1,19 @@
 import gc
+import os
 
 import pytest
 
 # The plain solver and the compiler make many objects and little garbage.
 gc.set_threshold(200_000)
-pytest.register_assert_rewrite("running")
+pytest.register_assert_rewrite("running", "serving")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("SKIP_NOTHING"):
+        report.outcome = "failed"
+    return report
 
 
 @pytest.fixture(scope="session", autouse=True)

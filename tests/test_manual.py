@@ -10,6 +10,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 from running import CASES, ROOT, read_csv, row, run
+from serving import Served
 
 from holdline_cli._commands import options
 from holdline_cli._commands.main import main
@@ -67,7 +68,11 @@ def test_every_help_has_examples_that_run(name):
     assert examples
     for example in examples:
         assert example.startswith(name)
-        run(*shlex.split(example))
+        if name == "serve":
+            with Served(*shlex.split(example)[1:]) as server:
+                assert server.get("/").status == 200
+        else:
+            run(*shlex.split(example))
 
 
 def test_every_command_and_option_is_in_the_manual():

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import click
 
-from holdline_cli._commands import files, play, queries, whole_game
+from holdline_cli._commands import files, options, play, queries, serve, whole_game
 from holdline_cli._game.notation import DOT_NAME
 from holdline_cli._sheets.writing import check_standard_output
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
@@ -64,7 +64,7 @@ class _Holdline(click.Group):
     cls=_Holdline,
     context_settings={
         "help_option_names": ["-h", "--help"],
-        "token_normalize_func": lambda word: word.replace("è", "e"),
+        "token_normalize_func": options.unaccented,
     },
 )
 @click.version_option(VERSION, message="holdline %(version)s")
@@ -100,7 +100,8 @@ def completion(shell: str) -> None:
 
 
 for _command in (
-    *(queries.outcome, queries.best_move, queries.moves, queries.review, queries.show, play.play),
+    *(queries.outcome, queries.best_move, queries.moves, queries.review, queries.show),
+    *(play.play, serve.serve),
     *(whole_game.openings, whole_game.stats, whole_game.export),
     *(files.solve, files.prove, files.verify, files.tables, completion),
 ):

@@ -17,6 +17,7 @@ from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES
 from holdline_cli._render.board import Style, can_show_unicode
 from holdline_cli._sheets.writing import check_standard_output, choose_format, write_sheet
+from holdline_cli._solver.opponent import LEVELS
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import check_target
 from holdline_cli._support.budget import Budget
@@ -30,6 +31,8 @@ Decorator = Callable[[Command], Command]
 
 FILE = click.Path(path_type=Path, readable=False)
 SECONDS_TO_SEARCH = 30
+# While a person waits. With what a search may overrun, that stays within 3 s.
+SECONDS_TO_THINK = 2
 
 _PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 _MEMORY_FOR_FORMAT = {"parquet": 90 * 10**6, "xlsx": 20 * 10**6}  # mostly for their libraries
@@ -40,6 +43,11 @@ def stacked(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(
         lambda inner, wrap: wrap(inner), decorators[::-1], command
     )
+
+
+def unaccented(word: str) -> str:
+    """So that misère may be typed as it is spelt."""
+    return word.replace("è", "e")
 
 
 def _word_of(words: tuple[str, ...]) -> click.Choice[str]:
@@ -145,17 +153,27 @@ variant = stacked(
     ),
     click.option("--max-length", type=int, metavar="N", help="The longest line, in steps."),
 )
+resources = stacked(
+    click.option("--threads", type=int, metavar="N", help="Use fewer than all the cores."),
+    click.option("--memory", metavar="AMOUNT", help="A cap on memory, such as 4GB."),
+)
+opponent = stacked(
+    click.option(
+        "--level",
+        type=click.Choice(list(LEVELS)),
+        default="perfect",
+        show_default=True,
+        help="How well the solver plays.",
+    ),
+    click.option(
+        "--seed", type=int, metavar="N", help="Repeat the solver's choices among its moves."
+    ),
+)
 
 
 def solver(*extra: Decorator) -> Decorator:
     """The variant's options and any extra ones of a solver, passed on as `solver` and `budget`."""
-    return stacked(
-        variant,
-        *extra,
-        click.option("--threads", type=int, metavar="N", help="Use fewer than all the cores."),
-        click.option("--memory", metavar="AMOUNT", help="A cap on memory, such as 4GB."),
-        _gather_solver,
-    )
+    return stacked(variant, *extra, resources, _gather_solver)
 
 
 answering_solver = solver(table, time_limit(SECONDS_TO_SEARCH))

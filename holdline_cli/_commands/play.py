@@ -13,14 +13,11 @@ from holdline_cli._game.position import Position
 from holdline_cli._render.board import Style, draw_board
 from holdline_cli._render.words import advice, blunder_notes, review_summary
 from holdline_cli._reports.questions import REVIEW, Asked
-from holdline_cli._solver.opponent import LEVELS, Opponent
+from holdline_cli._solver.opponent import Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, NotCoveredError, PathError
 from holdline_cli._support.text import printable
-
-# For a reply, a hint or the review. With what a search may overrun, that stays within 3 s.
-_SECONDS_TO_THINK = 2
 
 
 @click.command()
@@ -30,19 +27,12 @@ _SECONDS_TO_THINK = 2
     type=click.Choice(PLAYERS),
     help="Which player you are.  [default: the one to move]",
 )
-@click.option(
-    "--level",
-    type=click.Choice(list(LEVELS)),
-    default="perfect",
-    show_default=True,
-    help="How well the solver plays.",
-)
+@options.opponent
 @click.option("--two-players", is_flag=True, help="Two people play, and the solver only advises.")
-@click.option("--seed", type=int, metavar="N", help="Repeat the solver's choices among its moves.")
 @options.path
 @options.ascii_only
 @options.notation
-@options.solver(options.table, options.time_limit(_SECONDS_TO_THINK))
+@options.solver(options.table, options.time_limit(options.SECONDS_TO_THINK))
 def play(
     solver: Solver,
     budget: Budget,
@@ -102,7 +92,7 @@ class _Match:
             self._draw()
         except EOFError:
             click.echo("\nStopped.")
-            self._budget = self._budget.renewed(at_most=_SECONDS_TO_THINK)
+            self._budget = self._budget.renewed(at_most=options.SECONDS_TO_THINK)
         except KeyboardInterrupt:
             # The solver was cut short, perhaps while loading, so it cannot be asked for a review.
             click.echo("\nStopped.")

@@ -1,6 +1,6 @@
 """What the solver says of a position."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -29,6 +29,16 @@ class Answer(NamedTuple):
         """Under normal rules, the lost positions are those whose Grundy value is 0."""
         winner = player_after(len(position.moves) + (not mover_wins))
         return Answer(winner, None, None if mover_wins or position.variant.misere else 0)
+
+    @staticmethod
+    def from_moves(position: Position, best_first: Sequence["Answer"]) -> "Answer":
+        """The winner and the length, as far as they follow from the answers after the moves."""
+        if not best_first:
+            return Answer(position.winner, 0)
+        lengths = [answer.moves_left for answer in best_first if answer.moves_left is not None]
+        # Unsettled moves rank above losses, so the first is a loss only if all are.
+        winner = best_first[0].winner
+        return Answer(winner, lengths[0] + 1 if len(lengths) == len(best_first) else None)
 
 
 class Line(NamedTuple):

@@ -12,17 +12,21 @@ from holdline_cli._support.budget import Budget
 LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "perfect": math.inf}
 
 
+def plays_at_random(level: str, position: Position) -> bool:
+    return position.dots_in_reach > LEVELS[level]
+
+
 class Opponent:
     def __init__(self, solver: Solver, level: str, seed: int | None) -> None:
-        self._solver, self._sight = solver, LEVELS[level]
+        self._solver, self._level = solver, level
         self._random = random.Random(seed)
 
     @property
     def is_always_random(self) -> bool:
-        return self._sight == 0
+        return LEVELS[self._level] == 0
 
     def reply(self, position: Position, budget: Budget) -> Reply:
         """A move in a game that is not over. Nothing is known of one that is played at random."""
-        if position.dots_in_reach > self._sight:
+        if plays_at_random(self._level, position):
             return Reply(self._random.choice(position.legal_moves), Answer())
         return self._solver.reply(position, self._random, budget)

@@ -236,10 +236,16 @@ class ProofSource(_SettlingSource):
 
 
 class NoSource(_SettlingSource):
-    """Stands in for a source that the memory has no room for. It knows only finished games."""
+    """Stands in for a source that cannot be had. It knows only finished games, and is quick."""
 
     def __init__(self, refusal: LimitError) -> None:
         self._refusal = refusal
+
+    def _options(self, position: Position) -> list[_Twins]:
+        return [[move] for move in position.legal_moves]
+
+    def _stubborn_move(self, position: Position) -> Move:
+        return position.legal_moves[0]
 
     def _winning_move(self, position: Position, budget: Budget) -> Move | None:
         raise self._refusal.with_traceback(None)

@@ -1,5 +1,6 @@
 """What every source of answers offers, and the source that a table is."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -121,6 +122,18 @@ class TableSource(Source):
             columns = position.moves, own, own[1:], islice(best_moves, played)
             reviews.append(list(map(ReviewedMove, range(1, played + 1), *columns)))
         return reviews
+
+    def load_engine(self, budget: Budget) -> None:
+        """Load it now, so that no question waits for it. Other threads do without meanwhile."""
+        self._positions_asked = -math.inf
+        if self._has_room_for_engine:
+            from holdline_cli._engine.solve.expand import keys_of, packed
+
+            start = Position.start(self._variant)
+            opened = [start.after(start.legal_moves[0])]
+            self._compiled_children(opened, budget)
+            keys_of(packed(opened), self._variant)
+            self._positions_asked = math.inf
 
     @cached_property
     def _memory(self) -> int:

@@ -85,11 +85,17 @@ class Table:
         self.summary = _summary_of(file)
         self.first_keys = np.array(file.fact("first_keys", self._are_first_keys), np.int64)
         self._block_layers = layers_of(self.first_keys)
+        self._layer_starts = self._block_layers.searchsorted(range(MOST_DOTS + 2)).tolist()
         self._cached_block = lru_cache(_BLOCKS_IN_MEMORY)(self.block)
 
     @property
     def is_readable(self) -> bool:
         return READABLE_COLUMNS[0] in self.file.columns
+
+    @property
+    def stays_in_memory(self) -> bool:
+        """Whether no block is ever read twice."""
+        return self.file.block_count <= _BLOCKS_IN_MEMORY
 
     @property
     def memory(self) -> int:
@@ -128,14 +134,13 @@ class Table:
     def look_up(self, keys: Array) -> Rows:
         """The rows of any keys, reading each block that they need once."""
         found = Rows(keys, np.empty(len(keys), np.int8), np.empty(len(keys), np.int8))
-        blocks = self._blocks_of(keys)
-        order = np.argsort(blocks, kind="stable")
-        for wanted in np.split(order, run_starts(blocks[order]))[1:]:
-            block = self._cached_block(int(blocks[wanted[0]]))
-            rows = block.take(np.searchsorted(block.keys, keys[wanted], side="right") - 1)
-            if (rows.keys != keys[wanted]).any():
+        for number, wanted in self._places_by_block(keys):
+            block, own = self._cached_block(number), keys[wanted]
+            places = block.keys.searchsorted(own, "right") - 1
+            if (block.keys[places] != own).any():
                 raise self.file.damaged("a position has no row")
-            found.moves_left[wanted], found.grundy[wanted] = rows.moves_left, rows.grundy
+            found.moves_left[wanted] = block.moves_left[places]
+            found.grundy[wanted] = block.grundy[places]
         return found
 
     def _are_first_keys(self, keys: Any) -> bool:
@@ -145,13 +150,18 @@ class Table:
         fits = is_whole and ranks[-1][0] <= self.variant.dot_count
         return fits and all(first < second for first, second in pairwise(ranks))
 
-    def _blocks_of(self, keys: Array) -> Array:
-        blocks, layers = np.zeros(len(keys), np.int32), layers_of(keys)
-        for layer in np.flatnonzero(np.bincount(layers)):
-            first, end = np.searchsorted(self._block_layers, [layer, layer + 1])
-            within = np.searchsorted(self.first_keys[first:end], keys[layers == layer], "right")
-            blocks[layers == layer] = np.maximum(first + within - 1, 0)
-        return blocks
+    def _places_by_block(self, keys: Array) -> Iterator[tuple[int, Array]]:
+        """Each block that is needed, with the places of the keys that would lie in it."""
+        layers = layers_of(keys)
+        for layer in np.bincount(layers).nonzero()[0].tolist():
+            (places,), (first, end) = (layers == layer).nonzero(), self._layer_starts[layer:][:2]
+            if end - first <= 1:
+                yield min(first, self.file.block_count - 1), places
+                continue
+            within = self.first_keys[first + 1 : end].searchsorted(keys[places], "right")
+            order = within.argsort(kind="stable")
+            for run in np.split(order, run_starts(within[order])[1:]):
+                yield first + int(within[run[0]]), places[run]
 
 
 def layers_of(keys: Array) -> Array:

@@ -1,0 +1,81 @@
+"""The command that serves the web page."""
+
+import threading
+from typing import Any
+
+import click
+
+from holdline_cli._commands import options
+from holdline_cli._sheets.writing import check_standard_output
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.listener import Console
+from holdline_cli._support.machine import Resources
+
+
+@click.command(add_help_option=False, context_settings={"token_normalize_func": options.unaccented})
+@options.variant
+@options.path
+@options.notation
+@options.opponent
+@options.time_limit(None)
+def _query() -> None:
+    """All that a request may ask for. None of it names a file."""
+
+
+@click.command()
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="Listen here. 0.0.0.0 lets in other machines.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="0 takes a free one.",
+)
+@click.option("--no-browser", is_flag=True, help="Do not open the page.")
+@options.variant
+@options.time_limit(options.SECONDS_TO_THINK)
+@options.resources
+def serve(
+    host: str,
+    port: int,
+    no_browser: bool,
+    time_limit: float,
+    threads: int | None,
+    memory: str | None,
+    **game: Any,
+) -> None:
+    """Play and explore in a web browser.
+
+    The options that choose a game are the page's defaults. Ctrl-C stops the server.
+
+    \b
+    Example:
+      holdline serve --size 5x5
+    """
+    import webbrowser
+
+    from holdline_cli._web.app import application
+    from holdline_cli._web.query import QueryReader
+    from holdline_cli._web.routes import Routes
+    from holdline_cli._web.server import Server
+    from holdline_cli._web.solvers import Solvers
+
+    check_standard_output()
+    reader, seconds, console = QueryReader(_query, game), Budget(time_limit).seconds, Console()
+    solvers = Solvers(reader.variant, Resources.parse(threads, memory), console)
+    server = Server(host, port)
+    click.echo(server.address)
+    for address in server.addresses_for_others:
+        console.say(f"On other machines, try {address}")
+    console.say("Ctrl-C stops the server.")
+    if not no_browser:  # a browser in the terminal would not return
+        threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+    app = application(Routes(reader, solvers, seconds).all(), server.own_names, console)
+    server.run(app, on_start=solvers.open, on_exit=solvers.close)

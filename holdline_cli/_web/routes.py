@@ -1,0 +1,184 @@
+"""What the server answers. The routes under /api/ are public, and those under /page/ are not."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, column_name, player_after, row_name
+from holdline_cli._render.words import review_summary, state_of
+from holdline_cli._reports.questions import MOVES, REVIEW, Asked
+from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
+from holdline_cli._solver.answer import Answer
+from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import OptionError, PathError
+from holdline_cli._support.sheet import Sheet
+from holdline_cli._web.query import Query, QueryReader
+from holdline_cli._web.solvers import Solvers
+
+_Found = TypeVar("_Found")
+
+_STATIC = Path(__file__).with_name("static")
+_MOST_RECENT = 500
+_OF_A_MOVE = ("move", "result", "winner", "moves_left")
+
+
+class Routes:
+    def __init__(self, reader: QueryReader, solvers: Solvers, most_seconds: float) -> None:
+        self._reader, self._solvers, self._most_seconds = reader, solvers, most_seconds
+        # The first positions of a game have the most moves, and everyone asks about them.
+        self._recent: dict[Asked, bytes] = {}
+
+    def all(self) -> list[BaseRoute]:
+        return [
+            Route("/api/position", self._position),
+            Route("/api/review", self._review),
+            Route("/api/reply", self._reply),
+            Route("/page/board", self._board),
+            Route("/page/review", self._explained_review),
+            Route("/page/choices", self._choices),
+            Route("/", self._page),
+            Mount("/static", StaticFiles(directory=_STATIC)),
+        ]
+
+    async def _position(self, request: Request) -> Response:
+        query = self._read(request)
+        if known := self._recent.get(query.asked):
+            return Response(known, media_type=JSONResponse.media_type)
+        content, headers = await self._ask(request, query, _position_with_moves)
+        response = JSONResponse(content, headers=headers)
+        if content["moves_left"] is not None:  # so there is no more to find
+            self._recent[query.asked] = bytes(response.body)
+            if len(self._recent) > _MOST_RECENT:
+                del self._recent[next(iter(self._recent))]
+        return response
+
+    async def _review(self, request: Request) -> Response:
+        def rows(asked: Asked, solver: Solver, budget: Budget) -> object:
+            return _objects(REVIEW.sheet(asked, REVIEW.ask(solver, asked.position, budget)))
+
+        return await self._answer(request, self._read(request), rows)
+
+    async def _explained_review(self, request: Request) -> Response:
+        def explained(asked: Asked, solver: Solver, budget: Budget) -> object:
+            review = REVIEW.ask(solver, asked.position, budget)
+            summary = review_summary(asked.position, review, asked.notation)
+            return {"rows": _objects(REVIEW.sheet(asked, review)), "summary": summary}
+
+        return await self._answer(request, self._read(request), explained)
+
+    async def _reply(self, request: Request) -> Response:
+        query = self._read(request)
+        position = query.asked.position
+        if position.is_over:
+            raise PathError(f"there is no move to play. {state_of(position)}")
+        at_random = plays_at_random(query.level, position)
+
+        def reply(asked: Asked, solver: Solver, budget: Budget) -> object:
+            move, after, _ = Opponent(solver, query.level, query.seed).reply(position, budget)
+            proved = after.winner is not None
+            return {"move": move.name(asked.notation), "proved": proved, "at_random": at_random}
+
+        if at_random:  # which asks nothing of a solver, so it need not wait for one
+            return JSONResponse(reply(query.asked, Solver(position.variant), query.budget))
+        return await self._answer(request, query, reply)
+
+    async def _board(self, request: Request) -> Response:
+        """All that the page draws, by the rules alone."""
+        position, _, lists_dots = self._read(request).asked
+        variant = position.variant
+        columns, rows = range(variant.width), range(variant.height)
+        game = {
+            "size": variant.size,
+            "rules": variant.rules,
+            "max_length": variant.max_length,
+            "columns": [column_name(column) for column in columns],
+            "rows": [row_name(row) for row in rows],
+            "dots": [{"name": dot.name(), **dot._asdict()} for dot in variant.dots],
+        }
+        lines = [
+            {**_line(move), "player": player_after(played), "dots": _names(move.dots)}
+            for played, move in enumerate(position.moves)
+        ]
+        return JSONResponse(
+            {
+                "game": game,
+                "path": position.path(),
+                "lines": lines,
+                "ends": _names(position.ends),
+                "legal": [_line(move) for move in position.legal_moves],
+                "to_move": position.to_move,
+                "winner": position.winner,
+                "caveat": ORDER_OF_MOVES_UNKNOWN if lists_dots else None,
+            }
+        )
+
+    async def _choices(self, request: Request) -> Response:
+        return JSONResponse({"levels": list(LEVELS), "longest_side": LONGEST_SIDE})
+
+    async def _page(self, request: Request) -> Response:
+        """A browser gets the page even for a bad address, and the page says what is wrong."""
+        status, pairs = 200, request.query_params.multi_items()
+        try:
+            self._reader.read([pair for pair in pairs if self._reader.knows(pair[0])])
+        except (OptionError, PathError):
+            if "text/html" not in request.headers.get("accept", ""):
+                raise
+            status = 400
+        return FileResponse(_STATIC / "index.html", status)
+
+    def _read(self, request: Request) -> Query:
+        return self._reader.read(request.query_params.multi_items())
+
+    async def _answer(
+        self, request: Request, query: Query, question: Callable[[Asked, Solver, Budget], object]
+    ) -> Response:
+        content, headers = await self._ask(request, query, question)
+        return JSONResponse(content, headers=headers)
+
+    async def _ask(
+        self, request: Request, query: Query, question: Callable[[Asked, Solver, Budget], _Found]
+    ) -> tuple[_Found, dict[str, str]]:
+        budget = query.budget.renewed(at_most=self._most_seconds)
+        content, was_ready = await self._solvers.ask(
+            query.asked.position.variant,
+            partial(question, query.asked),
+            budget,
+            request.is_disconnected,
+        )
+        return content, {} if was_ready else {"Retry-After": "1"}
+
+
+def _position_with_moves(asked: Asked, solver: Solver, budget: Budget) -> dict[str, object]:
+    position = asked.position
+    after = MOVES.ask(solver, position, budget)
+    winner, moves_left, *_ = Answer.from_moves(position, list(after.values()))
+    rows = MOVES.rows(asked, after)
+    return {
+        "path": position.path(asked.notation),
+        "to_move": position.to_move,
+        "winner": winner,
+        "moves_left": moves_left,
+        "best_move": rows[0]["move"] if rows and winner else None,
+        "moves": [{name: row[name] for name in _OF_A_MOVE} for row in rows],
+    }
+
+
+def _objects(sheet: Sheet) -> list[dict[str, Any]]:
+    names = [column.name for column in sheet.columns]
+    return [dict(zip(names, row, strict=True)) for row in sheet.rows]
+
+
+def _line(move: Move) -> dict[str, str]:
+    return {"name": move.name(), "start": move.start.name(), "stop": move.stop.name()}
+
+
+def _names(dots: Sequence[Dot]) -> list[str]:
+    return [dot.name() for dot in dots]

@@ -1,0 +1,106 @@
+"""Listening on a port, and stopping."""
+
+import errno
+import ipaddress
+import mimetypes
+import os
+import socket
+import sys
+from collections.abc import Callable
+from types import FrameType
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from holdline_cli._support.errors import HoldlineError, OptionError
+from holdline_cli._support.files import reason
+from holdline_cli._support.text import quoted
+
+_MOST_CONNECTIONS = 1000
+# How long a search's Python may keep the event loop waiting, each of the times that it wakes.
+_SECONDS_PER_SWITCH = 0.0005
+
+
+class Server:
+    """Holds its port from the start, so that a client may connect as soon as it has the address."""
+
+    def __init__(self, host: str, port: int) -> None:
+        try:
+            found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError) as error:
+            raise OptionError(f"the host {quoted(host)} is no address of this machine") from error
+        family, *_, place = min(found)  # IPv4 first
+        self._host, self._bound = host, ipaddress.ip_address(place[0])
+        try:
+            self._socket = socket.create_server(place, family=family, backlog=_MOST_CONNECTIONS)
+        except OSError as error:
+            advice = "Choose another with --port, or a free one with --port 0"
+            if error.errno == errno.EADDRINUSE:
+                raise HoldlineError(f"port {port} is already in use. {advice}") from error
+            raise HoldlineError(f"cannot listen on {host}, port {port}: {reason(error)}") from error
+        # Or else a body would wait 40 ms behind its headers.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    @property
+    def address(self) -> str:
+        loopback = "127.0.0.1" if self._bound.version == 4 else "::1"
+        return self._address_at(loopback if self._bound.is_unspecified else str(self._bound))
+
+    @property
+    def addresses_for_others(self) -> list[str]:
+        """Those of the machine's networks, if it listens on them all."""
+        if not self._bound.is_unspecified:
+            return []
+        import psutil
+
+        own = (each for card in psutil.net_if_addrs().values() for each in card)
+        found = (ipaddress.ip_address(it.address) for it in own if it.family == self._socket.family)
+        return [
+            self._address_at(str(it)) for it in found if not (it.is_loopback or it.is_link_local)
+        ]
+
+    @property
+    def own_names(self) -> list[str] | None:
+        """The hosts that a request may name. None for any, as other machines have their own."""
+        if not self._bound.is_loopback:
+            return None
+        names = [str(self._bound), self._host.lower(), "localhost", "127.0.0.1", "::1"]
+        return list(dict.fromkeys(map(_bracketed, names)))
+
+    def run(self, app: ASGIApp, on_start: Callable[[], None], on_exit: Callable[[], None]) -> None:
+        """Serve until a signal ends the process."""
+
+        class Abrupt(uvicorn.Server):
+            async def main_loop(self) -> None:
+                on_start()  # no sooner, so that Ctrl-C never waits for what it starts
+                await super().main_loop()
+
+            def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+                # A compile cannot be interrupted, and every file here is made to outlast a kill.
+                on_exit()
+                os._exit(128 + sig)
+
+        sys.setswitchinterval(_SECONDS_PER_SWITCH)
+        # The registry of Windows may call them plain text, which browsers will not run.
+        mimetypes.add_type("text/javascript", ".js")
+        mimetypes.add_type("text/css", ".css")
+        config = uvicorn.Config(
+            app,
+            http="h11",  # which bounds the length of a request
+            ws="none",
+            lifespan="off",
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            workers=1,
+            limit_concurrency=_MOST_CONNECTIONS,
+        )
+        Abrupt(config).run([self._socket])
+
+    def _address_at(self, host: str) -> str:
+        return f"http://{_bracketed(host)}:{self._socket.getsockname()[1]}/"
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

@@ -1,0 +1,134 @@
+// The board as a picture, in units of a hundredth of a step. board.css gives it its look.
+
+import { find, svg } from "./dom.js";
+
+const STEP = 100;
+const RIM = 17; // for the names of columns and rows, and scaled as they are
+const AXIS = 20;
+
+/** @typedef {import("./marks.js").Mark} Mark */
+/** @typedef {{x: number, y: number}} Point */
+
+export class Drawing {
+  #board;
+  #places;
+  #scale;
+  #letterScale;
+
+  /**
+   * Draw the grid and the path, which stay until the position changes.
+   * @param {Board} board
+   * @param {Set<number>} blunders the numbers of those moves
+   */
+  constructor(board, blunders) {
+    const { dots, columns, rows } = board.game;
+    this.#board = board;
+    // On a large board or a small screen the steps shrink, and the rest has to shrink less.
+    this.#scale = Math.max(1, (Math.max(columns.length, rows.length) + 4) / 8.5);
+    this.#letterScale = this.#scale * (matchMedia("(max-width: 30rem)").matches ? 1.33 : 1);
+    const rim = RIM * this.#letterScale;
+    const centre = (/** @type {number} */ index) => rim + STEP * (index + 0.5);
+    this.#places = new Map(
+      dots.map((dot) => [dot.name, { x: centre(dot.column), y: centre(dot.row) }]),
+    );
+    const [width, height] = [columns, rows].map((side) => STEP * side.length + 2 * rim);
+    find("drawing", SVGElement).setAttribute("viewBox", `0 0 ${width} ${height}`);
+    const { style } = find("board", HTMLElement);
+    const sizes = {
+      width,
+      height,
+      rim,
+      columns: columns.length,
+      scale: this.#scale,
+      letters: this.#letterScale,
+    };
+    for (const [name, size] of Object.entries(sizes)) style.setProperty(`--${name}`, String(size));
+    const last = board.lines.slice(-1);
+    find("path-layer", SVGElement).replaceChildren(
+      ...columns.map((name, at) => svg("text", { class: "axis", x: centre(at), y: AXIS }, name)),
+      ...rows.map((name, at) => svg("text", { class: "axis", x: AXIS, y: centre(at) }, name)),
+      ...last.map((line) => this.#line(line.start, line.stop, `halo ${line.player}`)),
+      ...board.lines.map((line) => this.#line(line.start, line.stop, `drawn ${line.player}`)),
+      ...board.lines.map((line, at) => this.#number(line, at + 1, blunders.has(at + 1))),
+    );
+  }
+
+  /** @param {{selected: string | null, targets: string[], marks: Mark[], preview?: Line}} shown */
+  mark({ selected, targets, marks, preview }) {
+    const { game, to_move } = this.#board;
+    const labels = marks.filter((mark) => mark.text);
+    const isBare = (/** @type {string} */ dot) => !labels.some((label) => label.at === dot);
+    find("mark-layer", SVGElement).replaceChildren(
+      ...marks.flatMap(({ from, at, kind }) => (from ? [this.#line(from, at, `ray ${kind}`)] : [])),
+      ...(preview ? [this.#line(preview.start, preview.stop, `preview ${to_move}`)] : []),
+      ...targets.filter(isBare).map((dot) => this.#circle(dot, 18, "target")),
+      ...game.dots.flatMap(({ name }) => (isBare(name) ? this.#dot(name, name === selected) : [])),
+      ...labels.map((label) => this.#label(label, labels)),
+    );
+  }
+
+  /** @type {(dot: string, isSelected: boolean) => SVGElement[]} */
+  #dot(dot, isSelected) {
+    const { ends, lines } = this.#board;
+    if (isSelected) return [this.#circle(dot, 24, "selection"), this.#circle(dot, 16, "end")];
+    if (ends.includes(dot)) return [this.#circle(dot, 15, "end"), this.#circle(dot, 5, "eye")];
+    const isUsed = lines.some((line) => line.dots.includes(dot));
+    return [isUsed ? this.#circle(dot, 6.5, "used") : this.#circle(dot, 7.5, "free")];
+  }
+
+  /** @type {(line: Board["lines"][number], number: number, isBlunder: boolean) => SVGElement} */
+  #number({ dots, player }, number, isBlunder) {
+    // The middle of a line of even length is a dot, which the number would hide.
+    const half = Math.floor(dots.length / 2);
+    const [from, to] = [this.#place(dots[half - 1]), this.#place(dots[half])];
+    const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
+    const kind = `number ${player}${isBlunder ? " mistaken" : ""}`;
+    return this.#box(middle, `${number}${isBlunder ? "??" : ""}`, kind, 20, player === "first");
+  }
+
+  /** @type {(mark: Mark, marks: Mark[]) => SVGElement} */
+  #label(mark, marks) {
+    let { x, y } = this.#place(mark.at);
+    const twin = marks.find((other) => other !== mark && other.at === mark.at);
+    if (mark.from && twin?.from) {
+      // Both ends reach this dot, so each label leans towards its own.
+      const [own, other] = [this.#towards(mark.at, mark.from), this.#towards(mark.at, twin.from)];
+      x += 9 * own.x;
+      y += 13 * this.#letterScale * Math.sign(own.y - other.y || own.x - other.x);
+    }
+    return this.#box({ x, y }, mark.text, `label ${mark.kind}`, 25, true);
+  }
+
+  /** @type {(at: Point, text: string, kind: string, height: number, isRound: boolean) => SVGElement} */
+  #box({ x, y }, text, kind, height, isRound) {
+    const width = Math.max(height, height * (0.55 + 0.33 * text.length));
+    const rect = { x: -width / 2, y: -height / 2, width, height, rx: isRound ? height / 2 : 3 };
+    const transform = `translate(${x} ${y}) scale(${this.#letterScale})`;
+    return svg("g", { class: kind, transform }, svg("rect", rect), svg("text", {}, text));
+  }
+
+  /** @type {(start: string, stop: string, kind: string) => SVGElement} */
+  #line(start, stop, kind) {
+    const [from, to] = [this.#place(start), this.#place(stop)];
+    return svg("line", { class: kind, x1: from.x, y1: from.y, x2: to.x, y2: to.y });
+  }
+
+  /** @type {(dot: string, radius: number, kind: string) => SVGElement} */
+  #circle(dot, radius, kind) {
+    const { x, y } = this.#place(dot);
+    return svg("circle", { class: kind, cx: x, cy: y, r: radius * this.#scale });
+  }
+
+  /** @type {(start: string, stop: string) => Point} */
+  #towards(start, stop) {
+    const [from, to] = [this.#place(start), this.#place(stop)];
+    return { x: Math.sign(to.x - from.x), y: Math.sign(to.y - from.y) };
+  }
+
+  /** @param {string} dot */
+  #place(dot) {
+    const place = this.#places.get(dot);
+    if (!place) throw new Error(`the board has no dot ${dot}`);
+    return place;
+  }
+}

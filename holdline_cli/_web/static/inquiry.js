@@ -1,0 +1,82 @@
+// A question that may take a search, asked again and again until it is settled.
+
+import { Refusal, Silence, ask, pause } from "./server.js";
+
+const SECONDS_BEFORE_A_REST = 60;
+const SECONDS_OF_FIRST_ROUND = 0.25;
+const SECONDS_OF_LONGEST_ROUND = 2;
+
+/**
+ * Follows one question at a time. Taking up another hangs up on the last, which stops its search,
+ * and an answer that is already on its way is dropped.
+ * @template Answer
+ */
+export class Inquiry {
+  /** @type {Answer | null} */
+  answer = null;
+  /** @type {"none" | "searching" | "preparing" | "resting" | "failed" | "settled"} */
+  progress = "none";
+  failure = "";
+
+  #route;
+  #isSettled;
+  #onChange;
+  #query = "";
+  #asking = new AbortController();
+
+  /**
+   * @param {string} route
+   * @param {((answer: Answer) => boolean) | null} isSettled null to take one full-length answer
+   * @param {() => void} onChange
+   */
+  constructor(route, isSettled, onChange) {
+    this.#route = route;
+    this.#isSettled = isSettled;
+    this.#onChange = onChange;
+  }
+
+  /** @param {string} query or "" for no question */
+  follow(query) {
+    if (query === this.#query) return;
+    this.#query = query;
+    this.answer = null;
+    this.#start();
+  }
+
+  carryOn() {
+    this.#start();
+    this.#onChange();
+  }
+
+  #start() {
+    this.#asking.abort();
+    this.#asking = new AbortController();
+    this.progress = this.#query ? "searching" : "none";
+    if (this.#query) void this.#pursue(this.#asking.signal);
+  }
+
+  /** @param {AbortSignal} signal */
+  async #pursue(signal) {
+    const restAt = Date.now() + 1000 * SECONDS_BEFORE_A_REST;
+    for (let round = 0; !signal.aborted; round++) {
+      const seconds = Math.min(SECONDS_OF_FIRST_ROUND * 2 ** round, SECONDS_OF_LONGEST_ROUND);
+      const address = `${this.#route}?${this.#query}${this.#isSettled ? `&time_limit=${seconds}` : ""}`;
+      try {
+        const { content, wasReady } = await ask(address, signal);
+        if (signal.aborted) return;
+        this.answer = content;
+        if (this.#isSettled?.(content) ?? wasReady) this.progress = "settled";
+        else if (!wasReady) this.progress = "preparing";
+        else this.progress = Date.now() > restAt ? "resting" : "searching";
+      } catch (error) {
+        if (signal.aborted) return;
+        if (!(error instanceof Refusal || error instanceof Silence)) throw error;
+        this.progress = "failed";
+        this.failure = error.message;
+      }
+      this.#onChange();
+      if (this.progress !== "searching" && this.progress !== "preparing") return;
+      await pause(0.05);
+    }
+  }
+}

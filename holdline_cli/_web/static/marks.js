@@ -1,0 +1,97 @@
+// What the board shows besides the path: where a line can go, values, and a blunder.
+
+import { counted, markOf, outlookOf } from "./words.js";
+
+/** @typedef {import("./game.js").Game} Game */
+
+/**
+ * A label on a dot, a line that leads to the dot, or both.
+ * @typedef {{from: string | null, at: string, kind: string, text: string, spoken: string}} Mark
+ */
+
+/**
+ * The legal lines from the selected dot, or else all of them. A first line goes either way.
+ * @param {Game} game
+ * @returns {Line[]}
+ */
+export function linesInView({ board, selected }) {
+  if (!selected) return board.legal;
+  return board.legal.flatMap((line) => {
+    if (line.start === selected) return [line];
+    return line.stop === selected ? [{ ...line, start: line.stop, stop: line.start }] : [];
+  });
+}
+
+/**
+ * @param {Game} game
+ * @returns {Mark[]}
+ */
+export function marksOf(game) {
+  const { board, blunder, selected } = game;
+  if (blunder && !selected) return blunderMarks(board, blunder);
+  if (!game.values.answer) return [];
+  const values = new Map(game.values.answer.moves.map((value) => [value.move, value]));
+  const valued = linesInView(game).flatMap((line) => {
+    const value = values.get(line.name);
+    return value ? [{ ...line, ...value }] : [];
+  });
+  if (!board.ends.length && !selected) return openingMarks(board, valued);
+  return valued.map((each) => ({
+    from: each.start,
+    at: each.stop,
+    kind: each.result ?? "unsettled",
+    text: markOf(each),
+    spoken: `from ${each.start} ${outlookOf(each)}`,
+  }));
+}
+
+/**
+ * First lines lie on top of each other, so until a dot is chosen only the winning ones are drawn,
+ * and each dot sums up its own.
+ * @param {Board} board
+ * @param {(Line & MoveValue)[]} lines
+ * @returns {Mark[]}
+ */
+function openingMarks(board, lines) {
+  const wins = lines.filter(({ result }) => result === "win");
+  return [
+    ...wins.map(({ start, stop }) => ({
+      from: start,
+      at: stop,
+      kind: "win",
+      text: "",
+      spoken: "",
+    })),
+    ...board.game.dots.map((dot) => tally(dot.name, lines)),
+  ];
+}
+
+/**
+ * @param {string} dot
+ * @param {(Line & MoveValue)[]} lines
+ * @returns {Mark}
+ */
+function tally(dot, lines) {
+  const own = lines.filter(({ start, stop }) => start === dot || stop === dot);
+  const wins = own.filter(({ result }) => result === "win").length;
+  const place = { from: null, at: dot };
+  if (wins)
+    return { ...place, kind: "win", text: `W×${wins}`, spoken: counted(wins, "winning line") };
+  if (own.every(({ result }) => result))
+    return { ...place, kind: "loss", text: "L", spoken: "every line loses" };
+  return { ...place, kind: "unsettled", text: "?", spoken: "unsettled" };
+}
+
+/**
+ * @param {Board} board
+ * @param {ReviewRow} row
+ * @returns {Mark[]}
+ */
+function blunderMarks(board, { move, best_move }) {
+  return board.legal
+    .filter(({ name }) => name === move || name === best_move)
+    .map(({ name, start, stop }) => {
+      const kind = name === move ? "blunder" : "better";
+      return { from: start, at: stop, kind, text: kind, spoken: `${kind} from ${start}` };
+    });
+}

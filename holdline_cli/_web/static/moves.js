@@ -1,0 +1,39 @@
+// The panel of the moves so far, to step through.
+
+import { ButtonGroup, enable, html, part, write } from "./dom.js";
+import { capitalised } from "./words.js";
+
+/** @param {import("./game.js").Game} game */
+export function movesPanel(game) {
+  const list = new ButtonGroup("moves", (played) => game.step(() => Number(played)));
+  part("earlier").addEventListener("click", () => game.step(() => game.played - 1));
+  part("later").addEventListener("click", () => game.step(() => game.played + 1));
+
+  /** @type {(played: number, label: string, ...children: (Node | string)[]) => Parameters<ButtonGroup["show"]>[0][number]} */
+  const item = (played, label, ...children) => {
+    const attributes = { "aria-current": played === game.played ? "step" : "false" };
+    return { key: String(played), label, attributes, children };
+  };
+
+  return () => {
+    for (const player of /** @type {const} */ (["first", "second"])) {
+      const role = game.isSolver(player) ? "solver" : "you";
+      write(`${player}-player`, capitalised(player) + (game.opponent ? `: ${role}` : ""));
+    }
+    const moves = game.whole.lines.map(({ name, player }, at) => {
+      const isBlunder = game.review.answer?.rows[at].verdict === "blunder";
+      const label = `Move ${at + 1} ${name} by ${player}${isBlunder ? ", a blunder" : ""}`;
+      const flag = isBlunder ? [html("b", { class: "flag" }, "??")] : [];
+      return item(
+        at + 1,
+        label,
+        html("span", { class: "quiet" }, String(at + 1)),
+        ` ${name}`,
+        ...flag,
+      );
+    });
+    list.show([item(0, "Empty board", "Empty board"), ...moves]);
+    enable("earlier", game.played > 0);
+    enable("later", !game.isAtEnd);
+  };
+}

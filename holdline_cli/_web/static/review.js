@@ -1,0 +1,40 @@
+// The panel that reviews a game, and leads to each blunder on the board.
+
+import { ButtonGroup, enable, html, part, prose, write } from "./dom.js";
+import { saveReview } from "./saving.js";
+import { blunderNote, progressOf } from "./words.js";
+
+/** @param {import("./game.js").Game} game */
+export function reviewPanel(game) {
+  const blunders = new ButtonGroup("blunders", async (number) => {
+    await game.step(() => Number(number) - 1);
+    part("board").scrollIntoView({ block: "nearest" });
+  });
+  part("start-review").addEventListener("click", async () => {
+    await game.startReview();
+    part("save-review").focus(); // as the button that had the focus is gone
+  });
+  part("review-more").addEventListener("click", () => game.review.carryOn());
+  part("save-review").addEventListener("click", () => {
+    if (game.review.answer) saveReview(game.whole.game, game.review.answer.rows);
+  });
+
+  return () => {
+    const { answer, progress } = game.review;
+    part("review").hidden = progress === "none";
+    part("start-review").hidden = progress !== "none" || !game.whole.lines.length;
+    part("review-more").hidden = progress !== "resting";
+    enable("save-review", answer !== null);
+    write("review-summary", answer?.summary.join(" ") ?? "");
+    write("review-progress", progressOf(game.review));
+    const rows = answer?.rows.filter((row) => row.verdict === "blunder") ?? [];
+    blunders.show(
+      rows.map((row) => ({
+        key: String(row.number),
+        label: blunderNote(row),
+        attributes: { "aria-current": String(row === game.blunder) },
+        children: [html("span", { class: "mark blunder" }, "??"), prose(blunderNote(row))],
+      })),
+    );
+  };
+}

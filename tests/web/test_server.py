@@ -1,0 +1,139 @@
+"""Starting and stopping, and the bounds on what requests can take."""
+
+import asyncio
+import signal
+import socket
+import threading
+import time
+import weakref
+
+import psutil
+import pytest
+from running import error, wait_until
+from serving import Served
+
+from holdline_cli._game.variant import Variant
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError
+from holdline_cli._support.listener import Listener
+from holdline_cli._support.machine import Resources
+from holdline_cli._web import solvers as sharing
+from holdline_cli._web.server import Server
+
+HARD = {"size": 8, "path": "c3-d4"}
+
+
+def test_a_busy_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        said = error("serve", "--no-browser", "--port", port, status=1)
+    assert f"port {port} is already in use. Choose another with --port" in said
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "cause"),
+    [
+        ("--size 0", 2, "each side"),
+        ("--port 70000", 2, "--port"),
+        ("--time-limit 0", 2, "more than 0 seconds"),
+        ("--host ..", 2, "no address of this machine"),
+        ("--memory 100MB", 3, "the server needs about"),
+    ],
+)
+def test_a_wrong_option_stops_it_before_it_listens(options, status, cause):
+    assert cause in error("serve", "--no-browser", *options.split(), status=status)
+
+
+def test_other_machines_may_use_any_name(monkeypatch):
+    listen = socket.create_server
+    monkeypatch.setattr(socket, "create_server", lambda place, **_: listen(("127.0.0.1", 0)))
+    assert "localhost" in Server("127.0.0.1", 0).own_names
+    assert (server := Server("0.0.0.0", 0)).own_names is None
+    assert server.address.startswith("http://127.0.0.1:")
+
+
+def is_busy(server):
+    return psutil.Process(server.process.pid).cpu_percent(0.3) > 10
+
+
+def test_an_endless_search_holds_up_nothing_and_ends_with_its_client_or_with_ctrl_c(home):
+    with Served("--time-limit", "inf") as server:
+        server.ask("position", time_limit=0.01, **HARD)
+        wait_until(lambda: not is_busy(server), server.process)
+        hard = server.send("/api/position", **HARD)
+        wait_until(lambda: is_busy(server), server.process)
+        assert server.ask("position", path="a1-b1")["best_move"] == "b1-d1"
+        assert server.ask("position", size=8, path="a4-h4 a4-a3 h4-h3")["winner"]
+        hard.close()
+        wait_until(lambda: not is_busy(server), server.process)
+        hard = server.send("/api/position", **HARD)
+        wait_until(lambda: is_busy(server), server.process)
+        server.stop(signal.SIGINT)
+    assert {file.suffix for file in home.glob("*")} <= {".notes"}
+
+
+def test_a_request_cannot_have_more_time_than_the_server_allows(home):
+    with Served("--time-limit", 0.05) as server:
+        assert server.ask("position", time_limit="inf", **HARD)["winner"] is None
+        assert server.ask("position", size=6)["moves_left"] is None
+    assert not list(home.glob("*.parquet*"))
+
+
+async def stays():
+    return False
+
+
+def ask(solvers, size, question, seconds=None):
+    return solvers.ask(Variant.parse(size), question, Budget(seconds), stays)
+
+
+@pytest.fixture
+def solvers(monkeypatch):
+    """Room for two games, whose solvers are ready at once."""
+    monkeypatch.setattr(Solver, "source", lambda solver, budget: None)
+    return sharing.Solvers(Variant.parse(), Resources(memory=460 * 10**6), Listener())
+
+
+def test_only_a_few_solvers_are_kept_however_many_games_are_asked_for(solvers):
+    async def each_size():
+        for size in ["4x4", *(f"{side}x8" for side in range(1, 9))]:
+            yield (await ask(solvers, size, lambda solver, budget: weakref.ref(solver))).value
+
+    async def listed():
+        return [solver async for solver in each_size()]
+
+    kept = [solver() for solver in asyncio.run(listed()) if solver()]
+    assert [solver.variant.size for solver in kept] == ["4x4", "8x8"]
+    assert {solver.resources.memory for solver in kept} == {365 * 10**6}
+
+
+@pytest.mark.parametrize(("size", "most_searches"), [("7x7", 32), ("8x8", 1)])
+def test_with_no_room_a_request_gets_the_moves_unsettled(solvers, monkeypatch, size, most_searches):
+    monkeypatch.setattr(sharing, "_MOST_SEARCHES", most_searches)
+    started, done = threading.Event(), threading.Event()
+
+    async def crowded():
+        await ask(solvers, "4x4", lambda solver, budget: None)
+        first = asyncio.create_task(ask(solvers, "8x8", lambda *_: started.set() or done.wait(200)))
+        await asyncio.to_thread(started.wait, 200)
+        with monkeypatch.context() as patch:
+            patch.setattr(sharing, "_SECONDS_TO_WAIT", 0.1)
+            refused = await ask(solvers, size, lambda own, budget: own.moves(own.start, budget))
+        done.set()
+        await first
+        return refused, await ask(solvers, size, lambda solver, budget: None)
+
+    refused, later = asyncio.run(crowded())
+    assert (refused.was_ready, later.was_ready) == (False, True)
+    assert {answer.winner for answer in refused.value.values()} == {None}
+
+
+def test_work_that_ignores_the_clock_is_cancelled(solvers):
+    def endless(solver, budget):
+        for _ in range(10_000):
+            budget.check_cancelled()
+            time.sleep(0.01)
+
+    with pytest.raises(CancelledError):
+        asyncio.run(ask(solvers, "8x8", endless, seconds=0.01))
