@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
+from benchmark_server import server_figures
 
 ROOT = Path(__file__).absolute().parent.parent
 PLAIN_SOLVER = ROOT / "tests" / "plain_solver.py"
@@ -252,6 +253,12 @@ def replies_in_a_game(side: int, seed: int) -> Iterator[float]:
             move = chance.choice(steps or [""])
 
 
+def serve(peers: Peers) -> None:
+    measure(holdline("solve --size 5x5"))
+    for job, note in server_figures(holdline("serve --no-browser --port 0"), plain_game):
+        click.echo(f"| `serve`: {job} | | | {note} |")
+
+
 def resume(peers: Peers) -> None:
     """Stop a solve in each of its passes, and time the run that finishes it."""
     arguments = "solve --size 6x5 --memory 900MB -o resumed.parquet"
@@ -306,7 +313,7 @@ CAPPED_JOBS = [
 
 PARTS: dict[str, Callable[[Peers], None]] = {
     part.__name__: part
-    for part in (small, query, sheets, tables, search, partial, resume, caps, largest)
+    for part in (small, query, sheets, tables, search, partial, serve, resume, caps, largest)
 }
 
 

@@ -110,13 +110,15 @@ def _write(
 
         evaluation.run(emit)
         if readable:
-            _add_readable_rows(writer, held, variant)
+            _add_readable_rows(writer, held, variant, budget)
         root = evaluation.before(opening_keys(variant))
         grundy = None if variant.misere else int(root.grundy[0])
         writer.finish(Summary(int(root.moves_left[0]), grundy, root.games(0)))
 
 
-def _add_readable_rows(writer: TableWriter, runs: Sequence[Rows], variant: Variant) -> None:
+def _add_readable_rows(
+    writer: TableWriter, runs: Sequence[Rows], variant: Variant, budget: Budget
+) -> None:
     """Write a table's rows, each with a path to its class and the answer there."""
     rows = Rows(*map(np.concatenate, zip(*runs, strict=True)))
     by_key = np.argsort(rows.keys)
@@ -129,6 +131,7 @@ def _add_readable_rows(writer: TableWriter, runs: Sequence[Rows], variant: Varia
     texts = {name: np.empty(len(by_key), object) for name in READABLE_COLUMNS}
     walk = Walk(variant)
     for bundle in walk.distinct(lambda moved: moved.keys):
+        budget.check_cancelled()
         described = walk.described(bundle, lambda keys: rows.take(places(keys)))
         own_places = places(bundle.keys)
         for name, column in texts.items():

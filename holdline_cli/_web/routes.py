@@ -79,16 +79,23 @@ class Routes:
         position = query.asked.position
         if position.is_over:
             raise PathError(f"there is no move to play. {state_of(position)}")
-        at_random = plays_at_random(query.level, position)
 
-        def reply(asked: Asked, solver: Solver, budget: Budget) -> object:
-            move, after, _ = Opponent(solver, query.level, query.seed).reply(position, budget)
-            proved = after.winner is not None
-            return {"move": move.name(asked.notation), "proved": proved, "at_random": at_random}
+        def reply(level: str, asked: Asked, solver: Solver, budget: Budget) -> object:
+            move, after, _ = Opponent(solver, level, query.seed).reply(position, budget)
+            return {
+                "move": move.name(asked.notation),
+                "proved": after.winner is not None,
+                "at_random": plays_at_random(level, position),
+            }
 
-        if at_random:  # which asks nothing of a solver, so it need not wait for one
-            return JSONResponse(reply(query.asked, Solver(position.variant), query.budget))
-        return await self._answer(request, query, reply)
+        headers: dict[str, str] = {}
+        if not plays_at_random(query.level, position):
+            content, headers = await self._ask(request, query, partial(reply, query.level))
+            if not headers:
+                return JSONResponse(content)
+        # A move at random needs no solver. With none ready, any other would be a guess in disguise.
+        content = reply("beginner", query.asked, Solver(position.variant), query.budget)
+        return JSONResponse(content, headers=headers)
 
     async def _board(self, request: Request) -> Response:
         """All that the page draws, by the rules alone."""

@@ -45,8 +45,8 @@ class Found(NamedTuple, Generic[_Found]):
 class _Seat:
     """A game's place in the memory."""
 
-    def __init__(self, solver: Solver) -> None:
-        self.solver, self.users = solver, 0
+    def __init__(self, solver: Solver, preparing: Budget) -> None:
+        self.solver, self.preparing, self.users = solver, preparing, 0
         self.is_ready = self.is_quick = False
 
 
@@ -128,15 +128,15 @@ class Solvers:
             is_full = len(self._seats) == self._most_games
             if is_full and not self._free_a_seat():
                 return None
-            seat = _Seat(Solver(variant, self._share))
+            seat = _Seat(Solver(variant, self._share), Budget(listener=self._listener))
             self._preparing.submit(self._prepare, seat, is_full)
         self._seats[variant] = seat
         return seat
 
     def _free_a_seat(self) -> bool:
         for variant, seat in self._seats.items():
-            if seat.is_ready and not seat.users and variant != self._default:
-                del self._seats[variant]
+            if not seat.users and variant != self._default:
+                self._seats.pop(variant).preparing.cancel()
                 return True
         return False
 
@@ -144,16 +144,16 @@ class Solvers:
         """Open or build a table, or load the search. An error comes again when a request asks."""
         if follows_another:
             gc.collect()  # a stopped search's errors hold on to its cache, in cycles
-        budget = Budget(listener=self._listener)
         try:
-            source = seat.solver.source(budget)
+            seat.preparing.check_cancelled()
+            source = seat.solver.source(seat.preparing)
             seat.is_quick = isinstance(source, TableSource) and source.file.stays_in_memory
         except HoldlineError:
             return
         finally:
             seat.is_ready = True
         if isinstance(source, TableSource):
-            source.load_engine(budget)
+            source.load_engine(seat.preparing)
 
 
 def _give_way() -> None:

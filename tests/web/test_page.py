@@ -91,7 +91,7 @@ def test_a_first_visit_has_the_rules_and_a_game_against_the_solver(visit):
     at.is_at(re.compile(r"a1-b1 \S+$"))
     path = at["path"].input_value()
     assert rows("outcome", "--path", path)[0]["moves_left"] == 7
-    expect(at["detail"]).to_have_text(f"The solver drew {path[6:]}.")
+    expect(at["detail"]).to_have_text(f"Second drew {path[6:]}.")
     at.press("Undo")
     at.is_at("")
     at.press("Redo")
@@ -163,7 +163,7 @@ def test_the_settings_choose_the_game_and_the_opponent(visit):
     with at.page.expect_request("**/api/reply?*level=beginner"):
         at["side"].select_option("second")
     expect(at["headline"]).to_have_text("Second (you) to move")
-    expect(at["detail"]).to_have_text(re.compile(r"The solver drew \S+$"))
+    expect(at["detail"]).to_have_text(re.compile(r"First drew \S+$"))
     game = PlainGame(5, 2, False, 1)
     assert (query := at.query).pop("path") in game.moves(game.play(""))
     chosen = {"size": "5x2", "rules": "normal", "max_length": "1"}
@@ -224,6 +224,11 @@ def test_pasting_and_copying(visit):
     at.press("Copy path")
     expect(at["path-message"]).to_have_text("Copied.")
     assert at.page.evaluate("navigator.clipboard.readText()") == "a1-b2 b2-c2"
+    at["path"].fill("a1-a2")
+    at["path"].press("Enter")
+    at.press("New game")
+    expect(at["headline"]).to_have_text("First (you) to move")
+    expect(at["prompt"]).to_contain_text("Back has the moves that you left")
 
 
 @pytest.mark.parametrize("name", ["path", "size", "later"])
@@ -280,7 +285,9 @@ def test_values_fill_in_and_a_late_answer_is_dropped(visit, server):
     next_round().fulfill(json=whole | {"moves_left": None, "moves": whole["moves"][:1] + blank[1:]})
     expect(at["values-progress"]).to_have_text("8 of 9 moves unsettled. Searching…")
     expect(at.drawn(".label.win")).to_have_text("W1")
+    next_round().fulfill(json={"winner": None, "moves_left": None, "moves": blank})
     late = next_round()
+    expect(at.drawn(".label.win")).to_have_text("W1")
     with at.page.expect_event("requestfailed", lambda request: request == late.request):
         at.click("a1-a3")
     expect(at["verdict"]).to_have_text("Second wins in 6 moves.")
@@ -301,22 +308,29 @@ def test_an_unproved_reply_says_so(visit):
     at = visit(size=8)
     at.click("c3-d4")
     expect(at["detail"]).to_contain_text("which is unproved")
+    at.page.reload()
+    expect(at["detail"]).to_contain_text("which is unproved")
 
 
 def test_the_game_outlasts_the_server(visit):
     with Served() as own:
         at = visit(own, opponent="none")
-        at.click("a1-d4 d4")
-        at.is_at("a1-d4")
-    at.click("d2")
+        at.click("a1-d4 d4-d2")
+        at.is_at("a1-d4 d4-d2")
+        at.page.reload()
+        at.is_at("a1-d4 d4-d2")
+    at.click("a1-a2")
     expect(at["offline"]).to_be_visible()
     at["shows-values"].check()
-    assert at.query["path"] == "a1-d4"
+    at.is_at("a1-d4 d4-d2")
+    at.page.go_back()
+    expect(at["message"]).to_contain_text("not answering")
     with Served("--size", 5, "--max-length", 1, port=own.port):
         expect(at["offline"]).to_be_hidden()
         expect(at["verdict"]).to_have_text("First wins in 5 moves.")
-        at.click("d2")
-        at.is_at("a1-d4 d4-d2")
+        expect(at["message"]).to_be_empty()
+        at.click("d4-d1")
+        at.is_at("a1-d4 d4-d1")
 
 
 def test_by_keyboard_alone(visit):
@@ -329,10 +343,24 @@ def test_by_keyboard_alone(visit):
     expect(at.dot("d3")).to_be_focused()
     expect(at.dot("d3")).to_have_accessible_name("d3, end of the path")
     expect(at["verdict"]).to_contain_text("wins in")
-    for key in ["Tab"] * 5 + ["ArrowDown", "Enter"]:
+    for key in ["Tab"] * 7 + ["ArrowDown", "Enter"]:
         at.page.keyboard.press(key)
     at.is_at(f"b1-d3 {rows('moves', '--path', 'b1-d3')[1]['move']}")
     expect(at["ranked"].locator(":focus")).to_have_count(1)
+
+
+def test_the_focus_goes_to_the_board_when_its_button_is_gone(visit):
+    at = visit(opponent="none", values="on", size="2x1")
+    at["ranked"].get_by_role("button").press("Enter")
+    expect(at["headline"]).to_have_text("Second wins")
+    expect(at.dot("a1")).to_be_focused()
+
+
+def test_a_short_screen_shows_why_a_tap_was_refused(visit):
+    at = visit(screen={"viewport": {"width": 360, "height": 560}})
+    at.click("a1-c2")
+    expect(at["message"]).to_contain_text("not straight")
+    expect(at["message"]).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize(("size", "move"), [("8x8", "a1-h8"), ("1x8", "a1-a8"), ("2x1", "a1-b1")])

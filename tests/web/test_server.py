@@ -9,6 +9,7 @@ import weakref
 
 import psutil
 import pytest
+from filelock import FileLock
 from running import error, wait_until
 from serving import Served
 
@@ -73,6 +74,16 @@ def test_an_endless_search_holds_up_nothing_and_ends_with_its_client_or_with_ctr
     assert {file.suffix for file in home.glob("*")} <= {".notes"}
 
 
+def test_with_no_solver_ready_a_reply_says_that_it_is_at_random(home):
+    (checkpoint := home / "3x3-misere.parquet.checkpoint").mkdir(parents=True)
+    with Served() as server:
+        with FileLock(checkpoint / "lock"):  # as another solve of that table would hold
+            early = server.get("/api/reply", size=3)
+        assert (early.json["proved"], early.json["at_random"]) == (False, True)
+        assert "Retry-After" in early.headers
+        assert server.ask("reply", size=3)["proved"]
+
+
 def test_a_request_cannot_have_more_time_than_the_server_allows(home):
     with Served("--time-limit", 0.05) as server:
         assert server.ask("position", time_limit="inf", **HARD)["winner"] is None
@@ -92,6 +103,7 @@ def ask(solvers, size, question, seconds=None):
 def solvers(monkeypatch):
     """Room for two games, whose solvers are ready at once."""
     monkeypatch.setattr(Solver, "source", lambda solver, budget: None)
+    monkeypatch.setattr(sharing, "_SECONDS_TO_WAIT", 60)
     return sharing.Solvers(Variant.parse(), Resources(memory=460 * 10**6), Listener())
 
 
@@ -127,6 +139,24 @@ def test_with_no_room_a_request_gets_the_moves_unsettled(solvers, monkeypatch, s
     refused, later = asyncio.run(crowded())
     assert (refused.was_ready, later.was_ready) == (False, True)
     assert {answer.winner for answer in refused.value.values()} == {None}
+
+
+def test_a_build_that_nobody_waits_for_gives_way(solvers, monkeypatch):
+    def source(solver, budget):
+        for _ in range(10_000 if solver.variant.size == "5x5" else 0):
+            budget.check_cancelled()
+            time.sleep(0.01)
+
+    async def has_left():
+        return True
+
+    async def one_after_another():
+        await ask(solvers, "4x4", lambda *_: None)
+        left = await solvers.ask(Variant.parse(5), lambda *_: None, Budget(), has_left)
+        return left.was_ready, (await ask(solvers, "3x3", lambda *_: None)).was_ready
+
+    monkeypatch.setattr(Solver, "source", source)
+    assert asyncio.run(one_after_another()) == (False, True)
 
 
 def test_work_that_ignores_the_clock_is_cancelled(solvers):

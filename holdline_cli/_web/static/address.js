@@ -2,19 +2,20 @@
 
 import { queryFor } from "./server.js";
 
-const FOR_THE_SERVER = ["size", "rules", "max_length", "path", "notation"];
+// The server says that the last is misspelt, which is better than another game in silence.
+const FOR_THE_SERVER = ["size", "rules", "max_length", "path", "notation", "max-length"];
 
-/** @param {string} search */
-export function readAddress(search) {
-  const given = new URLSearchParams(search);
+export function readAddress() {
+  const given = new URLSearchParams(location.search);
   const side = given.get("as");
   return {
     query: new URLSearchParams([...given].filter(([name]) => FOR_THE_SERVER.includes(name))),
     later: given.get("later") ?? "",
-    opponent: given.get("opponent") ?? "perfect",
+    opponent: given.get("opponent") ?? given.get("level") ?? "perfect",
     /** @type {Player | null} */
     side: side === "first" || side === "second" ? side : null,
     showsValues: given.get("values") === "on",
+    isUnproved: Boolean(history.state?.isUnproved),
   };
 }
 
@@ -22,13 +23,15 @@ export function readAddress(search) {
  * @param {import("./game.js").Game} game
  * @param {"push" | "replace"} entry what to do to the browser's history
  */
-export function writeAddress({ board, whole, opponent, side, showsValues }, entry) {
+export function writeAddress(game, entry) {
+  const { board, whole, opponent, side, showsValues } = game;
   const query = queryFor(board.game, board.path);
   const later = whole.lines.slice(board.lines.length).map((line) => line.name);
   if (later.length) query.set("later", later.join(" "));
   query.set("opponent", opponent ?? "none");
   if (opponent) query.set("as", side);
   if (showsValues) query.set("values", "on");
-  if (entry === "replace") history.replaceState(null, "", `?${query}`);
-  else if (location.search !== `?${query}`) history.pushState(null, "", `?${query}`);
+  const state = { isUnproved: game.isLastMoveUnproved };
+  if (entry === "replace") history.replaceState(state, "", `?${query}`);
+  else if (location.search !== `?${query}`) history.pushState(state, "", `?${query}`);
 }

@@ -24,6 +24,8 @@ export class BoardView {
       (dot) => this.pointAt(dot),
     );
     part("dots").addEventListener("keydown", ({ key }) => key === "Escape" && game.dropSelection());
+    part("earlier").addEventListener("click", () => game.step(() => game.played - 1));
+    part("later").addEventListener("click", () => game.step(() => game.played + 1));
     part("undo").addEventListener("click", () => game.step(() => game.undoTo));
     part("redo").addEventListener("click", () => game.step(() => game.redoTo));
     part("new-game").addEventListener("click", () => game.startAgain());
@@ -33,6 +35,10 @@ export class BoardView {
   pointAt(dotOrMove) {
     this.#pointedAt = dotOrMove;
     this.#draw();
+  }
+
+  focus() {
+    this.#dots.focus();
   }
 
   show() {
@@ -49,6 +55,8 @@ export class BoardView {
       hidden: false,
       className: `swatch ${board.winner ?? board.to_move}`,
     });
+    enable("earlier", game.played > 0);
+    enable("later", !game.isAtEnd);
     enable("undo", game.undoTo !== null);
     enable("redo", game.redoTo !== null);
   }

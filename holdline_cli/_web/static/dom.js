@@ -103,8 +103,8 @@ export class ButtonGroup {
 
   /** @param {{key: string, label: string, attributes?: Attributes, children?: (Node | string)[]}[]} items */
   show(items) {
-    const [before, focused] = [this.#buttons, document.activeElement];
-    const hadFocus = this.#container.contains(focused);
+    const before = this.#buttons;
+    const hadFocus = this.#container.contains(document.activeElement);
     this.#buttons = new Map();
     for (const { key, label, attributes = {}, children = [] } of items) {
       const button = before.get(key) ?? html("button", { type: "button" });
@@ -123,8 +123,14 @@ export class ButtonGroup {
     const visited = this.#buttons.has(this.#visited) ? this.#visited : "";
     const stop = this.#buttons.get(visited) ?? buttons[0];
     this.#makeTabStop(stop);
-    if (hadFocus && document.activeElement !== stop) stop?.focus({ preventScroll: true });
+    if (hadFocus) this.focus();
     this.#visited = visited;
+  }
+
+  focus() {
+    [...this.#buttons.values()]
+      .find((button) => button.tabIndex === 0)
+      ?.focus({ preventScroll: true });
   }
 
   /** @param {HTMLElement | undefined} stop */

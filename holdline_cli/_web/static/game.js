@@ -16,23 +16,28 @@ export class Game {
   showsValues = false;
   /** Why the last thing that was tried did not happen. */
   message = "";
+  /** Whether the last step put other moves in place of those in the list. */
+  hasLeftMoves = false;
 
   /** @type {Inquiry<Values>} */
   values = new Inquiry(
     "/api/position",
-    ({ moves }) => moves.every((each) => each.result),
+    ({ moves }) => moves.filter((each) => !each.result).length,
     () => this.#onChange(),
   );
   /** @type {Inquiry<Review>} */
   review = new Inquiry(
     "/page/review",
-    ({ rows }) => rows.every((row) => row.verdict && row.best_move),
+    ({ rows }) => rows.filter((row) => !row.verdict || !row.best_move).length,
     () => this.#onChange(),
   );
   /** @type {Inquiry<Reply>} */
   reply = new Inquiry("/api/reply", null, () => void this.#playReply());
 
   #levels;
+  /** @type {Player} for a new game, whatever side a pasted path has given the person */
+  #chosenSide = "first";
+  #hasMissedAction = false;
   #onChange;
   #turn = Promise.resolve();
   /** @type {Board | null} an unfinished game whose review was asked for */
@@ -95,13 +100,12 @@ export class Game {
   }
 
   /**
-   * Go to an address. What is wrong in it is said and left out.
-   * @param {string} search
+   * Go where the address says. What is wrong in it is said and left out.
    * @param {{keepsValues?: boolean}} options
    */
-  open(search, { keepsValues = false } = {}) {
+  open({ keepsValues = false } = {}) {
+    const { query, later, opponent, side, showsValues, isUnproved } = readAddress();
     return this.#act(async () => {
-      const { query, later, opponent, side, showsValues } = readAddress(search);
       const withoutPath = new URLSearchParams([...query].filter(([name]) => name !== "path"));
       const board =
         (await this.#ifRight(query)) ?? (await this.#ifRight(withoutPath)) ?? this.board;
@@ -111,7 +115,10 @@ export class Game {
       if (!this.opponent && opponent !== "none")
         this.message ||= "the address names no known opponent";
       this.side = side ?? board.to_move ?? "first";
+      this.#chosenSide = side ?? "first";
+      if (isUnproved) this.#unproved.add(keyOf(board));
       if (!keepsValues) this.showsValues = showsValues;
+      this.hasLeftMoves = false;
       // A wrong address stays, so that it can be put right.
       this.#show(board, whole || board, this.message ? null : "replace");
     });
@@ -159,6 +166,7 @@ export class Game {
   startAgain(changes = {}) {
     return this.#act(async () => {
       const board = await boardFor(queryFor({ ...this.board.game, ...changes }, ""));
+      this.side = this.#chosenSide;
       this.#show(board, board, "push");
     });
   }
@@ -175,6 +183,7 @@ export class Game {
   change(settings) {
     return this.#act(() => {
       Object.assign(this, settings);
+      this.#chosenSide = settings.side ?? this.#chosenSide;
       if (this.awaitsSolver) this.selected = null;
       writeAddress(this, "replace");
     });
@@ -185,6 +194,9 @@ export class Game {
   }
 
   retryWhatFailed() {
+    // Back may have changed the address while there was no server to give its board.
+    if (this.#hasMissedAction) void this.open({ keepsValues: true });
+    this.#hasMissedAction = false;
     for (const inquiry of [this.values, this.review, this.reply]) {
       if (inquiry.progress === "failed") inquiry.carryOn();
     }
@@ -202,6 +214,7 @@ export class Game {
       } catch (error) {
         if (!(error instanceof Refusal || error instanceof Silence)) throw error;
         this.message = error.message;
+        this.#hasMissedAction ||= error instanceof Silence;
       }
       this.#followPosition();
       this.#onChange();
@@ -223,6 +236,7 @@ export class Game {
    * @param {"push" | "replace" | null} entry
    */
   #show(board, whole, entry) {
+    if (entry === "push") this.hasLeftMoves = !whole.path.startsWith(this.whole.path);
     Object.assign(this, { board, whole, selected: null });
     if (entry) writeAddress(this, entry);
   }

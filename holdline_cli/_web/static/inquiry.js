@@ -19,19 +19,20 @@ export class Inquiry {
   failure = "";
 
   #route;
-  #isSettled;
+  #countOpen;
   #onChange;
   #query = "";
   #asking = new AbortController();
 
   /**
    * @param {string} route
-   * @param {((answer: Answer) => boolean) | null} isSettled null to take one full-length answer
+   * @param {((answer: Answer) => number) | null} countOpen how much of an answer is unsettled, or
+   *   null to take one answer, with all the time that the server allows
    * @param {() => void} onChange
    */
-  constructor(route, isSettled, onChange) {
+  constructor(route, countOpen, onChange) {
     this.#route = route;
-    this.#isSettled = isSettled;
+    this.#countOpen = countOpen;
     this.#onChange = onChange;
   }
 
@@ -60,12 +61,14 @@ export class Inquiry {
     const restAt = Date.now() + 1000 * SECONDS_BEFORE_A_REST;
     for (let round = 0; !signal.aborted; round++) {
       const seconds = Math.min(SECONDS_OF_FIRST_ROUND * 2 ** round, SECONDS_OF_LONGEST_ROUND);
-      const address = `${this.#route}?${this.#query}${this.#isSettled ? `&time_limit=${seconds}` : ""}`;
+      const address = `${this.#route}?${this.#query}${this.#countOpen ? `&time_limit=${seconds}` : ""}`;
       try {
         const { content, wasReady } = await ask(address, signal);
         if (signal.aborted) return;
-        this.answer = content;
-        if (this.#isSettled?.(content) ?? wasReady) this.progress = "settled";
+        const open = this.#countOpen;
+        // A server may have forgotten what it proved, which is no less true for that.
+        if (!open || !this.answer || open(content) <= open(this.answer)) this.answer = content;
+        if (open ? open(content) === 0 : wasReady) this.progress = "settled";
         else if (!wasReady) this.progress = "preparing";
         else this.progress = Date.now() > restAt ? "resting" : "searching";
       } catch (error) {

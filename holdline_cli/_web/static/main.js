@@ -15,7 +15,9 @@ const HAS_VISITED = "holdline.hasVisited";
 /** @param {Choices} choices */
 async function start(choices) {
   const game = new Game(await boardFor(new URLSearchParams()), choices.levels, () => {
+    const hadFocus = isFocusInSight();
     for (const show of views) show();
+    if (hadFocus && !isFocusInSight()) board.focus();
   });
   const board = new BoardView(game);
   const views = [
@@ -26,9 +28,14 @@ async function start(choices) {
     settingsPanel(game, choices),
     pathPanel(game),
   ];
-  addEventListener("popstate", () => game.open(location.search, { keepsValues: true }));
-  await game.open(location.search);
+  addEventListener("popstate", () => game.open({ keepsValues: true }));
+  await game.open();
   return game;
+}
+
+function isFocusInSight() {
+  const focused = document.activeElement;
+  return focused !== document.body && Boolean(focused?.getClientRects().length);
 }
 
 function isFirstVisit() {

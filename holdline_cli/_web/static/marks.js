@@ -28,7 +28,19 @@ export function linesInView({ board, selected }) {
  */
 export function marksOf(game) {
   const { board, blunder, selected } = game;
-  if (blunder && !selected) return blunderMarks(board, blunder);
+  if (!blunder || selected) return valueMarks(game);
+  const own = blunderMarks(board, blunder);
+  const isTaken = (/** @type {Mark} */ { from, at }) =>
+    own.some((mark) => mark.from === from && mark.at === at);
+  return board.ends.length ? [...valueMarks(game).filter((mark) => !isTaken(mark)), ...own] : own;
+}
+
+/**
+ * @param {Game} game
+ * @returns {Mark[]}
+ */
+function valueMarks(game) {
+  const { board, selected } = game;
   if (!game.values.answer) return [];
   const values = new Map(game.values.answer.moves.map((value) => [value.move, value]));
   const valued = linesInView(game).flatMap((line) => {

@@ -1,13 +1,11 @@
 // The panel of the moves so far, to step through.
 
-import { ButtonGroup, enable, html, part, write } from "./dom.js";
+import { ButtonGroup, html, write } from "./dom.js";
 import { capitalised } from "./words.js";
 
 /** @param {import("./game.js").Game} game */
 export function movesPanel(game) {
   const list = new ButtonGroup("moves", (played) => game.step(() => Number(played)));
-  part("earlier").addEventListener("click", () => game.step(() => game.played - 1));
-  part("later").addEventListener("click", () => game.step(() => game.played + 1));
 
   /** @type {(played: number, label: string, ...children: (Node | string)[]) => Parameters<ButtonGroup["show"]>[0][number]} */
   const item = (played, label, ...children) => {
@@ -33,7 +31,5 @@ export function movesPanel(game) {
       );
     });
     list.show([item(0, "Empty board", "Empty board"), ...moves]);
-    enable("earlier", game.played > 0);
-    enable("later", !game.isAtEnd);
   };
 }

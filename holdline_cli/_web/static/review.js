@@ -12,7 +12,7 @@ export function reviewPanel(game) {
   });
   part("start-review").addEventListener("click", async () => {
     await game.startReview();
-    part("save-review").focus(); // as the button that had the focus is gone
+    part("save-review").focus(); // which also brings the review into sight
   });
   part("review-more").addEventListener("click", () => game.review.carryOn());
   part("save-review").addEventListener("click", () => {

@@ -21,11 +21,6 @@ export function nameOf({ size, rules, max_length }) {
 export const goalOf = (game) =>
   `Whoever draws the last line ${game.rules === "misere" ? "loses" : "wins"}.`;
 
-/** @type {(game: Game, player: Player) => string} */
-function who(game, player) {
-  return !game.opponent ? player : game.isSolver(player) ? "the solver" : "you";
-}
-
 /** @param {Game} game */
 export function headline(game) {
   const { winner, to_move } = game.board;
@@ -42,9 +37,10 @@ export function detail(game) {
   const { lines, winner, game: variant } = game.board;
   const last = lines.at(-1);
   if (!last) return `${nameOf(variant)}. ${goalOf(variant)}`;
-  const drawn = `${capitalised(who(game, last.player))} drew ${last.name}`;
+  const drawn = `${capitalised(last.player)} drew ${last.name}`;
   if (winner) return `${drawn}, and neither end can go on. ${goalOf(variant)}`;
-  if (game.isLastMoveUnproved) return `${drawn}, which is unproved: its search ran out of time.`;
+  if (game.isLastMoveUnproved)
+    return `${drawn}, which is unproved: the solver’s search ran out of time.`;
   return `${drawn}.`;
 }
 
@@ -66,8 +62,9 @@ export function prompt(game) {
       : `No line can start from ${selected}. Choose the other end.`;
   }
   if (blunder) return blunderNote(blunder);
-  if (!board.ends.length) return "Choose a dot to start from.";
-  return `${game.isAtEnd ? "Choose" : "To play on from here, choose"} an end: ${board.ends.join(" or ")}.`;
+  const way = game.hasLeftMoves ? " The browser’s Back has the moves that you left." : "";
+  if (!board.ends.length) return `Choose a dot to start from.${way}`;
+  return `${game.isAtEnd ? "Choose" : "To play on from here, choose"} an end: ${board.ends.join(" or ")}.${way}`;
 }
 
 /** @param {ReviewRow} row */
