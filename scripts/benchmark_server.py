@@ -57,7 +57,7 @@ async def waits_for_answers(port: int, plain_game: Callable[[int], Any]) -> list
             ("4x4, one client", positions(4, 1000), 1),
             ("4x4, eight clients", positions(4, 4000), 8),
             ("5x5, eight clients", positions(5, 4000), 8),
-            ("an easy search of 8x8", positions(8, 40, "a4-h4 a4-a3"), 1),
+            ("an easy search of 8x8", positions(8, 40, "a4-h4 a4-a3 h4-h3"), 1),
         ]
         async with hard_searches(port, hard):
             for job, queries, count in jobs:

@@ -1,6 +1,7 @@
 """The core, as the commands and the API see it: positions, answers, budgets and threads."""
 
 import contextlib
+import math
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,7 @@ from holdline_cli._store.versions import open_file
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, NotCoveredError
 from holdline_cli._support.listener import Listener
+from holdline_cli._support.locking import Turns
 
 TOO_HARD_ON_8X8 = "b2-c2"
 
@@ -163,3 +165,20 @@ def test_time_spent_before_a_proof_starts_is_not_counted():
     spent._end = 0
     (proved,) = files.prove(solver, Asked(solver.start), None, None, spent).rows
     assert proved[1] == "first"
+
+
+def test_turns_go_by_rank_and_then_by_order():
+    turns, served, waiting = Turns(), [], threading.Semaphore(0)
+
+    def take(name, rank):
+        has_asked = iter([waiting.release])
+        with turns.taken(lambda: next(has_asked, lambda: None)(), rank):
+            served.append(name)
+
+    with ThreadPoolExecutor(3) as pool, turns.taken(lambda: None):
+        assert turns.lowest_rank_waiting == math.inf
+        for name, rank in [("rich", 9), ("poor", 1), ("as poor, but later", 1)]:
+            pool.submit(take, name, rank)
+            assert waiting.acquire(timeout=200)
+        assert (turns.lowest_rank_waiting, served) == (1, [])
+    assert served == ["poor", "as poor, but later", "rich"]

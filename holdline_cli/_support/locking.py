@@ -1,9 +1,10 @@
 """Waiting for a turn, among threads or among processes, in a way that can be given up."""
 
 import contextlib
+import itertools
+import math
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,30 +18,34 @@ _SECONDS_BETWEEN_TRIES = 0.05
 
 
 class Turns:
-    """A lock that threads get in the order in which they asked for it."""
+    """A lock that goes to the waiting thread of the lowest rank, and of equals to the earliest."""
 
     def __init__(self) -> None:
-        self._queue: deque[object] = deque()
-        self._changed = threading.Condition()
+        self._tickets: list[tuple[float, int]] = []  # each a rank and a number
+        self._holder: tuple[float, int] | None = None
+        self._numbers, self._changed = itertools.count(), threading.Condition()
 
     @property
-    def is_wanted(self) -> bool:
-        """Whether a thread is waiting."""
-        return len(self._queue) > 1
+    def lowest_rank_waiting(self) -> float:
+        """Infinite if no thread is waiting."""
+        with self._changed:
+            return min((t[0] for t in self._tickets if t != self._holder), default=math.inf)
 
     @contextlib.contextmanager
-    def taken(self, check: Callable[[], None]) -> Iterator[None]:
+    def taken(self, check: Callable[[], None], rank: float = 0) -> Iterator[None]:
         """Wait for a turn, unless `check` raises first."""
-        self._queue.append(ticket := object())
+        self._tickets.append(ticket := (rank, next(self._numbers)))
         try:
             with self._changed:
-                while self._queue[0] is not ticket:
+                while self._holder or min(self._tickets) != ticket:
                     check()
                     self._changed.wait(_SECONDS_BETWEEN_TRIES)
+                self._holder = ticket
             yield
         finally:
             with self._changed:
-                self._queue.remove(ticket)
+                self._tickets.remove(ticket)
+                self._holder = None if self._holder == ticket else self._holder
                 self._changed.notify_all()
 
 

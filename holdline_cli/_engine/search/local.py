@@ -1,8 +1,9 @@
 """Running searches on this machine: the threads, the cache's size, the limits and the progress."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 
@@ -53,7 +54,13 @@ _MEMORY_PER_PROOF_ROW = 200
 _LEAST_ALLOWANCE = 50_000
 _MOST_ALLOWANCE = 4 * 10**6  # so that a kill loses only seconds of work
 _WORTH_A_FILE = 200_000  # in nodes
-_SECONDS_PER_TICK = 0.05
+_SECONDS_PER_TURN = 0.05
+_SECONDS_OF_FIRST_TICK = 0.002
+_WELL_SERVED = 10**6  # in nodes. Calls that have had fewer go first, so that none starves for long
+
+
+def _rank(budget: Budget) -> int:
+    return min(budget.nodes, _WELL_SERVED)
 
 
 class LocalSearch(Search):
@@ -123,7 +130,7 @@ class LocalSearch(Search):
     def _supervise(self, job: Callable[[Searcher], int], budget: Budget, threads: int = 1) -> int:
         """Start a job again until it ends. The cache keeps its work whenever it is stopped."""
         while True:
-            with self._turns.taken(budget.check):
+            with self._turns.taken(budget.check, _rank(budget)):
                 budget.check()
                 if (result := self._race(job, budget, threads)) != STOPPED:
                     return result
@@ -139,17 +146,28 @@ class LocalSearch(Search):
         try:
             for searcher in self._searchers[:threads]:
                 racing.append(self._pool.submit(job, searcher))
-            while not (
-                wait(racing, _SECONDS_PER_TICK, FIRST_COMPLETED).done or self._turns.is_wanted
-            ):
-                self._count_nodes(budget)
-                budget.check()
+            self._watch(racing, budget)
         finally:
             self._signals[STOP] = 1
             wait(racing)
             self._count_nodes(budget)
             self._keep_dear_notes(budget.listener)
         return min(thread.result() for thread in racing)
+
+    def _watch(self, racing: list[Future[int]], budget: Budget) -> None:
+        """Give way to any call after a whole turn, and sooner to one that has had much less.
+
+        That one asks again a moment after each of its small searches, so the first ticks are short.
+        """
+        tick = _SECONDS_OF_FIRST_TICK
+        while not wait(racing, tick, FIRST_COMPLETED).done:
+            self._count_nodes(budget)
+            budget.check()
+            tick *= 2
+            is_turn_over = tick > _SECONDS_PER_TURN
+            if self._turns.lowest_rank_waiting < (math.inf if is_turn_over else _rank(budget) / 2):
+                return
+            tick = min(tick, _SECONDS_PER_TURN)
 
     def _keep_dear_notes(self, listener: Listener) -> None:
         if self._notebook and self._nodes >= _WORTH_A_FILE:
