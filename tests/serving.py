@@ -23,9 +23,10 @@ class Response(NamedTuple):
 
 
 class Served:
-    def __init__(self, *arguments, port=0, **options):
+    def __init__(self, *arguments, port=0, opens_browser=False, **options):
         options["preexec_fn"] = lambda: signal.alarm(_LIFETIME)
-        self.process = spawn("serve", "--no-browser", "--port", port, *arguments, **options)
+        arguments += () if opens_browser else ("--no-browser",)
+        self.process = spawn("serve", "--port", port, *arguments, **options)
         self.address = self.process.stdout.readline().strip()
         assert self.address, self.process.communicate()[1]
         self.port = urlsplit(self.address).port

@@ -17,6 +17,8 @@ from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._reports import files
 from holdline_cli._reports.questions import Asked
+from holdline_cli._solver import choice
+from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import shipped_table
 from holdline_cli._store.versions import open_file
@@ -182,3 +184,19 @@ def test_turns_go_by_rank_and_then_by_order():
             assert waiting.acquire(timeout=200)
         assert (turns.lowest_rank_waiting, served) == (1, [])
     assert served == ["poor", "as poor, but later", "rich"]
+
+
+def test_what_follows_from_the_moves_is_true_whatever_is_unsettled():
+    game, solver, chance = PlainGame(3, 3), Solver(Variant.parse(3)), random.Random(1)
+    for _ in range(300):
+        position = solver.start.play(path := game.random_path(chance, chance.randrange(6)))
+        known = {
+            move: chance.choice([answer, answer, Answer(answer.winner), Answer()])
+            for move, answer in solver.moves(position, Budget()).items()
+        }
+        found = Answer.from_moves(position, [*choice.best_first(position, known, None).values()])
+        winners, truth = [answer.winner for answer in known.values()], game.answer(path)
+        follows = all(winners) or position.to_move in winners
+        assert found.winner == (truth["winner"] if follows else None)
+        is_exact = all(answer.moves_left is not None for answer in known.values())
+        assert found.moves_left == (truth["moves_left"] if is_exact else None)

@@ -1,6 +1,7 @@
 """Starting and stopping, and the bounds on what requests can take."""
 
 import asyncio
+import os
 import signal
 import socket
 import threading
@@ -44,6 +45,20 @@ def test_a_busy_port():
 )
 def test_a_wrong_option_stops_it_before_it_listens(options, status, cause):
     assert cause in error("serve", "--no-browser", *options.split(), status=status)
+
+
+def test_the_browser_opens_at_the_address_and_a_homeless_table_is_removed(tmp_path):
+    (tmp_path / "file").touch()
+    opened = tmp_path / "opened"
+    settings = {"BROWSER": f"sh -c 'echo $0 > {opened}' %s", "TMPDIR": str(tmp_path)}
+    settings |= {"HOLDLINE_HOME": str(tmp_path / "file" / "home")}
+    with Served(opens_browser=True, env=os.environ | settings) as server:
+        wait_until(lambda: opened.exists() and opened.read_text(), server.process)
+        assert opened.read_text().strip() == server.address
+        assert server.ask("position", size=3)["moves_left"] == 4
+        assert list(tmp_path.glob("holdline-*"))
+        server.stop(signal.SIGINT)
+    assert not list(tmp_path.glob("holdline-*"))
 
 
 def test_other_machines_may_use_any_name(monkeypatch):

@@ -78,6 +78,9 @@ class Scratch(threading.local):
         return self._arrays[name][:length]
 
 
+_OWN_SCRATCH = Scratch()  # making a batch takes longer than the moves of one position do
+
+
 def child_keys(keys: Array, variant: Variant, scratch: Scratch) -> tuple[Array, Array]:
     """The keys after every move of each class, and how many moves each has, in scratch arrays."""
     found = scratch.array("children", len(keys) * MOST_LATER_MOVES)
@@ -93,7 +96,8 @@ def children(positions: Array, variant: Variant) -> Children:
     room = MOST_LATER_MOVES * len(positions) + MOST_MOVES * int((positions[:, 1] == 0).sum())
     found, counts = np.empty((room, 6), np.int64), np.empty(len(positions), np.int64)
     positions = np.ascontiguousarray(positions)
-    total = _children(positions, *_rules_of(variant), new_batch(), found, counts)
+    _, batch = _OWN_SCRATCH.records
+    total = _children(positions, *_rules_of(variant), batch, found, counts)
     starts, stops, keys = found[:total, :3].T
     return Children(starts * _PLACES + stops, keys, found[:total, 3:], counts)
 

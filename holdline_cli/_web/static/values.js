@@ -42,9 +42,10 @@ function rowOf(value) {
   const mark = html("span", { class: `mark ${value.result ?? "unsettled"}` }, markOf(value));
   return {
     key: value.move,
-    label: `Play ${value.move} ${outlookOf(value)}`,
+    label: `${markOf(value)} ${value.move} ${outlookOf(value)}`,
     children: [
       mark,
+      " ",
       html("b", {}, value.move),
       " ",
       html("span", { class: "quiet" }, outlookOf(value)),
