@@ -8,7 +8,7 @@ import pytest
 from plain_solver import PlainGame
 from running import COMMAND, run
 
-from holdline_cli._commands import options, play
+from holdline_cli._commands import options
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.opponent import LEVELS, Opponent
 from holdline_cli._solver.solver import Solver
@@ -151,7 +151,7 @@ def test_a_seed_repeats_a_searched_reply_whatever_was_searched_before(home):
 
 
 def test_a_solver_that_runs_out_of_time_says_so_and_names_only_a_limit_that_was_set(monkeypatch):
-    monkeypatch.setattr(play, "_SECONDS_TO_THINK", 0.01)
+    monkeypatch.setattr("holdline_cli._commands.options.SECONDS_TO_THINK", 0.01)
     script = {"input": "b2-c2\nhint\nquit\n"}
     output = run("play", "--size", 8, "--time-limit", 0.05, **script).stdout
     assert "That move is unproved, because the time limit of 0.05 s" in output

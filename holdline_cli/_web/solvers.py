@@ -142,10 +142,11 @@ class Solvers:
 
     def _prepare(self, seat: _Seat, follows_another: bool) -> None:
         """Open or build a table, or load the search. An error comes again when a request asks."""
+        if seat.preparing.is_cancelled:
+            return
         if follows_another:
             gc.collect()  # a stopped search's errors hold on to its cache, in cycles
         try:
-            seat.preparing.check_cancelled()
             source = seat.solver.source(seat.preparing)
             seat.is_quick = isinstance(source, TableSource) and source.file.stays_in_memory
         except HoldlineError:
