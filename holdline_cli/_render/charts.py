@@ -73,8 +73,7 @@ def _draw_opening(
 
 
 def stats_chart(variant: Variant, stats: Sheet) -> Figure:
-    names = [column.name for column in stats.columns]
-    rows = [dict(zip(names, row, strict=True)) for row in stats.rows]
+    rows = stats.records()
     by_move = [row for row in rows if row["by"] == "move_number"]
     by_moves_left = [row for row in rows if row["by"] == "moves_left"]
     figure = Figure(figsize=(11, 7.5), layout="constrained")

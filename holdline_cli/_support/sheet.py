@@ -45,6 +45,11 @@ class Sheet(NamedTuple):
     length: int | None = None
     shortfall: HoldlineError | None = None
 
+    def records(self) -> list[dict[str, Any]]:
+        """Every row, by the names of the columns."""
+        names = [column.name for column in self.columns]
+        return [dict(zip(names, row, strict=True)) for row in self.rows]
+
 
 def format_named_by(file_name: str) -> str | None:
     """The format that a name's ending stands for, if any."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -19,9 +19,8 @@ from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError, PathError
-from holdline_cli._support.sheet import Sheet
 from holdline_cli._web.query import Query, QueryReader
-from holdline_cli._web.solvers import Solvers
+from holdline_cli._web.solvers import Found, Solvers
 
 _Found = TypeVar("_Found")
 
@@ -52,8 +51,8 @@ class Routes:
         query = self._read(request)
         if known := self._recent.get(query.asked):
             return Response(known, media_type=JSONResponse.media_type)
-        content, headers = await self._ask(request, query, _position_with_moves)
-        response = JSONResponse(content, headers=headers)
+        content, was_ready = await self._ask(request, query, _position_with_moves)
+        response = _response(content, was_ready)
         if content["moves_left"] is not None:  # so there is no more to find
             self._recent[query.asked] = bytes(response.body)
             if len(self._recent) > _MOST_RECENT:
@@ -61,18 +60,11 @@ class Routes:
         return response
 
     async def _review(self, request: Request) -> Response:
-        def rows(asked: Asked, solver: Solver, budget: Budget) -> object:
-            return _objects(REVIEW.sheet(asked, REVIEW.ask(solver, asked.position, budget)))
-
-        return await self._answer(request, self._read(request), rows)
+        content, was_ready = await self._ask(request, self._read(request), _review_with_summary)
+        return _response(content["rows"], was_ready)
 
     async def _explained_review(self, request: Request) -> Response:
-        def explained(asked: Asked, solver: Solver, budget: Budget) -> object:
-            review = REVIEW.ask(solver, asked.position, budget)
-            summary = review_summary(asked.position, review, asked.notation)
-            return {"rows": _objects(REVIEW.sheet(asked, review)), "summary": summary}
-
-        return await self._answer(request, self._read(request), explained)
+        return _response(*await self._ask(request, self._read(request), _review_with_summary))
 
     async def _reply(self, request: Request) -> Response:
         query = self._read(request)
@@ -88,14 +80,14 @@ class Routes:
                 "at_random": plays_at_random(level, position),
             }
 
-        headers: dict[str, str] = {}
+        was_ready = True
         if not plays_at_random(query.level, position):
-            content, headers = await self._ask(request, query, partial(reply, query.level))
-            if not headers:
+            content, was_ready = await self._ask(request, query, partial(reply, query.level))
+            if was_ready:
                 return JSONResponse(content)
         # A move at random needs no solver. With none ready, any other would be a guess in disguise.
         content = reply("beginner", query.asked, Solver(position.variant), query.budget)
-        return JSONResponse(content, headers=headers)
+        return _response(content, was_ready)
 
     async def _board(self, request: Request) -> Response:
         """All that the page draws, by the rules alone."""
@@ -144,23 +136,19 @@ class Routes:
     def _read(self, request: Request) -> Query:
         return self._reader.read(request.query_params.multi_items())
 
-    async def _answer(
-        self, request: Request, query: Query, question: Callable[[Asked, Solver, Budget], object]
-    ) -> Response:
-        content, headers = await self._ask(request, query, question)
-        return JSONResponse(content, headers=headers)
-
     async def _ask(
         self, request: Request, query: Query, question: Callable[[Asked, Solver, Budget], _Found]
-    ) -> tuple[_Found, dict[str, str]]:
-        budget = query.budget.renewed(at_most=self._most_seconds)
-        content, was_ready = await self._solvers.ask(
+    ) -> Found[_Found]:
+        return await self._solvers.ask(
             query.asked.position.variant,
             partial(question, query.asked),
-            budget,
+            query.budget.renewed(at_most=self._most_seconds),
             request.is_disconnected,
         )
-        return content, {} if was_ready else {"Retry-After": "1"}
+
+
+def _response(content: object, was_ready: bool) -> Response:
+    return JSONResponse(content, headers=None if was_ready else {"Retry-After": "1"})
 
 
 def _position_with_moves(asked: Asked, solver: Solver, budget: Budget) -> dict[str, object]:
@@ -178,9 +166,10 @@ def _position_with_moves(asked: Asked, solver: Solver, budget: Budget) -> dict[s
     }
 
 
-def _objects(sheet: Sheet) -> list[dict[str, Any]]:
-    names = [column.name for column in sheet.columns]
-    return [dict(zip(names, row, strict=True)) for row in sheet.rows]
+def _review_with_summary(asked: Asked, solver: Solver, budget: Budget) -> dict[str, object]:
+    review = REVIEW.ask(solver, asked.position, budget)
+    summary = review_summary(asked.position, review, asked.notation)
+    return {"rows": REVIEW.sheet(asked, review).records(), "summary": summary}
 
 
 def _line(move: Move) -> dict[str, str]:

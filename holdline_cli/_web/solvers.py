@@ -1,7 +1,7 @@
 """Sharing solvers among requests, within bounds on time, memory and threads.
 
 Small tables answer on the event loop, as a look-up is quicker than a change of thread. Whatever may
-take long has a thread, and only the loop touches the state here.
+take long has a thread, and only the loop gives out seats and counts their users.
 """
 
 import asyncio

@@ -1,6 +1,6 @@
 // The board to click on: a clear button over each dot of the drawing, and the words around it.
 
-import { ButtonGroup, enable, find, part, write } from "./dom.js";
+import { ButtonGroup, enable, part, write } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { linesInView, marksOf } from "./marks.js";
 import { detail, goalOf, headline, prompt, sentence } from "./words.js";
@@ -51,7 +51,7 @@ export class BoardView {
     write("detail", detail(game));
     write("message", sentence(game.message));
     write("prompt", game.message ? "" : prompt(game));
-    Object.assign(find("mover", HTMLElement), {
+    Object.assign(part("mover"), {
       hidden: false,
       className: `swatch ${board.winner ?? board.to_move}`,
     });
@@ -64,8 +64,7 @@ export class BoardView {
   #draw() {
     const game = this.#game;
     const { board, selected } = game;
-    const rows = game.review.answer?.rows ?? [];
-    const blunders = rows.filter((row) => row.verdict === "blunder").map((row) => row.number);
+    const blunders = game.blunders.map((row) => row.number);
     if (this.#drawn?.board !== board || this.#drawn.blunders !== String(blunders)) {
       const drawing = new Drawing(board, new Set(blunders));
       this.#drawn = { drawing, board, blunders: String(blunders) };

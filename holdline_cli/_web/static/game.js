@@ -2,7 +2,7 @@
 
 import { readAddress, writeAddress } from "./address.js";
 import { Inquiry } from "./inquiry.js";
-import { Refusal, Silence, boardFor, pause, queryFor } from "./server.js";
+import { Refusal, Setback, Silence, boardFor, keyOf, pause, queryFor } from "./server.js";
 
 const SECONDS_BEFORE_A_REPLY = 0.35; // so that the two lines are seen to come one after the other
 
@@ -75,10 +75,14 @@ export class Game {
     return this.#unproved.has(keyOf(this.board));
   }
 
-  /** The next move in the list, if the review calls it a blunder. */
+  /** The moves of the list that the review calls so. */
+  get blunders() {
+    return this.review.answer?.rows.filter((row) => row.verdict === "blunder") ?? [];
+  }
+
+  /** The next move in the list, if it is one of them. */
   get blunder() {
-    const row = this.review.answer?.rows[this.played];
-    return row?.verdict === "blunder" ? row : null;
+    return this.blunders.find((row) => row.number === this.played + 1) ?? null;
   }
 
   /** After how many moves a person last had a turn, or null. */
@@ -110,8 +114,7 @@ export class Game {
       const board =
         (await this.#ifRight(query)) ?? (await this.#ifRight(withoutPath)) ?? this.board;
       const whole = later && !this.message && (await this.#ifRight(queryAfter(board, later)));
-      if (this.#levels.includes(opponent)) this.opponent = opponent;
-      else this.opponent = null;
+      this.opponent = this.#levels.includes(opponent) ? opponent : null;
       if (!this.opponent && opponent !== "none")
         this.message ||= "the address names no known opponent";
       this.side = side ?? board.to_move ?? "first";
@@ -212,7 +215,7 @@ export class Game {
       try {
         await action();
       } catch (error) {
-        if (!(error instanceof Refusal || error instanceof Silence)) throw error;
+        if (!(error instanceof Setback)) throw error;
         this.message = error.message;
         this.#hasMissedAction ||= error instanceof Silence;
       }
@@ -281,11 +284,6 @@ export class Game {
       return null;
     }
   }
-}
-
-/** @param {Board} board */
-function keyOf(board) {
-  return String(queryFor(board.game, board.path));
 }
 
 /**

@@ -1,6 +1,6 @@
 // A question that may take a search, asked again and again until it is settled.
 
-import { Refusal, Silence, ask, pause } from "./server.js";
+import { Setback, ask, pause } from "./server.js";
 
 const SECONDS_BEFORE_A_REST = 60;
 const SECONDS_OF_FIRST_ROUND = 0.25;
@@ -73,7 +73,7 @@ export class Inquiry {
         else this.progress = Date.now() > restAt ? "resting" : "searching";
       } catch (error) {
         if (signal.aborted) return;
-        if (!(error instanceof Refusal || error instanceof Silence)) throw error;
+        if (!(error instanceof Setback)) throw error;
         this.progress = "failed";
         this.failure = error.message;
       }

@@ -18,8 +18,9 @@ export function movesPanel(game) {
       const role = game.isSolver(player) ? "solver" : "you";
       write(`${player}-player`, capitalised(player) + (game.opponent ? `: ${role}` : ""));
     }
+    const blunders = new Set(game.blunders.map((row) => row.number));
     const moves = game.whole.lines.map(({ name, player }, at) => {
-      const isBlunder = game.review.answer?.rows[at].verdict === "blunder";
+      const isBlunder = blunders.has(at + 1);
       const label = `Move ${at + 1} ${name} by ${player}${isBlunder ? ", a blunder" : ""}`;
       const flag = isBlunder ? [html("b", { class: "flag" }, "??")] : [];
       return item(

@@ -2,7 +2,7 @@
 
 import { find, part, write } from "./dom.js";
 import { savePicture } from "./saving.js";
-import { Refusal, Silence, boardFor, queryFor } from "./server.js";
+import { Setback, boardFor, queryFor } from "./server.js";
 import { headline, sentence } from "./words.js";
 
 const NUMBER_PAIR = /\d\s*,\s*-?\d/;
@@ -31,7 +31,7 @@ export function pathPanel(game) {
       say(board.caveat ?? "");
       if (!board.caveat) part("board").scrollIntoView({ block: "nearest" });
     } catch (error) {
-      if (!(error instanceof Refusal || error instanceof Silence)) throw error;
+      if (!(error instanceof Setback)) throw error;
       say(error.message, true);
     }
   }

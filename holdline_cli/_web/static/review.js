@@ -27,9 +27,8 @@ export function reviewPanel(game) {
     enable("save-review", answer !== null);
     write("review-summary", answer?.summary.join(" ") ?? "");
     write("review-progress", progressOf(game.review));
-    const rows = answer?.rows.filter((row) => row.verdict === "blunder") ?? [];
     blunders.show(
-      rows.map((row) => ({
+      game.blunders.map((row) => ({
         key: String(row.number),
         label: blunderNote(row),
         attributes: { "aria-current": String(row === game.blunder) },

@@ -4,11 +4,14 @@ const SECONDS_BETWEEN_CALLS = 3;
 const SECONDS_OF_SILENCE = 10;
 const MOST_KEPT_BOARDS = 500;
 
+/** Something that was asked for did not happen, and the message is fit to show. */
+export class Setback extends Error {}
+
 /** The server will not answer that, and the message says why. */
-export class Refusal extends Error {}
+export class Refusal extends Setback {}
 
 /** The server cannot answer just now. */
-export class Silence extends Error {}
+export class Silence extends Setback {}
 
 /** Gives an "up" or a "down" event for every request. */
 export const connection = new EventTarget();
@@ -23,6 +26,11 @@ const boards = new Map();
  */
 export function queryFor({ size, rules, max_length }, path) {
   return new URLSearchParams({ size, rules, max_length: String(max_length ?? ""), path });
+}
+
+/** @param {Board} board */
+export function keyOf(board) {
+  return String(queryFor(board.game, board.path));
 }
 
 /**
@@ -55,7 +63,7 @@ export async function ask(address, signal = AbortSignal.timeout(1000 * SECONDS_O
 export async function boardFor(query) {
   const board = boards.get(String(query)) ?? (await ask(`/page/board?${query}`)).content;
   if (boards.size >= MOST_KEPT_BOARDS) boards.clear();
-  boards.set(String(queryFor(board.game, board.path)), { ...board, caveat: null });
+  boards.set(keyOf(board), { ...board, caveat: null });
   return board;
 }
 
