@@ -4,10 +4,12 @@ import io
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from holdline_cli._game.notation import NOTATIONS
+from holdline_cli._game.structures import is_line
 from holdline_cli._reports import files, questions
 from holdline_cli._reports.questions import (
     BEST_MOVE,
@@ -20,14 +22,15 @@ from holdline_cli._reports.questions import (
 )
 from holdline_cli._sheets.answering import AnsweredSheet
 from holdline_cli._sheets.cells import path_text
-from holdline_cli._sheets.readers.grid import InputSheet
-from holdline_cli._sheets.reading import open_sheet
+from holdline_cli._sheets.readers.choices import Choices
+from holdline_cli._sheets.readers.table import InputSheet
+from holdline_cli._sheets.reading import open_sheet, sheet_of_paths, sheet_of_table
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.sheet import Column, Sheet
+from holdline_cli._support.sheet import Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,20 +120,27 @@ class Game:
         paths: "_FileName | pd.DataFrame | Iterable[str]",
         *,
         column: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        header_row: int | None = None,
+        move_per_row: bool = False,
+        game_column: str | None = None,
     ) -> "pd.DataFrame":
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
         import pandas as pd
 
-        from holdline_cli._sheets.frames import from_frame
+        from holdline_cli._sheets.frames import frame_table
 
         if (asked := QUESTIONS.get(str(question).replace("-", "_"))) is None:
             raise OptionError(f"the question is one of {', '.join(QUESTIONS)}, not {question!r}")
+        choices = Choices(column, encoding, delimiter, header_row, bool(move_per_row), game_column)
+        listener = self._budget.listener
         if isinstance(paths, str | os.PathLike):
-            with open_sheet(os.fspath(paths), column, self._budget.listener) as sheet:
-                return self._batch(asked, sheet, column)
+            with open_sheet(os.fspath(paths), choices, listener) as sheet:
+                return self._batch(asked, sheet)
         if isinstance(paths, pd.DataFrame):
-            return self._batch(asked, from_frame(paths, column), column)
-        return self._batch(asked, _sheet_of_paths(paths), column)
+            return self._batch(asked, sheet_of_table(frame_table(paths), choices, listener))
+        return self._batch(asked, sheet_of_paths(_listed(paths), choices, listener))
 
     def openings(self, *, distinct: bool = False) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
@@ -179,7 +189,10 @@ class Game:
         return _frame(files.verify(self._solver, self._budget.renewed()))
 
     def _read(self, text: str) -> Asked:
-        return Asked.read(text, self._solver.start, self._notation, in_kind=False)
+        asked = Asked.read(text, self._solver.start, self._notation, in_kind=False)
+        if asked.doubt:
+            self._budget.listener.say(asked.doubt)
+        return asked
 
     def _ask(self, question: Question[Any], path: str | list[Any]) -> tuple[Asked, Any]:
         asked = self._read(path_text(path))
@@ -189,13 +202,12 @@ class Game:
         (cells,) = question.rows(*self._ask(question, path))
         return {name: cells[name] for name in question.columns}
 
-    def _batch(
-        self, question: Question[Any], given: InputSheet, column: str | None
-    ) -> "pd.DataFrame":
+    def _batch(self, question: Question[Any], given: InputSheet) -> "pd.DataFrame":
         budget = self._budget.renewed()
         self._solver.source(budget)  # raises if no row could be answered, for want of memory
+        read = partial(Asked.read, notation=self._notation, in_kind=False)
         return _frame(
-            AnsweredSheet(self._solver, question, given, column, self._read, budget).sheet
+            AnsweredSheet(self._solver, question, given, self._arguments, read, budget).sheet
         )
 
 
@@ -207,12 +219,12 @@ def _path(name: _FileName | None) -> Path | None:
     return None if name is None else Path(name)
 
 
-def _sheet_of_paths(paths: Iterable[str]) -> InputSheet:
+def _listed(paths: Iterable[str]) -> list[Any]:
     """Open files and records can be iterated too, but what that gives is not paths."""
     if isinstance(paths, Iterable) and not isinstance(paths, Mapping | io.IOBase | bytes):
-        rows = [[path] for path in paths]
-        if not any(isinstance(path, Mapping) for (path,) in rows):
-            return InputSheet(Sheet([Column("path", "input")], rows), 0)
+        listed: list[Any] = list(paths)
+        if not any(isinstance(path, Mapping) and not is_line(path) for path in listed):
+            return listed
     raise OptionError(
         "the paths are a file's name, a data frame or a list of paths. "
         "Put records or columns in a pandas.DataFrame first"

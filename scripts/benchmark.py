@@ -178,6 +178,7 @@ def sheets(peers: Peers) -> None:
     timed("outcome --input typed.csv -o out.csv", 3, note="100,000 paths such as `A1-D4; D4-D2`")
     for command in ("best-move", "moves", "review"):
         timed(f"{command} --input 100000.csv -o out.csv", 3)
+    timed("review --input 100000.csv -o out.xlsx", 3)
     timed("export --all -o out.csv")
 
 

@@ -2,6 +2,9 @@
 
 import csv
 import io
+import json
+import os
+import tracemalloc
 
 import openpyxl
 import pandas as pd
@@ -58,8 +61,8 @@ def test_a_workbook_is_not_replaced_if_a_worksheet_would_be_lost(tmp_path):
 
 def test_a_stray_quotation_mark_swallows_no_rows():
     sheet = 'name,path,note\nAnn,a1-d4,"said hi\nBob,a1-b1,fine\nCy,a1-c1,"ok"\n'
-    assert "line 2 " in run("outcome", "--input", "-", input=sheet, status=1).stderr
-    assert len(rows("outcome", "--input", "-", input=sheet.replace("fine", 'fine"'))) == 2
+    for content in (sheet, sheet.replace("fine", 'fine"')):
+        assert len(rows("outcome", "--input", "-", input=content)) == 3
 
 
 @pytest.mark.parametrize(
@@ -115,6 +118,19 @@ def test_two_columns_of_paths_need_a_choice():
     )
 
 
+@pytest.mark.parametrize("format", ["csv", "tsv"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_no_formula_starts_wherever_a_spreadsheet_splits(format, delimiter):
+    cells = [f"x{mark}{start}1+1{mark}" for mark in ",;\t\n" for start in ("=", '"=', "@", "-")]
+    sheet = json.dumps([{cell: cell, "path": cell} for cell in cells])
+    written = run("outcome", "--input", "-", "--format", format, input=sheet, status=1).stdout
+    found = [
+        cell for line in csv.reader(io.StringIO(written), delimiter=delimiter) for cell in line
+    ]
+    assert len(found) > len(cells)
+    assert [cell for cell in found if cell.startswith(("=", "@", "-"))] == []
+
+
 def test_a_formula_stays_text_even_as_a_bad_path(tmp_path):
     sheet = "path,note\na1-d4,@home\n=cmd|x,ok\n"
     written = run("outcome", "--input", "-", input=sheet, status=1).stdout
@@ -128,6 +144,7 @@ def test_a_formula_stays_text_even_as_a_bad_path(tmp_path):
 
 
 def test_control_characters_never_reach_a_terminal():
+    assert "\x1b" not in error("outcome", "\x1b[2J", status=2)
     sheet = "path,note\na1-d4,\x1b[2J\n\x1b]0;x\x07,ok\n"
     assert (
         "\x1b"
@@ -194,6 +211,7 @@ def test_no_worksheet_is_passed_over_in_silence(tmp_path):
         ("formulas", lambda worksheet: worksheet.write_formula("B2", "=1+1", None, 2)),
         ("links", lambda worksheet: worksheet.write_url("B2", "https://example.com")),
         ("comments", lambda worksheet: worksheet.write_comment("A2", "well played")),
+        ("text boxes", lambda worksheet: worksheet.insert_textbox("D1", "week 3")),
         ("pictures", lambda worksheet: worksheet.insert_image("D1", ROOT / "docs" / "hints.png")),
     ],
 )
@@ -208,15 +226,67 @@ def test_a_workbook_with_more_than_values_is_not_replaced(tmp_path, lost, put):
     run("outcome", "--input", path, "-o", tmp_path / "answers.xlsx")
 
 
-def test_columns_that_name_another_game_get_a_warning():
-    def messages(sheet, *options):
-        return run("outcome", "--input", "-", *options, input=sheet).stderr
+@pytest.mark.parametrize(
+    ("name", "content", "lost"),
+    [
+        ("games.json", '{"class": "7B", "games": ["a1-d4"]}', "key 'class'"),
+        ("games.json", '[{"name": "Zoë", "path": "a1-d4"}]'.encode("cp1252"), "encoding"),
+        ("games.csv", "name,path\nŁódź,a1-d4\n".encode() + b"Zo\xeb,a1-d4\n", "encoding"),
+        ("games.csv", "Example:,a1-c3\nname,path\nAnn,a1-d4\n", "path above the header"),
+        ("games.txt", "a1-d4\nb1-c1\n", "paths"),
+    ],
+)
+def test_a_file_that_would_lose_something_is_not_replaced(tmp_path, name, content, lost):
+    before = content.encode() if isinstance(content, str) else content
+    (file := tmp_path / name).write_bytes(before)
+    assert f"would lose its {lost}" in error("outcome", "--input", file, "-o", file, status=2)
+    assert file.read_bytes() == before
 
-    sheet = "Size,rules,path\n4 × 4,Misère,a1-c1\n4X3,normal,b2-b3\n"
-    assert "--size 4x3" in messages(sheet)
-    assert "--rules normal" in messages(sheet)
-    assert "--size 4x4" in messages(sheet, "--size", "4x3")
-    assert messages("size,rules,path\n4x4,misere,a1-c1\n5,house,b2-b3\n") == ""
+
+@pytest.mark.parametrize(
+    ("encoding", "name", "options"),
+    [("cp1250", "Plzeň", []), ("gbk", "张伟", ["--encoding", "gbk"]), ("utf-16", "Zoë", [])],
+)
+def test_a_replaced_file_keeps_its_delimiter_and_encoding(tmp_path, encoding, name, options):
+    (file := tmp_path / "games.csv").write_bytes(
+        f"name;n;moves\n{name};2,5;a1d4\n".encode(encoding)
+    )
+    for _ in range(2):
+        run("outcome", "--input", file, "-o", file, *options)
+        assert file.read_text(encoding).splitlines()[1].startswith(f"{name};2,5;a1d4;a1-d4;second;")
+
+
+@pytest.mark.parametrize("command", ["outcome", "best-move", "moves", "review"])
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "opening,path\na1-d4,a1-d4 d4-d2\n",
+        "player,played\nR2D2,a1-d4 d4-d2\n",
+        "move 1,move 2\na1-d4,d4-d2\n",
+    ],
+)
+def test_our_own_output_reads_back_beside_other_paths(command, sheet):
+    written = run(command, "--input", "-", input=sheet).stdout
+    assert {found["path"] for found in rows("outcome", "--input", "-", input=written)} == {
+        "a1-d4 d4-d2"
+    }
+
+
+def test_our_own_output_reads_back_in_pairs():
+    written = run("outcome", "--input", "-", "--notation", "rc", input="moves\na1-b1\n").stdout
+    (found,) = rows("outcome", "--input", "-", "--notation", "rc", input=written)
+    assert found["path"] == "(0,0)-(0,1)"
+
+
+def test_huge_rows_are_written_a_few_at_a_time(tmp_path):
+    (file := tmp_path / "games.csv").write_text("note,path\n" + f"{'x' * 10**6},a1-d4\n" * 8)
+    run("moves", "--path", "a1-d4")  # so that the table is loaded already
+    tracemalloc.start()
+    try:
+        run("moves", "--input", file, "-o", os.devnull, "--format", "csv")
+        assert tracemalloc.get_traced_memory()[1] < 60e6  # and the rows are 96 MB
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_review_of_a_list_of_dots_says_that_it_chose_the_order():

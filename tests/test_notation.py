@@ -6,9 +6,10 @@ import pytest
 from running import error, row, run
 
 from holdline_cli import PathError
-from holdline_cli._game.parsing import is_path, parse_path
+from holdline_cli._game.parsing import parse_path
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
+from holdline_cli._sheets.readers.evidence import holds_path
 
 FORMS = [
     *("a1-d4 d4-d2", "A1-D4, D4-D2", "a1d4;d4d2", "1. a1-d4 2. d4-d2", "1.a1-d4 2)d4-d2."),
@@ -16,6 +17,13 @@ FORMS = [
     *("d4-a1 d2-d4", "a1-d4-d2", "a1 d4 d2", "a1,d4,d2", "a1d4d2", "a1 d4 d4 d2"),
     *("(0,0)-(3,3) (3,3)-(3,1)", "[[[0,0],[3,3]],[[3,3],[3,1]]]", "[[0, 0], [3, 3], [3, 1]]"),
     *("[((0, 0), (3, 3)), ((3, 3), (3, 1))]", "(0,0) (3,3) (3,1)", '["a1-d4", "d4-d2"]'),
+    *("00 33 33 31", "0033 3331", "1. 00-33 2. 33-31.", "00 33 31.", "0,0,3,3 3,3,3,1"),
+    *("0,0 3,3 3,1", "0 0 3 3 3 3 3 1", "[[0,0,3,3],[3,3,3,1]]", "d4 a1 d2 d4", "a1/d4 d4/d2"),
+    *("a1-d4 / d4-d2", "a1 then d4 then d2", "a1-d4 to d4-d2", "from a1 to d4 and from d4 to d2"),
+    *("a1-d4! {not b2-c3} d4-d2?? *", "a1-d4 d4-d2 1/2-1/2", "00 33 31 0-1", "a1-d4 d4-d2 P1 wins"),
+    *("1. a1-d4 2. d4-d2 3. resigns", "a1-d4 d4-d2. Good game!", "a1-d4 d4-d2 (after 5 min) 1-0"),
+    *("1. a1-b2-c3-d4 2. d4-d3-d2", "a1-b2-c3-d4, d4-d3-d2", "1. a1 b2 c3 d4 2. d4 d3 d2"),
+    *('[{"start": {"x": 0, "y": 0}, "end": {"x": 3, "y": 3}}, {"from": "d4", "to": "d2"}]',),
     *(
         "\ta1-d4\r\nd4-d2\n",
         "\ufeffa1-d4\u00a0d4-d2",
@@ -27,7 +35,7 @@ FORMS = [
 
 @pytest.mark.parametrize("text", FORMS)
 def test_every_form_is_the_same_path(text):
-    assert is_path(text)
+    assert holds_path(text)
     assert row("outcome", "--path", text)["path"] == "a1-d4 d4-d2"
 
 
@@ -69,7 +77,12 @@ def test_nothing_is_the_empty_board(text):
         ("a1-d4 oops d4-d2", "cannot read the path at 'oops d4-d2'"),
         ("[[0,0],[3,3]", "opens a bracket"),
         ("1.", "cannot read"),
-        ("0,0-3,3", "cannot read"),
+        ("{no moves}", "cannot read"),
+        ('"', "cannot read"),
+        ("a1-b2-c3 a1-a2", "'a1-b2-c3' could be one line or several moves"),
+        ("1. a1-b2-c2 2. c2-c3", "'a1-b2-c2' is set apart as one move"),
+        ("0,0,1,1 2,2,3,3", "move 2 ((2,2)-(3,3)) does not start from an end"),
+        ("a1 b2, c3 d4", "move 2 (c3-d4) does not start from an end"),
         ("a1-d4 " * 2000, "longer than 10,000 characters"),
         ("a1-d4 \x1b[2J", "cannot read the path at '\\x1b[2J'"),
     ],
@@ -77,6 +90,27 @@ def test_nothing_is_the_empty_board(text):
 )
 def test_a_bad_path_gets_its_cause(text, message):
     assert message in error("outcome", "--path", text, status=2)
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        *("d4-dz", "dd-dz", "al-a3", "aldl", "d4d", "4d-2d", "dz", "а1-а3", "33", "d 4 - d 2"),
+        *("{d4-d2}", "{oops d4-d2", "(better d4-d2)", "oops d4-d2", "d4-", "- d", "d4-two"),
+    ],
+)
+@pytest.mark.parametrize("remark", ["", " resigns", " (lost) 1-0"])
+def test_a_remark_never_swallows_a_mistyped_move(slip, remark):
+    for start in ("a1-d4", "a1 d4", "(0,0)-(3,3)"):
+        with pytest.raises(PathError):
+            parse_path(f"{start} {slip}{remark}")
+
+
+def test_what_may_have_been_meant_otherwise_is_told():
+    assert "by its ends alone: a1-c3" in run("outcome", "--path", "a1-b2-c3").stderr
+    assert row("outcome", "--path", "a1-b2-c3")["path"] == "a1-b2 b2-c3"
+    assert "Took 'oops' for a remark" in run("show", "--path", "a1-d4 oops").stderr
+    assert run("outcome", "--path", "a1-b2-d4").stderr == ""
 
 
 def test_a_line_past_the_limit_gets_its_cause():
@@ -101,7 +135,7 @@ def test_the_notation_of_the_answer():
 
 @pytest.mark.parametrize("text", ["", "q1", "2024-01-02", "1,a1-d4", "007", "Ann", "3.5"])
 def test_other_cells_are_not_paths(text):
-    assert not is_path(text)
+    assert not holds_path(text)
 
 
 def test_mangled_paths_are_read_or_refused_but_never_crash():
@@ -128,4 +162,4 @@ def test_the_short_cut_for_our_own_form_reads_what_the_parser_does():
 
 
 def test_an_error_quotes_the_text_as_it_was_typed():
-    assert "'Ann'" in error("outcome", "--path", "A1-D4 Ann", status=2)
+    assert "'D4-Dz'" in error("outcome", "--path", "A1-D4 D4-Dz", status=2)

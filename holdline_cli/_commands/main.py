@@ -13,6 +13,7 @@ from holdline_cli._sheets.writing import check_standard_output
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
 from holdline_cli._support.files import is_closed_pipe, reason
 from holdline_cli._support.listener import Console
+from holdline_cli._support.text import printable
 from holdline_cli._support.version import VERSION
 
 
@@ -21,10 +22,13 @@ def _ending_cleanly() -> Iterator[None]:
     try:
         yield
     except click.UsageError as error:
-        if re.search(rf"extra arguments? \({DOT_NAME}", error.message, re.IGNORECASE):
-            advice = 'Put all the moves in quotes after --path: --path "a1-d4 d4-d2"'
-            raise click.UsageError(f"{error.message}. {advice}", error.ctx) from error
-        raise
+        if isinstance(error, click.exceptions.NoArgsIsHelpError):
+            raise
+        # Click echoes some arguments as they came, and lists choices on lines of their own.
+        message = printable(error.format_message().replace("\n\t", " "))
+        if re.search(rf"extra arguments? \({DOT_NAME}", message, re.IGNORECASE):
+            message += '. Put all the moves in quotes after --path: --path "a1-d4 d4-d2"'
+        raise click.UsageError(message, error.ctx) from error
     except CancelledError as error:
         _end(f"Interrupted: {error}.", error.exit_status)
     except HoldlineError as error:

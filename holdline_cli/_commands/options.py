@@ -24,7 +24,7 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import check_writable
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.sheet import FORMATS, Sheet, format_named_by
+from holdline_cli._support.sheet import FORMATS, Dialect, Sheet, format_named_by
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -182,10 +182,11 @@ answering_solver = solver(table, time_limit(SECONDS_TO_SEARCH))
 class Output(NamedTuple):
     format: str
     file: Path | None = None
+    dialect: Dialect = Dialect()
 
     def write(self, sheet: Sheet, above: str = "", below: str = "") -> None:
         """Write every row, and then raise if some are unsettled."""
-        write_sheet(sheet, self.format, self.file, above, below)
+        write_sheet(sheet, self.format, self.file, above, below, self.dialect)
         if sheet.shortfall:
             raise sheet.shortfall
 

@@ -12,6 +12,7 @@ from holdline_cli._render.board import Style, draw_board, list_hints
 from holdline_cli._render.words import Hints, review_caveats, review_summary, state_of
 from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, REVIEW, Asked, Question
 from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
+from holdline_cli._sheets.readers.choices import Choices
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
@@ -28,6 +29,11 @@ _query_options = options.stacked(
         help="Answer every row of this sheet; - is standard input.",
     ),
     click.option("--column", metavar="NAME", help="The sheet's column of paths."),
+    click.option("--encoding", metavar="NAME", help="The sheet's encoding, such as cp1250."),
+    click.option("--delimiter", metavar="CHAR", help="What is between cells: ';', tab, none..."),
+    click.option("--header-row", type=int, metavar="N", help="The header's row; 0 is none."),
+    click.option("--move-per-row", is_flag=True, help="The rows are the moves of one game."),
+    click.option("--game-column", metavar="NAME", help="The column that tells such games apart."),
     options.notation,
     options.output,
     options.answering_solver,
@@ -111,6 +117,8 @@ def show(
     """
     asked, hints = Asked.read(path or "", solver.start, notation, in_kind=True), {}
     position = asked.position
+    if asked.doubt:
+        budget.listener.say(asked.doubt)
     if picture:
         boards = len(position.legal_moves) if with_hints and not position.moves else 1
         solver.reserve(options.memory_for_picture(boards))
@@ -147,29 +155,31 @@ def _run(
     output: Output,
     path: str | None,
     input_: str | None,
-    column: str | None,
     notation: str | None,
+    **about_input: Any,
 ) -> None:
-    read = partial(
-        Asked.read, start=solver.start, notation=notation, in_kind=output.format == "text"
-    )
+    read = partial(Asked.read, notation=notation, in_kind=output.format == "text")
+    choices = Choices(**about_input)
     if input_ is None:
-        if column is not None:
-            raise OptionError("--column names a column of --input, which was not given")
-        _answer_path(question, solver, budget, output, read(path or ""))
+        for name in choices.made():
+            raise OptionError(f"{name} is about the file of --input, which was not given")
+        _answer_path(question, solver, budget, output, read(path or "", solver.start))
         return
     if path is not None:
         raise OptionError("give --path or --input, not both")
     from holdline_cli._sheets.answering import AnsweredSheet
     from holdline_cli._sheets.reading import open_sheet
 
-    in_place = output.file is not None and is_same_file(output.file, input_)
-    with open_sheet(input_, column, budget.listener, will_be_replaced=in_place) as given:
+    in_place = output.file and is_same_file(output.file, "/dev/stdin" if input_ == "-" else input_)
+    choices = choices._replace(replaced_by=output.format if in_place else None)
+    with open_sheet(input_, choices, budget.listener) as given:
         if in_place:
             solver.source(budget)  # if none fits in the memory, the input is better left alone
+            output = output._replace(dialect=given.dialect)
+        asked_for = click.get_current_context().params
         # A file must never lose rows: it may be the input by another way, such as a pipe.
         to_file = output.file is not None
-        answered = AnsweredSheet(solver, question, given, column, read, budget, to_file)
+        answered = AnsweredSheet(solver, question, given, asked_for, read, budget, to_file)
         with options.keeping_ready_rows(budget):
             output.write(answered.sheet)
     click.get_current_context().exit(answered.report())
@@ -178,7 +188,9 @@ def _run(
 def _answer_path(
     question: Question[Any], solver: Solver, budget: Budget, output: Output, asked: Asked
 ) -> None:
-    (position, notation, lists_dots), above, below = asked, "", ""
+    (position, notation, lists_dots, doubt), above, below = asked, "", ""
+    if doubt:
+        budget.listener.say(doubt)
     if question is REVIEW and lists_dots:
         budget.listener.say(ORDER_OF_MOVES_UNKNOWN)
     with options.keeping_ready_rows(budget):

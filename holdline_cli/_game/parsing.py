@@ -1,5 +1,7 @@
 """Reading a path as people type it, with no regard yet for the rules."""
 
+import contextlib
+import json
 import re
 import unicodedata
 from functools import cache, lru_cache
@@ -7,25 +9,40 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from holdline_cli._game.notation import DOT_NAME, Dot, Move
+from holdline_cli._game.remarks import DASH, LINKING_WORD, PLAYER, is_comment, is_remark
+from holdline_cli._game.structures import structure_text
 from holdline_cli._support.errors import UnreadablePathError
 from holdline_cli._support.text import quoted
 
 LONGEST_PATH = 10_000
 
 _EXAMPLE = "write moves like a1-d4 d4-d2"
-_TOKEN = re.compile(
-    r"""
-    (?P<name>(?-i:[a-zA-Z])[0-9]{1,6})(?![0-9])
-    | (?P<pair>[(\[] \s* -?[0-9]{1,6} \s* , \s* -?[0-9]{1,6} \s* [)\]])
-    | (?P<dash>[-‐-―−]+>?|=?>|[→⇒➔➜➝⟶]|to(?=[\s(\[]))
-    | (?P<count>[0-9]{1,3}\s?(?:\.+|[):]))
-    | (?P<gap>[\s,;|"'‘’“”\u200b\ufeff]+|\.\s*$)
+_OUR_OWN_FORM = re.compile(f"{DOT_NAME}-{DOT_NAME}(?: {DOT_NAME}-{DOT_NAME})*")
+_NAME = rf"(?!{PLAYER})(?-i:[a-zA-Z])[0-9]{{1,6}}(?![0-9])"
+_PAIR = r"[(\[]\s*-?[0-9]{1,6}\s*,\s*-?[0-9]{1,6}\s*[)\]]"
+# 03, 0,3 or 0 3. Two may run together as a move, but not as the year of a date.
+_DIGITS = r"[0-9](?:\s*,\s*|\ )?[0-9](?![0-9])|(?<![-/0-9])[0-9]{2}(?=[0-9]{2}(?![-/0-9]))"
+_NAME_OR_PAIR = re.compile(rf"(?<![a-z]{{2}}){_NAME}|{_PAIR}", re.IGNORECASE)
+_OTHER_TOKENS = rf"""
+    | (?P<dash>{DASH}|to(?=[\s(\[]))
+    | (?P<gap>[\s,;|/"'‘’“”\u200b\ufeff]+|\.\s*$|{LINKING_WORD})
+    | (?P<comment>\{{[^{{}}]*\}}) | (?P<mark>[!?]+)
     | (?P<open>[(\[]) | (?P<close>[)\]])
     | (?P<other>.)
-    """,
-    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+"""
+_FLAGS = re.VERBOSE | re.DOTALL | re.IGNORECASE
+_TOKEN = re.compile(
+    rf"(?P<name>{_NAME}) | (?P<pair>{_PAIR}) | (?P<count>[0-9]{{1,3}}\s?(?:\.+|[):]))"
+    + _OTHER_TOKENS,
+    _FLAGS,
 )
-_OUR_OWN_FORM = re.compile(f"{DOT_NAME}-{DOT_NAME}(?: {DOT_NAME}-{DOT_NAME})*")
+# Among bare digits, "12." is a dot and a full stop, until the moves are numbered that far.
+_TOKEN_AMONG_DIGITS = [
+    re.compile(
+        rf"(?P<count>{number}(?:\.+|[):])(?!$)) | (?P<pair>{_DIGITS}){_OTHER_TOKENS}", _FLAGS
+    )
+    for number in ("[0-9]", "[0-9]{1,2}")
+]
 
 _Chain = list[Dot]
 
@@ -36,6 +53,7 @@ class TypedPath(NamedTuple):
     moves: list[Move]
     in_pairs: bool  # of numbers, which are taken as (x,y)
     lists_dots: bool = False  # from end to end, which does not tell the order of the moves
+    doubt: str | None = None  # how something was taken that may have been meant otherwise
 
     @property
     def notation(self) -> str:
@@ -48,61 +66,131 @@ def parse_path(text: str) -> TypedPath:
         raise UnreadablePathError(f"the path is longer than {LONGEST_PATH:,} characters")
     if _OUR_OWN_FORM.fullmatch(text):  # the commonest in long files, and quick to read
         return TypedPath([_move_named(name) for name in text.split()], in_pairs=False)
-    chains, in_pairs = _read_chains(text)
-    moves = _moves_of(chains, "xy" if in_pairs else "a1")
-    return TypedPath(moves, in_pairs, lists_dots=sum(map(len, chains)) < 2 * len(moves))
+    if "{" in text and text.lstrip().startswith(("[", "{")):
+        with contextlib.suppress(ValueError, RecursionError):
+            text = structure_text(json.loads(text))
+    scan = _Scan(unicodedata.normalize("NFKC", text))
+    moves, dots = _moves_of(scan), [dot for chain in scan.chains for dot in chain]
+    lists_dots = len(dots) < 2 * len(moves)
+    doubt = scan.remark and f"Took {quoted(scan.remark)} for a remark."
+    if lists_dots and (line := _line_through_stops(moves)):
+        doubt = (
+            f"Took every dot in {quoted(text)} for a place where a move stopped. "
+            f"Write one longer line by its ends alone: {line.name(scan.notation)}"
+        )
+    return TypedPath(moves, scan.notation == "xy", lists_dots, doubt)
 
 
-def is_path(text: str) -> bool:
-    """Whether the text reads as one move or more, legal or not."""
-    try:
-        return bool(parse_path(text).moves)
-    except UnreadablePathError:
-        return False
+def is_in_digits(text: str) -> bool:
+    """Whether the text's dots, if it has any, are bare digits."""
+    return not _NAME_OR_PAIR.search(re.sub(r"\{[^{}]*\}", "", text))
 
 
-def _read_chains(text: str) -> tuple[list[_Chain], bool]:
-    """The runs of dots that are joined by dashes, by brackets or by nothing at all."""
-    text = unicodedata.normalize("NFKC", text)
-    chains: list[_Chain] = []
-    brackets: list[int] = []
-    kinds, joined_by = set(), None
-    for token in _TOKEN.finditer(text):
+class _Scan:
+    """The text's chains: runs of dots that are joined by dashes, by brackets or by nothing."""
+
+    def __init__(self, text: str) -> None:
+        self.chains: list[_Chain] = []
+        self.joints: list[str] = []  # what stands between each dot and the next
+        self.counts, self.has_brackets = 0, False  # either sets moves apart
+        self.remark: str | None = None
+        self._text, self._kinds = text, set[str]()
+        self._brackets: list[int] = []  # for each open one, the number of chains before it
+        self._counted = 0  # the number of chains before the last count
+        self._joined_by: str | None = None
+        self._end_of_dot = self._end_of_moves = 0
+        self._read()
+        self._check()
+        self.notation = "xy" if "pair" in self._kinds else "a1"
+
+    def _read(self) -> None:
+        place, in_digits = 0, is_in_digits(self._text)
+        while place < len(self._text):
+            pattern = _TOKEN_AMONG_DIGITS[self.counts >= 9] if in_digits else _TOKEN
+            token = pattern.match(self._text, place)
+            if not (token and self._take(token)):
+                self._take_remark(place)
+                break
+            place = token.end()
+        self._join_counted()
+
+    def _take(self, token: re.Match[str]) -> bool:
+        """False if the token has no place here."""
         kind = token.lastgroup
         if kind in ("name", "pair"):
-            kinds.add(kind)
-            if not joined_by:
-                chains.append([])
-            chains[-1].append(_dot_named(token[0]))
-            joined_by = "dot"
-        elif kind == "gap":
-            joined_by = "dash" if joined_by == "dash" else None
-        elif kind == "dash" and chains and joined_by != "dash":
-            joined_by = "dash"
-        elif kind in ("count", "open", "close") and joined_by != "dash":
-            joined_by = None
-            if kind == "open":
-                brackets.append(len(chains))
-            elif kind == "close":
-                _close_bracket(chains, brackets)
+            self._take_dot(token)
+            self._kinds.add(kind)
+        elif self._joined_by == "dash":
+            return kind == "gap"
+        elif kind == "other" or (kind == "comment" and not is_comment(token[0])):
+            return False
         else:
-            raise _unreadable_at(text, token.start())
-    if joined_by == "dash":
-        raise UnreadablePathError(f"the path ends in a dash with no dot after it: {_EXAMPLE}")
-    if brackets:
-        raise UnreadablePathError("the path opens a bracket that it does not close")
-    if len(kinds) > 1:
-        raise UnreadablePathError("the path mixes dot names with number pairs: use one kind")
-    if not chains and re.search("[0-9]", text):
-        raise _unreadable_at(text, 0)
-    return chains, "pair" in kinds
+            self._joined_by = "dash" if kind == "dash" else None
+        if kind == "count":
+            self._join_counted()
+            self.counts, self._counted = self.counts + 1, len(self.chains)
+        elif kind == "open":
+            self._brackets.append(len(self.chains))
+        elif kind == "close":
+            self._close_bracket()
+        if kind in ("name", "pair", "close", "mark"):
+            self._end_of_moves = token.end()
+        return bool(self.chains) or kind not in ("dash", "mark")
+
+    def _take_dot(self, token: re.Match[str]) -> None:
+        if self.chains:
+            self.joints.append(self._text[self._end_of_dot : token.start()].strip())
+        if not self._joined_by:
+            self.chains.append([])
+        self.chains[-1].append(_dot_named(token[0]))
+        self._joined_by, self._end_of_dot = "dot", token.end()
+
+    def _take_remark(self, place: int) -> None:
+        rest = self._text[self._end_of_moves :]
+        if not (self.chains and is_remark(rest, "pair" in self._kinds)):
+            raise self._unreadable_at(place)
+        self._brackets = [first for first in self._brackets if first < len(self.chains)]
+        self._joined_by, self.remark = None, rest.strip(" ,;")
+
+    def _close_bracket(self) -> None:
+        """Dots in a bracket of their own belong together, as in [[0,0],[3,3]]."""
+        if not self._brackets:
+            raise UnreadablePathError("the path closes a bracket that it did not open")
+        first = self._brackets.pop()
+        if dots := self._lone_dots_from(first):
+            self.chains[first:], self.has_brackets = [dots], True
+
+    def _join_counted(self) -> None:
+        """So do the dots of a line after a move's number."""
+        if self.counts and _is_line(dots := self._lone_dots_from(self._counted)):
+            self.chains[self._counted :] = [dots]
+
+    def _lone_dots_from(self, first: int) -> _Chain:
+        dots = [dot for chain in self.chains[first:] for dot in chain]
+        return dots if len(dots) == len(self.chains) - first > 1 else []
+
+    def _check(self) -> None:
+        if self._joined_by == "dash":
+            raise UnreadablePathError(f"the path ends in a dash with no dot after it: {_EXAMPLE}")
+        if self._brackets:
+            raise UnreadablePathError("the path opens a bracket that it does not close")
+        if len(self._kinds) > 1:
+            raise UnreadablePathError("the path mixes dot names with number pairs: use one kind")
+        # A ditto mark, or a comment alone, does not stand for the empty board.
+        if not self.chains and re.search(r'[\w{/]|^\s*["“”]\s*$', self._text):
+            raise self._unreadable_at(0)
+
+    def _unreadable_at(self, place: int) -> UnreadablePathError:
+        word_start = max(self._text.rfind(gap, 0, place) for gap in " \t\n;") + 1
+        rest = quoted(self._text[word_start:])
+        return UnreadablePathError(f"cannot read the path at {rest}: {_EXAMPLE}")
 
 
 @lru_cache(maxsize=1024)
 def _dot_named(name: str) -> Dot:
     if name[0].isalpha():
         return Dot(ord(name[0].lower()) - ord("a"), int(name[1:]) - 1)
-    return Dot(*map(int, re.findall("-?[0-9]+", name)))
+    return Dot(*map(int, re.findall("[0-9]" if name[0].isdigit() else "-?[0-9]+", name)))
 
 
 @cache
@@ -110,32 +198,79 @@ def _move_named(name: str) -> Move:
     return Move(*map(_dot_named, name.split("-")))
 
 
-def _close_bracket(chains: list[_Chain], brackets: list[int]) -> None:
-    """Two dots in a bracket of their own are one move, as in [[0,0],[3,3]]."""
-    if not brackets:
-        raise UnreadablePathError("the path closes a bracket that it did not open")
-    first = brackets.pop()
-    if [len(chain) for chain in chains[first:]] == [1, 1]:
-        chains[first] += chains.pop()
-
-
-def _unreadable_at(text: str, place: int) -> UnreadablePathError:
-    word_start = max(text.rfind(gap, 0, place) for gap in " \t\n;") + 1
-    return UnreadablePathError(f"cannot read the path at {quoted(text[word_start:])}: {_EXAMPLE}")
-
-
-def _moves_of(chains: list[_Chain], notation: str) -> list[Move]:
+def _moves_of(scan: _Scan) -> list[Move]:
+    chains = scan.chains
     lone = [chain[0] for chain in chains if len(chain) == 1]
-    if not lone:
-        return [Move(*pair) for chain in chains for pair in pairwise(chain)]
-    name = lone[0].name(notation)
-    if len(chains) == 1:
-        raise UnreadablePathError(f"{name} is one dot, and a move needs two: {_EXAMPLE}")
-    if len(lone) < len(chains):
+    if len(lone) == len(chains) != 1:
+        return _moves_in_list(lone, scan.joints)
+    if lone:
+        name = lone[0].name(scan.notation)
+        if len(chains) == 1:
+            raise UnreadablePathError(f"{name} is one dot, and a move needs two: {_EXAMPLE}")
         raise UnreadablePathError(
             f"{name} stands alone among moves, so it could be joined to either end: {_EXAMPLE}"
         )
-    # No path returns to a dot, so "a1 d4 d4 d2" can only be moves without their dashes.
-    if len(lone) >= 4 and len(lone) % 2 == 0 and lone[2] in lone[:2]:
-        return list(map(Move, lone[::2], lone[1::2]))
-    return list(map(Move, lone, lone[1:]))
+    if len(chains) == 1 and not (scan.counts and _is_line(chains[0])):
+        return _moves_in_list(chains[0], scan.joints)
+    if _is_each_one_move(scan):
+        return [Move(chain[0], chain[-1]) for chain in chains]
+    return [Move(*pair) for chain in chains for pair in pairwise(chain)]
+
+
+def _moves_in_list(dots: _Chain, joints: list[str]) -> list[Move]:
+    """Dots from end to end, unless they go two by two, as moves without their dashes."""
+    if len(dots) >= 4 and len(dots) % 2 == 0:
+        within, between = set(joints[::2]), set(joints[1::2])
+        if (len(within) == 1 and not within & between) or _starts_anew(dots):
+            return list(map(Move, dots[::2], dots[1::2]))
+    return list(map(Move, dots, dots[1:]))
+
+
+def _starts_anew(dots: _Chain) -> bool:
+    """No path returns to a dot. But "a1 b1 b2 a1" is more likely one that tries to."""
+    if len(dots) == 4 and dots[3] == dots[0] and dots[2] != dots[1]:
+        return not all(map(float.is_integer, _heading(Move(dots[1], dots[2]))))
+    return bool({*dots[:2]} & {*dots[2:4]})
+
+
+def _is_each_one_move(scan: _Scan) -> bool:
+    """Whether a-b-c among other chains names the dots that one line passes, or is two moves."""
+    long = [chain for chain in scan.chains if len(chain) > 2]
+    if scan.counts or scan.has_brackets:
+        doubtful = [chain for chain in long if not _is_line(chain)]
+        cause = "is set apart as one move, but is not one straight line"
+    else:
+        doubtful = [chain for chain in long if _is_dot_by_dot(chain)]
+        if not doubtful:
+            return False
+        # A list of stops would have no reason to break off and go on from the same dot.
+        breaks_off = any(chain[-1] == after[0] for chain, after in pairwise(scan.chains))
+        if all(map(_is_dot_by_dot, scan.chains)) and (breaks_off or len(long) > 1):
+            return True
+        cause = "could be one line or several moves"
+    if doubtful:
+        name = "-".join(dot.name(scan.notation) for dot in doubtful[0])
+        raise UnreadablePathError(f"{quoted(name)} {cause}: write each move by its two ends")
+    return True
+
+
+def _line_through_stops(moves: list[Move]) -> Move | None:
+    """Where every move is of one step, the first two that might be meant as one."""
+    if all(move.steps == 1 for move in moves):
+        for move, after in pairwise(moves):
+            if move.stop == after.start and _heading(move) == _heading(after):
+                return Move(move.start, after.stop)
+    return None
+
+
+def _is_dot_by_dot(chain: _Chain) -> bool:
+    return _is_line(chain) and Move(chain[0], chain[-1]).steps == len(chain) - 1
+
+
+def _is_line(chain: _Chain) -> bool:
+    return len({_heading(Move(*pair)) for pair in pairwise(chain)}) == 1
+
+
+def _heading(move: Move) -> tuple[float, float]:
+    steps = move.steps or 1
+    return move.across / steps, move.down / steps

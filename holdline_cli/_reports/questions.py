@@ -24,13 +24,14 @@ class Asked(NamedTuple):
     position: Position
     notation: str = "a1"
     lists_dots: bool = False
+    doubt: str | None = None
 
     @classmethod
     def read(cls, text: str, start: Position, notation: str | None, in_kind: bool) -> "Asked":
         """With `in_kind` and no notation, a path in number pairs is answered in pairs."""
         typed = parse_path(text)
         answer_in = notation or (typed.notation if in_kind else "a1")
-        return cls(start.play(typed, notation), answer_in, typed.lists_dots)
+        return cls(start.play(typed, notation), answer_in, typed.lists_dots, typed.doubt)
 
 
 class Question(NamedTuple, Generic[_Found]):

@@ -1,13 +1,16 @@
 """Asking one question of every row of a user's sheet."""
 
-from collections.abc import Callable, Iterator, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from holdline_cli._game.position import Position
+from holdline_cli._game.variant import Variant
 from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of, unsettled
 from holdline_cli._reports.questions import OUTCOME, Asked, Question
 from holdline_cli._sheets.doubts import SheetDoubts
-from holdline_cli._sheets.readers.grid import InputSheet
-from holdline_cli._sheets.reading import path_reader
+from holdline_cli._sheets.readers.table import Game, InputSheet
+from holdline_cli._sheets.row_variants import RowVariants
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import (
@@ -15,10 +18,14 @@ from holdline_cli._support.errors import (
     HoldlineError,
     LimitError,
     NotCoveredError,
+    OptionError,
     PathError,
+    UnreadablePathError,
 )
-from holdline_cli._support.sheet import Column, Row, Sheet, batches
+from holdline_cli._support.sheet import ROWS_AT_ONCE, Column, Row, Sheet, batches
 from holdline_cli._support.text import counted
+
+_CHARACTERS_AT_ONCE = 4_000_000
 
 
 class AnsweredSheet:
@@ -32,16 +39,21 @@ class AnsweredSheet:
         solver: Solver,
         question: Question[Any],
         given: InputSheet,
-        column: str | None,
-        read: Callable[[str], Asked],
+        options: Mapping[str, Any],
+        read: Callable[[str, Position], Asked],
         budget: Budget,
         keeps_every_row: bool = False,
     ) -> None:
-        self._solver, self._question, self._budget = solver, question, budget
-        self._input, self._text_of, self._read = given.sheet, path_reader(given, column), read
-        self._paths_at_once, self._keeps_every_row = solver.paths_at_once(budget), keeps_every_row
+        """`options` has the size, the rules, the longest line and the table as they were given."""
+        self._question, self._given, self._read, self._budget = question, given, read, budget
+        self._variants = RowVariants(given, solver, options, budget.listener)
+        self._keeps_every_row = keeps_every_row
         self._ours = columns_of([*question.columns, "error"], solver.variant)
-        self._doubts = SheetDoubts(given.sheet.columns, solver.variant, question, budget.listener)
+        if solver.variant.misere and self._variants.has_normal and "grundy" in question.columns:
+            self._ours += columns_of(["grundy"])
+        self._huge_rows_at_once = max(_CHARACTERS_AT_ONCE // max(given.longest_row, 1), 2)
+        self._paths_at_once = min(self._variants.paths_at_once(budget), self._huge_rows_at_once)
+        self._doubts = SheetDoubts(question, budget.listener)
         self._paths_done = self._rows_done = self._bad_rows = self._unsettled_rows = 0
         self._why_unsettled: HoldlineError | None = None
 
@@ -51,7 +63,8 @@ class AnsweredSheet:
         ours = [
             Column("path", "input") if column.name == "path" else column for column in self._ours
         ]
-        return Sheet([*_renamed(self._input.columns, ours), *ours], self._rows())
+        columns = [*_renamed(self._given.names, ours), *ours]
+        return Sheet(columns, self._rows(), rows_at_once=min(ROWS_AT_ONCE, self._huge_rows_at_once))
 
     def report(self) -> int:
         """Once the rows are written, say what they lack, and give the exit status."""
@@ -70,42 +83,59 @@ class AnsweredSheet:
 
     def _rows(self) -> Iterator[Row]:
         names = [column.name for column in self._ours]
-        with self._budget.listener.progress("answering", self._input.length, "paths") as advance:
-            for rows in batches(self._input.rows, self._paths_at_once):
-                for row, answers in zip(rows, self._answer(rows), strict=True):
+        with self._budget.listener.progress("answering", self._given.length, "paths") as advance:
+            for games in batches(self._given.games(), self._paths_at_once):
+                for game, answers in zip(games, self._answer(games), strict=True):
                     self._rows_done += len(answers)
                     for cells in answers:
                         if isinstance(why := cells.get(WHY_UNSETTLED), HoldlineError):
                             cells["error"] = self._counted_error(why)
-                        yield [*row, *map(cells.get, names)]
-                self._paths_done += len(rows)
-                advance(len(rows))
+                        yield [*game.cells, *map(cells.get, names)]
+                self._paths_done += len(games)
+                advance(len(games))
                 if self._budget.is_cancelled and not self._keeps_every_row:
                     return
-        self._doubts.mention(self._read)
+        self._doubts.mention()
 
-    def _answer(self, rows: Sequence[Row]) -> list[list[Cells]]:
+    def _answer(self, games: Sequence[Game]) -> list[list[Cells]]:
         answers: dict[int, list[Cells]] = {}
-        paths: dict[int, Asked] = {}
-        texts = [""] * len(rows)
-        for place, row in enumerate(rows):
+        by_variant: dict[Variant, list[tuple[int, Asked]]] = {}
+        for place, (cells, path, problem) in enumerate(games):
             try:
-                texts[place] = self._text_of(row)
-                paths[place] = self._read(texts[place])
-            except PathError as error:
-                answers[place] = [{"path": texts[place], WHY_UNSETTLED: error}]
-        self._doubts.notice(rows, texts, list(paths.values()))
-        try:
-            answers |= self._ask(self._question, paths)
-            # A finished game has no moves and an empty one no review, but each keeps its row.
-            answers |= self._ask(OUTCOME, {p: path for p, path in paths.items() if not answers[p]})
-        except (LimitError, CancelledError, NotCoveredError) as error:
-            answers |= {place: [{"path": texts[place], WHY_UNSETTLED: error}] for place in paths}
-        return [answers[place] for place in range(len(texts))]
+                if problem:
+                    raise UnreadablePathError(problem)
+                asked = self._read(path, self._variants.start_of(cells))
+            except (PathError, OptionError) as error:
+                answers[place] = [{"path": path, WHY_UNSETTLED: error}]
+            else:
+                by_variant.setdefault(asked.position.variant, []).append((place, asked))
+                self._doubts.notice(asked)
+        for variant, alike in by_variant.items():
+            for paths in map(dict, batches(alike, self._paths_at_once_in(variant))):
+                try:
+                    answers |= self._ask(self._question, variant, paths)
+                    # A finished game has no moves and an empty one no review, but each has a row.
+                    answers |= self._ask(
+                        OUTCOME, variant, {p: paths[p] for p in paths if not answers[p]}
+                    )
+                except (LimitError, CancelledError, NotCoveredError) as error:
+                    answers |= {p: [{"path": games[p].path, WHY_UNSETTLED: error}] for p in paths}
+        return [answers[place] for place in range(len(games))]
 
-    def _ask(self, question: Question[Any], paths: dict[int, Asked]) -> dict[int, list[Cells]]:
-        positions = [asked.position for asked in paths.values()]
-        found = question.find(self._solver, positions, self._budget.renewed()) if paths else []
+    def _paths_at_once_in(self, variant: Variant) -> int:
+        """A solver that cannot be had says why when it is asked, for all the rows at once."""
+        with contextlib.suppress(LimitError, CancelledError):
+            return self._variants.solver(variant).paths_at_once(self._budget)
+        return self._paths_at_once
+
+    def _ask(
+        self, question: Question[Any], variant: Variant, paths: dict[int, Asked]
+    ) -> dict[int, list[Cells]]:
+        solver, positions = (
+            self._variants.solver(variant),
+            [asked.position for asked in paths.values()],
+        )
+        found = question.find(solver, positions, self._budget.renewed()) if paths else []
         return dict(zip(paths, map(question.rows, paths.values(), found), strict=True))
 
     def _counted_error(self, error: HoldlineError) -> str:
@@ -117,14 +147,13 @@ class AnsweredSheet:
         return str(error)
 
 
-def _renamed(theirs: Sequence[Column], ours: Sequence[Column]) -> Iterator[Column]:
+def _renamed(theirs: Sequence[str], ours: Sequence[Column]) -> Iterator[Column]:
     """The user's columns, with `input_` before any name of ours, in any letter case."""
     reserved = {column.name for column in ours}
-    taken = reserved | {column.name.lower() for column in theirs}
-    for column in theirs:
-        name = column.name
+    taken = reserved | {name.lower() for name in theirs}
+    for name in theirs:
         if name.lower() in reserved:
             while name.lower() in taken:
                 name = f"input_{name}"
             taken.add(name.lower())
-        yield column._replace(name=name)
+        yield Column(name, "input")

@@ -4,6 +4,8 @@ import json
 import math
 from typing import Any
 
+from holdline_cli._game.structures import structure_text
+
 _json_string = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -40,14 +42,13 @@ def json_text(cell: Any) -> str:
 
 def path_text(cell: Any) -> str:
     """A cell of the column of paths as text. A list of moves or of pairs is one path."""
+    if isinstance(cell, str):
+        return cell.strip()
     if hasattr(cell, "tolist"):
         cell = cell.tolist()
-    if not isinstance(cell, list | tuple):
-        return cell_text(cell).strip()
-    steps = [_plain_step(step) for step in cell]
-    if all(isinstance(step, str) for step in steps):
-        return " ".join(steps)
-    return json_text(steps)
+    return (
+        structure_text(cell) if isinstance(cell, list | tuple | dict) else cell_text(cell).strip()
+    )
 
 
 def is_missing(cell: Any) -> bool:
@@ -68,17 +69,3 @@ def _is_finite_fraction(cell: Any) -> bool:
         return math.isfinite(cell)
     # A Decimal, known by its method so that writing need not import the module.
     return hasattr(cell, "is_finite") and bool(cell.is_finite())
-
-
-def _plain_step(step: Any) -> Any:
-    """One item of a path as text, or else as nested lists."""
-    if hasattr(step, "tolist"):
-        step = step.tolist()
-    if isinstance(step, dict) and step.keys() == {"from", "to"}:
-        step = [step["from"], step["to"]]
-    if not isinstance(step, list | tuple):
-        return step
-    parts = [_plain_step(part) for part in step]
-    if len(parts) == 2 and all(isinstance(part, str) for part in parts):
-        return "-".join(parts)
-    return parts

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from holdline_cli._sheets.readers.finder import Finder
-from holdline_cli._sheets.readers.grid import InputSheet, from_records
+from holdline_cli._sheets.cells import encodable
+from holdline_cli._sheets.readers.table import Table
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.sheet import Column, Sheet
 
@@ -19,11 +19,11 @@ def to_frame(sheet: Sheet) -> pd.DataFrame:
     """The sheet's rows. A column gets a dtype of its own only where that changes no cell."""
     cells = list(zip(*sheet.rows, strict=True)) or [()] * len(sheet.columns)
     frame = pd.DataFrame(dict(enumerate(map(_series, sheet.columns, cells))))
-    frame.columns = pd.Index([column.name for column in sheet.columns])
+    frame.columns = pd.Index([encodable(column.name) for column in sheet.columns])
     return frame
 
 
-def from_frame(frame: pd.DataFrame, column: str | None) -> InputSheet:
+def frame_table(frame: pd.DataFrame) -> Table:
     """The frame's rows as plain Python values, with None for missing ones."""
     has_labels = any(frame.index.names) or frame.index.inferred_type != "integer"
     if has_labels and len(frame):
@@ -31,8 +31,7 @@ def from_frame(frame: pd.DataFrame, column: str | None) -> InputSheet:
     if frame.columns.empty:
         raise OptionError("the data frame has no columns: it needs one of paths")
     columns = [[_plain(cell) for cell in series.tolist()] for _, series in frame.items()]
-    finder = Finder("the data frame", column)
-    return from_records(list(frame.columns), lambda: zip(*columns, strict=True), finder)
+    return Table.of("the data frame", lambda: zip(*columns, strict=True), list(frame.columns))
 
 
 def _series(column: Column, cells: Sequence[Any]) -> "pd.Series[Any]":

@@ -1,67 +1,96 @@
 """Opening a user's file of paths, whatever its format."""
 
 import contextlib
-from collections.abc import Callable, Generator, Iterable, Iterator
+import tempfile
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any
 
-from holdline_cli._game.notation import Dot
-from holdline_cli._game.parsing import parse_path
 from holdline_cli._sheets.cells import path_text
+from holdline_cli._sheets.readers.answered import checked_for_edits
+from holdline_cli._sheets.readers.choices import Choices
 from holdline_cli._sheets.readers.decoding import TextFile
-from holdline_cli._sheets.readers.delimited import read_delimited
-from holdline_cli._sheets.readers.finder import PATH, Finder
-from holdline_cli._sheets.readers.grid import InputSheet
+from holdline_cli._sheets.readers.delimited import delimited_tables
 from holdline_cli._sheets.readers.input_file import SAVE_AS, InputFile, failing_to_read, open_input
 from holdline_cli._sheets.readers.json_layout import is_json
 from holdline_cli._sheets.readers.json_rows import read_json
-from holdline_cli._sheets.readers.path_column import NoPathColumnError
-from holdline_cli._support.errors import FileError, UnreadablePathError
+from holdline_cli._sheets.readers.logs import check_is_no_log, joined_moves
+from holdline_cli._sheets.readers.names import PATH
+from holdline_cli._sheets.readers.table import Game, InputSheet, Table
+from holdline_cli._sheets.readers.weighing import NoPathColumnError, Verdict, choose, would_lose
+from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.sheet import BINARY_FORMATS, FORMAT_OF_ENDING, Row
-from holdline_cli._support.text import quoted
+from holdline_cli._support.sheet import BINARY_FORMATS, FORMAT_OF_ENDING
 
 _OTHER_WORKBOOK_ENDINGS = (".xlsm", ".xls", ".ods")
 
 
 @contextlib.contextmanager
-def open_sheet(
-    source: str, column: str | None, listener: Listener, will_be_replaced: bool = False
-) -> Iterator[InputSheet]:
-    """The rows of the file `source`, or of standard input for "-", as a stream.
+def open_sheet(source: str, choices: Choices, listener: Listener) -> Iterator[InputSheet]:
+    """The games of the file `source`, or of standard input for "-", as a stream.
 
-    `column` names or numbers the column of paths. Without it, that is found by its name or its
-    cells. The whole file is checked first, so damage is reported before any row is given.
+    The whole file is checked first, so damage is reported before any row is given.
     """
+    choices = choices.checked()
     with contextlib.ExitStack() as stack:
-        opened = stack.enter_context(open_input(source, will_be_replaced))
-        with failing_to_read(opened.name):
-            sheet, path_index = _read(
-                opened, Finder(opened.name, column, will_be_replaced), stack, listener
-            )
-        rows = stack.enter_context(contextlib.closing(_streamed(sheet.rows, opened.name)))
-        yield InputSheet(sheet._replace(rows=rows), path_index)
+        file = stack.enter_context(open_input(source, choices.encoding, bool(choices.replaced_by)))
+        if choices.replaced_by and choices.move_per_row:
+            raise would_lose(file.name, "row for each move")
+        if choices.replaced_by == "text":
+            raise would_lose(file.name, "paths, as text does not read back")
+        with failing_to_read(file.name):
+            sheet = _finished(*_read(file, choices, stack), file.name, choices, listener)
+
+        def games() -> Iterator[Game]:
+            return stack.enter_context(contextlib.closing(_streamed(sheet, file.name)))
+
+        yield sheet._replace(games=games)
+
+
+def sheet_of_table(table: Table, choices: Choices, listener: Listener) -> InputSheet:
+    choices = choices.checked()
+    return _finished(*_sheet_of(choose([table], choices), choices), table.name, choices, listener)
+
+
+def sheet_of_paths(paths: Sequence[Any], choices: Choices, listener: Listener) -> InputSheet:
+    """There is nothing to work out in a list, and even None keeps its row."""
+    sheet = InputSheet(
+        [PATH], lambda: (Game([p], path_text(p)) for p in paths), len(paths), 0, (0,)
+    )
+    return _finished(sheet, [], "the list", choices.checked(), listener)
 
 
 def _read(
-    source: InputFile, finder: Finder, stack: contextlib.ExitStack, listener: Listener
-) -> InputSheet:
+    file: InputFile, choices: Choices, stack: contextlib.ExitStack
+) -> tuple[InputSheet, list[str]]:
     # These two are imported late: their libraries take longer to load than most files to read.
-    if source.kind == "zip":
+    if file.kind == "zip":
         from holdline_cli._sheets.readers.xlsx import read_xlsx
 
-        return read_xlsx(source, finder, stack, listener)
-    if source.kind == "parquet":
-        from holdline_cli._sheets.readers.parquet import read_parquet
+        return read_xlsx(file, choices, stack.enter_context(tempfile.TemporaryFile()))
+    if file.kind == "parquet":
+        from holdline_cli._sheets.readers.parquet import parquet_table
 
-        return read_parquet(source, finder)
-    return _read_text(TextFile(source), finder)
+        return _sheet_of(choose([parquet_table(file)], choices), choices)
+    text = TextFile(file, choices.encoding)
+    # Bytes go back as they came only to CSV or TSV, and only if one encoding has read them all.
+    keeps_bytes = choices.replaced_by in ("csv", "tsv") and not (
+        text.is_guessed and text.encoding == "utf-8"
+    )
+    if choices.replaced_by and not keeps_bytes and (text.is_guessed or text.encoding[:3] != "utf"):
+        raise would_lose(file.name, "encoding")
+    sheet, messages = _sheet_of(_weigh_text(text, choices), choices)
+    dialect = sheet.dialect._replace(encoding=text.encoding)
+    return sheet._replace(dialect=dialect), [*filter(None, [text.doubt]), *messages]
 
 
-def _read_text(file: TextFile, finder: Finder) -> InputSheet:
+def _weigh_text(file: TextFile, choices: Choices) -> Verdict:
     try:
-        return read_json(file, finder) if is_json(file, finder) else read_delimited(file, finder)
+        if is_json(file):
+            return read_json(file, choices)
+        return choose(delimited_tables(file, choices.delimiter), choices)
     except NoPathColumnError as error:
         is_named_binary = FORMAT_OF_ENDING.get(file.ending) in BINARY_FORMATS
-        if (is_named_binary or file.ending in _OTHER_WORKBOOK_ENDINGS) and finder.column is None:
+        if (is_named_binary or file.ending in _OTHER_WORKBOOK_ENDINGS) and choices.column is None:
             raise FileError(
                 f"{file.name} is damaged, or is not the {file.ending} file that its name says: "
                 f"{SAVE_AS}"
@@ -69,32 +98,25 @@ def _read_text(file: TextFile, finder: Finder) -> InputSheet:
         raise
 
 
-def _streamed(rows: Iterable[Row], file_name: str) -> Generator[Row]:
+def _sheet_of(verdict: Verdict, choices: Choices) -> tuple[InputSheet, list[str]]:
+    table = verdict.layout.table
+    if table.header is not None and choices.header_row not in (None, 1):
+        raise OptionError(f"{table.name} names its columns itself, so it takes no --header-row")
+    return verdict.sheet(), verdict.messages
+
+
+def _finished(
+    sheet: InputSheet, messages: list[str], name: str, choices: Choices, listener: Listener
+) -> InputSheet:
+    for message in messages:
+        listener.say(message)
+    if choices.move_per_row:
+        return joined_moves(sheet, choices, name, listener)
+    check_is_no_log(sheet, choices, name, listener)
+    return checked_for_edits(sheet) if choices.column is None else sheet
+
+
+def _streamed(sheet: InputSheet, file_name: str) -> Generator[Game]:
     # Otherwise the writer that pulls these rows would report a failure to read as its own.
     with failing_to_read(file_name):
-        yield from rows
-
-
-def path_reader(given: InputSheet, column: str | None) -> Callable[[Row], str]:
-    """In an answered sheet, `path` is a copy of an earlier column, and either may be edited."""
-    names, own = [each.name for each in given.sheet.columns], given.path_index
-    is_answered = column is None and names[own] == PATH and "error" in names[own:]
-
-    def read(row: Row) -> str:
-        text = path_text(row[own])
-        for earlier in range(own if is_answered else 0):
-            if (lines := _lines_in(path_text(row[earlier]))) and lines != _lines_in(text):
-                raise UnreadablePathError(
-                    f"the columns {quoted(names[earlier])} and 'path' hold different paths: "
-                    "choose one with --column"
-                )
-        return text
-
-    return read
-
-
-def _lines_in(text: str) -> list[set[Dot]]:
-    try:
-        return [set(line) for line in parse_path(text).moves]
-    except UnreadablePathError:
-        return []
+        yield from sheet.games()

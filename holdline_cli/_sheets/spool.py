@@ -1,35 +1,28 @@
 """A place on disk for a stream of rows that must be read more than once."""
 
-import contextlib
+import os
 import pickle
-import tempfile
 from collections.abc import Iterable, Iterator
-from typing import IO
+from itertools import chain
+from typing import IO, Generic, TypeVar
 
-from holdline_cli._support.sheet import Row, batches
+_Row = TypeVar("_Row")
 
 
-class Spool:
-    """Rows in a nameless temporary file, which is why unpickling them is safe."""
+class Spool(Generic[_Row]):
+    """Rows at the end of a nameless temporary file, which is why unpickling them is safe."""
 
-    def __init__(self, file: IO[bytes], rows: Iterable[Row]) -> None:
+    def __init__(self, file: IO[bytes], batches: Iterable[list[_Row]]) -> None:
         self._file = file
         self._offsets = []
-        for batch in batches(rows):
-            self._offsets.append(file.tell())
+        for batch in batches:
+            self._offsets.append(file.seek(0, os.SEEK_END))
             pickle.dump(batch, file)
 
-    def batches(self) -> Iterator[list[Row]]:
+    def batches(self) -> Iterator[list[_Row]]:
         for offset in self._offsets:
             self._file.seek(offset)
             yield pickle.load(self._file)
 
-    def rows(self) -> Iterator[Row]:
-        for batch in self.batches():
-            yield from batch
-
-
-@contextlib.contextmanager
-def spooled(rows: Iterable[Row]) -> Iterator[Spool]:
-    with tempfile.TemporaryFile() as file:
-        yield Spool(file, rows)
+    def rows(self) -> Iterator[_Row]:
+        return chain.from_iterable(self.batches())

@@ -14,10 +14,13 @@ from holdline_cli._support.files import failing_to_write, replacing
 from holdline_cli._support.sheet import (
     BINARY_FORMATS,
     FORMAT_OF_ENDING,
+    Dialect,
     Sheet,
     format_named_by,
 )
 from holdline_cli._support.text import printable
+
+_STANDARD = Dialect()
 
 
 def choose_format(requested: str | None, output: Path | None) -> str:
@@ -32,11 +35,17 @@ def choose_format(requested: str | None, output: Path | None) -> str:
 
 
 def write_sheet(
-    sheet: Sheet, format: str, output: Path | None, above: str = "", below: str = ""
+    sheet: Sheet,
+    format: str,
+    output: Path | None,
+    above: str = "",
+    below: str = "",
+    dialect: Dialect = _STANDARD,
 ) -> None:
     """Write the rows to `output`, whole or not at all, or to standard output if it is None.
 
-    The text format alone puts the lines of `above` and `below` around the rows.
+    The text format alone puts the lines of `above` and `below` around the rows. CSV and TSV
+    alone follow the `dialect`.
     """
     with _standard_output() if output is None else replacing(output) as stream:
         match format:
@@ -46,9 +55,11 @@ def write_sheet(
                 write_text(sheet, stream, encoding)
                 stream.write(below.encode(encoding, "backslashreplace"))
             case "csv" | "tsv":
-                delimiter = "," if format == "csv" else "\t"
+                delimiter = dialect.delimiter or ("," if format == "csv" else "\t")
                 is_file = output is not None and stream.seekable()
-                write_delimited(sheet, stream, delimiter, for_excel=is_file)
+                write_delimited(
+                    sheet, stream, dialect._replace(delimiter=delimiter), for_excel=is_file
+                )
             case "json":
                 write_json(sheet, stream)
             case "jsonl":

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import PurePath
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from holdline_cli._support.errors import HoldlineError
 
 Row = Sequence[Any]
+_Item = TypeVar("_Item")
+
+ROWS_AT_ONCE = 1000
 
 FORMAT_OF_ENDING = {
     ".txt": "text",
@@ -38,12 +41,17 @@ class Sheet(NamedTuple):
     """Rows that may be a stream, to be read once. `length` is their number, if known ahead.
 
     If a search left cells empty, `shortfall` is the error to raise once the rows are delivered.
+    A writer holds `rows_at_once` rows in memory, which is fewer where they are huge.
     """
 
     columns: Sequence[Column]
     rows: Iterable[Row]
     length: int | None = None
     shortfall: HoldlineError | None = None
+    rows_at_once: int = ROWS_AT_ONCE
+
+    def batches(self) -> Iterator[list[Row]]:
+        return batches(self.rows, self.rows_at_once)
 
     def records(self) -> list[dict[str, Any]]:
         """Every row, by the names of the columns."""
@@ -51,12 +59,19 @@ class Sheet(NamedTuple):
         return [dict(zip(names, row, strict=True)) for row in self.rows]
 
 
+class Dialect(NamedTuple):
+    """How a text file is written. Without a delimiter, its format picks one."""
+
+    delimiter: str | None = None
+    encoding: str = "utf-8"
+
+
 def format_named_by(file_name: str) -> str | None:
     """The format that a name's ending stands for, if any."""
     return FORMAT_OF_ENDING.get(PurePath(file_name).suffix.lower())
 
 
-def batches(rows: Iterable[Row], size: int = 1000) -> Iterator[list[Row]]:
+def batches(rows: Iterable[_Item], size: int = ROWS_AT_ONCE) -> Iterator[list[_Item]]:
     remaining = iter(rows)
     while batch := list(islice(remaining, size)):
         yield batch

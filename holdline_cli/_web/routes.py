@@ -91,7 +91,7 @@ class Routes:
 
     async def _board(self, request: Request) -> Response:
         """All that the page draws, by the rules alone."""
-        position, _, lists_dots = self._read(request).asked
+        position, _, lists_dots, doubt = self._read(request).asked
         variant = position.variant
         columns, rows = range(variant.width), range(variant.height)
         game = {
@@ -115,7 +115,7 @@ class Routes:
                 "legal": [_line(move) for move in position.legal_moves],
                 "to_move": position.to_move,
                 "winner": position.winner,
-                "caveat": ORDER_OF_MOVES_UNKNOWN if lists_dots else None,
+                "caveat": ORDER_OF_MOVES_UNKNOWN if lists_dots and not doubt else doubt,
             }
         )
 

@@ -4,12 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from holdline_cli._sheets.cells import path_text
-from holdline_cli._sheets.frames import from_frame, to_frame
+from holdline_cli._sheets.frames import frame_table, to_frame
+from holdline_cli._sheets.readers.choices import Choices
+from holdline_cli._sheets.reading import sheet_of_table
 from holdline_cli._support.errors import OptionError
+from holdline_cli._support.listener import Listener
 from holdline_cli._support.sheet import Column, Sheet
 
 COLUMNS = [Column("path"), Column("moves_left", "integer"), Column("games", "count")]
+
+
+def from_frame(frame, column):
+    return sheet_of_table(frame_table(frame), Choices(column), Listener())
 
 
 def test_integers_are_exact_and_may_be_missing():
@@ -43,20 +49,21 @@ def test_no_rows_still_have_their_columns():
 def test_users_cells_come_back_unchanged(cells):
     rows = [(cell, "a1-d4") for cell in cells]
     frame = to_frame(Sheet([Column("mine", "input"), Column("played", "input")], rows))
-    sheet, path_index = from_frame(frame, None)
-    assert (repr(list(sheet.rows)), sheet.length, path_index) == (repr(rows), 2, 1)
+    sheet = from_frame(frame, None)
+    found = [tuple(game.cells) for game in sheet.games()]
+    assert (repr(found), sheet.length, sheet.path_columns) == (repr(rows), 2, (1,))
 
 
 def test_repeated_and_numbered_columns():
     frame = pd.DataFrame([[1, 2, np.array(["a1-d4", "d4-d2"])]], columns=["x", "x", 0])
-    sheet, path_index = from_frame(frame, None)
-    assert sheet.columns == [Column(name, "input") for name in ("x", "x_2", "0")]
-    assert [path_text(row[path_index]) for row in sheet.rows] == ["a1-d4 d4-d2"]
+    sheet = from_frame(frame, None)
+    assert sheet.names == ["x", "x_2", "0"]
+    assert [game.path for game in sheet.games()] == ["a1-d4 d4-d2"]
 
 
 def test_the_column_of_paths_can_be_named():
     frame = pd.DataFrame({"before": ["a1-d4"], "After": ["a1-b2"]})
-    assert from_frame(frame, "after").path_index == 1
+    assert from_frame(frame, "after").path_columns == (1,)
     with pytest.raises(OptionError, match=r"'before' \(1\), 'After' \(2\)"):
         from_frame(frame, None)
     with pytest.raises(OptionError, match="no columns"):

@@ -21,6 +21,7 @@ import xlsxwriter
 
 from holdline_cli._sheets.cells import path_text
 from holdline_cli._sheets.readers import limits
+from holdline_cli._sheets.readers.choices import Choices
 from holdline_cli._sheets.reading import open_sheet
 from holdline_cli._sheets.writing import write_sheet
 from holdline_cli._support.errors import FileError, HoldlineError, OptionError
@@ -35,13 +36,12 @@ SEMICOLONS = "id;name;path\n007;Zoë;a1-d4 d4-d2\n008;Lee, Al;\n009;Bo;A1-D4, D4
 
 def load(source, column=None):
     """The names, the rows and the index of the paths, checked for what every sheet promises."""
-    with open_sheet(str(source), column, Listener()) as (sheet, path_index):
-        names, rows = [column.name for column in sheet.columns], list(sheet.rows)
-    assert {column.kind for column in sheet.columns} == {"input"}
+    with open_sheet(str(source), Choices(column), Listener()) as sheet:
+        names, rows = sheet.names, [tuple(game.cells) for game in sheet.games()]
     assert all(names) and len(set(names)) == len(names)
     assert all(len(row) == len(names) for row in rows)
     assert sheet.length == len(rows)
-    return names, rows, path_index
+    return names, rows, sheet.path_columns[0]
 
 
 def paths_of(loaded):
@@ -209,7 +209,7 @@ def test_headers_and_the_column_of_paths(read, content, names, paths):
         ("id,before,after\n1,a1-d4,a1-b2", r"'before' \(2\), 'after' \(3\).*--column"),
         ("Ann,a1-d4,a1-b2", r"'column_2' \(2\), 'column_3' \(3\)"),
         ("id,path,Path\n1,a1-d4,a1-b2", r"'path' \(2\), 'Path' \(3\)"),
-        ("Games, week 3\nA1-D4, D4-D2\n", "could be a title"),
+        ("Games, week 3\nA1-D4, D4-D2\n", "one path a line, or with .*--delimiter none"),
         ("game,score\n1,2", r"no paths.*'game' \(1\), 'score' \(2\)"),
     ],
 )
@@ -401,8 +401,8 @@ def test_text_is_read_in_constant_memory(tmp_path, row):
         (tmp_path / "games").write_text(row.format("note " * 400) * count)
         tracemalloc.start()
         try:
-            with open_sheet(str(tmp_path / "games"), None, Listener()) as (sheet, _):
-                assert sum(1 for _ in sheet.rows) == count
+            with open_sheet(str(tmp_path / "games"), Choices(), Listener()) as sheet:
+                assert sum(1 for _ in sheet.games()) == count
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

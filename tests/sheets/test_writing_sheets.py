@@ -19,9 +19,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from holdline_cli._sheets.readers.choices import Choices
+from holdline_cli._sheets.reading import open_sheet
 from holdline_cli._sheets.writers import xlsx
 from holdline_cli._sheets.writing import choose_format, write_sheet
 from holdline_cli._support.errors import FileError, OptionError
+from holdline_cli._support.listener import Listener
 from holdline_cli._support.sheet import FORMATS, Column, Sheet
 
 COLUMNS = [Column("path"), Column("moves_left", "integer")]
@@ -152,8 +155,8 @@ def test_a_workbook_is_ready_to_use(write):
 
 
 def test_workbook_cells_are_exact_and_never_run(write):
-    kept = [*FORMULAS[:5], *FORMULAS[6:], "<r>&</r>", "007", -5, 0.5, True, 10**15 - 1]
-    kept.append(datetime.datetime(2024, 1, 5, 9, 30))
+    kept = [*FORMULAS[:5], *FORMULAS[6:], "<r>&</r>", "007", -5, 0.1 + 0.2, True, 10**15 - 1]
+    kept += [datetime.datetime(2024, 1, 5, 9, 30), datetime.time(9, 30), datetime.timedelta(2, 60)]
     as_text = [10**15 + 1, Decimal("0.1234567890123456789"), datetime.date(1850, 1, 1), [1]]
     worksheet = openpyxl.load_workbook(write(users(kept + as_text, "=name"), "xlsx")).active
     assert [cell.value for cell in worksheet["A"]] == ["=name", *kept, *map(str, as_text)]
@@ -168,6 +171,16 @@ def test_rows_go_on_to_further_worksheets(write, monkeypatch, count, sizes):
     ]
     assert [(page[0], len(page) - 1) for page in pages] == [(("cell",), size) for size in sizes]
     assert [cell for page in pages for (cell,) in page[1:]] == list(range(count))
+
+
+def test_a_workbook_spells_out_what_xml_cannot_hold(write):
+    cells = [" x ", "a\x01\r\nb", "_x000D_", "\uffff", "<&>"]
+    file = write(
+        Sheet([Column("note", "input"), Column("path")], [(c, "a1-d4") for c in cells]), "xlsx"
+    )
+    with open_sheet(str(file), Choices(), Listener()) as sheet:
+        assert [game.cells[0] for game in sheet.games()] == cells
+    assert openpyxl.load_workbook(file, read_only=True).active.calculate_dimension() == "A1:B6"
 
 
 def test_a_cell_too_long_for_excel_is_refused(write):
@@ -248,9 +261,9 @@ def test_failures_of_standard_output(monkeypatch, format, failure, raised):
 
 def test_text_formats_import_nothing_heavy():
     code = (
-        "from holdline_cli._sheets.reading import open_sheet\n"
+        "from holdline_cli._sheets.reading import Choices, open_sheet\n"
         "for format in 'text', 'csv', 'tsv', 'json', 'jsonl': write_sheet(sheet, format, None)\n"
-        "with open_sheet('-', None, None) as found: list(found.sheet.rows)\n"
+        "with open_sheet('-', Choices(), None) as found: list(found.games())\n"
         "heavy = {'numpy', 'openpyxl', 'pandas', 'pyarrow', 'xlsxwriter'}\n"
         "print(heavy.intersection(sys.modules), file=sys.stderr)"
     )

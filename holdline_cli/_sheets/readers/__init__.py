@@ -1,1 +1,1 @@
-"""One reader for each format, and what they share: finding the header and the paths."""
+"""A reader for each format offers tables of cells, and `weighing` picks how to read them."""

@@ -1,95 +1,119 @@
 """Telling titles, the header and the first game apart, at the top of a grid of cells."""
 
+import re
 from collections.abc import Sequence
-from itertools import takewhile
+from enum import IntEnum
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
+from holdline_cli._game.remarks import is_move_like
 from holdline_cli._sheets.cells import cell_text, is_blank
-from holdline_cli._sheets.readers.finder import Finder
+from holdline_cli._sheets.readers.evidence import UNTIDY, evidence_of, holds_path
+from holdline_cli._sheets.readers.names import PATH, PATH_SYNONYMS, folded, numbered_series
+from holdline_cli._sheets.readers.table import cell_at
 from holdline_cli._support.sheet import Row
+
+_USUAL_NAMES = PATH_SYNONYMS | {
+    *(PATH, "name", "id", "player", "student", "class", "date", "move", "move_1", "played"),
+    *("opening", "note", "notes", "result", "winner", "size", "turn"),
+}
+_EXAMPLE = re.compile(r"\b(?:example|sample|format|like|e\.g)\b", re.IGNORECASE)
+_MOST_EXAMPLES = 3
+
+
+class Fit(IntEnum):
+    """How surely a row names the columns."""
+
+    NONE = 0
+    NARROW = 1  # `path` alone above wider rows, which may be a title
+    BY_SHAPE = 2
+    USUAL_NAMES = 3
+    PATH_SYNONYM = 4
+    PATH = 5
 
 
 class Top(NamedTuple):
-    header: Row | None
-    first_game: int  # The number of rows above the games.
+    length: int = 0  # the number of rows above the games
+    header: Row | None = None
+    fit: Fit = Fit.NONE
 
 
-def find_top(rows: Sequence[Row], finder: Finder) -> Top:
-    """Read the top of a sample without empty rows. In doubt a row is a game, so none is lost."""
-    above = list(takewhile(lambda row: not any(map(finder.holds_path, row)), rows))
-    games = rows[len(above) :]
-    index = _header_by_name(rows[: len(above) + 1], finder)
-    if index is None:
-        index = _header_by_shape(above, games, finder)
-    if index is not None:
-        return Top(rows[index], index + 1)
-    titles = takewhile(lambda row: _is_sure_title(row, games, finder), above)
-    return Top(None, len(list(titles)))
+def find_top(rows: Sequence[Row], column: int, wanted: str) -> Top:
+    """The top, if the paths are in this column. In doubt a row is a game, so that none is lost.
+
+    `wanted` is the name that settles it: `path`, or the one that the user gave.
+    """
+    games = [row for row in rows[:100] if evidence_of(cell_at(row, column)).worth]
+    widths = sorted(len(_filled(row)) for row in games or rows)
+    best, passed = Top(), list[Row]()
+    for index, row in enumerate(rows):
+        fit = _fit(row, column, widths[len(widths) // 2], wanted, is_first=not index)
+        if fit > best.fit and all(_is_example(above, row, fit) for above in passed):
+            below = islice(rows, index + 1, None)
+            if not passed or any(_has_moves(each, column) for each in below):
+                best = Top(index + 1, row, fit)
+        elif not fit and _has_moves(row, column):
+            passed.append(row)
+            if len(passed) > _MOST_EXAMPLES or (best.fit > Fit.BY_SHAPE and not _is_caption(row)):
+                break
+    if best.header:
+        return best
+    return Top(len(list(takewhile(lambda row: _is_sure_title(row, column), rows[:-1]))))
 
 
-def _header_by_name(rows: Sequence[Row], finder: Finder) -> int | None:
-    named = [
-        index
-        for index, row in enumerate(rows)
-        # A header can hold something like a path, such as Q1-Q2, but only above a game.
-        if any(map(finder.is_sure_name, row)) and not _is_game_named_path(rows, index, finder)
-    ]
-    # A title may be the one word "Path", too.
-    wide = [index for index in named if len(_filled(rows[index])) > 1]
-    return next(iter(wide or named), None)
-
-
-def _is_game_named_path(rows: Sequence[Row], index: int, finder: Finder) -> bool:
-    return index > 0 and any(map(finder.holds_path, rows[index]))
-
-
-def _header_by_shape(above: list[Row], games: Sequence[Row], finder: Finder) -> int | None:
-    path_index = _first_path_index(games, finder)
-    width = _usual_width(games or above)
-    headers = []
-    for index, row in enumerate(above):
-        cells = row if path_index is None else row[path_index : path_index + 1]
-        if any(map(finder.meant_as_path, cells)) and (games or width == 1):
-            break
-        if any(map(_is_label, cells)) and _spans_the_table(row, width, finder):
-            headers.append(index)
-    likely = [index for index in headers if any(map(finder.is_likely_name, above[index]))]
-    if likely:
-        return max(likely, key=lambda index: len(_filled(above[index])))
-    return next(iter(headers), None)
-
-
-def _spans_the_table(row: Row, width: int, finder: Finder) -> bool:
-    """Whether the row names columns, unlike a title, "Teacher:,Kim" or a numbered game."""
-    cells = _filled(row)
-    if width == 1:
-        return not _is_comment(row)
-    if any(map(finder.is_likely_name, cells)):
-        return len(cells) > 1 or is_blank(row[0])
-    labels = [cell for cell in cells if _is_label(cell)]
-    if is_blank(row[0]) and len(labels) == width - 1:
-        return True  # pandas and R leave the column of row numbers without a name.
+def _fit(row: Row, column: int, width: int, wanted: str, is_first: bool) -> Fit:
+    cells, own = _filled(row), cell_at(row, column)
+    names = {folded(cell) for cell in cells if isinstance(cell, str) and len(cell) < 1000}
+    is_wide = len(cells) > 1 or width == 1 or is_blank(row[0])
+    if wanted in names and (is_first or not any(map(_is_game, cells))):
+        return Fit.PATH if is_wide else Fit.NARROW
+    is_attempt = is_move_like(cell_text(own)) and not _EXAMPLE.search(cell_text(own))
+    if is_attempt or holds_path(own) or _is_comment(row):
+        return Fit.NONE
+    if not _is_label(own):
+        starts_series = any(series[0] == column for series in numbered_series(row).values())
+        return Fit.BY_SHAPE if starts_series else Fit.NONE
+    if any(map(_is_game, cells)):
+        return Fit.NONE
+    if is_wide and names & _USUAL_NAMES:
+        return Fit.PATH_SYNONYM if folded(own) in PATH_SYNONYMS else Fit.USUAL_NAMES
+    if any(map(holds_path, cells)):
+        return Fit.NONE
+    labels = sum(map(_is_label, cells))
+    if width == 1 or (is_blank(row[0]) and labels == width - 1):
+        return Fit.BY_SHAPE  # pandas and R leave the column of row numbers without a name
     is_caption = len(cells) == 2 and cell_text(cells[0]).rstrip().endswith(":")
-    return len(labels) > 1 and 2 * len(cells) > width and not is_caption
+    return Fit.BY_SHAPE if labels > 1 and 2 * len(cells) > width and not is_caption else Fit.NONE
 
 
-def _is_sure_title(row: Row, games: Sequence[Row], finder: Finder) -> bool:
+def _is_example(row: Row, header: Row, fit: Fit) -> bool:
+    """Whether a row with moves is a title above this header, and not a game above a bad row."""
+    if _is_caption(row) or len(_filled(row)) == 1 < len(_filled(header)):
+        return True
+    if not any(map(holds_path, row)):
+        return fit > Fit.BY_SHAPE
+    return sum(folded(cell) in _USUAL_NAMES for cell in header) > 1
+
+
+def _is_sure_title(row: Row, column: int) -> bool:
     """Whether a row above games with no header is a comment, or stops short of the paths."""
-    if any(map(finder.meant_as_path, row)):
-        return False
-    path_index = _first_path_index(games, finder) or 0
-    return _is_comment(row) or (len(row) == 1 and path_index > 0)
+    return _is_comment(row) or (len(row) == 1 and column > 0 and not _has_moves(row, column))
 
 
-def _first_path_index(games: Sequence[Row], finder: Finder) -> int | None:
-    if not games:
-        return None
-    return next(index for index, cell in enumerate(games[0]) if finder.holds_path(cell))
+def _has_moves(row: Row, column: int) -> bool:
+    return bool(evidence_of(cell_at(row, column)).worth) or is_move_like(
+        ",".join(map(cell_text, row[:50]))
+    )
 
 
-def _usual_width(rows: Sequence[Row]) -> int:
-    widths = sorted(len(_filled(row)) for row in rows)
-    return widths[len(widths) // 2]
+def _is_game(cell: Any) -> bool:
+    return evidence_of(cell).worth >= UNTIDY
+
+
+def _is_caption(row: Row) -> bool:
+    first = cell_text(_filled(row)[0])
+    is_marked = _EXAMPLE.search(first) or re.match(r"[^\d:]+:", first) or _is_comment(row)
+    return bool(is_marked) and not holds_path(first)
 
 
 def _filled(row: Row) -> list[Any]:
@@ -97,7 +121,9 @@ def _filled(row: Row) -> list[Any]:
 
 
 def _is_label(cell: Any) -> bool:
-    return isinstance(cell, str) and any(map(str.isalpha, cell))
+    """Words, and not a mistyped path in digits."""
+    is_text = isinstance(cell, str) and any(map(str.isalpha, cell))
+    return is_text and not evidence_of(cell).is_in_digits
 
 
 def _is_comment(row: Row) -> bool:

@@ -60,13 +60,13 @@ class InputFile(NamedTuple):
 
 
 @contextlib.contextmanager
-def open_input(source: str, will_be_replaced: bool) -> Iterator[InputFile]:
+def open_input(source: str, encoding: str | None, will_be_replaced: bool) -> Iterator[InputFile]:
     name = "standard input" if source == "-" else printable(source)
     with contextlib.ExitStack() as stack:
         with failing_to_read(name):
             stream = _standard_input() if source == "-" else stack.enter_context(_open(source))
             head = stream.read(_HEAD_BYTES)
-            kind = _kind_of(head, name)
+            kind = _kind_of(head, name, encoding)
             is_regular = source != "-" and stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
             if will_be_replaced or not is_regular:
                 copy = stack.enter_context(tempfile.TemporaryFile())
@@ -108,7 +108,7 @@ def _standard_input() -> BinaryIO:
     return sys.stdin.buffer
 
 
-def _kind_of(head: bytes, file_name: str) -> FileKind:
+def _kind_of(head: bytes, file_name: str, encoding: str | None) -> FileKind:
     """The kind of the file that starts with `head`, if it is one that can hold a sheet."""
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "zip"
@@ -118,7 +118,7 @@ def _kind_of(head: bytes, file_name: str) -> FileKind:
         if re.match(signature, head, re.DOTALL):
             raise FileError(f"{file_name} is {kind}: {advice}")
     text = head.decode(wide_encoding(head) or "latin-1", "replace")
-    if len(_CONTROL_CHARACTERS.findall(text)) > max(len(text) // 20, 8):
+    if not encoding and len(_CONTROL_CHARACTERS.findall(text)) > max(len(text) // 20, 8):
         raise FileError(f"{file_name} is damaged, or is not text, xlsx or Parquet: {SAVE_AS}")
     return "text"
 

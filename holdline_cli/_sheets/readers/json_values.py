@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, TextIO
 
 from holdline_cli._sheets.readers import limits
-from holdline_cli._sheets.readers.finder import unique_names
+from holdline_cli._sheets.readers.names import unique_names
 from holdline_cli._support.errors import FileError
 
 _CHUNK_CHARACTERS = 1 << 16
@@ -63,7 +63,7 @@ def decode(text: str, start: int, file_name: str) -> tuple[Any, int]:
 def _check_inside(value: Any, file_name: str) -> None:
     level = [value]
     for _ in range(limits.DEEPEST_NESTING + 1):
-        limits.check_cells(level, file_name)
+        limits.checked_size([item for item in level if isinstance(item, str)], file_name)
         containers = [item for item in level if isinstance(item, list | dict)]
         if not containers:
             return

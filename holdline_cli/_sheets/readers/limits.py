@@ -10,10 +10,17 @@ DEEPEST_NESTING = 100
 LARGEST_WORKBOOK = 1_000_000_000  # bytes, unpacked
 
 
-def check_cells(row: Row, file_name: str) -> None:
+def checked_size(row: Row, file_name: str) -> int:
+    """About how many characters the row has."""
+    size = len(row)
     for cell in row:
-        if isinstance(cell, str | bytes) and len(cell) > LONGEST_CELL:
-            raise long_cell(file_name)
+        if isinstance(cell, str | bytes):
+            size += len(cell)
+            if len(cell) > LONGEST_CELL:
+                raise long_cell(file_name)
+        elif isinstance(cell, list | dict):
+            size += len(repr(cell))
+    return size
 
 
 def check_width(columns: int, file_name: str) -> None:

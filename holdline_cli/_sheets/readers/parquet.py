@@ -7,22 +7,21 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from holdline_cli._sheets.readers.finder import Finder
-from holdline_cli._sheets.readers.grid import InputSheet, from_records
 from holdline_cli._sheets.readers.input_file import InputFile, empty_file
+from holdline_cli._sheets.readers.table import Table
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import printable
 
-_BATCH_ROWS = 1000
+_BATCH_ROWS = 100  # few, as a small file may hold one huge cell many times
 
 
-def read_parquet(source: InputFile, finder: Finder) -> InputSheet:
+def parquet_table(source: InputFile) -> Table:
     with _opened(source) as file:
         names = file.schema_arrow.names
     if not names:
         raise empty_file(source.name)
-    return from_records(names, lambda: _rows(source), finder)
+    return Table.of(source.name, lambda: _rows(source), names)
 
 
 @contextlib.contextmanager

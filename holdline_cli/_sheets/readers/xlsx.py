@@ -1,65 +1,80 @@
 """Reading xlsx: finding the worksheets that hold paths."""
 
-import contextlib
 from collections.abc import Iterator
 from operator import itemgetter
+from typing import IO
 
-from holdline_cli._sheets.cells import is_blank
-from holdline_cli._sheets.readers.finder import Finder, sample
-from holdline_cli._sheets.readers.grid import InputSheet, from_grid, input_sheet
+from holdline_cli._sheets.readers.choices import Choices
+from holdline_cli._sheets.readers.evidence import holds_path
 from holdline_cli._sheets.readers.input_file import InputFile, empty_file
-from holdline_cli._sheets.readers.path_column import NoPathColumnError
-from holdline_cli._sheets.readers.workbook import beyond_values, worksheets
-from holdline_cli._sheets.spool import Spool, spooled
-from holdline_cli._support.errors import FileError, OptionError
-from holdline_cli._support.listener import Listener
-from holdline_cli._support.sheet import Row
+from holdline_cli._sheets.readers.names import unique_names
+from holdline_cli._sheets.readers.table import Game, InputSheet, Table, sample
+from holdline_cli._sheets.readers.weighing import NoPathColumnError, choose, would_lose
+from holdline_cli._sheets.readers.workbook import open_workbook
+from holdline_cli._sheets.spool import Spool
+from holdline_cli._support.errors import FileError
+from holdline_cli._support.sheet import batches
 from holdline_cli._support.text import quoted
 
 
 def read_xlsx(
-    source: InputFile, finder: Finder, stack: contextlib.ExitStack, listener: Listener
-) -> InputSheet:
-    """The games in a workbook. Its XML is parsed once, into files that `stack` closes."""
-    found: dict[str, InputSheet] = {}
-    refusals, titles, with_paths = [], [], set()
-    for title, rows in worksheets(source):
-        spool = stack.enter_context(spooled(row for row in rows if not all(map(is_blank, row))))
-        if next(spool.rows(), None) is None:
-            continue
-        titles.append(title)
-        if _has_paths(spool, finder):
-            with_paths.add(title)
-        place = f"worksheet {quoted(title)} of {source.name}"
+    source: InputFile, choices: Choices, scratch: IO[bytes]
+) -> tuple[InputSheet, list[str]]:
+    """The games in a workbook, and what to say of them. Its XML is parsed once, into `scratch`."""
+    tables, hidden = _tables(source, choices, scratch)
+    with_paths = {title for title, table in tables.items() if _has_paths(table)}
+    found, messages, refusals = {}, {}, []
+    for title, table in tables.items():
         try:
-            found[title] = from_grid(spool.rows, finder._replace(file_name=place))
+            verdict = choose([table], choices)
         except NoPathColumnError as refusal:
             refusals.append((title not in with_paths, refusal))
+        else:
+            found[title], messages[title] = verdict.sheet(), verdict.messages
+    if hidden and not with_paths and not found:
+        raise FileError(
+            f"{source.name} shows no paths: to answer its hidden {_listed(hidden)}, unhide that"
+        )
     if not found:
         raise min(refusals, key=itemgetter(0))[1] if refusals else empty_file(source.name)
     # A worksheet whose paths are all mistyped still counts, if it is laid out like the others.
     layouts = [_layout(found[title]) for title in with_paths & set(found) or found]
     chosen = {title: sheet for title, sheet in found.items() if _layout(sheet) in layouts}
-    left_out = [title for title in titles if title not in chosen]
-    if finder.will_be_replaced:
-        _check_nothing_is_lost(source, left_out)
+    left_out = [title for title in tables if title not in chosen]
+    if choices.replaced_by and (left_out or hidden):
+        raise would_lose(source.name, _listed(left_out + hidden))
+    said = list(dict.fromkeys(message for title in chosen for message in messages[title]))
     if left_out:
-        listener.say(
+        said.append(
             f"Found no column of paths in {_listed(left_out)} of {source.name}, so left that out."
         )
-    return _joined(chosen, source.name)
+    if hidden:
+        said.append(f"Left out the hidden {_listed(hidden)} of {source.name}.")
+    return _joined(chosen, source.name), said
 
 
-def _has_paths(spool: Spool, finder: Finder) -> bool:
-    return any(finder.holds_path(cell) for row in sample(spool.rows()) for cell in row)
+def _tables(
+    source: InputFile, choices: Choices, scratch: IO[bytes]
+) -> tuple[dict[str, Table], list[str]]:
+    """The worksheets that show something, and the titles of those that hide something."""
+    tables, hidden = {}, []
+    with open_workbook(source) as workbook:
+        if choices.replaced_by and (lost := workbook.beyond_values()):
+            raise would_lose(source.name, lost)
+        for title, is_hidden, rows in workbook.worksheets():
+            if is_hidden:
+                hidden += [title] * (next(rows, None) is not None)
+                continue
+            table = Table(
+                f"worksheet {quoted(title)} of {source.name}", Spool(scratch, batches(rows)).rows
+            )
+            if next(table.rows(), None):
+                tables[title] = table
+    return tables, hidden
 
 
-def _check_nothing_is_lost(source: InputFile, left_out: list[str]) -> None:
-    if lost := _listed(left_out) if left_out else beyond_values(source):
-        raise OptionError(
-            f"writing the answers over {source.name} would lose its {lost}: "
-            "name another file with -o"
-        )
+def _has_paths(table: Table) -> bool:
+    return any(holds_path(cell) for _, row in sample(table.rows()) for cell in row)
 
 
 def _listed(titles: list[str]) -> str:
@@ -77,24 +92,27 @@ def _joined(found: dict[str, InputSheet], file_name: str) -> InputSheet:
             "save each as a file of its own"
         )
 
-    def rows() -> Iterator[Row]:
+    def games() -> Iterator[Game]:
         for title, each in found.items():
             places = dict(zip(_by_name(first), _by_name(each), strict=True))
             order = [places[index] for index in range(len(places))]
-            yield from ((*(row[index] for index in order), title) for row in each.sheet.rows)
+            for cells, path, problem in each.games():
+                yield Game([*(cells[index] for index in order), title], path, problem)
 
-    names = [column.name for column in first.sheet.columns]
-    length = sum(sheet.length or 0 for sheet, _ in found.values())
-    return input_sheet([*names, "worksheet"], rows(), length, first.path_index)
+    return first._replace(
+        names=unique_names([*first.names, "worksheet"]),
+        games=games,
+        length=sum(sheet.length for sheet in found.values()),
+        longest_row=max(sheet.longest_row for sheet in found.values()),
+        has_worksheets=True,
+    )
 
 
-def _by_name(found: InputSheet) -> list[int]:
+def _by_name(sheet: InputSheet) -> list[int]:
     """The indexes of the columns, in the order of their names."""
-    columns = found.sheet.columns
-    return sorted(range(len(columns)), key=lambda index: columns[index].name.casefold())
+    return sorted(range(len(sheet.names)), key=lambda index: sheet.names[index].casefold())
 
 
-def _layout(found: InputSheet) -> list[tuple[str, bool]]:
+def _layout(sheet: InputSheet) -> list[tuple[str, bool]]:
     """Each column's name and whether it holds the paths, whatever the order of the columns."""
-    columns = found.sheet.columns
-    return [(columns[i].name.casefold(), i == found.path_index) for i in _by_name(found)]
+    return [(sheet.names[i].casefold(), i in sheet.path_columns) for i in _by_name(sheet)]

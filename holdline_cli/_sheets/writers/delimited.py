@@ -7,25 +7,28 @@ Python 3.13 the module leaves a carriage return unquoted when lines end in a lin
 import codecs
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any, BinaryIO
 
 from holdline_cli._sheets.cells import cell_text
-from holdline_cli._support.sheet import Column, Sheet, batches
+from holdline_cli._support.sheet import Column, Dialect, Sheet
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_NEGATIVE_NUMBER = re.compile(r"-[.,]?[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+)?")
+_NEGATIVE_NUMBER = r"-[.,]?[0-9]++(?:[.,][0-9]+)*+(?:[eE][-+]?[0-9]+)?"
+_FORMULA = re.compile(rf"(?!{_NEGATIVE_NUMBER}\Z)[-=+@\t\r]")
 _MOST_HELD_IN_MEMORY = 1 << 20
 
 
-def write_delimited(sheet: Sheet, stream: BinaryIO, delimiter: str, *, for_excel: bool) -> None:
-    chunks = (text.encode("utf-8", "backslashreplace") for text in _texts(sheet, delimiter))
-    stream.writelines(_marked_unless_ascii(chunks) if for_excel else chunks)
+def write_delimited(sheet: Sheet, stream: BinaryIO, dialect: Dialect, *, for_excel: bool) -> None:
+    texts = _texts(sheet, dialect.delimiter or ",")
+    chunks = codecs.iterencode(texts, dialect.encoding, "backslashreplace")
+    is_marked = for_excel and dialect.encoding == "utf-8"
+    stream.writelines(_marked_unless_ascii(iter(chunks)) if is_marked else chunks)
 
 
 def _texts(sheet: Sheet, delimiter: str) -> Iterator[str]:
     yield _lines([[_defused(column.name)] for column in sheet.columns], delimiter)
-    for batch in batches(sheet.rows):
+    for batch in sheet.batches():
         columns = zip(sheet.columns, zip(*batch, strict=True), strict=True)
         yield _lines([_column_texts(column, cells) for column, cells in columns], delimiter)
 
@@ -38,9 +41,17 @@ def _column_texts(column: Column, cells: Sequence[Any]) -> list[str]:
 
 def _defused(text: str) -> str:
     """The text behind an apostrophe, if a spreadsheet would run it as a formula."""
-    if text.startswith(_FORMULA_STARTS) and not _NEGATIVE_NUMBER.fullmatch(text):
-        return f"'{text}"
-    return text
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+@cache
+def _inner_formula(delimiter: str) -> re.Pattern[str]:
+    """A spreadsheet that splits at another delimiter heeds no quotes, and starts cells here."""
+    start = "[{}]".format(",;\t\r\n".replace(delimiter, ""))
+    number = rf"{_NEGATIVE_NUMBER}[\]}}]*(?:{start}|\Z)"
+    # One apostrophe will do for a cell with a leading tab, as its closing quote spoils the rest.
+    is_defused = r"""(?<=\A'[\t\r])[^,;"\t\r\n]*\Z"""
+    return re.compile(rf'{start}(?="*(?!{number})[-=+@])(?!{is_defused})')
 
 
 def _lines(columns: list[list[str]], delimiter: str) -> str:
@@ -52,13 +63,19 @@ def _lines(columns: list[list[str]], delimiter: str) -> str:
 
 
 def _fields(texts: list[str], delimiter: str) -> list[str]:
-    if not _needs_quotes("".join(texts), delimiter):
+    whole, inner_formula = "\0".join(texts), _inner_formula(delimiter)
+    if inner_formula.search(whole):
+        defused = (inner_formula.subn(r"\g<0>'", text) for text in texts)
+        return [
+            _in_quotes(t) if found or _needs_quotes(t, delimiter) else t for t, found in defused
+        ]
+    if not _needs_quotes(whole, delimiter):
         return texts
     return [_in_quotes(text) if _needs_quotes(text, delimiter) else text for text in texts]
 
 
 def _needs_quotes(text: str, delimiter: str) -> bool:
-    return delimiter in text or '"' in text or "\n" in text or "\r" in text
+    return delimiter in text or '"' in text or "\n" in text or "\r" in text or "\t" in text
 
 
 def _in_quotes(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from holdline_cli._sheets.cells import json_text
-from holdline_cli._support.sheet import Row, Sheet, batches
+from holdline_cli._support.sheet import Row, Sheet
 
 # JSON allows these in a string, but some readers of lines split at them.
 _UNICODE_LINE_ENDS = "\x85\u2028\u2029"
@@ -25,7 +25,7 @@ def write_json_lines(sheet: Sheet, stream: BinaryIO) -> None:
 
 def _object_batches(sheet: Sheet) -> Iterator[list[str]]:
     keys = [f"{json_text(column.name)}: " for column in sheet.columns]
-    for batch in batches(sheet.rows):
+    for batch in sheet.batches():
         yield [_object(keys, row) for row in batch]
 
 

@@ -1,6 +1,7 @@
 """Writing rows as Parquet."""
 
 import contextlib
+import tempfile
 from collections.abc import Iterable
 from typing import Any, BinaryIO
 
@@ -8,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from holdline_cli._sheets.cells import encodable
-from holdline_cli._sheets.spool import spooled
+from holdline_cli._sheets.spool import Spool
 from holdline_cli._sheets.writers.parquet_types import TypeSurvey, to_array
-from holdline_cli._support.sheet import Row, Sheet, batches
+from holdline_cli._support.sheet import Row, Sheet
 
 _FIXED_TYPES = {"text": pa.string(), "integer": pa.int64()}
 _ROW_GROUP_BYTES = 16 << 20
@@ -23,10 +24,11 @@ def write_parquet(sheet: Sheet, stream: BinaryIO) -> None:
         if column.kind not in _FIXED_TYPES
     }
     if not surveys:
-        _write(stream, _schema(sheet, surveys), batches(sheet.rows))
+        _write(stream, _schema(sheet, surveys), sheet.batches())
         return
     # A file states its types first, and the very last row can change them.
-    with spooled(sheet.rows) as spool:
+    with tempfile.TemporaryFile() as file:
+        spool = Spool(file, sheet.batches())
         for step in (TypeSurvey.propose, TypeSurvey.confirm):
             for batch in spool.batches():
                 for index, survey in surveys.items():

@@ -1,15 +1,20 @@
-"""Writing an Excel workbook: a frozen header with filters, on as many sheets as the rows need."""
+"""Writing an Excel workbook: a frozen header with filters, on as many sheets as the rows need.
 
-import contextlib
+XlsxWriter makes the workbook with its worksheets empty, and the rows are then set into its XML.
+Passing each cell through the library takes several times as long as finding the answers.
+"""
+
+import io
+import re
 import shutil
 import tempfile
+import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO, NamedTuple
 
 from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.utility import xl_col_to_name
 
 from holdline_cli._sheets.cells import cell_text
 from holdline_cli._sheets.writers.text import width_of
@@ -21,9 +26,19 @@ from holdline_cli._support.text import quoted
 ROWS_PER_WORKSHEET = 1_048_576 - 1  # Excel's limit, less the header.
 
 _MOST_COLUMNS = 16_384
-_ROWS_MEASURED = 1000
 _WIDEST_COLUMN = 80
 _ROOM_FOR_FILTER_BUTTON = 4
+_CHUNK_BYTES = 1 << 20
+_QUICK_COMPRESSION = 3
+_LARGEST_PLAIN_PART = 10**9  # past 2 GB a part needs the zip64 extension, which some readers lack
+
+
+class _Page(NamedTuple):
+    """The XML of a worksheet's rows, as a stretch of a scratch file."""
+
+    start: int
+    stop: int
+    last_cell: str
 
 
 def write_xlsx(sheet: Sheet, stream: BinaryIO) -> None:
@@ -31,33 +46,23 @@ def write_xlsx(sheet: Sheet, stream: BinaryIO) -> None:
     if len(names) > _MOST_COLUMNS:
         raise FileError(f"Excel holds at most {_MOST_COLUMNS:,} columns: write CSV or Parquet")
     rows = iter(sheet.rows)
-    first_rows = list(islice(rows, _ROWS_MEASURED))
+    first_rows = list(islice(rows, sheet.rows_at_once))
     widths = [_width(cells) for cells in zip(names, *first_rows, strict=True)]
-    with _workbook(stream) as workbook:
-        cells = CellWriter(workbook)
-        for number, page in enumerate(_pages(chain(first_rows, rows)), start=1):
-            worksheet = workbook.add_worksheet("Results" if number == 1 else f"Results {number}")
-            for index, width in enumerate(widths):
-                worksheet.set_column(index, index, width)
-            _fill(worksheet, cells, names, page)
-
-
-@contextlib.contextmanager
-def _workbook(stream: BinaryIO) -> Iterator[Any]:
-    """A workbook that keeps its rows on disk, and reaches the stream only once it is whole."""
-    with tempfile.TemporaryDirectory(prefix="holdline-") as folder:
-        file = Path(folder, "results.xlsx")
-        workbook = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        try:
-            yield workbook
-            workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from None  # The OSError that it wraps.
-        finally:
-            for worksheet in workbook.worksheets():
-                worksheet.row_data_fh.close()
-        with file.open("rb") as packed:
-            shutil.copyfileobj(packed, stream)
+    workbook = Workbook(empty := io.BytesIO(), {"in_memory": True})
+    cells, pages = CellWriter(workbook), {}
+    with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as packed:
+        for number, page_rows in enumerate(_pages(chain(first_rows, rows)), start=1):
+            page = _write_rows(scratch, cells, names, page_rows)
+            pages[f"xl/worksheets/sheet{number}.xml"] = page
+            _lay_out(
+                workbook.add_worksheet("Results" if number == 1 else f"Results {number}"),
+                widths,
+                page,
+            )
+        workbook.close()
+        _pack(empty, pages, scratch, packed)
+        packed.seek(0)  # the workbook reaches the stream only once it is whole
+        shutil.copyfileobj(packed, stream)
 
 
 def _pages(rows: Iterator[Row]) -> Iterator[Iterable[Row]]:
@@ -67,21 +72,53 @@ def _pages(rows: Iterator[Row]) -> Iterator[Iterable[Row]]:
         yield chain([first], islice(rows, ROWS_PER_WORKSHEET - 1))
 
 
-def _fill(worksheet: Any, cells: CellWriter, names: list[str], rows: Iterable[Row]) -> None:
-    row_index = index = 0
-    try:
-        for index, name in enumerate(names):
-            cells.write_heading(worksheet, index, name)
-        for row_index, row in enumerate(rows, start=1):
-            for index, cell in enumerate(row):
-                cells.write(worksheet, row_index, index, cell)
-    except CellTooLongError as error:
-        raise FileError(
-            f"row {row_index + 1:,} of column {quoted(names[index])} {error}: "
-            "write CSV, JSON or Parquet instead"
-        ) from None
+def _write_rows(file: IO[bytes], cells: CellWriter, names: list[str], rows: Iterable[Row]) -> _Page:
+    start, number = file.tell(), 0
+    openings = [f'<c r="{xl_col_to_name(index)}' for index in range(len(names))]
+    for number, row in enumerate(chain([names], rows), start=1):
+        label = f'{number}"'
+        try:
+            rests = list(map(cells.heading if number == 1 else cells.xml, row))
+        except CellTooLongError as error:
+            name = names[max(range(len(row)), key=lambda index: len(cell_text(row[index])))]
+            raise FileError(
+                f"row {number:,} of column {quoted(name)} {error}: "
+                "write CSV, JSON or Parquet instead"
+            ) from None
+        xml = "".join(
+            [f"{c}{label}{rest}" for c, rest in zip(openings, rests, strict=True) if rest]
+        )
+        file.write(f'<row r="{label}>{xml}</row>'.encode())
+    return _Page(start, file.tell(), f"{xl_col_to_name(len(names) - 1)}{number}")
+
+
+def _lay_out(worksheet: Any, widths: list[int], page: _Page) -> None:
+    for index, width in enumerate(widths):
+        worksheet.set_column(index, index, width)
     worksheet.freeze_panes(1, 0)
-    worksheet.autofilter(0, 0, row_index, len(names) - 1)
+    worksheet.autofilter(f"A1:{page.last_cell}")
+
+
+def _pack(empty: IO[bytes], pages: dict[str, _Page], scratch: IO[bytes], packed: IO[bytes]) -> None:
+    with (
+        zipfile.ZipFile(empty) as parts,
+        zipfile.ZipFile(
+            packed, "w", zipfile.ZIP_DEFLATED, compresslevel=_QUICK_COMPRESSION
+        ) as full,
+    ):
+        for name in parts.namelist():
+            if not (page := pages.get(name)):
+                full.writestr(name, parts.read(name))
+                continue
+            before, after = parts.read(name).decode().split("<sheetData/>")
+            before = re.sub('(?<=<dimension ref=")[^"]*', f"A1:{page.last_cell}", before)
+            with full.open(
+                name, "w", force_zip64=page.stop - page.start > _LARGEST_PLAIN_PART
+            ) as part:
+                part.write(f"{before}<sheetData>".encode())
+                for place in range(scratch.seek(page.start), page.stop, _CHUNK_BYTES):
+                    part.write(scratch.read(min(_CHUNK_BYTES, page.stop - place)))
+                part.write(f"</sheetData>{after}".encode())
 
 
 def _width(cells: Row) -> int:

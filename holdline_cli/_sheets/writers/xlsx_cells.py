@@ -1,7 +1,10 @@
 """One cell of a workbook: a number or a date where Excel can hold it exactly, else text."""
 
 import datetime
+import html
+import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from holdline_cli._sheets.cells import cell_text, encodable, is_missing
@@ -11,6 +14,10 @@ _MOST_DIGITS = 15
 _MOST_EXPONENT = 307
 # Excel counts days from 1900, which it takes for a leap year.
 _FIRST_SAFE_DAY = datetime.date(1900, 3, 1).toordinal()
+_DAY_ZERO = datetime.datetime(1899, 12, 30)
+_SHORT_TEXT = 200
+# Excel's own escape spells these, and the underscore of text that looks like one.
+_NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -24,48 +31,58 @@ class CellTooLongError(Exception):
 
 
 class CellWriter:
-    """Writes each cell by its type, so that no text is ever taken for a formula or a link."""
+    """Gives the XML of a cell from after its place. No text is ever a formula or a link."""
 
     def __init__(self, workbook: Any) -> None:
-        self._heading = workbook.add_format({"bold": True, "bottom": 1})
-        # Without this, twelve digits show as 1.23E+11.
-        self._whole_number = workbook.add_format({"num_format": "0"})
-        self._times = {
-            kind: workbook.add_format({"num_format": pattern})
-            for kind, pattern in _TIME_FORMATS.items()
-        }
+        def style(**look: Any) -> str:
+            return f' s="{workbook.add_format(look)._get_xf_index()}"'
 
-    def write_heading(self, worksheet: Any, column: int, name: str) -> None:
-        _write_text(worksheet, 0, column, name, self._heading)
+        self._heading = style(bold=True, bottom=1)
+        self._whole_number = style(num_format="0")  # or else twelve digits show as 1.23E+11
+        self._times = {kind: style(num_format=code) for kind, code in _TIME_FORMATS.items()}
 
-    def write(self, worksheet: Any, row: int, column: int, cell: Any) -> None:
+    def heading(self, name: str) -> str:
+        return self._heading + _text_xml(name)
+
+    def xml(self, cell: Any) -> str:
+        """Nothing for an empty cell."""
         if isinstance(cell, str):
-            _write_text(worksheet, row, column, cell)
-        elif isinstance(cell, bool):
-            worksheet.write_boolean(row, column, cell)
-        elif isinstance(cell, int) and abs(cell) < 10**_MOST_DIGITS:
-            worksheet.write_number(row, column, cell, self._whole_number)
-        elif _is_exact_fraction(cell):
-            worksheet.write_number(row, column, float(cell))
-        elif _is_exact_time(cell):
+            return cell and (_short_text_xml(cell) if len(cell) < _SHORT_TEXT else _text_xml(cell))
+        if is_missing(cell):
+            return ""
+        if isinstance(cell, bool):
+            return f' t="b"><v>{cell:d}</v></c>'
+        if isinstance(cell, int) and abs(cell) < 10**_MOST_DIGITS:
+            return f"{self._whole_number}><v>{cell}</v></c>"
+        if _is_exact_fraction(cell):
+            return f"><v>{float(cell)!r}</v></c>"
+        if _is_exact_time(cell):
             style = next(style for kind, style in self._times.items() if isinstance(cell, kind))
-            worksheet.write_datetime(row, column, cell, style)
-        elif not is_missing(cell):
-            _write_text(worksheet, row, column, cell_text(cell))
+            return f"{style}><v>{_days(cell)!r}</v></c>"
+        return _text_xml(cell_text(cell))
 
 
-def _write_text(worksheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+def _text_xml(text: str) -> str:
     text = encodable(text)
     length = len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
     if length > _LONGEST_TEXT:
         raise CellTooLongError(
             f"has {length:,} characters, and a cell in Excel holds {_LONGEST_TEXT:,}"
         )
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take this for its own markup, unless it comes in pieces.
-        worksheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
-    elif text:
-        worksheet.write_string(row, column, text, *style)
+    text = _NOT_IN_XML.sub(lambda char: f"_x{ord(char[0]):04X}_", html.escape(text, quote=False))
+    spacing = ' xml:space="preserve"' if text != text.strip() else ""
+    return f' t="inlineStr"><is><t{spacing}>{text}</t></is></c>'
+
+
+_short_text_xml = lru_cache(maxsize=1 << 12)(_text_xml)  # most of the answers' words recur
+
+
+def _days(cell: datetime.date | datetime.time | datetime.timedelta) -> float:
+    if isinstance(cell, datetime.time):
+        cell = datetime.datetime.combine(_DAY_ZERO, cell)
+    if isinstance(cell, datetime.date):
+        cell = cell - (_DAY_ZERO if isinstance(cell, datetime.datetime) else _DAY_ZERO.date())
+    return cell / datetime.timedelta(days=1)
 
 
 def _is_exact_fraction(cell: Any) -> bool:

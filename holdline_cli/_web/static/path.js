@@ -5,7 +5,7 @@ import { savePicture } from "./saving.js";
 import { Setback, boardFor, queryFor } from "./server.js";
 import { headline, sentence } from "./words.js";
 
-const NUMBER_PAIR = /\d\s*,\s*-?\d/;
+const NUMBER_PAIR = /\d\s*,\s*-?\d|\b\d ?\d/;
 
 /** @param {import("./game.js").Game} game */
 export function pathPanel(game) {

@@ -1,0 +1,95 @@
+"""How much a cell looks like a game. Ways to read a file are weighed by the sum of this."""
+
+import contextlib
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from holdline_cli._game.notation import DOT_NAME, LONGEST_SIDE, Move
+from holdline_cli._game.parsing import LONGEST_PATH, is_in_digits, parse_path
+from holdline_cli._game.position import Position
+from holdline_cli._game.remarks import LINKING_WORD, is_move_like
+from holdline_cli._game.variant import Variant
+from holdline_cli._sheets.cells import path_text
+from holdline_cli._support.errors import IllegalMoveError, UnreadablePathError
+
+LEGAL = 1.0
+UNTIDY = 0.9  # with a remark, or put together from pieces
+ILLEGAL = 0.2
+IN_DIGITS = 0.1  # legal, but so are some dates and scores
+MISTYPED = 0.01
+
+# What is legal on any board is legal on the largest, so a file's layout owes nothing to --size.
+ANY_BOARD = Position.start(Variant(LONGEST_SIDE, LONGEST_SIDE))
+
+_DOT = re.compile(rf"{DOT_NAME}|[(\[]", re.IGNORECASE)
+_COULD_BE_MOVES = re.compile(r"[a-z][0-9-]|[0-9]\D+[0-9]", re.IGNORECASE)
+# Three digits with no more than slips among them, and not those of a time, a decimal or a year.
+_DIGIT_PAIRS = re.compile(
+    r"(?!\S*\d(?:\d\d|[:.]\d))(?:\d\. ?)?(?:[-,;/ ]{0,3}(?:[a-z][-,; ]{0,2})?\d){3}"
+)
+_STARTS_WITH_WORD = re.compile(rf"\W*(?!{LINKING_WORD})[^\W\d_]{{3}}", re.IGNORECASE)
+
+
+class Evidence(NamedTuple):
+    worth: float = 0
+    moves: tuple[Move, ...] = ()  # if they are legal
+    is_in_digits: bool = False
+
+
+_NONE = Evidence()
+
+
+def evidence_of(cell: Any) -> Evidence:
+    text = path_text(cell)[: LONGEST_PATH + 1]
+    return _weighed(text) if _COULD_BE_MOVES.search(text) else _NONE
+
+
+def holds_path(cell: Any) -> bool:
+    """Whether the cell reads as moves, legal or not."""
+    return evidence_of(cell).worth > MISTYPED
+
+
+def could_join(cell: Any, path: Any) -> bool:
+    """Whether the cell could be more of this path. Beside names, digits are a date or a score."""
+    worth, _, has_only_digits = evidence_of(cell)
+    return worth > 0 and (not has_only_digits or is_in_digits(path_text(path)))
+
+
+def is_attempt(cell: Any) -> bool:
+    """Whether the cell was meant as moves, unlike a note that mentions one."""
+    worth = evidence_of(cell).worth
+    return worth > MISTYPED or (worth > 0 and not _STARTS_WITH_WORD.match(path_text(cell)))
+
+
+def only_move(cell: Any) -> Move | None:
+    """The move, if the cell holds just one."""
+    text = path_text(cell)
+    with contextlib.suppress(UnreadablePathError):
+        for form in (text, f"1. {text}"):  # a number makes one move of all the dots of a line
+            if len(moves := parse_path(form).moves) == 1:
+                return moves[0]
+    return None
+
+
+@lru_cache(maxsize=2048)
+def _weighed(text: str) -> Evidence:
+    try:
+        typed = parse_path(text)
+        moves = ANY_BOARD.play(typed).moves
+    except UnreadablePathError:
+        return _mistyped(text)
+    except IllegalMoveError:
+        is_on_a_board = _DOT.match(text) if text.isalnum() else _DOT.search(text)  # unlike R2D2
+        return Evidence(ILLEGAL) if is_on_a_board else _mistyped(text)
+    if not moves:
+        return _NONE
+    is_untidy = typed.doubt or text[0] in ",;|" or text[-1] in ",;|"
+    worth = IN_DIGITS if is_in_digits(text) else LEGAL
+    return Evidence(worth * UNTIDY if is_untidy else worth, moves, worth == IN_DIGITS)
+
+
+def _mistyped(text: str) -> Evidence:
+    if is_move_like(text):
+        return Evidence(MISTYPED)
+    return Evidence(MISTYPED, is_in_digits=True) if _DIGIT_PAIRS.match(text) else _NONE

@@ -1,0 +1,314 @@
+"""Files that invite a wrong reading get the right rows, or a message that names the way out."""
+
+import io
+import json
+import re
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+from running import CASES, error, rows, run
+
+from holdline_cli import Game, OptionError
+
+INPUTS = CASES / "inputs"
+EXPECTED = json.loads((INPUTS / "expected.json").read_text("utf-8"))
+# Without an option, these cannot be told from files that mean something else.
+REFUSED = {"shift_jis.csv": 1, "cp1250.csv": 1, "move-per-row.csv": 2}
+PATHS = ["a1-d4 d4-d2", "a1-b1 b1-d1"]
+
+
+def answers(content, *options, status=0):
+    return rows("outcome", "--input", "-", *options, input=content, status=status)
+
+
+def paths_in(content, *options, status=0):
+    found = answers(content, *options, status=status)
+    return [None if answer["error"] else answer["path"] for answer in found]
+
+
+def messages(content, *options, status=0):
+    return run("outcome", "--input", "-", *options, input=content, status=status).stderr
+
+
+@pytest.mark.parametrize("case", EXPECTED, ids=lambda case: " ".join(case["options"][1:]))
+def test_the_sample_files(case, monkeypatch):
+    monkeypatch.chdir(INPUTS)
+    if status := REFUSED.get(case["options"][-1]):
+        assert re.search(case["or_message"], error("outcome", *case["options"], status=status))
+    else:
+        found = rows("outcome", *case["options"])
+        assert [{name: str(row[name]) for name in case["rows"][0]} for row in found] == case["rows"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        *[("shift_jis", "表ソ"), ("gbk", "张伟"), ("euc_kr", "민준")],
+        *[("cp1250", "Michał"), ("cp1251", "Иван"), ("mac_roman", "René"), ("mac_roman", "Zoë")],
+    ],
+)
+def test_another_encoding_is_asked_for(encoding, name):
+    content = f"name,path\n{name},a1-d4\n".encode(encoding)
+    assert "--encoding" in messages(content, status=1)
+    assert answers(content, "--encoding", encoding.upper())[0]["name"] == name
+
+
+@pytest.mark.parametrize("name", ["Conceição", "„Größe“ 4×4", "d’Aragó – 5 €", "¿Qué? 25°C, 3 m²"])
+def test_western_text_is_read_with_a_message(name):
+    content = f"name;path\n{name};a1-d4\n".encode("cp1252")
+    assert answers(content)[0]["name"] == name
+    assert "--encoding" in messages(content)
+
+
+def test_a_byte_order_mark_outranks_the_option():
+    content = "name,path\nŁódź,a1-d4\n".encode("utf-8-sig")
+    assert answers(content, "--encoding", "cp1250")[0]["name"] == "Łódź"
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("Ann:a1-d4 d4-d2\nBo:a1-b1 b1-d1\n", ["--delimiter", ":"]),
+        ("Ann\ta1-d4, d4-d2\nBo\ta1-b1, b1-d1\n", ["--delimiter", "tab"]),
+        ("Games, week 3\nA1-D4, D4-D2\nA1-B1, B1-D1\n", ["--delimiter", "none"]),
+        ("x,a1-c3\n\nwer,was\nAnn,a1-d4 d4-d2\nBo,a1-b1 b1-d1\n", ["--header-row", 3]),
+        ("path,a1-d4 d4-d2\nBo,a1-b1 b1-d1\n", ["--header-row", 0]),
+        ("\n" * 1500 + "name;path\nAnn;a1-d4, d4-d2\nBo;a1-b1, b1-d1\n", []),
+        ("Ann,a1-d4,d4-d2,good,21-12\nBo,a1-b1 b1-d1,01-02-03\n", []),
+        ("R2D2,a1-d4 d4-d2\nC3PO,a1-b1 b1-d1\n", []),
+        ("date,played\n01-02-03,a1-d4 d4-d2\n01-02-12,a1-b1 b1-d1\n", []),
+        ("10,00 33 33 31\n11,00 10 10 30\n", []),
+        ("name,path,note\nAnn,a1-d4,d4-d2,good\nBo,a1-b1,b1-d1,\n", []),
+        ("name,Game (e.g. a1-c3)\nAnn,a1-d4 d4-d2\nBo,a1-b1 b1-d1\n", []),
+        ("Write it like a1-c3\nname,played\nAnn,a1-d4 d4-d2\nBo,a1-b1 b1-d1\n", []),
+        ("wer,Zug 2,Zug 1\nAnn,d4-d2,a1-b2-c3-d4\nBo,b1-d1,a1-b1\n", []),
+        ('a,b,path\n","x, y",a1-d4 d4-d2\n"C:\\dir\\",z,a1-b1 b1-d1\n', []),
+        ('note,path\n"two\nlines, b2-c3",a1-d4 d4-d2\n"said ""hi""",a1-b1 b1-d1\n', []),
+    ],
+    ids=lambda value: str(value)[-30:],
+)
+def test_layouts_that_have_one_reading(content, options):
+    assert paths_in(content, *options) == PATHS
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        *("Bo,a1-b1,b1-dz", "Bo,a1,b1,dz", "Bo,a1-b1,,b1-d1", "Bo,,a1-b1", "Bo;a1-b1", 'Bo,"'),
+        *("Lee, Al,a1-b1", "Bo,0,0,1,0,1"),
+    ],
+)
+def test_a_row_with_moves_left_over_is_not_answered(row):
+    assert paths_in(f"name,path\nAnn,a1-d4\n{row}\n", status=1) == ["a1-d4", None]
+
+
+def test_a_spill_beside_a_column_of_moves_could_belong_to_either():
+    content = "path,reply\na1-c3,c3-c2\na1-c3,c3-c2,c2-b1\n"
+    assert "more cells than the header" in answers(content, status=1)[1]["error"]
+
+
+def test_a_missing_move_is_not_passed_over():
+    content = "move 1,move 2,move 3\na1-d4,?,a1-a3\na1-d4,d4-d2,-\n"
+    assert paths_in(content, status=1) == [None, "a1-d4 d4-d2"]
+
+
+@pytest.mark.parametrize(
+    ("content", "option"),
+    [
+        ("name,game 1,game 2\nAnn,a1-d4 d4-d2,a1-b1 b1-d1\n", "--column"),
+        ("mine,yours\na1-d4,b1-b2\nb2-c3,b1-b9\n", "--column"),
+        ("10,00 33\n", "--delimiter"),
+        ("n,move\n1,a1-d4\n2,d4-d2\n3,a1-a3\n4,a3-b3\n", "--move-per-row"),
+        ("1,a1-d4\n2,a1-b1\n1,d4-d2\n2,b1-d1\n", "--move-per-row --game-column 'column_1'"),
+    ],
+)
+def test_two_good_readings_name_the_option_that_settles_it(content, option):
+    assert option in messages(content, status=2)
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("Ann;a1-d4\n", "';' between cells, no header and the paths in column 2"),
+        ("Ann,oops\nBo,a1-d4\n", "the header in row 1 and the paths in 'oops'"),
+        ("Week 3\nname,path\nAnn,a1-d4\n", "Left out 1 title at the top, from 'Week 3'"),
+        ("name,path\nAnn,a1-d4,d4-d2\n", "spread over, first in row 2"),
+        ("path,note\na1-d4,d4-d2\n", "'note' holds a move that could carry on the path"),
+        ('path,note\na1-d4,"\na1-b1,"\n', "Line 2 of standard input opens a quotation mark"),
+        ("a1-d4 resigns\n", "Took 'resigns' for a remark"),
+    ],
+)
+def test_a_guess_is_told(content, said):
+    assert said in messages(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,path\nAnn,a1-d4\n",
+        "name;played\nAnn;a1-d4\n",
+        "a1,d4,d2\n",
+        "path,reply\na1-d4,d4-d2\n",
+    ],
+)
+def test_a_plain_file_is_read_in_silence(content):
+    assert messages(content) == ""
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--encoding", "klingon"], "is no encoding"),
+        (["--encoding", "base64"], "is no encoding"),
+        (["--delimiter", "::"], "the delimiter is a character"),
+        (["--header-row", -1], "number from 1"),
+        (["--header-row", 9], "row 9 of standard input is empty"),
+        (["--game-column", "name"], "goes with --move-per-row"),
+        (["--move-per-row", "--game-column", "match"], "no one column 'match'"),
+    ],
+)
+def test_an_option_that_makes_no_sense(options, cause):
+    assert cause in messages("name,path\nAnn,a1-d4\n", *options, status=2)
+
+
+def test_options_about_a_file_need_one():
+    assert "--header-row is about" in error("outcome", "--header-row", 0, status=2)
+
+
+LOG = "game,by,turn,move\n1,Ann,1,a1-b2-c3-d4\n2,Bo,1,a1-b1\n,Bo,2,b1-d1\n1,Ann,2,d4-d2\n"
+
+
+def test_a_log_gives_a_row_for_each_game_with_its_constant_columns():
+    found = answers(LOG, "--move-per-row", "--game-column", "Game")
+    assert [list(answer.values())[:3] for answer in found] == [
+        ["1", "Ann", PATHS[0]],
+        ["2", "Bo", PATHS[1]],
+    ]
+    assert paths_in("a1-d4\nd4-d2\n", "--move-per-row") == PATHS[:1]
+
+
+@pytest.mark.parametrize("command", [["openings"], ["export", "--depth", 1]])
+def test_openings_are_no_log(command):
+    column = pd.read_csv(io.StringIO(run(*command).stdout)).iloc[:, 0]
+    assert "--move-per-row" not in messages("opening\n" + "\n".join(column))
+
+
+def test_the_api_takes_the_options_as_keywords(tmp_path):
+    (file := tmp_path / "log.txt").write_bytes(("Łódź\n" + LOG.replace(",", ":")).encode("cp1250"))
+    log = {"move_per_row": True, "game_column": "game"}
+    found = Game().batch("outcome", file, encoding="cp1250", delimiter=":", header_row=2, **log)
+    assert list(found.path) == PATHS
+    assert list(Game().batch("outcome", pd.read_csv(io.StringIO(LOG)), **log).path) == PATHS
+    with pytest.raises(OptionError, match="no encoding"):
+        Game().batch("outcome", file, encoding="")
+
+
+def test_a_lone_surrogate_in_a_key(tmp_path):
+    (file := tmp_path / "games.json").write_text('[{"\\ud800": 1, "path": "a1-d4"}]')
+    assert Game().batch("outcome", file).columns[0] == "\\ud800"
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+@pytest.mark.parametrize("index", [None, ["Ann", "Bo"], [7, 3]])
+def test_the_layouts_of_pandas(orient, index):
+    frame = pd.DataFrame({"score": [1, 2], "played": PATHS}, index=index)
+    found = answers(frame.to_json(orient=orient))
+    assert [(answer["score"], answer["path"]) for answer in found] == [(1, PATHS[0]), (2, PATHS[1])]
+    if index and orient != "records":
+        assert [str(answer["index"]) for answer in found] == list(map(str, index))
+
+
+LINES = [
+    {"start": {"x": 0, "y": 0}, "end": {"x": 2, "y": 0}, "player": 1},
+    {"start": {"row": 0, "col": 2}, "end": {"row": 1, "col": 2}, "player": 2},
+]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *map(json.dumps, [LINES, [LINES], {"name": "Ann", "lines": LINES}, {"moves": LINES}]),
+        "\n".join(map(json.dumps, LINES)),
+        '[["a1", "b1", "c1"], ["c1", "c2"]]',
+        '[{"start": "a1", "end": "c2", "played": "a1-c1 c1-c2"}]',
+        pd.DataFrame({"lines": [json.dumps(LINES)]}).to_csv(index=False),
+    ],
+    ids=range(8),
+)
+def test_lines_as_programs_write_them_need_no_notation(content):
+    assert paths_in(content, "--size", "4x3") == ["a1-c1 c1-c2"]
+
+
+def test_each_row_has_its_own_game_unless_an_option_is_given():
+    content = "Size,rules,max length,path\n3 × 3,Normal,,a1-b1\n4x3,,1,a1-b1\n28,,,a1-b1\n"
+
+    def alone(*options):
+        (found,) = rows("outcome", "--path", "a1-b1", *options)
+        return found["winner"], found["moves_left"], found.get("grundy")
+
+    for given in ([], ["--size", 3], ["--max-length", 2], ["--memory", "1GB"]):
+        own = [["--size", 3, "--rules", "normal"], ["--size", "4x3", "--max-length", 1], []]
+        found = [
+            (row["winner"], row["moves_left"], row["grundy"]) for row in answers(content, *given)
+        ]
+        assert found == [alone(*options, *given) for options in own]
+    assert "--size 4x3" in messages(content, "--size", 3)
+    assert "holds '5'" in messages("size,path\n5,a1-b1\n")
+    assert "holds 'nromal'" in messages("rules,path\nnromal,a1-b1\n")
+    assert "not 99x9" in answers("size,path\n99x9,a1-b1\n", status=1)[0]["error"]
+
+
+def workbook(fill):
+    with xlsxwriter.Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
+        fill(book)
+    return stream.getvalue()
+
+
+def test_a_hidden_worksheet_is_left_out():
+    def fill(book):
+        book.add_worksheet("Games").write_column("A1", ["path", *PATHS])
+        (old := book.add_worksheet("Old")).write_column("A1", ["path", "b2-c3"])
+        old.hide()
+
+    assert paths_in(workbook(fill)) == PATHS
+    assert "hidden worksheet 'Old'" in messages(workbook(fill))
+
+
+def test_empty_cells_far_away_and_text_in_runs():
+    def fill(book):
+        worksheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        worksheet.write_column("A1", ["path", PATHS[0]])
+        worksheet.write_rich_string("A3", "a1-b1 ", bold, "b1-d1")
+        for row in (*range(2000), 1_048_575):
+            worksheet.write_blank(row, 16_383, None, bold)
+
+    assert paths_in(workbook(fill)) == PATHS
+
+
+def test_many_worksheets_need_few_open_files():
+    resource = pytest.importorskip("resource")
+    book = openpyxl.Workbook()
+    for number in range(300):
+        book.create_sheet(f"{number}").append(["a1-d4 d4-d2"])
+    book.save(stream := io.BytesIO())
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        assert len(paths_in(stream.getvalue())) == 300
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_a_workbook_may_not_declare_entities():
+    with zipfile.ZipFile(INPUTS / "strict.xlsx") as old:
+        parts = {name: old.read(name) for name in old.namelist()}
+    parts["xl/worksheets/sheet1.xml"] = (
+        b'<!DOCTYPE x [<!ENTITY e "e">]>' + parts["xl/worksheets/sheet1.xml"]
+    )
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as new:
+        for name, part in parts.items():
+            new.writestr(name, part)
+    assert "damaged workbook" in messages(stream.getvalue(), status=1)
