@@ -81,6 +81,7 @@ def parse_path(text: str) -> TypedPath:
     return TypedPath(moves, scan.notation == "xy", lists_dots, doubt)
 
 
+@lru_cache(maxsize=256)
 def is_in_digits(text: str) -> bool:
     """Whether the text's dots, if it has any, are bare digits."""
     return not _NAME_OR_PAIR.search(re.sub(r"\{[^{}]*\}", "", text))

@@ -23,7 +23,7 @@ MISTYPED = 0.01
 ANY_BOARD = Position.start(Variant(LONGEST_SIDE, LONGEST_SIDE))
 
 _DOT = re.compile(rf"{DOT_NAME}|[(\[]", re.IGNORECASE)
-_COULD_BE_MOVES = re.compile(r"[a-z][0-9-]|[0-9]\D+[0-9]", re.IGNORECASE)
+_COULD_BE_MOVES = re.compile(r"[\d-]")
 # Three digits with no more than slips among them, and not those of a time, a decimal or a year.
 _DIGIT_PAIRS = re.compile(
     r"(?!\S*\d(?:\d\d|[:.]\d))(?:\d\. ?)?(?:[-,;/ ]{0,3}(?:[a-z][-,; ]{0,2})?\d){3}"
@@ -42,7 +42,8 @@ _NONE = Evidence()
 
 def evidence_of(cell: Any) -> Evidence:
     text = path_text(cell)[: LONGEST_PATH + 1]
-    return _weighed(text) if _COULD_BE_MOVES.search(text) else _NONE
+    is_worth_parsing = _COULD_BE_MOVES.search(text, 0, 200)
+    return _weighed(text) if is_worth_parsing and not text.isdecimal() else _NONE
 
 
 def holds_path(cell: Any) -> bool:
@@ -53,7 +54,7 @@ def holds_path(cell: Any) -> bool:
 def could_join(cell: Any, path: Any) -> bool:
     """Whether the cell could be more of this path. Beside names, digits are a date or a score."""
     worth, _, has_only_digits = evidence_of(cell)
-    return worth > 0 and (not has_only_digits or is_in_digits(path_text(path)))
+    return worth > 0 and (not has_only_digits or is_in_digits(path_text(path)[:40]))
 
 
 def is_attempt(cell: Any) -> bool:

@@ -20,6 +20,8 @@ _USUAL_NAMES = PATH_SYNONYMS | {
 _EXAMPLE = re.compile(r"\b(?:example|sample|format|like|e\.g)\b", re.IGNORECASE)
 _MOST_EXAMPLES = 3
 
+MOST_ROWS_AT_THE_TOP = 100
+
 
 class Fit(IntEnum):
     """How surely a row names the columns."""
@@ -43,10 +45,10 @@ def find_top(rows: Sequence[Row], column: int, wanted: str) -> Top:
 
     `wanted` is the name that settles it: `path`, or the one that the user gave.
     """
-    games = [row for row in rows[:100] if evidence_of(cell_at(row, column)).worth]
+    games = [row for row in rows[:MOST_ROWS_AT_THE_TOP] if evidence_of(cell_at(row, column)).worth]
     widths = sorted(len(_filled(row)) for row in games or rows)
     best, passed = Top(), list[Row]()
-    for index, row in enumerate(rows):
+    for index, row in enumerate(rows[:MOST_ROWS_AT_THE_TOP]):
         fit = _fit(row, column, widths[len(widths) // 2], wanted, is_first=not index)
         if fit > best.fit and all(_is_example(above, row, fit) for above in passed):
             below = islice(rows, index + 1, None)

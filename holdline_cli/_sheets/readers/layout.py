@@ -223,7 +223,9 @@ def _is_fragment(cell: Any, path: str) -> bool:
     if not text or has_word(text) or (len(text) > 1 and text.isalpha() and text.istitle()):
         return False
     is_open = sum(map(path.count, "([")) > sum(map(path.count, ")]"))
-    return not text.isdecimal() or is_open or (is_in_digits(path) and path.strip()[0].isdigit())
+    return (
+        not text.isdecimal() or is_open or (path.strip()[0].isdigit() and is_in_digits(path[:40]))
+    )
 
 
 def _leads_into(cell: Any, path: str, is_in_moves: bool) -> bool:

@@ -12,6 +12,7 @@ _Item = TypeVar("_Item")
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 2_000_000
+_CHARACTERS_FOR_A_CELL = 50  # as each costs time, however short
 
 
 @dataclass(eq=False)
@@ -59,11 +60,12 @@ class InputSheet(NamedTuple):
 
 
 def sample(items: Iterable[_Item]) -> Iterator[_Item]:
-    """The first rows or lines: enough to learn a file's layout, and fewer if they are huge."""
+    """The first rows or lines: enough to learn a file's layout, and fewer if they are large."""
     characters = 0
     for count, item in enumerate(items, start=1):
         yield item
-        characters += len(repr(item))
+        text = repr(item)
+        characters += len(text) + _CHARACTERS_FOR_A_CELL * text.count(",")
         if count == _SAMPLE_ROWS or characters > _SAMPLE_CHARACTERS:
             return
 

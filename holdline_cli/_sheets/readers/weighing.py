@@ -20,7 +20,7 @@ from holdline_cli._sheets.readers.evidence import (
     holds_path,
     only_move,
 )
-from holdline_cli._sheets.readers.header import Fit, Top, find_top
+from holdline_cli._sheets.readers.header import MOST_ROWS_AT_THE_TOP, Fit, Top, find_top
 from holdline_cli._sheets.readers.layout import Layout
 from holdline_cli._sheets.readers.names import (
     PATH,
@@ -127,13 +127,10 @@ def _readings(table: Table, rows: _Rows, choices: Choices) -> Iterator[_Reading]
         for columns, claim in _claims(top, rows, column, choices):
             reading = _weighed(table, rows, top, columns, claim, choices)
             is_unfilled = all(is_blank(cell_at(row, column)) for _, row in rows[top.length :])
-            is_asked_for = choices.column is not None or reading.claim == _Claim.SURE
-            if (
-                reading.weight
-                or is_asked_for
-                or (claim == _Claim.LIKELY and is_unfilled)
-                or (top.fit >= Fit.NARROW and folded(cell_at(top.header or (), column)) == PATH)
-            ):
+            is_asked_for = (
+                choices.column is not None or folded(cell_at(top.header or (), column)) == PATH
+            )
+            if reading.weight or is_asked_for or (claim == _Claim.LIKELY and is_unfilled):
                 yield reading
 
 
@@ -141,7 +138,9 @@ def _columns_to_try(table: Table, rows: _Rows, choices: Choices) -> list[int]:
     """The first few, the first few with paths, and any whose name announces them."""
     named, with_paths = set[int](), set[int]()
     names = {PATH, *PATH_SYNONYMS, folded(choices.column)} - {""}
-    top = [row for _, row in rows[:100]] if table.header is None else [table.header]
+    top = (
+        [row for _, row in rows[:MOST_ROWS_AT_THE_TOP]] if table.header is None else [table.header]
+    )
     for row in top:
         named.update(index for index, cell in enumerate(row) if folded(cell) in names)
         named.update(columns_named(choices.column, row) if choices.column else ())
