@@ -61,8 +61,11 @@ def test_a_workbook_is_not_replaced_if_a_worksheet_would_be_lost(tmp_path):
 
 def test_a_stray_quotation_mark_swallows_no_rows():
     sheet = 'name,path,note\nAnn,a1-d4,"said hi\nBob,a1-b1,fine\nCy,a1-c1,"ok"\n'
-    for content in (sheet, sheet.replace("fine", 'fine"')):
-        assert len(rows("outcome", "--input", "-", input=content)) == 3
+    assert len(rows("outcome", "--input", "-", input=sheet)) == 3
+    # Closed, the same could be a note of two lines.
+    closed = sheet.replace("fine", 'fine"')
+    assert len(rows("outcome", "--input", "-", input=closed)) == 2
+    assert "by its quotes" in run("outcome", "--input", "-", input=closed).stderr
 
 
 @pytest.mark.parametrize(
@@ -233,6 +236,7 @@ def test_a_workbook_with_more_than_values_is_not_replaced(tmp_path, lost, put):
         ("games.json", '[{"name": "Zoë", "path": "a1-d4"}]'.encode("cp1252"), "encoding"),
         ("games.csv", "name,path\nŁódź,a1-d4\n".encode() + b"Zo\xeb,a1-d4\n", "encoding"),
         ("games.csv", "Example:,a1-c3\nname,path\nAnn,a1-d4\n", "path above the header"),
+        ("games.csv", 'path,note\na1-d4,"\na1-b1,"\n', "quotation marks"),
         ("games.txt", "a1-d4\nb1-c1\n", "paths"),
     ],
 )
@@ -262,7 +266,7 @@ def test_a_replaced_file_keeps_its_delimiter_and_encoding(tmp_path, encoding, na
     [
         "opening,path\na1-d4,a1-d4 d4-d2\n",
         "player,played\nR2D2,a1-d4 d4-d2\n",
-        "move 1,move 2\na1-d4,d4-d2\n",
+        "move 1,move 2\na1-d4,d4-d2\na1-d4 d4-d2,\n",
     ],
 )
 def test_our_own_output_reads_back_beside_other_paths(command, sheet):

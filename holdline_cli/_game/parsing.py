@@ -68,12 +68,15 @@ def parse_path(text: str) -> TypedPath:
         return TypedPath([_move_named(name) for name in text.split()], in_pairs=False)
     if "{" in text and text.lstrip().startswith(("[", "{")):
         with contextlib.suppress(ValueError, RecursionError):
-            text = structure_text(json.loads(text))
+            text = structure_text(json.loads(text.replace("'", '"')))  # or as Python prints it
     scan = _Scan(unicodedata.normalize("NFKC", text))
     moves, dots = _moves_of(scan), [dot for chain in scan.chains for dot in chain]
     lists_dots = len(dots) < 2 * len(moves)
     doubt = scan.remark and f"Took {quoted(scan.remark)} for a remark."
-    if lists_dots and (line := _line_through_stops(moves)):
+    is_marked = scan.counts > 1 or scan.has_brackets
+    if len(dots) > 2 * len(moves) and not is_marked:
+        doubt = f"Took {quoted(text)} to name every dot that its lines pass, and not their stops."
+    elif lists_dots and (line := _line_through_stops(moves)):
         doubt = (
             f"Took every dot in {quoted(text)} for a place where a move stopped. "
             f"Write one longer line by its ends alone: {line.name(scan.notation)}"
@@ -98,6 +101,7 @@ class _Scan:
         self._text, self._kinds = text, set[str]()
         self._brackets: list[int] = []  # for each open one, the number of chains before it
         self._counted = 0  # the number of chains before the last count
+        self._last_number, self._lacks_a_move = 0, False
         self._joined_by: str | None = None
         self._end_of_dot = self._end_of_moves = 0
         self._read()
@@ -125,11 +129,14 @@ class _Scan:
             return kind == "gap"
         elif kind == "other" or (kind == "comment" and not is_comment(token[0])):
             return False
+        elif kind == "mark" and self._brackets:
+            return False  # a move that was thought of, as in "(d4-d2?)"
         else:
             self._joined_by = "dash" if kind == "dash" else None
         if kind == "count":
-            self._join_counted()
-            self.counts, self._counted = self.counts + 1, len(self.chains)
+            self._take_count(int(token[0].rstrip(".):").strip()))
+        elif kind == "mark":
+            self._lacks_a_move |= "!" not in token[0] and token.start() > self._end_of_moves
         elif kind == "open":
             self._brackets.append(len(self.chains))
         elif kind == "close":
@@ -139,6 +146,9 @@ class _Scan:
         return bool(self.chains) or kind not in ("dash", "mark")
 
     def _take_dot(self, token: re.Match[str]) -> None:
+        if self._lacks_a_move:
+            rest = quoted(self._text[token.start() :])
+            raise UnreadablePathError(f"a move seems to be missing before {rest}")
         if self.chains:
             self.joints.append(self._text[self._end_of_dot : token.start()].strip())
         if not self._joined_by:
@@ -146,12 +156,18 @@ class _Scan:
         self.chains[-1].append(_dot_named(token[0]))
         self._joined_by, self._end_of_dot = "dot", token.end()
 
+    def _take_count(self, number: int) -> None:
+        since = len(self.chains) - self._counted
+        self._lacks_a_move |= self.counts > 0 and number - self._last_number > since
+        self._join_counted()
+        self.counts, self._counted, self._last_number = self.counts + 1, len(self.chains), number
+
     def _take_remark(self, place: int) -> None:
         rest = self._text[self._end_of_moves :]
-        if not (self.chains and is_remark(rest, "pair" in self._kinds)):
+        is_amid_moves = any(first < len(self.chains) for first in self._brackets)
+        if is_amid_moves or not (self.chains and is_remark(rest, "pair" in self._kinds)):
             raise self._unreadable_at(place)
-        self._brackets = [first for first in self._brackets if first < len(self.chains)]
-        self._joined_by, self.remark = None, rest.strip(" ,;")
+        self._brackets, self._joined_by, self.remark = [], None, rest.strip(" ,;")
 
     def _close_bracket(self) -> None:
         """Dots in a bracket of their own belong together, as in [[0,0],[3,3]]."""

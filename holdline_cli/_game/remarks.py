@@ -35,7 +35,7 @@ _DOT = re.compile(rf"(?<![a-z]){DOT_NAME}|[(\[]\s*\d+\s*,|\b\d[a-z]\W+\d[a-z]\b"
 _MOVE = re.compile(
     rf"""
     (?<![a-z]){DOT_NAME} \W* (?:to\W+)? {DOT_NAME}
-    | \b(?:[a-z]\d | \d[a-z]) \s* (?:{DASH}) \s* \w{{0,2}}\b
+    | \b(?:{_LETTER}\d | \d[a-z]) \s* (?:{DASH}|to(?=\ \w\w\b)) \s* \w{{0,2}}\b
     | \b\w{{1,2}} \s* (?:{DASH}) \s* [a-z]\d\b
     | \b[a-k]\w (?:{DASH}) [a-k]\w\b | \b[a-k]\w[a-k]\d\b | \b[a-k]\d[a-k]\w\b
     """,
@@ -47,7 +47,7 @@ _LONGEST_LOOK = 200
 def is_comment(text: str) -> bool:
     """Whether text in braces is prose, which may speak of moves, and neither a move nor data."""
     is_data = re.search(r"""["']\s*:|[:=]\s*(?:\d+\s*,|[a-z]\d)""", text)
-    return not is_data and (has_word(text) or not _SLIP.search(text))
+    return not is_data and (has_word(text) or not _SLIP.search(_NO_DOT.sub("", text)))
 
 
 def is_remark(rest: str, after_pairs: bool) -> bool:

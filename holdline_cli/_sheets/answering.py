@@ -106,7 +106,8 @@ class AnsweredSheet:
                     raise UnreadablePathError(problem)
                 asked = self._read(path, self._variants.start_of(cells))
             except (PathError, OptionError) as error:
-                answers[place] = [{"path": path, WHY_UNSETTLED: error}]
+                # Behind a question mark, half a path is not answered when it is read back.
+                answers[place] = [{"path": f"? {path}" if problem else path, WHY_UNSETTLED: error}]
             else:
                 by_variant.setdefault(asked.position.variant, []).append((place, asked))
                 self._doubts.notice(asked)

@@ -5,6 +5,7 @@ import gc
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 from holdline_cli._game.notation import LONGEST_SIDE
@@ -12,7 +13,7 @@ from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._sheets.cells import cell_text
 from holdline_cli._sheets.readers.names import folded
-from holdline_cli._sheets.readers.table import InputSheet
+from holdline_cli._sheets.readers.table import InputSheet, sample
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
@@ -28,6 +29,7 @@ _VALUES = {
 }
 _EXAMPLES = {"size": "5x5", "rules": "misere or normal", "max_length": "2"}
 _PLAIN_SPELLING = str.maketrans("×*è", "xxe", " ")
+_NEAR_NAME = re.compile("size|board|grid|rule|variant")
 _MOST_SOLVERS = 8
 _MOST_WARNINGS = 5
 
@@ -41,7 +43,7 @@ class RowVariants:
         self._default, self._listener, self._warned = solver, listener, set[tuple[str, str]]()
         self._given = {name: options[name] for name in _VALUES if options[name] is not None}
         self._is_fixed = options["table"] is not None
-        names = [folded(name).replace("-", "_") for name in sheet.names]
+        names = list(map(folded, sheet.names))
         self._columns = {name: names.index(name) for name in _VALUES if name in names}
         self._start = lru_cache(maxsize=1024)(self._start_for)
         self._solvers: dict[Variant, Solver] = {}  # the one that was used last comes last
@@ -49,6 +51,7 @@ class RowVariants:
         for game in sheet.games() if self._columns else ():
             with contextlib.suppress(OptionError):
                 variants.add(self.start_of(game.cells).variant)
+        self._notice_near_names(sheet, names)
         self.has_normal = not all(variant.misere for variant in variants)
         self._are_all_default = variants <= {solver.variant}
 
@@ -86,6 +89,19 @@ class RowVariants:
             if len(self._warned) < _MOST_WARNINGS and _is_passed_over(name, text, variant):
                 self._warn(name, text, variant)
         return Position.start(variant)
+
+    def _notice_near_names(self, sheet: InputSheet, names: list[str]) -> None:
+        near = [
+            i for i, name in enumerate(names) if name not in _VALUES and _NEAR_NAME.search(name)
+        ]
+        for game in sample(sheet.games()) if near else ():
+            for index, name in product(near, {"size", "rules"} - self._columns.keys()):
+                value = _value_in(name, cell_text(game.cells[index]))
+                if value and value != getattr(self._default.variant, name):
+                    self._listener.say_once(
+                        f"The column {quoted(sheet.names[index])} was not used. "
+                        f"To give each row its own game, name it '{name}'."
+                    )
 
     def _warn(self, name: str, text: str, variant: Variant) -> None:
         if (name, text) in self._warned:

@@ -78,6 +78,14 @@ def test_a_byte_order_mark_outranks_the_option():
         ("path,a1-d4 d4-d2\nBo,a1-b1 b1-d1\n", ["--header-row", 0]),
         ("\n" * 1500 + "name;path\nAnn;a1-d4, d4-d2\nBo;a1-b1, b1-d1\n", []),
         ("Ann,a1-d4,d4-d2,good,21-12\nBo,a1-b1 b1-d1,01-02-03\n", []),
+        ("Ann,a1-d4 d4-d2,B2\nBo,a1-b1 b1-d1,C3\n", []),
+        ("G1,a1 d4 d2\nG2,a1 b1 d1\n", []),
+        ("name,path,moves\nAnn,a1-d4,d4-d2,2\nBo,a1-b1,b1-d1,2\n", []),
+        ("move 1,move 2,move 3\na1-d4,d4-d2,NA\na1-b1,b1-d1,-\n", []),
+        ("move 1,move 2,idea\na1-d4,d4-d2,a1-a3\na1-b1,b1-d1,a1-a3\n", ["--column", "move"]),
+        ("played,move 1,move 2\na1-d4 d4-d2,12,3\na1-b1 b1-d1,4,5\n", []),
+        ('path,note\na1-d4 d4-d2,"better:\na1-b2, then win"\na1-b1 b1-d1,\n', []),
+        ("# id,game\n1,a1-d4 d4-d2\n2,a1-b1 b1-d1\n", []),
         ("R2D2,a1-d4 d4-d2\nC3PO,a1-b1 b1-d1\n", []),
         ("date,played\n01-02-03,a1-d4 d4-d2\n01-02-12,a1-b1 b1-d1\n", []),
         ("10,00 33 33 31\n11,00 10 10 30\n", []),
@@ -98,11 +106,29 @@ def test_layouts_that_have_one_reading(content, options):
     "row",
     [
         *("Bo,a1-b1,b1-dz", "Bo,a1,b1,dz", "Bo,a1-b1,,b1-d1", "Bo,,a1-b1", "Bo;a1-b1", 'Bo,"'),
-        *("Lee, Al,a1-b1", "Bo,0,0,1,0,1"),
+        *("Lee, Al,a1-b1", "Bo,0,0,1,0,1", "Bo,a1-b1,Al played b1-d1"),
     ],
 )
 def test_a_row_with_moves_left_over_is_not_answered(row):
-    assert paths_in(f"name,path\nAnn,a1-d4\n{row}\n", status=1) == ["a1-d4", None]
+    content = f"name,path\nAnn,a1-d4\n{row}\n"
+    assert paths_in(content, status=1) == ["a1-d4", None]
+    written = run("outcome", "--input", "-", input=content, status=1).stdout
+    assert paths_in(written, status=1) == ["a1-d4", None]
+
+
+@pytest.mark.parametrize(
+    ("content", "paths"),
+    [
+        ("moves,comment\na1-d4 d4-dw,a1-a3\n", [None]),
+        ("moves,score\na1xd4 d4xd2,11-10\n", [None]),
+        ("Ann,a1-d4\nBo,b1-b2\nname,path\nCy,c1-c3\n", ["a1-d4", "b1-b2", None, "c1-c3"]),
+        ("sample 1,a1-d4\nsample 2,none\nsample 3,b1-b2\n", ["a1-d4", None, "b1-b2"]),
+        *[(f"Ann,{slip}\nBo,b1-b2\n", [None, "b1-b2"]) for slip in ("а1-с3", "1a to 4d")],
+        ("Ann,a1-d4 (I like d4-d1)\nBo,b1-b2\n", [None, "b1-b2"]),
+    ],
+)
+def test_a_bad_row_costs_no_other_and_is_not_replaced(content, paths):
+    assert paths_in(content, status=1) == paths
 
 
 def test_a_spill_beside_a_column_of_moves_could_belong_to_either():
@@ -122,7 +148,13 @@ def test_a_missing_move_is_not_passed_over():
         ("mine,yours\na1-d4,b1-b2\nb2-c3,b1-b9\n", "--column"),
         ("10,00 33\n", "--delimiter"),
         ("n,move\n1,a1-d4\n2,d4-d2\n3,a1-a3\n4,a3-b3\n", "--move-per-row"),
-        ("1,a1-d4\n2,a1-b1\n1,d4-d2\n2,b1-d1\n", "--move-per-row --game-column 'column_1'"),
+        ("move 1,move 2,last move\na1-d4,d4-d2,a1-a3\n", "--column move"),
+        ("record,reply\na1-d4 d4-d1 d1-a2,a1-a3\n", "--column"),
+        ("name,score\nAnn,11-10\nBo,21-12\n", "--column"),
+        (
+            "1,a1-d4\n2,a1-b1\n1,d4-d2\n2,b1-d1\n1,a1-a3\n",
+            "--move-per-row --game-column 'column_1'",
+        ),
     ],
 )
 def test_two_good_readings_name_the_option_that_settles_it(content, option):
@@ -138,6 +170,12 @@ def test_two_good_readings_name_the_option_that_settles_it(content, option):
         ("name,path\nAnn,a1-d4,d4-d2\n", "spread over, first in row 2"),
         ("path,note\na1-d4,d4-d2\n", "'note' holds a move that could carry on the path"),
         ('path,note\na1-d4,"\na1-b1,"\n', "Line 2 of standard input opens a quotation mark"),
+        ("a1-b1 b1-c1-d1\n", "to name every dot that its lines pass"),
+        ("a1-d4 d4-d2\ta1-a3\n", "one path a line"),
+        ("1. a1-b1 b1-c1\n2. c1-d1 d1-d2\n3. d2-d3 d3-d4\n", "add --move-per-row"),
+        ("name,path\nAnn,a1-b1\nAnn,a1-a2\nBo,a1-b2\nBo,a1-d1\n", "add --move-per-row"),
+        ('{"size": "3x3", "games": ["a1-c3"]}', "give it as --size"),
+        ("path,Board\na1-c3,3x3\n", "name it 'size'"),
         ("a1-d4 resigns\n", "Took 'resigns' for a remark"),
     ],
 )
@@ -190,6 +228,13 @@ def test_a_log_gives_a_row_for_each_game_with_its_constant_columns():
     assert paths_in("a1-d4\nd4-d2\n", "--move-per-row") == PATHS[:1]
 
 
+def test_a_log_may_give_a_games_size_once():
+    content = "game,move,size\n1,a1-c3,3x3\n1,c3-c2,\n2,a1-c3,3x3\n2,c3-c2,4x4\n"
+    once, twice = answers(content, "--move-per-row", "--game-column", "game", status=1)
+    assert (once["size"], once["winner"], once["moves_left"]) == ("3x3", "first", 2)
+    assert twice["error"] == "'size' changes during the game"
+
+
 @pytest.mark.parametrize("command", [["openings"], ["export", "--depth", 1]])
 def test_openings_are_no_log(command):
     column = pd.read_csv(io.StringIO(run(*command).stdout)).iloc[:, 0]
@@ -234,9 +279,10 @@ LINES = [
         "\n".join(map(json.dumps, LINES)),
         '[["a1", "b1", "c1"], ["c1", "c2"]]',
         '[{"start": "a1", "end": "c2", "played": "a1-c1 c1-c2"}]',
+        pd.DataFrame({"lines": [LINES]}).to_csv(index=False),
         pd.DataFrame({"lines": [json.dumps(LINES)]}).to_csv(index=False),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_lines_as_programs_write_them_need_no_notation(content):
     assert paths_in(content, "--size", "4x3") == ["a1-c1 c1-c2"]
@@ -272,6 +318,7 @@ def test_a_hidden_worksheet_is_left_out():
         book.add_worksheet("Games").write_column("A1", ["path", *PATHS])
         (old := book.add_worksheet("Old")).write_column("A1", ["path", "b2-c3"])
         old.hide()
+        book.add_worksheet("Scores").write_column("A1", ["score", "10-12"])
 
     assert paths_in(workbook(fill)) == PATHS
     assert "hidden worksheet 'Old'" in messages(workbook(fill))

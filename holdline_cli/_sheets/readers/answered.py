@@ -34,7 +34,9 @@ def checked_for_edits(sheet: InputSheet) -> InputSheet:
 
 def _sources(names: Sequence[str], games: Sequence[Game]) -> list[list[int]]:
     """The columns that agree with `path` most. If none ever does, those that are named like it."""
-    candidates = [*numbered_series(names).values(), *([index] for index in range(len(names)))]
+    series = [each for stem, each in numbered_series(names).items() if stem not in PATH_SYNONYMS]
+    numbered = {index for each in series for index in each}
+    candidates = [*series, *([index] for index in range(len(names)) if index not in numbered)]
     candidates = [each for each in candidates if any(holds_path(g.cells[each[0]]) for g in games)]
     counts = [sum(bool(_agrees(game, columns)) for game in games) for columns in candidates]
     most = max(counts, default=0)

@@ -150,13 +150,18 @@ class _Splitter:
         return [cell[2] if cell[1] is None else cell[1].replace('""', '"') for cell in found]
 
     def _are_rows(self, first: list[str], more: list[tuple[int, str]], is_closed: bool) -> bool:
-        """Whether a line within the quotes is a row like the first, with a game or a ditto mark."""
+        """Whether the lines within the quotes are rows like the first, with games or dittos."""
         places = [index for index, cell in enumerate(first) if is_attempt(cell)]
-        return any(
-            (_DITTO in first and _DITTO in row) or any(is_attempt(cell_at(row, i)) for i in places)
-            for row in (self._loosely(line) for _, line in more)
-            if len(row) == len(first) or (len(row) > 1 and (_DITTO in row or not is_closed))
-        )
+        rows = [self._loosely(line) for _, line in more if not _NO_CONTENT.fullmatch(line)]
+        alike = [row for row in rows if any(is_attempt(cell_at(row, index)) for index in places)]
+        dittos = [row for row in rows if _DITTO in row and len(row) >= min(len(first), 2)]
+        if not is_closed or dittos:
+            return bool(alike or (dittos and _DITTO in first))
+        # Well quoted, one such line may be part of a note. But no note starts with a row's path.
+        alike = [row for row in alike if len(row) == len(first)]
+        opening = next((index for index, cell in enumerate(first) if '"' in cell), 0)
+        is_telling = self._delimiter == "\t" or _DITTO in first or max(places, default=0) > opening
+        return len(alike) > (0 if is_telling else 1)
 
     def _doubt(self, kind: str, number: int, what: str) -> None:
         self.table.doubts.setdefault(kind, f"Line {number:,} of {self._file.name} {what}.")

@@ -28,6 +28,7 @@ _COULD_BE_MOVES = re.compile(r"[\d-]")
 _DIGIT_PAIRS = re.compile(
     r"(?!\S*\d(?:\d\d|[:.]\d))(?:\d\. ?)?(?:[-,;/ ]{0,3}(?:[a-z][-,; ]{0,2})?\d){3}"
 )
+_LABEL_THEN_DOTS = re.compile(r"\w\d[,;|\t] ?\w\d \w\d[^,;|\t]*")  # as in g1,a1 d4 d2
 _STARTS_WITH_WORD = re.compile(rf"\W*(?!{LINKING_WORD})[^\W\d_]{{3}}", re.IGNORECASE)
 
 
@@ -85,6 +86,8 @@ def _weighed(text: str) -> Evidence:
         return Evidence(ILLEGAL) if is_on_a_board else _mistyped(text)
     if not moves:
         return _NONE
+    if _LABEL_THEN_DOTS.fullmatch(text):
+        return Evidence(ILLEGAL)
     is_untidy = typed.doubt or text[0] in ",;|" or text[-1] in ",;|"
     worth = IN_DIGITS if is_in_digits(text) else LEGAL
     return Evidence(worth * UNTIDY if is_untidy else worth, moves, worth == IN_DIGITS)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from holdline_cli._game.remarks import is_move_like
 from holdline_cli._sheets.cells import cell_text, is_blank
-from holdline_cli._sheets.readers.evidence import UNTIDY, evidence_of, holds_path
+from holdline_cli._sheets.readers.evidence import UNTIDY, evidence_of, holds_path, is_attempt
 from holdline_cli._sheets.readers.names import PATH, PATH_SYNONYMS, folded, numbered_series
 from holdline_cli._sheets.readers.table import cell_at
 from holdline_cli._support.sheet import Row
@@ -50,7 +50,7 @@ def find_top(rows: Sequence[Row], column: int, wanted: str) -> Top:
     best, passed = Top(), list[Row]()
     for index, row in enumerate(rows[:MOST_ROWS_AT_THE_TOP]):
         fit = _fit(row, column, widths[len(widths) // 2], wanted, is_first=not index)
-        if fit > best.fit and all(_is_example(above, row, fit) for above in passed):
+        if fit > best.fit and all(_is_example(above, row, fit, len(passed)) for above in passed):
             below = islice(rows, index + 1, None)
             if not passed or any(_has_moves(each, column) for each in below):
                 best = Top(index + 1, row, fit)
@@ -69,8 +69,8 @@ def _fit(row: Row, column: int, width: int, wanted: str, is_first: bool) -> Fit:
     is_wide = len(cells) > 1 or width == 1 or is_blank(row[0])
     if wanted in names and (is_first or not any(map(_is_game, cells))):
         return Fit.PATH if is_wide else Fit.NARROW
-    is_attempt = is_move_like(cell_text(own)) and not _EXAMPLE.search(cell_text(own))
-    if is_attempt or holds_path(own) or _is_comment(row):
+    mentions_moves = is_move_like(cell_text(own)) and not _EXAMPLE.search(cell_text(own))
+    if is_attempt(own) or mentions_moves or (_is_comment(row) and 1 in (width, len(cells))):
         return Fit.NONE
     if not _is_label(own):
         starts_series = any(series[0] == column for series in numbered_series(row).values())
@@ -88,13 +88,15 @@ def _fit(row: Row, column: int, width: int, wanted: str, is_first: bool) -> Fit:
     return Fit.BY_SHAPE if labels > 1 and 2 * len(cells) > width and not is_caption else Fit.NONE
 
 
-def _is_example(row: Row, header: Row, fit: Fit) -> bool:
-    """Whether a row with moves is a title above this header, and not a game above a bad row."""
-    if _is_caption(row) or len(_filled(row)) == 1 < len(_filled(header)):
+def _is_example(row: Row, header: Row, fit: Fit, count: int) -> bool:
+    """Whether one of `count` rows with moves is a title above this header, and not a game."""
+    if _is_caption(row):
+        return fit > Fit.BY_SHAPE or not _is_caption(header)
+    if len(_filled(row)) == 1 < len(_filled(header)):
         return True
     if not any(map(holds_path, row)):
         return fit > Fit.BY_SHAPE
-    return sum(folded(cell) in _USUAL_NAMES for cell in header) > 1
+    return count == 1 and sum(folded(cell) in _USUAL_NAMES for cell in header) > 1
 
 
 def _is_sure_title(row: Row, column: int) -> bool:

@@ -22,7 +22,7 @@ from holdline_cli._sheets.readers.json_layout import (
     top_values,
     wrapped_items,
 )
-from holdline_cli._sheets.readers.names import PATH, PATH_SYNONYMS, folded
+from holdline_cli._sheets.readers.names import PATH, PATH_SYNONYMS, VARIANT_COLUMNS, folded
 from holdline_cli._sheets.readers.table import Table, sample
 from holdline_cli._sheets.readers.weighing import Verdict, choose, would_lose
 from holdline_cli._support.errors import FileError, UnreadablePathError
@@ -30,7 +30,7 @@ from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import quoted
 
 _NAMES_OF_LISTS = {"games", "paths"}
-_NAMES_OF_A_GAME = {"game", "game_id", "gameid", "match", "name"}
+_NAMES_OF_A_GAME = {"game", "game_id", "gameid", "match", "name", "student"}
 
 _Values = Callable[[], Iterator[Any]]
 
@@ -48,7 +48,11 @@ def read_json(file: TextFile, choices: Choices) -> Verdict:
         return _read_values(partial(top_values, file), file.name, choices)
     if choices.replaced_by and (others := [quoted(each) for each in members if each != key]):
         raise would_lose(file.name, f"key{'s' * (len(others) > 1)} {', '.join(others[:10])}")
-    return _read_values(partial(wrapped_items, file, key), file.name, choices)
+    verdict = _read_values(partial(wrapped_items, file, key), file.name, choices)
+    for name in sorted(set(map(folded, members)) & set(VARIANT_COLUMNS)):
+        option = f"--{name.replace('_', '-')}"
+        verdict.messages.append(f"Left out the key '{name}' beside the games: give it as {option}.")
+    return verdict
 
 
 def _read_values(
@@ -58,7 +62,7 @@ def _read_values(
     could_be_steps = (is_whole_array or all(map(is_line, first))) and not choices.move_per_row
     if could_be_steps and _are_steps(first):
         verdict = choose([Table.of(name, lambda: [[list(values())]], [PATH])], choices)
-        if not all(map(is_line, first)):
+        if len(first) > 1:
             verdict.messages.append(f"Read all of {name} as one game.")
         return verdict
     if any(isinstance(game, dict) and game for game in first):
@@ -88,7 +92,11 @@ def _read_objects(values: _Values, name: str, choices: Choices) -> Verdict:
 def _as_object(value: Any) -> dict[Any, Any] | None:
     if not isinstance(value, dict):
         return None
-    return {**value, "move": path_text(value)} if _is_move_object(value) else value
+    return (
+        value | {"line" if "move" in value else "move": path_text(value)}
+        if _is_move_object(value)
+        else value
+    )
 
 
 def _as_cells(value: Any) -> Row:

@@ -23,7 +23,8 @@ from holdline_cli._sheets.readers.table import Game, InputSheet, Table, cell_at
 from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import quoted
 
-_NAME_OF_MOVES = re.compile("reply|response|answer|move|next|best|line|path|opening|solution")
+_NAME_OF_A_REPLY = re.compile("(best_|next_)?(reply|response|move|line)|best|solution")
+_NO_MOVE = re.compile("[-–—]*|n/?a|nan|null|none", re.IGNORECASE)
 _PLAIN_MOVE = re.compile(r"[a-z][0-9]+-[a-z][0-9]+", re.IGNORECASE)
 _MOST_PIECES = 300
 
@@ -52,7 +53,7 @@ class Layout:
         self._has_gaps = header is None or len(self._named) < self._width
         self._nameless = len(list(takewhile(is_blank, named[self._last + 1 :])))
         self._next_name = cell_text(cell_at(named, self._last + 1)).strip()
-        self._announces_moves = bool(_NAME_OF_MOVES.search(folded(self._next_name)))
+        self._announces_moves = bool(_NAME_OF_A_REPLY.fullmatch(folded(self._next_name)))
         self._next_has_moves = bool(self._next_name) and self._has_moves_next(first_games)
 
     def game(self, number: int, row: Row) -> Game:
@@ -67,7 +68,7 @@ class Layout:
             problem = problem or self._left_over(row, game.path, all(map(holds_path, pieces)))
         else:
             game = game_in(row, self.columns)
-        if self._next_name and not self._announces_moves and "next" not in self.doubts:
+        if self._next_name and not self._announces_moves:
             self._notice_next(number, row, game.path)
         return game._replace(problem=problem) if problem else game
 
@@ -116,6 +117,7 @@ class Layout:
         if self._next_has_moves and holds_path(pieces[0]):
             # As `reply` has one move or none, two cells of moves in a longer row are not ours.
             if len(pieces) == 2 and not is_blank(cell_at(row, self._last + 2)):
+                self._notice_next(number, row, pieces[0])
                 return row, None
             return row, (
                 f"the row has more cells than the header, so {quoted(pieces[1])} could be part "
@@ -140,6 +142,8 @@ class Layout:
                 is_left_over = worth and not path and len(row) < self._width and index < first
             elif index == first - 1 and path:
                 is_left_over = _leads_into(cell, path, is_in_moves)
+            elif index == self._last + 1 and self.header:
+                is_left_over = could_join(cell, path) and not _is_label(cell, path)
             else:
                 is_left_over = worth >= ILLEGAL or (worth and not path and not _is_label(cell, "-"))
             if is_left_over:
@@ -153,7 +157,8 @@ class Layout:
 
     def _notice_next(self, number: int, row: Row, path: str) -> None:
         cell = cell_at(row, self._last + 1)
-        if is_attempt(cell) and evidence_of(f"{path} {path_text(cell)}").moves:
+        is_first = "next" not in self.doubts
+        if is_first and is_attempt(cell) and evidence_of(f"{path} {path_text(cell)}").moves:
             self.doubts["next"] = (
                 f"In row {number:,}, {quoted(self._next_name)} holds a move that could carry on "
                 "the path. It was not taken as part of it."
@@ -183,7 +188,7 @@ def game_in(row: Row, columns: Sequence[int]) -> Game:
 
 def game_of_moves(row: Row, cells: Sequence[Any]) -> Game:
     """Cells of one move each. Numbers keep them apart, as one may list all the dots of its line."""
-    moves = [path_text(cell).strip("-–— ") and path_text(cell) for cell in cells]
+    moves = ["" if _NO_MOVE.fullmatch(text) else text for text in map(path_text, cells)]
     moves = list(_without_padding(moves, 0))
     if all(map(_PLAIN_MOVE.fullmatch, moves)):
         return Game(row, " ".join(moves))
@@ -206,7 +211,8 @@ def _pieces(cells: Row, room: int) -> list[str]:
     for cell in islice(cells, 1, _MOST_PIECES):
         could_be_fragment = not is_whole and len(pieces) <= room
         path = ",".join(pieces)
-        is_move = is_attempt(cell) and could_join(cell, path)
+        is_seat = is_whole and _is_label(cell, path) and cell_text(cell).isupper() != path.isupper()
+        is_move = is_attempt(cell) and could_join(cell, path) and not is_seat
         if not (is_move or (could_be_fragment and _is_fragment(cell, path))):
             break
         pieces.append(_piece(cell))

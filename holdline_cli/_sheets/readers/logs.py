@@ -1,15 +1,17 @@
 """Sheets with one move in each row: making games of them, and noticing when they are not."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
 from holdline_cli._sheets.cells import cell_text, is_blank
 from holdline_cli._sheets.readers.choices import Choices
-from holdline_cli._sheets.readers.evidence import ANY_BOARD, holds_path, only_move
+from holdline_cli._sheets.readers.evidence import ANY_BOARD, evidence_of, only_move
 from holdline_cli._sheets.readers.layout import game_of_moves
-from holdline_cli._sheets.readers.names import PATH, columns_named, folded, listed
+from holdline_cli._sheets.readers.names import PATH, VARIANT_COLUMNS, columns_named, folded, listed
 from holdline_cli._sheets.readers.table import Game, InputSheet, sample
 from holdline_cli._support.errors import OptionError, PathError
 from holdline_cli._support.listener import Listener
@@ -19,78 +21,84 @@ from holdline_cli._support.text import quoted
 _LEAST_SHARE_CARRIED_ON = 2 / 3
 _TOO_MANY_FOR_CHANCE = 3
 _MOST_COLUMNS_TRIED = 20
+_NAMES_OF_A_GAME = ("game", "game_id", "match")
 
 
 def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Listener) -> InputSheet:
     """A row for each game, with the columns that do not vary in any. This holds every move."""
     game_column = _game_column(sheet, choices.game_column, name)
+    settings = {index for index, each in enumerate(sheet.names) if folded(each) in VARIANT_COLUMNS}
     games: dict[tuple[str, str], list[Game]] = {}
     label, varying = "", set(sheet.path_columns)
     for row in sheet.games():
         if game_column is not None and is_blank(row.cells[game_column]):
-            listener.say_once(
-                f"A row with no {quoted(sheet.names[game_column])} goes with the one above."
-            )
+            listener.say_once("A row with a blank for its game goes with the one above.")
         elif game_column is not None:
             label = cell_text(row.cells[game_column]).strip()
         rows = games.setdefault((label, row.cells[-1] if sheet.has_worksheets else ""), [])
-        if rows:
-            pairs = enumerate(zip(rows[0].cells, row.cells, strict=True))
-            varying.update(i for i, (first, own) in pairs if i != game_column and first != own)
+        first = rows[0].cells if rows else row.cells
+        changed = {i for i, cell in enumerate(row.cells) if cell != first[i] and i != game_column}
+        varying |= changed - settings
+        for index in changed & settings:
+            if not is_blank(row.cells[index]):
+                row = row._replace(problem=f"{quoted(sheet.names[index])} changes during the game")
         rows.append(row._replace(cells=()) if rows else row)
-    kept = [index for index in range(len(sheet.names)) if index not in varying]
     if game_column is None and any(
-        folded(sheet.names[index]) == "game" for index in varying - {*sheet.path_columns}
+        folded(sheet.names[i]) in _NAMES_OF_A_GAME for i in varying - {*sheet.path_columns}
     ):
-        listener.say(
-            "Took all the rows for one game. If `game` tells games apart, add --game-column game."
-        )
+        listener.say("Took all the rows for one game. For several, add --game-column.")
+    kept = [index for index in range(len(sheet.names)) if index not in varying]
 
     def whole_games() -> Iterator[Game]:
         for rows in games.values():
             game = game_of_moves(
                 [rows[0].cells[index] for index in kept], [row.path for row in rows]
             )
-            yield game._replace(
-                problem=next(filter(None, (row.problem for row in [*rows, game])), None)
-            )
+            problems = (row.problem for row in [*rows, game] if row.problem)
+            yield game._replace(problem=next(problems, None))
 
     names = [sheet.names[index] for index in kept]
     return InputSheet(names, whole_games, len(games), sheet.longest_row, path_columns=())
 
 
 def check_is_no_log(sheet: InputSheet, choices: Choices, name: str, listener: Listener) -> None:
-    """Rows of one move each are openings, unless they carry on from each other."""
-    if "moves_left" in sheet.names or len(sheet.path_columns) > 1:
-        return  # our own list of openings, or games with a column for each move
+    """Rows of one move, or of one for each player, are games unless they carry on each other."""
+    names = list(map(folded, sheet.names))
+    if "moves_left" in names or "verdict" in names:
+        return  # our own output
     rows = []
-    for game in sample(sheet.games()):
-        if holds_path(game.path):
-            if (move := only_move(game.path)) is None:
-                return
-            rows.append((game.cells, move))
-    others = [index for index in range(len(sheet.names)) if index not in sheet.path_columns]
+    for cells, path, _ in sample(sheet.games()):
+        moves = (move,) if (move := only_move(path)) else evidence_of(path).moves
+        if len(moves) > 2:
+            return
+        rows += [(cells, moves)] if moves else []
+    steps = [moves for _, moves in rows]
+    others = [
+        i
+        for i, each in enumerate(names)
+        if i not in sheet.path_columns and each not in VARIANT_COLUMNS
+    ]
     for column in [*others[:_MOST_COLUMNS_TRIED], None]:
         labels = [None if column is None else cell_text(cells[column]) for cells, _ in rows]
-        carried_on = _moves_carried_on(labels, [move for _, move in rows])
-        enough = max(_LEAST_SHARE_CARRIED_ON * (len(rows) - len(set(labels))), len(rows) / 3)
-        if not carried_on or carried_on < enough:
+        count, games = _rows_carried_on(labels, steps), len(set(labels))
+        least = max(map(len, steps), default=1)
+        if count < max(_LEAST_SHARE_CARRIED_ON * (len(rows) - games), len(rows) / 3, least):
             continue
-        has_games = column is not None and len(set(labels)) > 1
-        options = "--move-per-row"
-        if column is not None and has_games:
-            options += f" --game-column {quoted(sheet.names[column])}"
-        own = sheet.names[sheet.path_columns[0]]
-        is_meant = choices.column is not None or (folded(own) == PATH and not has_games)
-        if is_meant or carried_on + has_games < _TOO_MANY_FOR_CHANCE:
-            listener.say(
-                f"Each row was taken as a game of one move. For a log of moves, add {options}."
-            )
-            return
-        raise OptionError(
-            f"each row of {name} is one move, and they carry on from each other: add {options} "
-            f"to join them, or --column {quoted(own)} to take each as an opening"
+        options, own, label = "--move-per-row", sheet.names[sheet.path_columns[0]], ""
+        if column is not None and games > 1:
+            options, label = f"{options} --game-column {quoted(sheet.names[column])}", names[column]
+        is_beyond_chance = count + (label in _NAMES_OF_A_GAME) >= _TOO_MANY_FOR_CHANCE
+        is_list_of_paths = folded(own) == PATH and not label.startswith(
+            ("column_", *_NAMES_OF_A_GAME)
         )
+        if is_beyond_chance and least == 1 and choices.column is None and not is_list_of_paths:
+            raise OptionError(
+                f"each row of {name} is one move, and they carry on from each other: add {options} "
+                f"to join them, or --column {quoted(own)} to take each as an opening"
+            )
+        each = "one move" if least == 1 else "its own"
+        listener.say(f"Each row was taken as a game of {each}. For a log of moves, add {options}.")
+        return
 
 
 def _game_column(sheet: InputSheet, wanted: str | None, name: str) -> int | None:
@@ -107,16 +115,14 @@ def _game_column(sheet: InputSheet, wanted: str | None, name: str) -> int | None
     return matches[0]
 
 
-def _moves_carried_on(labels: Sequence[Any], moves: Sequence[Move]) -> int:
-    """How many moves are legal after the earlier ones with their label. Any other starts anew."""
+def _rows_carried_on(labels: Sequence[Any], steps: Sequence[Sequence[Move]]) -> int:
+    """How many rows are legal after the earlier ones with their label. Any other starts anew."""
     positions: dict[Any, Position] = {}
     count = 0
-    for label, move in zip(labels, moves, strict=True):
+    for label, moves in zip(labels, steps, strict=True):
         for before in (positions.pop(label, ANY_BOARD), ANY_BOARD):
-            try:
-                positions[label] = before.play(move)
-            except PathError:
-                continue
-            count += before is not ANY_BOARD
-            break
+            with contextlib.suppress(PathError):
+                positions[label] = reduce(Position.play, moves, before)
+                count += before is not ANY_BOARD
+                break
     return count

@@ -13,6 +13,7 @@ PATH = "path"
 PATH_SYNONYMS = frozenset(
     {"paths", "input_path", "moves", "move_list", "game", "games", "position", "sequence"}
 )
+VARIANT_COLUMNS = ("size", "rules", "max_length")
 
 _NUMBERED = re.compile(r"(\D*?)_?([0-9]{1,3})(?:st|nd|rd|th)?_?(\D*)")
 _MOST_LISTED = 20
@@ -20,7 +21,7 @@ _MOST_LISTED = 20
 
 def folded(name: Any) -> str:
     """A name without the letter case, spacing and colon that people vary."""
-    return "_".join(cell_text(name).casefold().rstrip(": ").split())
+    return "_".join(cell_text(name).casefold().rstrip(": ").replace("-", " ").split())
 
 
 def column_number(wanted: str | None) -> int | None:

@@ -7,7 +7,7 @@ chosen.
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import dropwhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from holdline_cli._game.notation import Move
 from holdline_cli._sheets.cells import cell_text, is_blank
@@ -68,6 +68,7 @@ class _Reading(NamedTuple):
     claim: _Claim
     weight: float
     games: dict[int, tuple[Move, ...]]  # by row. Empty unless legal, with no moves left over
+    illegal: int  # the number of rows that read as moves, but break the rules
     is_torn: bool  # most rows have moves in several cells, which do not make one game
 
 
@@ -96,7 +97,7 @@ def choose(tables: Sequence[Table], choices: Choices) -> Verdict:
     if faults and not best.claim.shows_the_delimiter and not any(best.games.values()):
         raise faults[0]
     _check_is_alone(best, readings)
-    if choices.replaced_by and any(evidence_of(cell).moves for row in best.titles for cell in row):
+    if choices.replaced_by and any(holds_path(cell) for row in best.titles for cell in row):
         raise would_lose(best.layout.table.name, "path above the header")
     others = [each for found in by_table for each in found if each is not best]
     return Verdict(best.layout, list(_guesses(best, others, choices)))
@@ -135,7 +136,7 @@ def _readings(table: Table, rows: _Rows, choices: Choices) -> Iterator[_Reading]
 
 
 def _columns_to_try(table: Table, rows: _Rows, choices: Choices) -> list[int]:
-    """The first few, the first few with paths, and any whose name announces them."""
+    """The first few with paths, those before them, and any whose name announces them."""
     named, with_paths = set[int](), set[int]()
     names = {PATH, *PATH_SYNONYMS, folded(choices.column)} - {""}
     top = (
@@ -150,7 +151,8 @@ def _columns_to_try(table: Table, rows: _Rows, choices: Choices) -> list[int]:
             [i for i, cell in enumerate(row) if i not in with_paths and holds_path(cell)]
         )
     width = max(map(len, [*top, *(row for _, row in rows)]))
-    groups = (range(width), sorted(named), sorted(with_paths))
+    # A path that is cut into fragments starts no later than the first cell that holds one.
+    groups = (range(min(with_paths, default=width)), sorted(named), sorted(with_paths))
     return sorted({index for group in groups for index in group[:_MOST_COLUMNS_TRIED]})
 
 
@@ -179,8 +181,11 @@ def _claims(
     is_wide = sum(not is_blank(each) for each in names) > 1
     # In a sheet with no header, `path` is the name that the column is about to get.
     if choices.column is not None and (top.header or folded(choices.column) != PATH):
-        if column in columns_named(choices.column, names):
+        series = numbered_series(names).get(folded(choices.column), [])
+        if column in (matches := columns_named(choices.column, names)):
             yield [column], _Claim.SURE if is_wide else _Claim.LIKELY
+        elif not matches and series[:1] == [column]:
+            yield series, _Claim.SURE
         return
     for stem, series in numbered_series(names).items():
         are_moves = stem.strip("_#-.") == "move"
@@ -207,29 +212,43 @@ def _weighed(
         top.header is None and bool(column_number(choices.column))
     )
     layout = Layout(table, above, top.header, columns, [row for _, row in body], is_exact)
-    worths, games, torn = [MISTYPED * (claim == _Claim.MOVES)], {}, 0
+    weight, games, illegal, torn = 0.0, {}, 0, 0
     for number, row in body:
         cells, path, problem = layout.game(number, row)
         worth, moves, _ = evidence_of(path)
         is_joined = len(columns) > 1 or cell_at(cells, columns[0]) != cell_at(row, columns[0])
         torn += bool(problem or (is_joined and not moves and holds_path(cell_at(row, columns[0]))))
-        worths.append(worth * (ILLEGAL if problem else UNTIDY if is_joined else 1))
+        illegal += worth == ILLEGAL and not problem
+        weight += worth * (ILLEGAL if problem else UNTIDY if is_joined else 1)
         games[number] = () if problem else moves
-    if claim == _Claim.LIKELY and 0 < max(worths) < ILLEGAL * UNTIDY:
-        claim = _Claim.NONE  # as for a column `game` that holds g1, g2 and so on
+    own = [cell for _, row in body if not is_blank(cell := cell_at(row, columns[0]))]
+    has_long_games = any(len(moves) > 1 for moves in games.values())
+    if all(map(_could_be_a_label, own)) and not has_long_games:
+        weight *= claim.shows_the_delimiter or not top.header or table.delimiter == NO_DELIMITER
+    elif claim == _Claim.MOVES:
+        weight += MISTYPED  # even if commas inside the moves have shifted every cell
     is_list = table.delimiter == NO_DELIMITER and folded(cell_at(top.header or (), 0)) == PATH
     if is_list and 2 * sum(map(bool, games.values())) > len(games):
         claim = _Claim.SURE  # and not a title, as `path` alone on its line might have been
     titles = [row for _, row in rows[: top.length - bool(top.header)]] if top.length else []
-    return _Reading(layout, titles, top.fit, claim, sum(worths), games, 2 * torn > len(body))
+    return _Reading(layout, titles, top.fit, claim, weight, games, illegal, 2 * torn > len(body))
+
+
+def _could_be_a_label(cell: Any) -> bool:
+    """As g1 or 7 could in a column `game`, and 21-12 in a column of scores."""
+    worth, _, is_in_digits = evidence_of(cell)
+    return is_in_digits or (worth < ILLEGAL and cell_text(cell).strip().isalnum())
 
 
 def _best_named(readings: list[_Reading]) -> list[_Reading]:
     """Of one table's readings. A likely name does not lift an empty column above a full one."""
     sure = [each for each in readings if each.claim == _Claim.SURE]
     readings = sure or [each for each in readings if each.weight] or readings
-    claim = max((each.claim for each in readings), default=None)
-    return [each for each in readings if each.claim == claim]
+    # Beside `move 1` and `move 2`, a column `last move` is still a rival.
+    claim = max((each.claim for each in readings), default=_Claim.NONE)
+    return [
+        each for each in readings if each.claim >= (_Claim.NONE if claim == _Claim.MOVES else claim)
+    ]
 
 
 def _check_is_alone(best: _Reading, readings: list[_Reading]) -> None:
@@ -238,6 +257,7 @@ def _check_is_alone(best: _Reading, readings: list[_Reading]) -> None:
         each
         for each in readings
         if each.claim.shows_the_delimiter == best.claim.shows_the_delimiter
+        or each.layout.table is layout.table
     ]
     rivals = [each.layout for each in peers if _is_rival(each, best)]
     columns = {each.columns[0] for each in [layout, *rivals] if each.table is layout.table}
@@ -249,6 +269,8 @@ def _check_is_alone(best: _Reading, readings: list[_Reading]) -> None:
         raise OptionError(
             f"{name} has more than one column that could hold the paths: "
             f"{listed(header, sorted(columns))}. Choose one with --column"
+            + ", or `--column move` for all that are so numbered"
+            * (best.claim == _Claim.MOVES)
         )
     if rivals:
         options = "--column" if layout.table.header else "--delimiter, --header-row or --column"
@@ -263,7 +285,12 @@ def _check_is_alone(best: _Reading, readings: list[_Reading]) -> None:
 def _is_rival(other: _Reading, best: _Reading) -> bool:
     """Whether it is at least half as good, and has a game where the best has another or none."""
     legal = {number: moves for number, moves in other.games.items() if moves}
-    if 2 * other.weight < best.weight or 2 * len(legal) < sum(map(bool, best.games.values())):
+    count = sum(map(bool, best.games.values()))
+    if other.illegal and other is not best and other.layout.table is best.layout.table:
+        is_beside = other.layout.header is not None and other.layout.header is best.layout.header
+        if is_beside and 2 * (len(legal) + other.illegal) >= count:
+            return True  # a slip in its games does not make another column the right one
+    if 2 * other.weight < best.weight or 2 * len(legal) < count:
         return False
     if other.layout.table is not best.layout.table and best.layout.table.header:
         # A frame and its transpose have no rows in common.
@@ -274,14 +301,15 @@ def _is_rival(other: _Reading, best: _Reading) -> bool:
 
 def _guesses(best: _Reading, others: list[_Reading], choices: Choices) -> Iterator[str]:
     layout, table = best.layout, best.layout.table
-    is_named = best.claim >= _Claim.MOVES or choices.column is not None
-    has_others = any(each.layout.table is table and any(each.games.values()) for each in others)
-    has_mostly_games = 2 * sum(map(bool, best.games.values())) >= len(best.games)
-    is_plain_list = table.delimiter == NO_DELIMITER and not layout.header
+    is_named = best.claim >= _Claim.LIKELY or choices.column is not None
+    has_others = any(each.layout.table is table and each.weight for each in others)
+    is_clear = best.weight >= len(best.games) / 2 and (
+        len(layout.columns) == 1 or best.claim == _Claim.MOVES
+    )
+    has_tabs = any(each.layout.table.delimiter == "\t" for each in others)
+    is_plain_list = table.delimiter == NO_DELIMITER and not layout.header and not has_tabs
     is_sure_of_top = best.fit > Fit.BY_SHAPE or choices.header_row is not None or is_plain_list
-    is_sure_of_column = is_named if has_others else is_named or has_mostly_games
-    is_sure_of_column &= is_named or len(layout.columns) == 1
-    if not (is_sure_of_top and is_sure_of_column) or best.titles:
+    if best.titles or not (is_sure_of_top and (is_named or (is_clear and not has_others))):
         options = ["--delimiter"] * bool(table.delimiter) + ["--header-row"] * (not table.header)
         advice = " or ".join(filter(None, [", ".join(options), "--column"]))
         yield f"Read {table.name} with {layout}. If that is wrong, use {advice}."
