@@ -180,6 +180,23 @@ def sheets(peers: Peers) -> None:
         timed(f"{command} --input 100000.csv -o out.csv", 3)
     timed("review --input 100000.csv -o out.xlsx", 3)
     timed("export --all -o out.csv")
+    awkward_sheets()
+
+
+def awkward_sheets() -> None:
+    """Files that are small in games, and large in something else."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook("far.xlsx") as book:
+        worksheet, style = book.add_worksheet(), book.add_format({"bold": True})
+        worksheet.write_column("A1", ["path", *["a1-d4 d4-d2"] * 1500])
+        for row in (*range(1500), 1_048_575):
+            worksheet.write_blank(row, 16_383, None, style)
+    timed("outcome --input far.xlsx -o out.csv", 3, note="1,500 rows with a styled cell in XFD")
+    Path("huge.csv").write_text("note,path\n" + f"{'x' * 10**6},a1-b2\n" * 14)
+    timed("moves --input huge.csv -o out.csv", 3, note="14 rows of a million characters")
+    Path("commas.csv").write_text(f"name,path\nAnn,a1-d4{',' * 9_999_000}\n")
+    report("refusing ten million commas", measure(holdline("outcome --input commas.csv"), status=1))
 
 
 def table(peers: Peers, size: str, slot_bits: int, rounds: int) -> None:

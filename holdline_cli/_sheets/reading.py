@@ -8,6 +8,7 @@ from typing import Any
 from holdline_cli._sheets.cells import path_text
 from holdline_cli._sheets.readers.answered import checked_for_edits
 from holdline_cli._sheets.readers.choices import Choices
+from holdline_cli._sheets.readers.decision import NoPathColumnError, Verdict, choose, would_lose
 from holdline_cli._sheets.readers.decoding import TextFile
 from holdline_cli._sheets.readers.delimited import delimited_tables
 from holdline_cli._sheets.readers.input_file import SAVE_AS, InputFile, failing_to_read, open_input
@@ -16,7 +17,6 @@ from holdline_cli._sheets.readers.json_rows import read_json
 from holdline_cli._sheets.readers.logs import check_is_no_log, joined_moves
 from holdline_cli._sheets.readers.names import PATH
 from holdline_cli._sheets.readers.table import Game, InputSheet, Table
-from holdline_cli._sheets.readers.weighing import NoPathColumnError, Verdict, choose, would_lose
 from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.sheet import BINARY_FORMATS, FORMAT_OF_ENDING

@@ -79,11 +79,12 @@ def test_a_byte_order_mark_outranks_the_option():
         ("\n" * 1500 + "name;path\nAnn;a1-d4, d4-d2\nBo;a1-b1, b1-d1\n", []),
         ("Ann,a1-d4,d4-d2,good,21-12\nBo,a1-b1 b1-d1,01-02-03\n", []),
         ("Ann,a1-d4 d4-d2,B2\nBo,a1-b1 b1-d1,C3\n", []),
+        ("Class 7, week 2\nname;Partie\nAnn;a1-d4, d4-d2\nBo;a1-b1, b1-d1\n", []),
         ("G1,a1 d4 d2\nG2,a1 b1 d1\n", []),
         ("name,path,moves\nAnn,a1-d4,d4-d2,2\nBo,a1-b1,b1-d1,2\n", []),
         ("move 1,move 2,move 3\na1-d4,d4-d2,NA\na1-b1,b1-d1,-\n", []),
         ("move 1,move 2,idea\na1-d4,d4-d2,a1-a3\na1-b1,b1-d1,a1-a3\n", ["--column", "move"]),
-        ("played,move 1,move 2\na1-d4 d4-d2,12,3\na1-b1 b1-d1,4,5\n", []),
+        ("played,move 1,move 2\na1-d4 d4-d2,12,3\na1-b1 b1-d1,10,5\n", []),
         ('path,note\na1-d4 d4-d2,"better:\na1-b2, then win"\na1-b1 b1-d1,\n', []),
         ("# id,game\n1,a1-d4 d4-d2\n2,a1-b1 b1-d1\n", []),
         ("R2D2,a1-d4 d4-d2\nC3PO,a1-b1 b1-d1\n", []),
@@ -106,7 +107,7 @@ def test_layouts_that_have_one_reading(content, options):
     "row",
     [
         *("Bo,a1-b1,b1-dz", "Bo,a1,b1,dz", "Bo,a1-b1,,b1-d1", "Bo,,a1-b1", "Bo;a1-b1", 'Bo,"'),
-        *("Lee, Al,a1-b1", "Bo,0,0,1,0,1", "Bo,a1-b1,Al played b1-d1"),
+        *("Lee, Al,a1-b1", "Bo,0,0,1,0,1", "Bo,A1B1,BzD1 resigns", "Bo,a1-b1,Al played b1-d1"),
     ],
 )
 def test_a_row_with_moves_left_over_is_not_answered(row):

@@ -209,7 +209,7 @@ def test_headers_and_the_column_of_paths(read, content, names, paths):
         ("id,before,after\n1,a1-d4,a1-b2", r"'before' \(2\), 'after' \(3\).*--column"),
         ("Ann,a1-d4,a1-b2", r"'column_2' \(2\), 'column_3' \(3\)"),
         ("id,path,Path\n1,a1-d4,a1-b2", r"'path' \(2\), 'Path' \(3\)"),
-        ("Games, week 3\nA1-D4, D4-D2\n", "one path a line, or with .*--delimiter none"),
+        ("Games, week 3\nA1-D4, D4-D2\n", "paths in 'Games', or with .*--delimiter none"),
         ("game,score\n1,2", r"no paths.*'game' \(1\), 'score' \(2\)"),
     ],
 )

@@ -1,1 +1,1 @@
-"""A reader for each format offers tables of cells, and `weighing` picks how to read them."""
+"""A reader for each format offers tables of cells, and `decision` picks how to read them."""

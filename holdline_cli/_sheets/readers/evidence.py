@@ -29,7 +29,7 @@ _DIGIT_PAIRS = re.compile(
     r"(?!\S*\d(?:\d\d|[:.]\d))(?:\d\. ?)?(?:[-,;/ ]{0,3}(?:[a-z][-,; ]{0,2})?\d){3}"
 )
 _LABEL_THEN_DOTS = re.compile(r"\w\d[,;|\t] ?\w\d \w\d[^,;|\t]*")  # as in g1,a1 d4 d2
-_STARTS_WITH_WORD = re.compile(rf"\W*(?!{LINKING_WORD})[^\W\d_]{{3}}", re.IGNORECASE)
+_STARTS_WITH_WORD = re.compile(rf"\W*(?!{LINKING_WORD})[^\W\d_]{{3,}}+(?!\d)", re.IGNORECASE)
 
 
 class Evidence(NamedTuple):
@@ -88,7 +88,7 @@ def _weighed(text: str) -> Evidence:
         return _NONE
     if _LABEL_THEN_DOTS.fullmatch(text):
         return Evidence(ILLEGAL)
-    is_untidy = typed.doubt or text[0] in ",;|" or text[-1] in ",;|"
+    is_untidy = typed.doubt or text != text.strip(',;|"')
     worth = IN_DIGITS if is_in_digits(text) else LEGAL
     return Evidence(worth * UNTIDY if is_untidy else worth, moves, worth == IN_DIGITS)
 

@@ -10,6 +10,7 @@ from holdline_cli._game.structures import is_line
 from holdline_cli._sheets.cells import path_text
 from holdline_cli._sheets.readers import limits
 from holdline_cli._sheets.readers.choices import Choices
+from holdline_cli._sheets.readers.decision import Verdict, choose, would_lose
 from holdline_cli._sheets.readers.decoding import TextFile
 from holdline_cli._sheets.readers.evidence import evidence_of, holds_path, is_attempt
 from holdline_cli._sheets.readers.json_frames import frame_tables
@@ -24,7 +25,6 @@ from holdline_cli._sheets.readers.json_layout import (
 )
 from holdline_cli._sheets.readers.names import PATH, PATH_SYNONYMS, VARIANT_COLUMNS, folded
 from holdline_cli._sheets.readers.table import Table, sample
-from holdline_cli._sheets.readers.weighing import Verdict, choose, would_lose
 from holdline_cli._support.errors import FileError, UnreadablePathError
 from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import quoted

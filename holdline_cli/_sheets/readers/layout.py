@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import Any
 
-from holdline_cli._game.notation import DOT_NAME
-from holdline_cli._game.parsing import is_in_digits
-from holdline_cli._game.remarks import has_word
 from holdline_cli._sheets.cells import cell_text, is_blank, path_text
 from holdline_cli._sheets.readers import limits
 from holdline_cli._sheets.readers.choices import NO_DELIMITER
@@ -19,6 +16,7 @@ from holdline_cli._sheets.readers.evidence import (
     is_attempt,
 )
 from holdline_cli._sheets.readers.names import PATH, folded, unique_names
+from holdline_cli._sheets.readers.spills import is_label, leads_into, pieces_of_path
 from holdline_cli._sheets.readers.table import Game, InputSheet, Table, cell_at
 from holdline_cli._support.sheet import Row
 from holdline_cli._support.text import quoted
@@ -26,7 +24,6 @@ from holdline_cli._support.text import quoted
 _NAME_OF_A_REPLY = re.compile("(best_|next_)?(reply|response|move|line)|best|solution")
 _NO_MOVE = re.compile("[-–—]*|n/?a|nan|null|none", re.IGNORECASE)
 _PLAIN_MOVE = re.compile(r"[a-z][0-9]+-[a-z][0-9]+", re.IGNORECASE)
-_MOST_PIECES = 300
 
 
 class Layout:
@@ -62,7 +59,7 @@ class Layout:
         problem = None
         if self._has_gaps or len(row) != self._width:
             surplus = max(self._length(row) - self._width, 0)
-            pieces = _pieces(row[self._last :], self._nameless + surplus)
+            pieces = pieces_of_path(row[self._last :], self._nameless + surplus)
             row, problem = self._mended(number, row, pieces) if len(pieces) > 1 else (row, None)
             game = game_in(row, self.columns)
             problem = problem or self._left_over(row, game.path, all(map(holds_path, pieces)))
@@ -141,11 +138,11 @@ class Layout:
             if index in self._named:
                 is_left_over = worth and not path and len(row) < self._width and index < first
             elif index == first - 1 and path:
-                is_left_over = _leads_into(cell, path, is_in_moves)
+                is_left_over = leads_into(cell, path, is_in_moves)
             elif index == self._last + 1 and self.header:
-                is_left_over = could_join(cell, path) and not _is_label(cell, path)
+                is_left_over = could_join(cell, path) and not is_label(cell, path)
             else:
-                is_left_over = worth >= ILLEGAL or (worth and not path and not _is_label(cell, "-"))
+                is_left_over = worth >= ILLEGAL or (worth and not path and not is_label(cell, "-"))
             if is_left_over:
                 return (
                     f"{quoted(cell_text(cell))} is in the row's other cells, and could be part of "
@@ -198,57 +195,6 @@ def game_of_moves(row: Row, cells: Sequence[Any]) -> Game:
     return Game(
         row, path, f"move {gaps[0] + 1} is missing, but later ones are not" if gaps else None
     )
-
-
-def _pieces(cells: Row, room: int) -> list[str]:
-    """The first cell, and those after it that carry it on. Only moves go on past the room."""
-    if not room or len(cells) < 2 or is_blank(cells[1]) or is_blank(cells[0]):
-        return []
-    pieces = [_piece(cells[0])]
-    is_whole = holds_path(cells[0]) and not is_in_digits(pieces[0])
-    if not is_whole and (has_word(pieces[0]) or not re.search("[0-9]", pieces[0])):
-        return []
-    for cell in islice(cells, 1, _MOST_PIECES):
-        could_be_fragment = not is_whole and len(pieces) <= room
-        path = ",".join(pieces)
-        is_seat = is_whole and _is_label(cell, path) and cell_text(cell).isupper() != path.isupper()
-        is_move = is_attempt(cell) and could_join(cell, path) and not is_seat
-        if not (is_move or (could_be_fragment and _is_fragment(cell, path))):
-            break
-        pieces.append(_piece(cell))
-    return pieces
-
-
-def _piece(cell: Any) -> str:
-    return cell if isinstance(cell, str) else path_text(cell)
-
-
-def _is_fragment(cell: Any, path: str) -> bool:
-    """Whether a cell could be a bit of a path that has commas inside its moves, or of its typo."""
-    text = path_text(cell)
-    if not text or has_word(text) or (len(text) > 1 and text.isalpha() and text.istitle()):
-        return False
-    is_open = sum(map(path.count, "([")) > sum(map(path.count, ")]"))
-    return (
-        not text.isdecimal() or is_open or (path.strip()[0].isdigit() and is_in_digits(path[:40]))
-    )
-
-
-def _leads_into(cell: Any, path: str, is_in_moves: bool) -> bool:
-    """Whether the cell before a path could be its start. A path may be cut between its dots."""
-    if is_in_moves:
-        return could_join(cell, path) and not _is_label(cell, path)
-    return could_join(cell, path) or _is_fragment(cell, path) or _ends_in_a_dot(cell)
-
-
-def _ends_in_a_dot(cell: Any) -> bool:
-    return bool(re.search(rf"\W{DOT_NAME}\W*$", path_text(cell)[-20:], re.IGNORECASE))
-
-
-def _is_label(cell: Any, path: str) -> bool:
-    """Such as g1, or R2D2 unless the path's moves are written without dashes too."""
-    text = path_text(cell)
-    return text.isalnum() and (len(text) < 4 or not path[:4].isalnum())
 
 
 def _without_padding(cells: Row, least: int) -> Row:

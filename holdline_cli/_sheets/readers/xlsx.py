@@ -5,11 +5,11 @@ from operator import itemgetter
 from typing import IO
 
 from holdline_cli._sheets.readers.choices import Choices
+from holdline_cli._sheets.readers.decision import NoPathColumnError, choose, would_lose
 from holdline_cli._sheets.readers.evidence import holds_path
 from holdline_cli._sheets.readers.input_file import InputFile, empty_file
 from holdline_cli._sheets.readers.names import unique_names
 from holdline_cli._sheets.readers.table import Game, InputSheet, Table, sample
-from holdline_cli._sheets.readers.weighing import NoPathColumnError, choose, would_lose
 from holdline_cli._sheets.readers.workbook import open_workbook
 from holdline_cli._sheets.spool import Spool
 from holdline_cli._support.errors import FileError
