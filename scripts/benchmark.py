@@ -173,9 +173,9 @@ def sheets(peers: Peers) -> None:
     for rows, rounds in ((100_000, 3), (1_000_000, 1)):
         write_paths(f"{rows}.csv", 4, rows)
         timed(f"outcome --input {rows}.csv -o out.csv", rounds)
-    # Paths in holdline's own form are the quickest to read, so time another form too.
-    Path("typed.csv").write_text(Path("100000.csv").read_text().upper().replace(" ", "; "))
-    timed("outcome --input typed.csv -o out.csv", 3, note="100,000 paths such as `A1-D4; D4-D2`")
+    # Plain moves are the quickest to read, so time another form too.
+    Path("typed.csv").write_text(Path("100000.csv").read_text().replace("-", " to "))
+    timed("outcome --input typed.csv -o out.csv", 3, note="100,000 paths such as `a1 to d4`")
     for command in ("best-move", "moves", "review"):
         timed(f"{command} --input 100000.csv -o out.csv", 3)
     timed("review --input 100000.csv -o out.xlsx", 3)

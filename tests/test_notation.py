@@ -163,11 +163,13 @@ def test_mangled_paths_are_read_or_refused_but_never_crash():
     assert 0 < refused < 4000
 
 
-def test_the_short_cut_for_our_own_form_reads_what_the_parser_does():
+def test_the_short_cut_for_plain_moves_reads_what_the_parser_does():
     chance = random.Random(5)
     for _ in range(200):
         dots = [chance.choice("abcdefgh") + chance.choice("12345678") for _ in range(8)]
-        path = " ".join(map("-".join, zip(dots[::2], dots[1::2], strict=True)))
+        path = chance.choice([" ", ", ", ";"]).join(
+            map("-".join, zip(dots[::2], dots[1::2], strict=True))
+        )
         assert parse_path(path) == parse_path(f" {path}") == parse_path(path.upper())
 
 

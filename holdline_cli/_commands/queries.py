@@ -161,8 +161,8 @@ def _run(
     read = partial(Asked.read, notation=notation, in_kind=output.format == "text")
     choices = Choices(**about_input)
     if input_ is None:
-        for name in choices.made():
-            raise OptionError(f"{name} is about the file of --input, which was not given")
+        if made := choices.made():
+            raise OptionError(f"{made[0]} is about the file of --input, which was not given")
         _answer_path(question, solver, budget, output, read(path or "", solver.start))
         return
     if path is not None:

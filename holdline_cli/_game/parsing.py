@@ -17,7 +17,10 @@ from holdline_cli._support.text import quoted
 LONGEST_PATH = 10_000
 
 _EXAMPLE = "write moves like a1-d4 d4-d2"
-_OUR_OWN_FORM = re.compile(f"{DOT_NAME}-{DOT_NAME}(?: {DOT_NAME}-{DOT_NAME})*")
+_PLAIN_MOVE = re.compile(f"{DOT_NAME}-{DOT_NAME}", re.ASCII | re.IGNORECASE)
+_PLAIN_PATH = re.compile(
+    f"{_PLAIN_MOVE.pattern}(?:[,; ]+{_PLAIN_MOVE.pattern})*", _PLAIN_MOVE.flags
+)
 _NAME = rf"(?!{PLAYER})(?-i:[a-zA-Z])[0-9]{{1,6}}(?![0-9])"
 _PAIR = r"[(\[]\s*-?[0-9]{1,6}\s*,\s*-?[0-9]{1,6}\s*[)\]]"
 # 03, 0,3 or 0 3. Two may run together as a move, but not as the year of a date.
@@ -64,8 +67,8 @@ class TypedPath(NamedTuple):
 def parse_path(text: str) -> TypedPath:
     if len(text) > LONGEST_PATH:
         raise UnreadablePathError(f"the path is longer than {LONGEST_PATH:,} characters")
-    if _OUR_OWN_FORM.fullmatch(text):  # the commonest in long files, and quick to read
-        return TypedPath([_move_named(name) for name in text.split()], in_pairs=False)
+    if _PLAIN_PATH.fullmatch(text):  # the commonest in long files, and quick to read
+        return TypedPath(list(map(_move_named, _PLAIN_MOVE.findall(text))), in_pairs=False)
     if "{" in text and text.lstrip().startswith(("[", "{")):
         with contextlib.suppress(ValueError, RecursionError):
             text = structure_text(json.loads(text.replace("'", '"')))  # or as Python prints it

@@ -116,9 +116,8 @@ class AnsweredSheet:
                 try:
                     answers |= self._ask(self._question, variant, paths)
                     # A finished game has no moves and an empty one no review, but each has a row.
-                    answers |= self._ask(
-                        OUTCOME, variant, {p: paths[p] for p in paths if not answers[p]}
-                    )
+                    without_rows = {p: asked for p, asked in paths.items() if not answers[p]}
+                    answers |= self._ask(OUTCOME, variant, without_rows)
                 except (LimitError, CancelledError, NotCoveredError) as error:
                     answers |= {p: [{"path": games[p].path, WHY_UNSETTLED: error}] for p in paths}
         return [answers[place] for place in range(len(games))]
@@ -132,10 +131,8 @@ class AnsweredSheet:
     def _ask(
         self, question: Question[Any], variant: Variant, paths: dict[int, Asked]
     ) -> dict[int, list[Cells]]:
-        solver, positions = (
-            self._variants.solver(variant),
-            [asked.position for asked in paths.values()],
-        )
+        solver = self._variants.solver(variant)
+        positions = [asked.position for asked in paths.values()]
         found = question.find(solver, positions, self._budget.renewed()) if paths else []
         return dict(zip(paths, map(question.rows, paths.values(), found), strict=True))
 

@@ -21,10 +21,14 @@ class Choices(NamedTuple):
     game_column: str | None = None
     replaced_by: str | None = None  # the format of the answers, if they take the file's place
 
-    def made(self, *among: str) -> list[str]:
+    def made(self) -> list[str]:
         """The options that were given, by their names on the command line."""
-        given = [name for name in among or self._fields if getattr(self, name) is not None]
-        return [f"--{name.replace('_', '-')}" for name in given if getattr(self, name) is not False]
+        given = [
+            name
+            for name, value in self._asdict().items()
+            if value is not None and value is not False
+        ]
+        return [f"--{name.replace('_', '-')}" for name in given]
 
     def checked(self) -> "Choices":
         """The same, with the encoding and the delimiter spelt in one way."""

@@ -17,7 +17,7 @@ from holdline_cli._support.errors import OptionError, PathError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import quoted
 
-# An opening carries on the one before it by chance about one time in five.
+# Now and then, an opening carries on the one before it by chance.
 _LEAST_SHARE_CARRIED_ON = 2 / 3
 _TOO_MANY_FOR_CHANCE = 3
 _MOST_COLUMNS_TRIED = 20

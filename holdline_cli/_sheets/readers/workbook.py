@@ -41,7 +41,6 @@ _BEYOND_VALUES = {
     "links": ("worksheets/", "hyperlink"),
     "comments": ("worksheets/", "legacyDrawing"),
     "rules for entries": ("worksheets/", "dataValidation"),
-    "page headers": ("worksheets/", "odd(?:Head|Foot)er"),
     "text boxes or shapes": ("drawings/", "(?:sp|cxnSp)"),
     "charts": ("charts/", None),
     "pictures": ("media/", None),
