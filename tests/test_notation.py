@@ -87,6 +87,7 @@ def test_nothing_is_the_empty_board(text):
         ("a1-d4 ??? d4-d2", "a move seems to be missing before 'd4-d2'"),
         ("a1-d4 (d4-d2?)", "cannot read"),
         ("a1-d4 (d4-d2 wins)", "cannot read"),
+        ("12 1,1,3,1", "mixes pairs like 03 and 0,3"),
         ("{no moves}", "cannot read"),
         ('"', "cannot read"),
         ("a1-b2-c3 a1-a2", "'a1-b2-c3' could be one line or several moves"),

@@ -109,7 +109,7 @@ class _Scan:
         self._end_of_dot = self._end_of_moves = 0
         self._read()
         self._check()
-        self.notation = "xy" if "pair" in self._kinds else "a1"
+        self.notation = "xy" if self._kinds - {"name"} else "a1"
 
     def _read(self) -> None:
         place, in_digits = 0, is_in_digits(self._text)
@@ -127,7 +127,7 @@ class _Scan:
         kind = token.lastgroup
         if kind in ("name", "pair"):
             self._take_dot(token)
-            self._kinds.add(kind)
+            self._kinds.add("digits" if token[0].isdecimal() else kind)
         elif self._joined_by == "dash":
             return kind == "gap"
         elif kind == "other" or (kind == "comment" and not is_comment(token[0])):
@@ -168,7 +168,7 @@ class _Scan:
     def _take_remark(self, place: int) -> None:
         rest = self._text[self._end_of_moves :]
         is_amid_moves = any(first < len(self.chains) for first in self._brackets)
-        if is_amid_moves or not (self.chains and is_remark(rest, "pair" in self._kinds)):
+        if is_amid_moves or not (self.chains and is_remark(rest, "name" not in self._kinds)):
             raise self._unreadable_at(place)
         self._brackets, self._joined_by, self.remark = [], None, rest.strip(" ,;")
 
@@ -195,7 +195,10 @@ class _Scan:
         if self._brackets:
             raise UnreadablePathError("the path opens a bracket that it does not close")
         if len(self._kinds) > 1:
-            raise UnreadablePathError("the path mixes dot names with number pairs: use one kind")
+            kinds = (
+                "dot names with number pairs" if "name" in self._kinds else "pairs like 03 and 0,3"
+            )
+            raise UnreadablePathError(f"the path mixes {kinds}: use one kind")
         # A ditto mark, or a comment alone, does not stand for the empty board.
         if not self.chains and re.search(r'[\w{/]|^\s*["“”]\s*$', self._text):
             raise self._unreadable_at(0)

@@ -36,7 +36,7 @@ _MOVE = re.compile(
     rf"""
     (?<![a-z]){DOT_NAME} \W* (?:to\W+)? {DOT_NAME}
     | \b(?:{_LETTER}\d | \d[a-z]) \s* (?:{DASH}|to(?=\ \w\w\b)) \s* \w{{0,2}}\b
-    | \b\w{{1,2}} \s* (?:{DASH}) \s* [a-z]\d\b
+    | \b\w{{1,2}} \s* (?:{DASH}|\sto\s) \s* [a-z]\d\b
     | \d\) \s* (?:{DASH}) \s* \(\d
     | \b[a-k]\w (?:{DASH}) [a-k]\w\b | \b[a-k]\w[a-k]\d\b | \b[a-k]\d[a-k]\w\b
     """,

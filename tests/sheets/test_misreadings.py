@@ -124,7 +124,10 @@ def test_a_row_with_moves_left_over_is_not_answered(row):
         ("moves,score\na1xd4 d4xd2,11-10\n", [None]),
         ("Ann,a1-d4\nBo,b1-b2\nname,path\nCy,c1-c3\n", ["a1-d4", "b1-b2", None, "c1-c3"]),
         ("sample 1,a1-d4\nsample 2,none\nsample 3,b1-b2\n", ["a1-d4", None, "b1-b2"]),
-        *[(f"Ann,{slip}\nBo,b1-b2\n", [None, "b1-b2"]) for slip in ("а1-с3", "1a to 4d")],
+        *[
+            (f"Ann,{slip}\nBo,b1-b2\n", [None, "b1-b2"])
+            for slip in ("а1-с3", "1a to 4d", "cz to d1 (lost)")
+        ],
         ("Ann,a1-d4 (I like d4-d1)\nBo,b1-b2\n", [None, "b1-b2"]),
     ],
 )
