@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from holdline_cli._game.notation import DOT_NAME, Dot, Move
-from holdline_cli._game.remarks import DASH, LINKING_WORD, PLAYER, is_comment, is_remark
+from holdline_cli._game.remarks import COMMENT, DASH, LINKING_WORD, PLAYER, is_comment, is_remark
 from holdline_cli._game.structures import structure_text
 from holdline_cli._support.errors import UnreadablePathError
 from holdline_cli._support.text import quoted
@@ -29,23 +29,10 @@ _NAME_OR_PAIR = re.compile(rf"(?<![a-z]{{2}}){_NAME}|{_PAIR}", re.IGNORECASE)
 _OTHER_TOKENS = rf"""
     | (?P<dash>{DASH}|to(?=[\s(\[]))
     | (?P<gap>[\s,;|/"'‘’“”\u200b\ufeff]+|\.\s*$|{LINKING_WORD})
-    | (?P<comment>\{{[^{{}}]*\}}) | (?P<mark>[!?]+)
+    | (?P<comment>{COMMENT}) | (?P<mark>[!?]+)
     | (?P<open>[(\[]) | (?P<close>[)\]])
     | (?P<other>.)
 """
-_FLAGS = re.VERBOSE | re.DOTALL | re.IGNORECASE
-_TOKEN = re.compile(
-    rf"(?P<name>{_NAME}) | (?P<pair>{_PAIR}) | (?P<count>[0-9]{{1,3}}\s?(?:\.+|[):]))"
-    + _OTHER_TOKENS,
-    _FLAGS,
-)
-# Among bare digits, "12." is a dot and a full stop, until the moves are numbered that far.
-_TOKEN_AMONG_DIGITS = [
-    re.compile(
-        rf"(?P<count>{number}(?:\.+|[):])(?!$)) | (?P<pair>{_DIGITS}){_OTHER_TOKENS}", _FLAGS
-    )
-    for number in ("[0-9]", "[0-9]{1,2}")
-]
 
 _Chain = list[Dot]
 
@@ -73,11 +60,11 @@ def parse_path(text: str) -> TypedPath:
         with contextlib.suppress(ValueError, RecursionError):
             text = structure_text(json.loads(text.replace("'", '"')))  # or as Python prints it
     scan = _Scan(unicodedata.normalize("NFKC", text))
-    moves, dots = _moves_of(scan), [dot for chain in scan.chains for dot in chain]
-    lists_dots = len(dots) < 2 * len(moves)
+    moves, dots = _moves_of(scan), sum(map(len, scan.chains))
+    lists_dots = dots < 2 * len(moves)
     doubt = scan.remark and f"Took {quoted(scan.remark)} for a remark."
     is_marked = scan.counts > 1 or scan.has_brackets
-    if len(dots) > 2 * len(moves) and not is_marked:
+    if dots > 2 * len(moves) and not is_marked:
         doubt = f"Took {quoted(text)} to name every dot that its lines pass, and not their stops."
     elif lists_dots and (line := _line_through_stops(moves)):
         doubt = (
@@ -90,7 +77,18 @@ def parse_path(text: str) -> TypedPath:
 @lru_cache(maxsize=256)
 def is_in_digits(text: str) -> bool:
     """Whether the text's dots, if it has any, are bare digits."""
-    return not _NAME_OR_PAIR.search(re.sub(r"\{[^{}]*\}", "", text))
+    return not _NAME_OR_PAIR.search(re.sub(COMMENT, "", text))
+
+
+@cache
+def _token_pattern(in_digits: bool, is_past_nine: bool) -> re.Pattern[str]:
+    """Among bare digits, "12." is a dot and a full stop, until the moves are numbered that far."""
+    if in_digits:
+        number = "[0-9]{1,2}" if is_past_nine else "[0-9]"
+        own = rf"(?P<count>{number}(?:\.+|[):])(?!$)) | (?P<pair>{_DIGITS})"
+    else:
+        own = rf"(?P<name>{_NAME}) | (?P<pair>{_PAIR}) | (?P<count>[0-9]{{1,3}}\s?(?:\.+|[):]))"
+    return re.compile(own + _OTHER_TOKENS, re.VERBOSE | re.DOTALL | re.IGNORECASE)
 
 
 class _Scan:
@@ -114,8 +112,7 @@ class _Scan:
     def _read(self) -> None:
         place, in_digits = 0, is_in_digits(self._text)
         while place < len(self._text):
-            pattern = _TOKEN_AMONG_DIGITS[self.counts >= 9] if in_digits else _TOKEN
-            token = pattern.match(self._text, place)
+            token = _token_pattern(in_digits, self.counts >= 9).match(self._text, place)
             if not (token and self._take(token)):
                 self._take_remark(place)
                 break

@@ -102,10 +102,10 @@ def _sheet_of(verdict: Verdict, choices: Choices) -> tuple[InputSheet, list[str]
     table = verdict.layout.table
     if table.header is not None and choices.header_row not in (None, 1):
         raise OptionError(f"{table.name} names its columns itself, so it takes no --header-row")
-    sheet = verdict.sheet()
+    sheet, messages = verdict.read()
     if choices.replaced_by and "stray" in table.doubts:
         raise would_lose(table.name, "quotation marks, which may be stray")
-    return sheet, verdict.messages
+    return sheet, messages
 
 
 def _finished(

@@ -10,8 +10,9 @@ from typing import Any
 
 from holdline_cli._game.notation import LONGEST_SIDE
 from holdline_cli._game.position import Position
-from holdline_cli._game.variant import Variant
+from holdline_cli._game.variant import RULES, Variant
 from holdline_cli._sheets.cells import cell_text
+from holdline_cli._sheets.readers.choices import option_for
 from holdline_cli._sheets.readers.names import folded
 from holdline_cli._sheets.readers.table import InputSheet, sample
 from holdline_cli._solver.solver import Solver
@@ -24,7 +25,7 @@ from holdline_cli._support.text import quoted
 # A column of one of these names may as well hold a class's size or a club's rules.
 _VALUES = {
     "size": re.compile("([0-9]{1,9}x[0-9]{1,9})"),
-    "rules": re.compile("(misere|normal)"),
+    "rules": re.compile(f"({'|'.join(RULES)})"),
     "max_length": re.compile(r"([0-9]{1,9})(?:\.0+)?"),
 }
 _EXAMPLES = {"size": "5x5", "rules": "misere or normal", "max_length": "2"}
@@ -107,7 +108,7 @@ class RowVariants:
         if (name, text) in self._warned:
             return
         self._warned.add((name, text))
-        value, option = _value_in(name, text), f"--{name.replace('_', '-')}"
+        value, option = _value_in(name, text), option_for(name)
         advice = f"Ask about those rows with {option} {value}."
         if value is None:
             advice = f"Write it like {_EXAMPLES[name]} if it is meant as {option}."

@@ -57,9 +57,7 @@ def write_sheet(
             case "csv" | "tsv":
                 delimiter = dialect.delimiter or ("," if format == "csv" else "\t")
                 is_file = output is not None and stream.seekable()
-                write_delimited(
-                    sheet, stream, dialect._replace(delimiter=delimiter), for_excel=is_file
-                )
+                write_delimited(sheet, stream, delimiter, dialect.encoding, for_excel=is_file)
             case "json":
                 write_json(sheet, stream)
             case "jsonl":

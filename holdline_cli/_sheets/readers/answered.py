@@ -1,6 +1,6 @@
 """Our own output as input. Its `path` is a copy of an earlier column, and either may be edited."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from holdline_cli._game.notation import Dot
 from holdline_cli._game.parsing import parse_path
@@ -40,15 +40,13 @@ def _sources(names: Sequence[str], games: Sequence[Game]) -> list[list[int]]:
     candidates = [each for each in candidates if any(holds_path(g.cells[each[0]]) for g in games)]
     counts = [sum(bool(_agrees(game, columns)) for game in games) for columns in candidates]
     most = max(counts, default=0)
-
-    def found() -> Iterator[list[int]]:
-        for columns, count in zip(candidates, counts, strict=True):
-            name = folded(names[columns[0]])
-            is_named = name in PATH_SYNONYMS or name.endswith(("input_path", "move_1", "played"))
-            if count == most > 0 or (is_named and 2 * count >= most):
-                yield columns
-
-    return list(found())
+    sources = []
+    for columns, count in zip(candidates, counts, strict=True):
+        name = folded(names[columns[0]])
+        is_named = name in PATH_SYNONYMS or name.endswith(("input_path", "move_1", "played"))
+        if count == most > 0 or (is_named and 2 * count >= most):
+            sources.append(columns)
+    return sources
 
 
 def _agrees(game: Game, columns: Sequence[int]) -> bool | None:

@@ -28,7 +28,7 @@ class Choices(NamedTuple):
             for name, value in self._asdict().items()
             if value is not None and value is not False
         ]
-        return [f"--{name.replace('_', '-')}" for name in given]
+        return list(map(option_for, given))
 
     def checked(self) -> "Choices":
         """The same, with the encoding and the delimiter spelt in one way."""
@@ -41,6 +41,11 @@ class Choices(NamedTuple):
             encoding=None if self.encoding is None else _encoding(str(self.encoding)),
             delimiter=None if self.delimiter is None else _delimiter(str(self.delimiter)),
         )
+
+
+def option_for(name: str) -> str:
+    """The command line's spelling of a keyword or a column."""
+    return f"--{name.replace('_', '-')}"
 
 
 def _encoding(name: str) -> str:

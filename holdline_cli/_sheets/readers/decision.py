@@ -36,12 +36,12 @@ class Verdict(NamedTuple):
     layout: Layout
     messages: list[str]  # about the guesses that could matter
 
-    def sheet(self) -> InputSheet:
-        """The games. Going through them adds the doubts that single rows raise."""
+    def read(self) -> tuple[InputSheet, list[str]]:
+        """The games, and the messages with the doubts that going through them has raised."""
         sheet, table = self.layout.sheet(), self.layout.table
-        self.messages.extend((table.doubts | self.layout.doubts).values())
+        doubts = table.doubts | self.layout.doubts
         delimiter = None if table.delimiter == NO_DELIMITER else table.delimiter
-        return sheet._replace(dialect=Dialect(delimiter))
+        return sheet._replace(dialect=Dialect(delimiter)), [*self.messages, *doubts.values()]
 
 
 def choose(tables: Sequence[Table], choices: Choices) -> Verdict:

@@ -9,7 +9,7 @@ from holdline_cli._game.parsing import parse_path
 from holdline_cli._game.structures import is_line
 from holdline_cli._sheets.cells import path_text
 from holdline_cli._sheets.readers import limits
-from holdline_cli._sheets.readers.choices import Choices
+from holdline_cli._sheets.readers.choices import Choices, option_for
 from holdline_cli._sheets.readers.decision import Verdict, choose, would_lose
 from holdline_cli._sheets.readers.decoding import TextFile
 from holdline_cli._sheets.readers.evidence import evidence_of, holds_path, is_attempt
@@ -50,7 +50,7 @@ def read_json(file: TextFile, choices: Choices) -> Verdict:
         raise would_lose(file.name, f"key{'s' * (len(others) > 1)} {', '.join(others[:10])}")
     verdict = _read_values(partial(wrapped_items, file, key), file.name, choices)
     for name in sorted(set(map(folded, members)) & set(VARIANT_COLUMNS)):
-        option = f"--{name.replace('_', '-')}"
+        option = option_for(name)
         verdict.messages.append(f"Left out the key '{name}' beside the games: give it as {option}.")
     return verdict
 
@@ -113,12 +113,12 @@ def _are_steps(items: list[Any]) -> bool:
         return False
     if all(len(item) == 2 and all(map(_is_pair, item)) for item in items):
         return True
-    dots = [dot for item in items for dot in item]
+    dots = sum(map(len, items))
     try:
         is_a_line_each = len(parse_path(path_text(items)).moves) == len(items) > 1
     except UnreadablePathError:
         return False
-    return is_a_line_each and (len(dots) > 2 * len(items) or bool(evidence_of(items).moves))
+    return is_a_line_each and (dots > 2 * len(items) or bool(evidence_of(items).moves))
 
 
 def _is_pair(value: Any) -> bool:
@@ -129,8 +129,9 @@ def _is_pair(value: Any) -> bool:
 
 def _is_move_object(value: Any) -> bool:
     """A game may have a start and an end too: its times, or its first and last dots."""
-    has_moves = is_line(value) and any(map(holds_path, value.values()))
-    return is_line(value) and not has_moves and evidence_of(value).worth > 0
+    if not is_line(value) or any(map(holds_path, value.values())):
+        return False
+    return evidence_of(value).worth > 0
 
 
 def _are_rows_of_cells(games: list[Any]) -> bool:

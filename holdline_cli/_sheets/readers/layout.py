@@ -54,19 +54,13 @@ class Layout:
         self._next_has_moves = bool(self._next_name) and self._has_moves_next(first_games)
 
     def game(self, number: int, row: Row) -> Game:
-        if self._is_exact:
+        if self._is_exact or (len(row) == self._width and not self._has_gaps):
             return game_in(row, self.columns)
-        problem = None
-        if self._has_gaps or len(row) != self._width:
-            surplus = max(self._length(row) - self._width, 0)
-            pieces = pieces_of_path(row[self._last :], self._nameless + surplus)
-            row, problem = self._mended(number, row, pieces) if len(pieces) > 1 else (row, None)
-            game = game_in(row, self.columns)
-            problem = problem or self._left_over(row, game.path, all(map(holds_path, pieces)))
-        else:
-            game = game_in(row, self.columns)
-        if self._next_name and not self._announces_moves:
-            self._notice_next(number, row, game.path)
+        surplus = max(self._length(row) - self._width, 0)
+        pieces = pieces_of_path(row[self._last :], self._nameless + surplus)
+        row, problem = self._mended(number, row, pieces) if len(pieces) > 1 else (row, None)
+        game = game_in(row, self.columns)
+        problem = problem or self._left_over(row, game.path, all(map(holds_path, pieces)))
         return game._replace(problem=problem) if problem else game
 
     def sheet(self) -> InputSheet:
@@ -74,7 +68,10 @@ class Layout:
         used, length, longest_row = {*self.columns, *self._named}, 0, 0
         if self.table.header is not None:
             used.update(range(len(self.table.header)))
-        for cells, _, _ in self._games():
+        watches_next = self._next_name and not (self._is_exact or self._announces_moves)
+        for number, (cells, path, _) in self._games():
+            if watches_next:
+                self._notice_next(number, cells, path)
             longest_row = max(longest_row, limits.checked_size(cells, self.table.name))
             if self._has_gaps or len(cells) > self._width:
                 used.update([index for index, cell in enumerate(cells) if not is_blank(cell)])
@@ -86,7 +83,7 @@ class Layout:
         names = unique_names(header)
 
         def games() -> Iterator[Game]:
-            for cells, path, problem in self._games():
+            for _, (cells, path, problem) in self._games():
                 if not len(cells) == len(kept) == len(names):
                     cells = [cell_at(cells, index) for index in kept]
                 yield Game(cells, path, problem)
@@ -96,8 +93,10 @@ class Layout:
             [names[index] for index in kept], games, length, longest_row, path_columns
         )
 
-    def _games(self) -> Iterator[Game]:
-        return (self.game(number, row) for number, row in self.table.rows() if number > self.above)
+    def _games(self) -> Iterator[tuple[int, Game]]:
+        for number, row in self.table.rows():
+            if number > self.above:
+                yield number, self.game(number, row)
 
     def _has_moves_next(self, rows: Sequence[Row]) -> bool:
         """Whether the column after the path has moves of its own, by the rows that fit."""

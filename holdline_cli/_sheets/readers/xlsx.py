@@ -30,7 +30,7 @@ def read_xlsx(
         except NoPathColumnError as refusal:
             refusals.append((title not in with_paths, refusal))
         else:
-            found[title], messages[title] = verdict.sheet(), verdict.messages
+            found[title], messages[title] = verdict.read()
     if hidden and not with_paths and not found:
         raise FileError(
             f"{source.name} shows no paths: to answer its hidden {_listed(hidden)}, unhide that"

@@ -12,18 +12,19 @@ from itertools import chain
 from typing import Any, BinaryIO
 
 from holdline_cli._sheets.cells import cell_text
-from holdline_cli._support.sheet import Column, Dialect, Sheet
+from holdline_cli._support.sheet import Column, Sheet
 
 _NEGATIVE_NUMBER = r"-[.,]?[0-9]++(?:[.,][0-9]+)*+(?:[eE][-+]?[0-9]+)?"
 _FORMULA = re.compile(rf"(?!{_NEGATIVE_NUMBER}\Z)[-=+@\t\r]")
 _MOST_HELD_IN_MEMORY = 1 << 20
 
 
-def write_delimited(sheet: Sheet, stream: BinaryIO, dialect: Dialect, *, for_excel: bool) -> None:
-    texts = _texts(sheet, dialect.delimiter or ",")
-    chunks = codecs.iterencode(texts, dialect.encoding, "backslashreplace")
-    is_marked = for_excel and dialect.encoding == "utf-8"
-    stream.writelines(_marked_unless_ascii(iter(chunks)) if is_marked else chunks)
+def write_delimited(
+    sheet: Sheet, stream: BinaryIO, delimiter: str, encoding: str, *, for_excel: bool
+) -> None:
+    chunks = codecs.iterencode(_texts(sheet, delimiter), encoding, "backslashreplace")
+    is_marked = for_excel and encoding == "utf-8"
+    stream.writelines(_marked_unless_ascii(chunks) if is_marked else chunks)
 
 
 def _texts(sheet: Sheet, delimiter: str) -> Iterator[str]:
