@@ -329,7 +329,7 @@ def test_our_own_output_reads_back(tmp_path, format):
 
 
 REFUSED = {
-    "is empty": [b"", b"\xef\xbb\xbf", " \n\n", ",,\n", workbook(A=[])],
+    "is empty": [b"", b"\xef\xbb\xbf", " \n\n", ",,\n", "[[null, null]]", workbook(A=[])],
     "old Excel": [b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"],
     "picture": [b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff\xe0"],
     "OpenDocument": [archive("content.xml")],

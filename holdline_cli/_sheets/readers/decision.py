@@ -12,6 +12,7 @@ from holdline_cli._sheets.cells import cell_text
 from holdline_cli._sheets.readers.choices import NO_DELIMITER, Choices
 from holdline_cli._sheets.readers.evidence import holds_path
 from holdline_cli._sheets.readers.header import Fit
+from holdline_cli._sheets.readers.input_file import empty_file
 from holdline_cli._sheets.readers.layout import Layout
 from holdline_cli._sheets.readers.names import listed
 from holdline_cli._sheets.readers.table import InputSheet, Table, cell_at, sample
@@ -23,7 +24,7 @@ from holdline_cli._sheets.readers.weighing import (
     readings_of,
     top_of,
 )
-from holdline_cli._support.errors import FileError, OptionError
+from holdline_cli._support.errors import FileError, HoldlineError, OptionError
 from holdline_cli._support.sheet import Dialect
 from holdline_cli._support.text import counted, quoted
 
@@ -155,10 +156,12 @@ def _options_for(table: Table) -> str:
     return f"{'--delimiter, ' * bool(table.delimiter)}--header-row or --column"
 
 
-def _no_paths(samples: dict[Table, FirstRows], choices: Choices) -> OptionError:
+def _no_paths(samples: dict[Table, FirstRows], choices: Choices) -> HoldlineError:
     """Name the columns of the table that cuts the most rows."""
     table, rows = max(samples.items(), key=lambda item: sum(len(row) > 1 for _, row in item[1]))
     if table.header is None and not rows:
+        if not choices.header_row:
+            return empty_file(table.name)
         return NoPathColumnError(
             f"row {choices.header_row} of {table.name} is empty, so it cannot be the header"
         )
