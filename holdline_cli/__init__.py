@@ -26,12 +26,13 @@ __all__ = [
     "OptionError",
     "Outcome",
     "PathError",
+    "Position",
     "UnreadablePathError",
     "__version__",
 ]
 
 if TYPE_CHECKING:
-    from holdline_cli._api import BestMove, Game, Outcome
+    from holdline_cli._api import BestMove, Game, Outcome, Position
 else:
 
     def __getattr__(name: str) -> object:

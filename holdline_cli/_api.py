@@ -2,32 +2,37 @@
 
 import io
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from holdline_cli._game import position as core
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.structures import is_line
-from holdline_cli._reports import files, questions
+from holdline_cli._reports import files, lessons, questions, rules_alone
+from holdline_cli._reports.columns import KINDS_OF_STATS
 from holdline_cli._reports.questions import (
     BEST_MOVE,
     MOVES,
     OUTCOME,
-    QUESTIONS,
-    REVIEW,
     Asked,
     Question,
 )
+from holdline_cli._reports.reviews import REVIEW, review_question
+from holdline_cli._reports.rules_alone import LEGAL_MOVES
 from holdline_cli._sheets.answering import AnsweredSheet
 from holdline_cli._sheets.cells import path_text
+from holdline_cli._sheets.players import players_sheet
 from holdline_cli._sheets.readers.choices import Choices
 from holdline_cli._sheets.readers.table import InputSheet
 from holdline_cli._sheets.reading import open_sheet, sheet_of_paths, sheet_of_table
+from holdline_cli._solver.opponent import LEVELS, Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import LimitError, OptionError
+from holdline_cli._support.errors import LimitError, OptionError, PathError
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
 from holdline_cli._support.sheet import Sheet
@@ -36,6 +41,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FileName = str | os.PathLike[str]
+
+_QUESTIONS: dict[str, Question[Any]] = {
+    "outcome": OUTCOME,
+    "best_move": BEST_MOVE,
+    "moves": MOVES,
+    "review": REVIEW,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,14 +67,57 @@ class BestMove(Outcome):
 
     best_move: str | None
     line: str | None
+    # It follows from the others, and leaving it out keeps the released `repr` and `==`.
+    path_after: str | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Position:
+    """A game so far, by the rules alone. `Game.position` makes one, and it never changes.
+
+    Two are equal if the same moves were played under the same rules.
+    """
+
+    _inner: core.Position
+    _notation: str | None = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"<holdline position: {self._inner.variant}, {self.path or 'the empty board'}>"
+
+    @property
+    def path(self) -> str:
+        return self._inner.path(self._notation or "a1")
+
+    @property
+    def to_move(self) -> Literal["first", "second"] | None:
+        """None when the game is over."""
+        return self._inner.to_move
+
+    @property
+    def is_over(self) -> bool:
+        return self._inner.is_over
+
+    @property
+    def legal_moves(self) -> tuple[str, ...]:
+        return tuple(move.name(self._notation or "a1") for move in self._inner.legal_moves)
+
+    def play(self, move: str | Sequence[Any]) -> "Position":
+        """The position after one move. An illegal one raises `IllegalMoveError`."""
+        after = self._inner.play(path_text(move), self._notation)
+        if (played := len(after.moves) - len(self._inner.moves)) != 1:
+            raise PathError(f"`play` takes one move, and {move!r} is {played}")
+        return Position(after, self._notation)
+
+
+_Path = str | list[Any] | Position
 
 
 class Game:
     """One board and its rules. Its arguments and methods are the options and the commands.
 
-    A path is text in any form that `--path` reads, or a list of moves. Methods that give rows give
-    a pandas data frame with the command's columns. Bad input raises a `HoldlineError`. Threads may
-    share a game, and each call has the whole time limit to itself.
+    A path is text in any form that `--path` reads, a list of moves or a `Position`. Methods that
+    give rows give a pandas data frame with the command's columns. Bad input raises a
+    `HoldlineError`. Threads may share a game, and each call has the whole time limit to itself.
     """
 
     def __init__(
@@ -98,26 +153,66 @@ class Game:
     def __repr__(self) -> str:
         return f"<holdline game: {self._solver.variant}>"
 
-    def outcome(self, path: str | list[Any] = "") -> Outcome:
+    def position(self, path: _Path = "") -> Position:
+        """The position after a path. This solves nothing."""
+        return Position(self._read(path).position, self._notation)
+
+    def reply(self, path: _Path = "", *, level: str = "perfect", seed: int | None = None) -> str:
+        """The solver's move at a level of `holdline play`."""
+        if level not in tuple(LEVELS):
+            raise OptionError(f"the level is one of {', '.join(LEVELS)}, not {level!r}")
+        position, budget = self._read(path).position, self._budget.renewed()
+        move, after, _ = Opponent(self._solver, level, _seed(seed)).reply(position, budget)
+        name = move.name(self._answer_in)
+        if after.why_unsettled:
+            budget.listener.say(f"The reply {name} is unproved, because {after.why_unsettled}.")
+        return name
+
+    def outcome(self, path: _Path = "") -> Outcome:
         """Who wins with perfect play."""
         return Outcome(**self._row(OUTCOME, path))
 
-    def best_move(self, path: str | list[Any] = "") -> BestMove:
+    def best_move(self, path: _Path = "") -> BestMove:
         """The fastest win, or else the longest resistance."""
         return BestMove(**self._row(BEST_MOVE, path))
 
-    def moves(self, path: str | list[Any] = "") -> "pd.DataFrame":
-        """Every legal move, best first."""
-        return _frame(MOVES.sheet(*self._ask(MOVES, path)))
+    def moves(self, path: _Path = "", *, legal: bool = False) -> "pd.DataFrame":
+        """Every legal move, best first. With `legal`, they are only listed."""
+        question: Question[Any] = LEGAL_MOVES if legal else MOVES
+        return _frame(question.sheet(*self._ask(question, path)))
 
-    def review(self, path: str | list[Any]) -> "pd.DataFrame":
-        """Each move played, with the blunders marked."""
-        return _frame(REVIEW.sheet(*self._ask(REVIEW, path)))
+    def review(self, path: _Path, *, summary: bool = False) -> "pd.DataFrame":
+        """Each move played, with the blunders explained. With `summary`, one row."""
+        question = review_question(summary)
+        return _frame(question.sheet(*self._ask(question, path)))
+
+    def strategy(self, path: _Path = "", *, yes: bool = False) -> "pd.DataFrame":
+        """The smallest playbook that can be found for the winner."""
+        position, budget = self._read(path).position, self._budget.renewed()
+        book = lessons.playbook(self._solver, position, yes, budget)
+        return _frame(lessons.playbook_sheet(book, self._answer_in))
+
+    def puzzles(
+        self,
+        count: int = lessons.PUZZLES,
+        *,
+        moves_left: int | None = None,
+        seed: int | None = None,
+    ) -> "pd.DataFrame":
+        """Positions in which exactly one of at least three moves wins."""
+        budget = self._budget.renewed()
+        found, stopped_by = lessons.puzzles(self._solver, count, moves_left, _seed(seed), budget)
+        return _frame(lessons.puzzles_sheet(found, self._answer_in, stopped_by))
+
+    def count(self, path: _Path = "", *, depth: int) -> "pd.DataFrame":
+        """The sequences of 1 to `depth` more moves, by the rules alone."""
+        position, budget = self._read(path).position, self._budget.renewed()
+        return _frame(rules_alone.count(position, depth, self._solver.resources, budget))
 
     def batch(
         self,
         question: Literal["outcome", "best_move", "moves", "review"],
-        paths: "_FileName | pd.DataFrame | Iterable[str]",
+        paths: "_FileName | pd.DataFrame | Iterable[_Path]",
         *,
         column: str | None = None,
         encoding: str | None = None,
@@ -125,22 +220,32 @@ class Game:
         header_row: int | None = None,
         move_per_row: bool = False,
         game_column: str | None = None,
+        legal: bool = False,
+        summary: bool = False,
+        players: str | tuple[str, str] | None = None,
     ) -> "pd.DataFrame":
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
         import pandas as pd
 
         from holdline_cli._sheets.frames import frame_table
 
-        if (asked := QUESTIONS.get(str(question).replace("-", "_"))) is None:
-            raise OptionError(f"the question is one of {', '.join(QUESTIONS)}, not {question!r}")
+        if (asked := _QUESTIONS.get(str(question).replace("-", "_"))) is None:
+            raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
+        if legal and asked is not MOVES:
+            raise OptionError("`legal` goes with the question moves")
+        if (summary or players is not None) and asked is not REVIEW:
+            raise OptionError("`summary` and `players` go with the question review")
+        if asked is REVIEW or legal:
+            asked = LEGAL_MOVES if legal else review_question(summary, players)
+        answer = partial(self._batch, asked, players)
         choices = Choices(column, encoding, delimiter, header_row, bool(move_per_row), game_column)
         listener = self._budget.listener
         if isinstance(paths, str | os.PathLike):
             with open_sheet(os.fspath(paths), choices, listener) as sheet:
-                return self._batch(asked, sheet)
+                return answer(sheet)
         if isinstance(paths, pd.DataFrame):
-            return self._batch(asked, sheet_of_table(frame_table(paths), choices, listener))
-        return self._batch(asked, sheet_of_paths(_listed(paths), choices, listener))
+            return answer(sheet_of_table(frame_table(paths, self._cell), choices, listener))
+        return answer(sheet_of_paths(list(map(self._cell, _listed(paths))), choices, listener))
 
     def openings(self, *, distinct: bool = False) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
@@ -149,17 +254,27 @@ class Game:
             questions.openings_sheet(found, self._solver.variant, distinct, self._answer_in)
         )
 
-    def stats(self) -> "pd.DataFrame":
-        """Counts for the whole game, by move number and by `moves_left`."""
-        from holdline_cli._reports.stats import stats
+    def stats(self, *, by: str | None = None) -> "pd.DataFrame":
+        """Counts for the whole game, by move number and by `moves_left`, or `by` one kind."""
+        from holdline_cli._reports.stats import only, stats
 
-        return _frame(stats(self._solver, self._budget.renewed()))
+        if by not in (None, *KINDS_OF_STATS):
+            raise OptionError(f"`by` is one of {', '.join(KINDS_OF_STATS)}, not {by!r}")
+        return _frame(only(stats(self._solver, self._budget.renewed()), by))
 
-    def export(self, *, depth: int | None = None, yes: bool = False) -> "pd.DataFrame":
-        """Every sequence of up to `depth` moves, or with no depth, every distinct position."""
+    def export(
+        self,
+        *,
+        depth: int | None = None,
+        yes: bool = False,
+        classes: bool = False,
+        moves_left: int | None = None,
+    ) -> "pd.DataFrame":
+        """Every sequence of up to `depth` moves, every class, or else every position."""
         from holdline_cli._reports.export import export
 
-        return _frame(export(self._solver, depth, self._answer_in, yes, self._budget.renewed()))
+        notation, budget = self._answer_in, self._budget.renewed()
+        return _frame(export(self._solver, depth, classes, moves_left, notation, yes, budget))
 
     def solve(self, output: _FileName | None = None) -> "pd.DataFrame":
         """Write the table, to `output` or to where queries find it."""
@@ -167,13 +282,13 @@ class Game:
 
     def prove(
         self,
-        path: str | list[Any] = "",
+        path: _Path = "",
         *,
         output: _FileName | None = None,
         scheduler: str | None = None,
     ) -> "pd.DataFrame":
         """Find the winner by search, and write the proof to `output` if it is given."""
-        asked, budget = self._read(path_text(path)), self._budget.renewed()
+        asked, budget = self._read(path), self._budget.renewed()
         return _frame(files.prove(self._solver, asked, _path(output), scheduler, budget))
 
     def prove_openings(
@@ -188,27 +303,49 @@ class Game:
         """Check the table or the proof, and raise `FileError` at the first fault."""
         return _frame(files.verify(self._solver, self._budget.renewed()))
 
-    def _read(self, text: str) -> Asked:
+    def _cell(self, given: Any) -> Any:
+        """A position as its path, and anything else as it is."""
+        if not isinstance(given, Position):
+            return given
+        if given._inner.variant != (own := self._solver.variant):
+            raise PathError(f"the position is of {given._inner.variant}, and this game is {own}")
+        return given._inner.path(self._answer_in)
+
+    def _read(self, path: _Path) -> Asked:
+        text = path_text(self._cell(path))
         asked = Asked.read(text, self._solver.start, self._notation, in_kind=False)
         if asked.doubt:
             self._budget.listener.say(asked.doubt)
         return asked
 
-    def _ask(self, question: Question[Any], path: str | list[Any]) -> tuple[Asked, Any]:
-        asked = self._read(path_text(path))
+    def _ask(self, question: Question[Any], path: _Path) -> tuple[Asked, Any]:
+        asked = self._read(path)
         return asked, question.ask(self._solver, asked.position, self._budget.renewed())
 
-    def _row(self, question: Question[Any], path: str | list[Any]) -> dict[str, Any]:
-        (cells,) = question.rows(*self._ask(question, path))
-        return {name: cells[name] for name in question.columns}
+    def _row(self, question: Question[Any], path: _Path) -> dict[str, Any]:
+        cells: Mapping[str, Any] = question.rows(*self._ask(question, path))[0]
+        return {name: cells.get(name) for name in (*question.columns, *question.later_columns)}
 
-    def _batch(self, question: Question[Any], given: InputSheet) -> "pd.DataFrame":
+    def _batch(self, question: Question[Any], players: object, given: InputSheet) -> "pd.DataFrame":
         budget = self._budget.renewed()
-        self._solver.source(budget)  # raises if no row could be answered, for want of memory
+        if question.is_solved:
+            self._solver.source(budget)  # raises if no row could be answered, for want of memory
         read = partial(Asked.read, notation=self._notation, in_kind=False)
-        return _frame(
-            AnsweredSheet(self._solver, question, given, self._arguments, read, budget).sheet
-        )
+        answered = AnsweredSheet(self._solver, question, given, self._arguments, read, budget)
+        if players is None:
+            return _frame(answered.sheet)
+        names = ",".join(map(str, players)) if isinstance(players, tuple | list) else str(players)
+        sheet = players_sheet(answered, given, names, budget)
+        answered.report(has_errors=False)
+        return _frame(sheet)
+
+
+def _seed(given: int | None) -> int:
+    if given is None:
+        return int.from_bytes(os.urandom(8))
+    if not isinstance(given, Integral):
+        raise OptionError(f"the seed is a whole number, not {given!r}")
+    return int(given)
 
 
 def _path(name: _FileName | None) -> Path | None:
@@ -219,7 +356,7 @@ def _path(name: _FileName | None) -> Path | None:
     return None if name is None else Path(name)
 
 
-def _listed(paths: Iterable[str]) -> list[Any]:
+def _listed(paths: Iterable[_Path]) -> list[Any]:
     """Open files and records can be iterated too, but what that gives is not paths."""
     if isinstance(paths, Iterable) and not isinstance(paths, Mapping | io.IOBase | bytes):
         listed: list[Any] = list(paths)

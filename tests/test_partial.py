@@ -49,7 +49,7 @@ def allow(home, monkeypatch):
     "variant", [Variant(4, 3), Variant(4, 3, misere=False), Variant(6, 2, max_length=2)], ids=str
 )
 def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, variant):
-    monkeypatch.setattr(exact, "_MOST_FREE_DOTS", 3)
+    monkeypatch.setattr(exact.ExactSearch, "most_free_dots", 3)
     monkeypatch.setattr(budgets, "_FIRST_SHARE", 4)
     monkeypatch.setattr(budgets, "_LEAST_SHARE", 2)
     monkeypatch.setattr(local, "_FIRST_CACHE", 1 << 16)
@@ -156,7 +156,7 @@ def test_a_review_starts_from_the_end(allow):
     assert "The review is complete from move 5 on." in text
     assert "up to move 12, only the winner is proved" in text
     result = run(*review, status=3)
-    assert result.stdout.splitlines()[4] == "4,second,d4-f6,,first,,"
+    assert result.stdout.splitlines()[4] == "4,second,d4-f6,,first,,,,"
     assert "complete from move 5 on" in result.stderr
 
 

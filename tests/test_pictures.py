@@ -51,6 +51,7 @@ def test_hints_mark_every_move():
     position = solver.start.play(PATH)
     (axes,) = board_picture(position, "a1", solver.moves(position, Budget())).axes
     assert [label.get_text() for label in axes.texts] == [*marks, "1", "2", "3", "4"]
+    assert axes.get_title().startswith("4x4 misère. ")
     assert len({label.get_position() for label in axes.texts}) == len(axes.texts)
     styles = {
         (line.get_label(), line.get_linestyle()) for line in axes.lines if line.get_linewidth() > 3
@@ -75,6 +76,9 @@ def test_the_chart_of_openings_names_each_winner():
         (["show", "--size", "2x1", "--hints", "-o"], "svg"),
         (["show", "--size", "1x8", "--notation", "xy", "-o"], "png"),
         (["openings", "--size", "2x5", "--plot"], "pdf"),
+        (["strategy", "--size", "3x2", "--notation", "rc", "--plot"], "pdf"),
+        (["strategy", "--size", "1x4", "--plot"], "svg"),
+        (["puzzles", "--seed", 1, "--count", 1, "--plot"], "png"),
         (["stats", "--size", "2x1", "--plot"], "png"),
         (["stats", "--memory", "300.2MB", "--plot"], "svg"),
     ],

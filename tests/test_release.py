@@ -38,9 +38,11 @@ def shell(line):
 
 
 def holds(released, found):
-    """`...` is a figure that may vary. CSV may have gained columns, and prose a sentence."""
+    """`...` is a figure that may vary. A row may have gained columns, and prose a sentence."""
+    if record := re.fullmatch(r"( *\{.*)(\},?)", released):
+        return re.fullmatch(f"{re.escape(record[1])}(, .*)?{record[2]}", found) is not None
     pattern = "[0-9]+".join(map(re.escape, released.split("...")))
-    gained = " .*" if released.endswith(".") else ",.*"
+    gained = " .*" if released.endswith(".") else ",.*|  .*"
     return re.fullmatch(f"{pattern}({gained})?", found) is not None
 
 
@@ -52,6 +54,8 @@ def test_commands_print_what_they_did(script):
         assert f"[exit {done.returncode}]" == status, f"{line}\n{done.stderr}"
         assert "Traceback" not in done.stderr
         found = done.stdout.splitlines()
+        while len(found) > len(released) and re.match(r"\w+: ", found[-1]):
+            found.pop()  # a new column, in a row that is written as a line for each
         assert len(found) == len(released), f"{line}\n{done.stdout}"
         assert [pair for pair in zip(released, found, strict=True) if not holds(*pair)] == [], line
 

@@ -133,27 +133,6 @@ def test_a_board_and_its_quarter_turn_agree(size, turned):
     assert rows("stats", "--size", size) == rows("stats", "--size", turned)
 
 
-def test_review_marks_exactly_the_moves_that_change_the_winner():
-    (options, plain), chance = both(4, 3, "misere", None), random.Random(2)
-    for _ in range(10):
-        moves = plain.random_path(chance).split()
-        stages = [plain.answer(" ".join(moves[:n])) for n in range(len(moves) + 1)]
-        assert rows("review", "--path", " ".join(moves), *options) == [
-            {
-                "number": number,
-                "player": before["to_move"],
-                "move": move,
-                "winner_before": before["winner"],
-                "winner_after": after["winner"],
-                "verdict": "ok" if before["winner"] == after["winner"] else "blunder",
-                "best_move": before["best_move"],
-            }
-            for number, (move, before, after) in enumerate(
-                zip(moves, stages, stages[1:], strict=False), 1
-            )
-        ]
-
-
 @pytest.mark.parametrize(
     ("path", "ending"),
     [

@@ -7,12 +7,17 @@ import pytest
 from plain_solver import PlainGame, State
 from running import error, rows, run
 
+from holdline_cli._game.variant import Variant
+from holdline_cli._solver.solver import Solver
+
 
 def test_distinct_openings_stand_for_their_turns_and_mirrors():
     every, distinct = rows("openings"), {r["move"]: r for r in rows("openings", "--distinct")}
     assert (len(every), len(distinct)) == (76, 15)
     assert all(
-        opening | {"move": opening["same_as"]} == distinct[opening["same_as"]] for opening in every
+        opening | dict.fromkeys(["move", "path"], opening["same_as"])
+        == distinct[opening["same_as"]]
+        for opening in every
     )
     corners = [opening["move"] for opening in every if opening["same_as"] == "a1-a2"]
     assert corners == ["a1-a2", "a1-b1", "a3-a4", "a4-b4", "c1-d1", "c4-d4", "d1-d2", "d3-d4"]
@@ -104,3 +109,30 @@ def test_counts_that_do_not_fit_are_empty_and_never_partial():
     assert {r["positions"] for r in cut[len(by_move) :]} == {None}
     assert [r["classes"] for r in cut[len(by_move) :]] == [r["classes"] for r in whole[16:]]
     assert cut[-1]["games"] == whole[-1]["games"]
+
+
+def test_one_kind_of_counts():
+    whole = rows("stats")
+    kinds = {by: rows("stats", "--by", by) for by in ("move_number", "moves_left", "total")}
+    assert [row for own in kinds.values() for row in own] == whole
+    assert {sum(row["positions"] for row in own) for own in kinds.values()} == {
+        whole[-1]["positions"]
+    }
+
+
+@pytest.mark.parametrize(
+    ("size", "rules"), [("4x3", "misere"), ("3x3", "normal"), ("2x1", "misere")]
+)
+def test_export_of_each_class(home, monkeypatch, size, rules):
+    """The table has no paths, and many blocks in a layer, as a large one has."""
+    monkeypatch.setattr("holdline_cli._solver.solving.MOST_READABLE_ROWS", 0)
+    monkeypatch.setattr("holdline_cli._store.table.ROWS_PER_BLOCK", 7)
+    game, start = ["--size", size, "--rules", rules], Solver(Variant.parse(size)).start
+    plain = PlainGame(int(size[0]), int(size[2]), rules == "misere")
+    (solved,), found = rows("solve", *game), rows("export", "--classes", *game)
+    assert "path" not in pq.read_schema(solved["table"]).names
+    assert len({start.play(r["path"]).class_key for r in found}) == len(found) == solved["rows"]
+    assert all(r == {"path": r["path"]} | plain.answer(r["path"]) for r in found)
+    for left in (0, 3, 99):
+        chosen = rows("export", "--classes", "--moves-left", left, *game)
+        assert chosen == [r for r in found if r["moves_left"] == left]

@@ -3,11 +3,12 @@
 import contextlib
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NoReturn
 
 import click
 
-from holdline_cli._commands import files, options, play, queries, serve, whole_game
+from holdline_cli._commands import files, learning, options, play, queries, serve, whole_game
 from holdline_cli._game.notation import DOT_NAME
 from holdline_cli._sheets.writing import check_standard_output
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
@@ -62,6 +63,14 @@ class _Holdline(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{each.name:{width}}", each.get_short_help_str(80)) for each in commands]
+                )
+
 
 @click.group(
     "holdline",
@@ -103,10 +112,16 @@ def completion(shell: str) -> None:
     click.echo(script(main, {}, "holdline", "_HOLDLINE_COMPLETE").source())
 
 
-for _command in (
-    *(queries.outcome, queries.best_move, queries.moves, queries.review, queries.show),
-    *(play.play, serve.serve),
-    *(whole_game.openings, whole_game.stats, whole_game.export),
-    *(files.solve, files.prove, files.verify, files.tables, completion),
-):
+_GROUPS = {
+    "Play and learn": [serve.serve, play.play, learning.strategy, learning.puzzles],
+    "Ask about a game": [
+        *(queries.outcome, queries.best_move, queries.moves, queries.review, queries.show)
+    ],
+    "Study a board, or test your own version": [
+        *(whole_game.openings, whole_game.stats, whole_game.export, whole_game.count)
+    ],
+    "Solve and prove": [files.solve, files.prove, files.verify, files.tables],
+    "Set up": [completion],
+}
+for _command in chain.from_iterable(_GROUPS.values()):
     main.add_command(_command)

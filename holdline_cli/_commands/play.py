@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import sys
+from functools import reduce
 
 import click
 
@@ -11,8 +12,9 @@ from holdline_cli._game.notation import PLAYERS, player_after
 from holdline_cli._game.parsing import parse_path
 from holdline_cli._game.position import Position
 from holdline_cli._render.board import Style, draw_board
-from holdline_cli._render.words import advice, blunder_notes, review_summary
-from holdline_cli._reports.questions import REVIEW, Asked
+from holdline_cli._render.words import advice, blunder_note, goal_of, review_summary
+from holdline_cli._reports.questions import Asked
+from holdline_cli._reports.reviews import REVIEW, Review
 from holdline_cli._solver.opponent import Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -46,7 +48,8 @@ def play(
 ) -> None:
     """Play a game against the solver, or against a friend.
 
-    Type a move such as a1-c3, or hint, undo or quit.
+    Type a move such as a1-c3, or hint, undo or quit. Type why to see how the last blunder is
+    punished.
 
     \b
     Example:
@@ -76,9 +79,7 @@ class _Match:
 
     def run(self) -> None:
         variant = self._solver.variant
-        click.echo(
-            f"Hold That Line, {variant}. The last line {'loses' if variant.misere else 'wins'}."
-        )
+        click.echo(f"Hold That Line, {variant}. {goal_of(variant)}")
         click.echo(self._instructions)
         try:
             if self._has_thinking_opponent:
@@ -107,8 +108,8 @@ class _Match:
 
     @property
     def _instructions(self) -> str:
-        first = self._solver.start.legal_moves[0]
-        return f"Type a move such as {first.name(self._style.notation)}, or hint, undo or quit."
+        first = self._solver.start.legal_moves[0].name(self._style.notation)
+        return f"Type a move such as {first}, or hint, undo or quit. Type why after a blunder."
 
     def _draw(self) -> None:
         click.echo("\n" + draw_board(self._position, self._style), nl=False)
@@ -123,6 +124,8 @@ class _Match:
                 raise EOFError
             if typed == "hint":
                 self._hint()
+            elif typed in ("why", "why?"):
+                self._why()
             elif typed == "undo":
                 self._undo()
             elif typed in ("", "help", "?"):
@@ -175,16 +178,36 @@ class _Match:
         if self._position.moves:
             click.echo(f"\nPath: {self._position.path(self._style.notation)}")
 
-    def _review(self) -> None:
-        if not self._position.moves:
+    def _why(self) -> None:
+        """Draw the game as the last blunder's refutation would end it."""
+        if (review := self._reviewed()) is None:
             return
-        try:
-            review = REVIEW.ask(self._solver, self._position, self._budget.renewed())
-        except NotCoveredError as error:
-            click.echo(printable(f"No review: {error}."))
+        last = next((each for each in reversed(review) if each.is_blunder is not False), None)
+        if last is None:
+            click.echo("Nobody has blundered.")
+        elif not last.is_blunder:
+            click.echo(printable(f"Move {last.number} is unsettled, because {last.why_unsettled}."))
+        else:
+            click.echo(blunder_note(last, self._style.notation))
+            if last.refutation:
+                end = reduce(Position.after, last.refutation, self._position.stages()[last.number])
+                click.echo(f"That would end like this:\n\n{draw_board(end, self._style)}")
+                click.echo("Your game goes on from here:")
+                self._draw()
+
+    def _review(self) -> None:
+        if not self._position.moves or (review := self._reviewed()) is None:
             return
         notation = self._style.notation
-        notes = blunder_notes(review, notation) + review_summary(self._position, review, notation)
+        notes = [blunder_note(each, notation) for each in review if each.is_blunder]
+        notes += review_summary(self._position, review, notation)
         if any(each.why_unsettled for each in review):
             notes.append("`holdline review` of that path can go further.")
         click.echo("\n".join(notes))
+
+    def _reviewed(self) -> Review | None:
+        try:
+            return REVIEW.ask(self._solver, self._position, self._budget.renewed())
+        except NotCoveredError as error:
+            click.echo(printable(f"No review: {error}."))
+            return None

@@ -10,7 +10,9 @@ from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
 from holdline_cli._render.board import Style, draw_board, list_hints
 from holdline_cli._render.words import Hints, review_caveats, review_summary, state_of
-from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, REVIEW, Asked, Question
+from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked, Question
+from holdline_cli._reports.reviews import REVIEW, review_question
+from holdline_cli._reports.rules_alone import LEGAL_MOVES
 from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
 from holdline_cli._sheets.readers.choices import Choices
 from holdline_cli._solver.solver import Solver
@@ -67,27 +69,38 @@ def best_move(**given: Any) -> None:
 
 
 @click.command()
+@click.option("--legal", is_flag=True, help="Only list them, by the rules alone.")
 @_query_options
-def moves(**given: Any) -> None:
+def moves(legal: bool, **given: Any) -> None:
     """List every legal move, best first.
 
     \b
-    Example:
+    Examples:
       holdline moves --path "a1-d4 d4-d2"
+      holdline moves --legal --size 8x8 --path a1-h8
     """
-    _run(MOVES, **given)
+    _run(LEGAL_MOVES if legal else MOVES, **given)
 
 
 @click.command()
+@click.option("--summary", is_flag=True, help="One row for each game.")
+@click.option(
+    "--players",
+    metavar="A,B",
+    help="One row for each player in these two columns of --input. A moved first.",
+)
 @_query_options
-def review(**given: Any) -> None:
-    """Go through a game and mark each blunder.
+def review(summary: bool, players: str | None, **given: Any) -> None:
+    """Go through a game and explain each blunder.
 
     \b
-    Example:
+    Examples:
       holdline review --path "a3-c1 c1-c4 c4-d4 a3-a4 d4-d2"
+      holdline review --input games.csv --summary
     """
-    _run(REVIEW, **given)
+    if players is not None and given["input_"] is None:
+        raise OptionError("--players names columns of --input, which was not given")
+    _run(review_question(summary, players), players=players, **given)
 
 
 @click.command()
@@ -156,6 +169,7 @@ def _run(
     path: str | None,
     input_: str | None,
     notation: str | None,
+    players: str | None = None,
     **about_input: Any,
 ) -> None:
     read = partial(Asked.read, notation=notation, in_kind=output.format == "text")
@@ -168,21 +182,29 @@ def _run(
     if path is not None:
         raise OptionError("give --path or --input, not both")
     from holdline_cli._sheets.answering import AnsweredSheet
+    from holdline_cli._sheets.players import players_sheet
+    from holdline_cli._sheets.readers.decision import would_lose
     from holdline_cli._sheets.reading import open_sheet
 
     in_place = output.file and is_same_file(output.file, "/dev/stdin" if input_ == "-" else input_)
+    if in_place and players is not None:
+        raise would_lose(str(output.file), "games")
     choices = choices._replace(replaced_by=output.format if in_place else None)
     with open_sheet(input_, choices, budget.listener) as given:
         if in_place:
-            solver.source(budget)  # if none fits in the memory, the input is better left alone
+            if question.is_solved:
+                solver.source(budget)  # if none fits in the memory, the input is better left alone
             output = output._replace(dialect=given.dialect)
         asked_for = click.get_current_context().params
         # A file must never lose rows: it may be the input by another way, such as a pipe.
         to_file = output.file is not None
         answered = AnsweredSheet(solver, question, given, asked_for, read, budget, to_file)
         with options.keeping_ready_rows(budget):
-            output.write(answered.sheet)
-    click.get_current_context().exit(answered.report())
+            if players is None:
+                output.write(answered.sheet)
+            else:
+                output.write(players_sheet(answered, given, players, budget))
+    click.get_current_context().exit(answered.report(has_errors=players is None))
 
 
 def _answer_path(
@@ -191,7 +213,7 @@ def _answer_path(
     (position, notation, lists_dots, doubt), above, below = asked, "", ""
     if doubt:
         budget.listener.say(doubt)
-    if question is REVIEW and lists_dots:
+    if question.heeds_order and lists_dots:
         budget.listener.say(ORDER_OF_MOVES_UNKNOWN)
     with options.keeping_ready_rows(budget):
         found = question.ask(solver, position, budget)
@@ -203,6 +225,6 @@ def _answer_path(
         below = "\n".join(["", *review_summary(position, found, notation), ""])
         for caveat in review_caveats(found) if output.format != "text" else ():
             budget.listener.say(caveat)
-    elif question is MOVES and position.is_over:
+    elif question in (MOVES, LEGAL_MOVES) and position.is_over:
         budget.listener.say(state_of(position))
     output.write(question.sheet(asked, found), above, below)

@@ -6,7 +6,9 @@ import click
 
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
-from holdline_cli._reports import questions
+from holdline_cli._reports import questions, rules_alone
+from holdline_cli._reports.columns import KINDS_OF_STATS
+from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
@@ -54,19 +56,27 @@ def openings(
 
 
 @click.command()
+@click.option(
+    "--by",
+    type=click.Choice(KINDS_OF_STATS),
+    help="Only this kind of row. Each kind counts the whole game.",
+)
 @options.picture("--plot", help="Also draw the counts, as PNG, SVG or PDF.")
 @_table_options
-def stats(solver: Solver, budget: Budget, output: Output, picture: Path | None) -> None:
+def stats(
+    solver: Solver, budget: Budget, output: Output, by: str | None, picture: Path | None
+) -> None:
     """Count positions, wins and games.
 
     A position counts once for each sequence of moves that reaches it. On boards past 25 dots,
     counting by move number stops at the --memory cap, which is 1GB unless you set it.
 
     \b
-    Example:
+    Examples:
       holdline stats --plot stats.png
+      holdline stats --by move_number
     """
-    from holdline_cli._reports.stats import stats
+    from holdline_cli._reports.stats import only, stats
 
     sheet = stats(solver, budget)
     if picture:  # drawn in the memory that counting has given back
@@ -74,12 +84,43 @@ def stats(solver: Solver, budget: Budget, output: Output, picture: Path | None) 
         from holdline_cli._render.charts import stats_chart
 
         save(stats_chart(solver.variant, sheet), picture)
+    output.write(only(sheet, by))
+
+
+@click.command()
+@click.option("--depth", type=int, required=True, metavar="N", help="Count 1 to N more moves.")
+@options.path
+@options.notation
+@options.output
+@options.solver(options.time_limit(options.SECONDS_TO_SEARCH))
+def count(
+    solver: Solver,
+    budget: Budget,
+    output: Output,
+    depth: int,
+    path: str | None,
+    notation: str | None,
+) -> None:
+    """Count sequences of moves, to check your own rules against.
+
+    \b
+    Examples:
+      holdline count --depth 3
+      holdline count --size 8x8 --path a1-h8 --depth 2
+    """
+    asked = Asked.read(path or "", solver.start, notation, in_kind=False)
+    if asked.doubt:
+        budget.listener.say(asked.doubt)
+    with options.keeping_ready_rows(budget):
+        sheet = rules_alone.count(asked.position, depth, solver.resources, budget)
     output.write(sheet)
 
 
 @click.command()
 @click.option("--depth", type=int, metavar="N", help="Every sequence of 1 to N moves.")
 @click.option("--all", "everything", is_flag=True, help="Every distinct position.")
+@click.option("--classes", is_flag=True, help="One path for each row of the table.")
+@click.option("--moves-left", type=int, metavar="K", help="Only the classes with so many.")
 @click.option("--yes", is_flag=True, help="Go ahead with more than ten million rows.")
 @options.notation
 @_table_options
@@ -89,6 +130,8 @@ def export(
     output: Output,
     depth: int | None,
     everything: bool,
+    classes: bool,
+    moves_left: int | None,
     yes: bool,
     notation: str | None,
 ) -> None:
@@ -98,9 +141,10 @@ def export(
     Examples:
       holdline export --depth 2 -o two-moves.xlsx
       holdline export --all --size 3x3 -o positions.csv
+      holdline export --classes --moves-left 12
     """
-    if everything == (depth is not None):
-        raise OptionError("give either --depth N or --all")
+    if everything + classes + (depth is not None) != 1:
+        raise OptionError("give one of --classes, --depth N or --all")
     from holdline_cli._reports.export import export
 
-    output.write(export(solver, depth, notation or "a1", yes, budget))
+    output.write(export(solver, depth, classes, moves_left, notation or "a1", yes, budget))

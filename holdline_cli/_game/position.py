@@ -1,11 +1,12 @@
 """A position: the game so far as an immutable value, which knows its legal moves."""
 
+from collections.abc import Hashable
 from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from holdline_cli._game.bitboard import rules
-from holdline_cli._game.bitboard.classes import free_in_reach
+from holdline_cli._game.bitboard.classes import class_of, free_in_reach
 from holdline_cli._game.bitboard.layout import (
     bit_move_of,
     dots_in,
@@ -57,6 +58,11 @@ class Position(NamedTuple):
         return free_in_reach(self.bitboard)
 
     @property
+    def class_key(self) -> Hashable:
+        """Equal for positions that are the same game from here on, move for move."""
+        return class_of(self.bitboard) if self.moves else None
+
+    @property
     def legal_moves(self) -> list[Move]:
         """In the order of their names, which is also the order that breaks ties."""
         return list(map(move_of, rules.legal_moves(self.bitboard, longest_line(self.variant))))
@@ -67,6 +73,10 @@ class Position(NamedTuple):
     def stages(self) -> list["Position"]:
         """The position after each number of moves, from none to all."""
         return list(accumulate(self.moves, Position.after, initial=Position.start(self.variant)))
+
+    def children(self) -> list["Position"]:
+        """The position after each legal move."""
+        return list(map(self.after, self.legal_moves))
 
     def after(self, move: Move) -> "Position":
         """The position after one of `legal_moves`. Unlike `play`, this checks nothing."""

@@ -63,6 +63,11 @@ class Variant(NamedTuple):
         limit = f", max length {self.max_length}" if self.max_length else ""
         return f"{self.size} {self.rules}{limit}"
 
+    @property
+    def title(self) -> str:
+        """For pictures, where nobody has to type it."""
+        return str(self).replace("misere", "misère")
+
     def winner_after(self, moves: int) -> Player:
         """Who has won a game that ended after so many moves."""
         return player_after(not mover_wins(moves, self.misere))

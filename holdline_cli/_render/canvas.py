@@ -1,12 +1,21 @@
 """What all pictures share: their colours and how they are saved."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.typing import LineStyleType
 
+from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import replacing
+from holdline_cli._support.listener import Listener
+
+# Draws on axes that count inches from the top left of the paper.
+Page = Callable[[Axes], None]
+
+PAGE_WIDTH, PAGE_HEIGHT = 8.27, 11.0  # which fits both A4 and US Letter
 
 INK, FAINT = "#222222", "#9a9a9a"
 # Blue and orange stay apart for colour-blind readers. Shapes and dashes say the same in print.
@@ -15,16 +24,51 @@ PLAYER_DASHES: dict[str, LineStyleType] = {"first": "solid", "second": (0, (1.6,
 
 # Without these, two runs would write different bytes.
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_MOST_PAGES_IN_AN_IMAGE = 5
 
 
-def save(figure: Figure, path: Path) -> None:
+def save(figure: Figure, path: Path, is_trimmed: bool = True) -> None:
     kind = path.suffix.lower().lstrip(".")
     with replacing(path) as stream, mpl.rc_context({"svg.hashsalt": "holdline"}):
         figure.savefig(
             stream,
             format=kind,
             dpi=130,
-            bbox_inches="tight",
+            bbox_inches="tight" if is_trimmed else None,
             pad_inches=0.2,
             metadata=_UNDATED[kind],
         )
+
+
+def save_pages(pages: Sequence[Page], path: Path, listener: Listener) -> None:
+    """An image has the pages one below another."""
+    is_pdf = path.suffix.lower() == ".pdf"
+    if not is_pdf and len(pages) > _MOST_PAGES_IN_AN_IMAGE:
+        raise OptionError(f"{len(pages):,} pages are too many for one image: name a PDF file")
+    if not pages:
+        listener.say(f"There is no board to draw, so {path} was not written.")
+    elif is_pdf:
+        from matplotlib.backends.backend_pdf import PdfPages
+
+        with (
+            replacing(path) as stream,
+            PdfPages(stream, metadata=_UNDATED["pdf"]) as document,
+            listener.progress("drawing", len(pages), "pages") as advance,
+        ):
+            for page in pages:
+                document.savefig(_stacked([page]))
+                advance(1)
+    else:
+        save(_stacked(pages), path, is_trimmed=False)
+
+
+def _stacked(pages: Sequence[Page]) -> Figure:
+    figure, share = Figure(figsize=(PAGE_WIDTH, PAGE_HEIGHT * len(pages))), 1 / len(pages)
+    for number, page in enumerate(pages, 1):
+        place = (0, 1 - number * share, 1, share)
+        axes = figure.add_axes(place, xlim=(0, PAGE_WIDTH), ylim=(PAGE_HEIGHT, 0))
+        axes.set_axis_off()
+        if number > 1:
+            axes.axhline(0, color=FAINT, linestyle="dashed", clip_on=False)
+        page(axes)
+    return figure

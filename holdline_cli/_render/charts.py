@@ -33,7 +33,7 @@ def openings_chart(variant: Variant, openings: Hints, notation: str, title: str)
     axes.set_axis_off()
     is_exact = all(answer.moves_left is not None for answer in openings.values() if answer.winner)
     caveat = "" if is_exact else "\nWith no number of moves left, only the winner is proved."
-    axes.set_title(f"{variant}: {title}{caveat}", color=INK, pad=14)
+    axes.set_title(f"{variant.title}: {title}{caveat}", color=INK, pad=14)
     for place, opening in enumerate(openings.items()):
         row, column = divmod(place, across)
         _draw_opening(
@@ -83,7 +83,7 @@ def stats_chart(variant: Variant, stats: Sheet) -> Figure:
         if is_whole
         else f"the first {by_move[-1]['number']} moves, and all classes"
     )
-    figure.suptitle(f"{variant}: {extent}", color=INK, size=14)
+    figure.suptitle(f"{variant.title}: {extent}", color=INK, size=14)
     panels = figure.subplots(2, 2).flat
     _bars(panels[0], by_move, "wins", "Positions, by who wins with perfect play", "move number")
     _bars(panels[1], by_move, "games", "Finished games, by who won", "move number")

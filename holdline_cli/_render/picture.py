@@ -30,7 +30,7 @@ def board_picture(position: Position, notation: str, hints: Hints) -> Figure:
         _draw_move(axes, move, played)
     for end in position.ends:
         axes.add_line(_end_ring([end]))
-    axes.set_title(f"{variant}. {state_of(position)}", fontsize=13, color=INK, pad=30)
+    axes.set_title(f"{variant.title}. {state_of(position)}", fontsize=13, color=INK, pad=30)
     _draw_key(axes, hints)
     return figure
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from holdline_cli._game.notation import Move
+from holdline_cli._game.notation import Move, path_name
 from holdline_cli._game.position import Position
+from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer, Reply, ReviewedMove
+from holdline_cli._solver.playbook import Playbook
 from holdline_cli._support.text import counted
 
 # The answer after each legal move, best first.
@@ -48,19 +50,44 @@ def suggestion(position: Position, answer: Answer, move: str, mark: str) -> str:
     return f"Every move loses, and one to try ({mark}) is {move}; {_ONLY_THE_WINNER}."
 
 
+def goal_of(variant: Variant) -> str:
+    return f"The last line {'loses' if variant.misere else 'wins'}."
+
+
 def state_of(position: Position) -> str:
     if position.to_move:
         return f"{position.to_move.capitalize()} to move."
     return f"The game is over: {position.winner} wins."
 
 
-def blunder_notes(review: Sequence[ReviewedMove], notation: str) -> list[str]:
-    return [
-        f"Move {each.number}, {each.move.name(notation)} by {each.player}, was a blunder"
-        + (f": {each.best_move.name(notation)} kept the win." if each.best_move else ".")
-        for each in review
-        if each.is_blunder
-    ]
+def playbook_title(book: Playbook) -> str:
+    which = "the smallest playbook" if book.is_least else "a playbook"
+    return f"{which} for {book.winner}, in {counted(book.rows, 'row')}"
+
+
+def playbook_outline(book: Playbook, notation: str) -> Iterator[str]:
+    start, title = book.start, playbook_title(book)
+    yield f"{f'After {start.path(notation)}' if start.moves else start.variant}: {title}."
+    if start.variant.misere:
+        yield "A line that is not listed ends the game, and loses it."
+    yield ""
+    for position, move, _ in book.steps():
+        later = len(position.moves) - len(start.moves)
+        cue = f"if {position.moves[-1].name(notation)}, play" if later else "play"
+        yield f"{'    ' * (later // 2)}{cue} {move.name(notation)}"
+
+
+def blunder_note(blunder: ReviewedMove, notation: str) -> str:
+    better, line = blunder.best_move, blunder.refutation
+    note = (
+        f"Move {blunder.number}, {blunder.move.name(notation)} by {blunder.player}, was a blunder"
+    )
+    note += f": {better.name(notation)} kept the win." if better else "."
+    if line is None:
+        return note
+    if not line:
+        return f"{note} It drew the last line."
+    return f"{note} Then {blunder.after.winner} wins by {path_name(line, notation)}."
 
 
 def review_summary(position: Position, review: Sequence[ReviewedMove], notation: str) -> list[str]:
@@ -81,6 +108,8 @@ def review_caveats(review: Sequence[ReviewedMove]) -> Iterator[str]:
             f"For a best move up to move {inexact[-1]}, {_ONLY_THE_WINNER}: it wins if any move "
             "does, but may not be the fastest or the most stubborn."
         )
+    if any(each.quality is None and not each.why_unsettled for each in review):
+        yield "A move that keeps a win of unknown length has no `quality`."
 
 
 def _where_decided(position: Position, review: Sequence[ReviewedMove], notation: str) -> str:

@@ -1,10 +1,12 @@
 """The columns that reports share, and sheets made of them."""
 
+import math
 from collections.abc import Sequence
+from numbers import Integral
 
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer
-from holdline_cli._support.errors import HoldlineError
+from holdline_cli._support.errors import HoldlineError, OptionError
 from holdline_cli._support.sheet import Column, Sheet
 from holdline_cli._support.text import counted
 
@@ -13,13 +15,22 @@ from holdline_cli._support.text import counted
 Cells = dict[str, str | int | HoldlineError | None]
 WHY_UNSETTLED = "why_unsettled"
 
-_NUMBERS = ("moves_left", "grundy", "number", "nodes", "rows", "max_length", "bytes")
+KINDS_OF_STATS = ("move_number", "moves_left", "total")
+
+_NUMBERS = """moves_left grundy number nodes rows max_length bytes choices depth moves decided_at
+first_blunders second_blunders wins chances blunders unfinished"""
+_COLUMNS = {
+    **{name: Column(name, "integer") for name in _NUMBERS.split()},
+    **{name: Column(name, "count") for name in ("games", "sequences")},
+    "finished": Column("finished", "flag"),
+    "verdict": Column("verdict", marked="blunder"),
+}
 
 
 def columns_of(names: Sequence[str], variant: Variant | None = None) -> list[Column]:
     """The columns with these names. Grundy values belong to normal rules alone."""
     return [
-        Column(name, "integer" if name in _NUMBERS else "count" if name == "games" else "text")
+        _COLUMNS.get(name) or Column(name)
         for name in names
         if not (name == "grundy" and variant and variant.misere)
     ]
@@ -37,6 +48,13 @@ def unsettled(number: int, total: int, why: HoldlineError) -> HoldlineError:
     """An error of the same kind as `why`, which says how many rows it has cost."""
     verb = "is" if number == 1 else "are"
     return type(why)(f"{number:,} of {counted(total, 'row')} {verb} unsettled, because {why}")
+
+
+def whole_number(given: object, what: str, least: int = 1, most: float = math.inf) -> int:
+    if isinstance(given, Integral) and not isinstance(given, bool) and least <= int(given) <= most:
+        return int(given)
+    allowed = "or more" if most == math.inf else f"to {most:,}"
+    raise OptionError(f"{what} must be {least} {allowed}, not {given!r}")
 
 
 def cells_of(answer: Answer) -> Cells:

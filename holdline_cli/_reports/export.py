@@ -1,4 +1,4 @@
-"""Every sequence of moves to some depth, or every position, with its answer."""
+"""Every sequence of moves to some depth, every position or every class, with its answer."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -6,11 +6,13 @@ from itertools import chain, islice
 from holdline_cli._engine.compiler import explaining_compiles
 from holdline_cli._engine.solve.expand import MOST_DOTS_FOR_IDENTITIES
 from holdline_cli._engine.solve.levels import DEFAULT_MEMORY, levels
-from holdline_cli._reports.columns import columns_of
+from holdline_cli._reports.columns import columns_of, whole_number
+from holdline_cli._reports.stats import classes_by_moves_left
 from holdline_cli._solver.estimates import position_estimate, rounded
 from holdline_cli._solver.solver import Solver
-from holdline_cli._solver.walk import LARGEST_BUNDLE, Bundle, Walk
-from holdline_cli._store.table import Table
+from holdline_cli._solver.walk import LARGEST_BUNDLE, Walk
+from holdline_cli._store.table import ROWS_PER_BLOCK, Table
+from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError
 from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD
@@ -24,17 +26,54 @@ _MEMORY_PER_POSITION = 250
 # A walk holds the children of one bundle at each depth, and of one more to describe the last.
 _MEMORY_PER_BUNDLED_POSITION = 6000
 _SMALLEST_BUNDLE = 128
+_MEMORY_FOR_A_BLOCK = 20 * 10**6
 
 
 def export(
-    solver: Solver, depth: int | None, notation: str, confirmed: bool, budget: Budget
+    solver: Solver,
+    depth: int | None,
+    classes: bool,
+    moves_left: int | None,
+    notation: str,
+    confirmed: bool,
+    budget: Budget,
 ) -> Sheet:
-    """Every sequence of up to `depth` moves, or with no depth, every distinct position."""
+    """Every sequence of up to `depth` moves, or every class, or else every distinct position."""
+    if moves_left is not None and not classes:
+        raise OptionError("--moves-left goes with --classes, which was not given")
+    if classes and depth is not None:
+        raise OptionError("give --depth or --classes, not both")
+    if classes:
+        return _classes(solver, moves_left, notation, confirmed, budget)
     if depth is None:
         return _positions(solver, notation, confirmed, budget)
-    if not isinstance(depth, int) or depth < 1:
-        raise OptionError(f"the depth must be 1 or more, not {depth!r}")
-    return _sequences(solver, min(depth, solver.variant.dot_count - 1), notation, confirmed, budget)
+    depth = min(whole_number(depth, "the depth"), solver.variant.dot_count - 1)
+    return _sequences(solver, depth, notation, confirmed, budget)
+
+
+def _classes(
+    solver: Solver, moves_left: int | None, notation: str, confirmed: bool, budget: Budget
+) -> Sheet:
+    if moves_left is not None:
+        whole_number(moves_left, "the number of moves left", least=0)
+    table = solver.table(budget)
+    least = ENGINE_MEMORY + table.memory + table.file.rows // 8 + _MEMORY_FOR_A_BLOCK
+    spare = solver.resources.spare_memory(least, "this export")
+    rows = (
+        table.file.rows if moves_left is None else classes_by_moves_left(table, budget)[moves_left]
+    )
+    _confirm(rows, "", confirmed, budget)
+    bundle_size = min(_SMALLEST_BUNDLE + spare // _MEMORY_PER_BUNDLED_POSITION, ROWS_PER_BLOCK)
+
+    def chosen() -> Iterator[dict[str, Array]]:
+        walk = Walk(table.variant, notation, bundle_size)
+        with budget.progress("walking", table.file.rows, "classes") as advance:
+            for columns in walk.classes(table) if rows else ():
+                advance(len(columns["path"]))
+                wanted = slice(None) if moves_left is None else columns["moves_left"] == moves_left
+                yield {name: column[wanted] for name, column in columns.items()}
+
+    return _sheet(table, chosen(), rows, budget)
 
 
 def _sequences(solver: Solver, depth: int, notation: str, confirmed: bool, budget: Budget) -> Sheet:
@@ -50,7 +89,8 @@ def _sequences(solver: Solver, depth: int, notation: str, confirmed: bool, budge
     bundle_size = min(_SMALLEST_BUNDLE + spare // per_position, LARGEST_BUNDLE)
     walk = Walk(table.variant, notation, bundle_size)
     bundles = chain.from_iterable(map(walk.sequences, range(1, depth + 1)))
-    return _sheet(table, walk, bundles, rows if is_exact else None, budget)
+    described = (walk.described(bundle, table.look_up) for bundle in bundles)
+    return _sheet(table, described, rows if is_exact else None, budget)
 
 
 def _positions(solver: Solver, notation: str, confirmed: bool, budget: Budget) -> Sheet:
@@ -65,9 +105,9 @@ def _positions(solver: Solver, notation: str, confirmed: bool, budget: Budget) -
     except LimitError as error:
         raise LimitError(f"{many}, and {error}, or use --depth instead") from error
     _confirm(rows, "about ", confirmed, budget)
-    walk = Walk(variant, notation)
+    table, walk = solver.table(budget), Walk(variant, notation)
     bundles = chain([walk.empty_board], walk.distinct(lambda moved: moved.identities(variant)))
-    return _sheet(solver.table(budget), walk, bundles, rows, budget)
+    return _sheet(table, (walk.described(each, table.look_up) for each in bundles), rows, budget)
 
 
 def _confirm(rows: int, qualifier: str, confirmed: bool, budget: Budget) -> None:
@@ -80,7 +120,7 @@ def _confirm(rows: int, qualifier: str, confirmed: bool, budget: Budget) -> None
 
 
 def _sheet(
-    table: Table, walk: Walk, bundles: Iterable[Bundle], about: int | None, budget: Budget
+    table: Table, parts: Iterable[dict[str, Array]], about: int | None, budget: Budget
 ) -> Sheet:
     columns = columns_of(_NAMES, table.variant)
 
@@ -89,9 +129,8 @@ def _sheet(
             explaining_compiles(budget.listener),
             budget.progress("exporting", about, "rows") as advance,
         ):
-            for bundle in bundles:
-                described = walk.described(bundle, table.look_up)
-                yield from zip(*(described[name].tolist() for name, _ in columns), strict=True)
-                advance(len(bundle.paths))
+            for part in parts:
+                yield from zip(*(part[column.name].tolist() for column in columns), strict=True)
+                advance(len(part["path"]))
 
     return Sheet(columns, rows())

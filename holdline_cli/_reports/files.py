@@ -53,7 +53,7 @@ def prove_openings(
         written = None if error else proof
         rows: dict[Position, Cells] = {
             position: {"path": position.path(notation), WHY_UNSETTLED: error}
-            for position in map(solver.start.after, solver.start.legal_moves)
+            for position in solver.start.children()
         }
         rows |= {each.position: _proved_cells(each, notation, written) for each in proved}
         sheet = sheet_of(_PROVED, list(rows.values()))

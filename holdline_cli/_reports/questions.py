@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from holdline_cli._game.notation import Move, path_name, player_after
 from holdline_cli._game.parsing import parse_path
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, cells_of, sheet_of
-from holdline_cli._solver.answer import Answer, Line, ReviewedMove, require_settled
+from holdline_cli._reports.columns import Cells, cells_of, sheet_of
+from holdline_cli._solver.answer import Answer, Line, require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import NotCoveredError
@@ -40,12 +40,16 @@ class Question(NamedTuple, Generic[_Found]):
     columns: tuple[str, ...]
     find: Callable[[Solver, Sequence[Position], Budget], list[_Found]]
     rows: Callable[[Asked, _Found], list[Cells]]
+    later_columns: tuple[str, ...] = ()  # after a sheet's `error`, so that no released one moves
+    heeds_order: bool = False  # of the moves, and not just the position that they lead to
+    is_solved: bool = True  # or else the rules alone answer it
 
     def ask(self, solver: Solver, position: Position, budget: Budget) -> _Found:
         return self.find(solver, [position], budget)[0]
 
     def sheet(self, asked: Asked, found: _Found) -> Sheet:
-        return sheet_of(self.columns, self.rows(asked, found), asked.position.variant)
+        names = (*self.columns, *self.later_columns)
+        return sheet_of(names, self.rows(asked, found), asked.position.variant)
 
 
 def _outcomes(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Answer]:
@@ -74,8 +78,10 @@ def _best_play(
 def _best_move_rows(asked: Asked, found: tuple[Answer, Line]) -> list[Cells]:
     answer, (moves, is_whole) = found
     (row,) = _outcome_rows(asked, answer)
-    row["best_move"] = moves[0].name(asked.notation) if moves else None
-    row["line"] = path_name(moves, asked.notation) if moves and is_whole else None
+    if moves:
+        row["best_move"] = best = moves[0].name(asked.notation)
+        row["line"] = path_name(moves, asked.notation) if is_whole else None
+        row["path_after"] = _joined(str(row["path"]), best)
     return [row]
 
 
@@ -91,8 +97,7 @@ def _move_rows(asked: Asked, answers: dict[Move, Answer]) -> list[Cells]:
     path, mover = asked.position.path(asked.notation), asked.position.to_move
     return [
         {
-            "path": path,
-            "move": move.name(asked.notation),
+            **move_cells(path, move.name(asked.notation)),
             "result": answer.winner and ("win" if answer.winner == mover else "loss"),
             **cells_of(answer),
         }
@@ -100,45 +105,21 @@ def _move_rows(asked: Asked, answers: dict[Move, Answer]) -> list[Cells]:
     ]
 
 
-def _reviews(
-    solver: Solver, positions: Sequence[Position], budget: Budget
-) -> list[list[ReviewedMove]]:
-    reviews = solver.reviews(positions, budget)
-    require_settled(chain.from_iterable(reviews), by=NotCoveredError)
-    return reviews
+def move_cells(path: str, move: str) -> Cells:
+    return {"path": path, "move": move, "path_after": _joined(path, move)}
 
 
-def _review_rows(asked: Asked, review: list[ReviewedMove]) -> list[Cells]:
-    return [
-        {
-            "number": each.number,
-            "player": each.player,
-            "move": each.move.name(asked.notation),
-            "winner_before": each.before.winner,
-            "winner_after": each.after.winner,
-            "verdict": _VERDICTS[each.is_blunder],
-            "best_move": each.best_move and each.best_move.name(asked.notation),
-            WHY_UNSETTLED: each.why_unsettled,
-        }
-        for each in review
-    ]
+def _joined(path: str, move: str) -> str:
+    return f"{path} {move}" if path else move
 
 
-_VERDICTS = {True: "blunder", False: "ok", None: None}
 _OUTCOME = ("path", "to_move", "winner", "moves_left")
-_REVIEW = ("number", "player", "move", "winner_before", "winner_after", "verdict", "best_move")
+_BEST_MOVE = (*_OUTCOME, "best_move", "line", "grundy")
+_MOVES = ("path", "move", "result", "winner", "moves_left", "grundy")
 
 OUTCOME = Question((*_OUTCOME, "grundy"), _outcomes, _outcome_rows)
-BEST_MOVE = Question((*_OUTCOME, "best_move", "line", "grundy"), _best_play, _best_move_rows)
-MOVES = Question(("path", "move", "result", "winner", "moves_left", "grundy"), _moves, _move_rows)
-REVIEW = Question(_REVIEW, _reviews, _review_rows)
-
-QUESTIONS: dict[str, Question[Any]] = {
-    "outcome": OUTCOME,
-    "best_move": BEST_MOVE,
-    "moves": MOVES,
-    "review": REVIEW,
-}
+BEST_MOVE = Question(_BEST_MOVE, _best_play, _best_move_rows, ("path_after",))
+MOVES = Question(_MOVES, _moves, _move_rows, ("path_after",))
 
 
 def distinct_openings(openings: dict[Move, Answer], variant: Variant) -> dict[Move, Answer]:
@@ -154,9 +135,10 @@ def openings_sheet(
     rows: list[Cells] = [
         {
             "move": move.name(notation),
+            "path": move.name(notation),
             "same_as": variant.standard_opening(move).name(notation),
             **cells_of(listed[move]),
         }
         for move in sorted(listed)
     ]
-    return sheet_of(("move", "winner", "moves_left", "same_as", "grundy"), rows, variant)
+    return sheet_of(("move", "winner", "moves_left", "same_as", "grundy", "path"), rows, variant)

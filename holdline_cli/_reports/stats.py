@@ -35,6 +35,12 @@ class _Tally:
             counts.update(dict.fromkeys(names, sequences))
 
 
+def only(sheet: Sheet, by: str | None) -> Sheet:
+    """Each kind of row counts the whole game, so a sum should take one."""
+    rows = [row for row in sheet.rows if by in (None, row[0])]
+    return sheet._replace(rows=rows, length=len(rows))
+
+
 def stats(solver: Solver, budget: Budget) -> Sheet:
     table, resources = solver.table(budget), solver.resources
     spare = resources.spare_memory(ENGINE_MEMORY + table.memory, "counting", DEFAULT_MEMORY)
@@ -51,7 +57,7 @@ def stats(solver: Solver, budget: Budget) -> Sheet:
                 tally.add(move_number, left, level.total(moves_left == left))
             advance(1)
     rows = [_row("move_number", n, classes_by_move.get(n), c) for n, c in tally.by_move.items()]
-    whole, classes = level.is_last, _classes_by_moves_left(table, budget)
+    whole, classes = level.is_last, classes_by_moves_left(table, budget)
     for left in sorted({*classes, table.summary.moves_left}):
         rows.append(_row("moves_left", left, classes[left], tally.by_moves_left[left], whole))
     if whole:
@@ -74,7 +80,7 @@ def _row(
     return [by, number, classes, *(counts[name] if known else None for name in _COUNTS)]
 
 
-def _classes_by_moves_left(table: Table, budget: Budget) -> Counter[int]:
+def classes_by_moves_left(table: Table, budget: Budget) -> Counter[int]:
     classes: Counter[int] = Counter()
     with budget.progress("reading", table.file.rows, "rows") as advance:
         for number in range(table.file.block_count):

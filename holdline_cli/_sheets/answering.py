@@ -29,7 +29,7 @@ _CHARACTERS_AT_ONCE = 4_000_000
 
 
 class AnsweredSheet:
-    """The user's columns, then ours, then `error`.
+    """The user's columns, then ours, `error`, and those of ours that came later.
 
     Once the budget is cancelled the rows end, or with `keeps_every_row`, go on without answers.
     """
@@ -48,11 +48,15 @@ class AnsweredSheet:
         self._question, self._given, self._read, self._budget = question, given, read, budget
         self._variants = RowVariants(given, solver, options, budget.listener)
         self._keeps_every_row = keeps_every_row
-        self._ours = columns_of([*question.columns, "error"], solver.variant)
+        self._stand_in = OUTCOME if question.is_solved else question._replace(rows=_path_alone)
+        self._ours = columns_of(
+            [*question.columns, "error", *question.later_columns], solver.variant
+        )
         if solver.variant.misere and self._variants.has_normal and "grundy" in question.columns:
             self._ours += columns_of(["grundy"])
         self._huge_rows_at_once = max(_CHARACTERS_AT_ONCE // max(given.longest_row, 1), 2)
-        self._paths_at_once = min(self._variants.paths_at_once(budget), self._huge_rows_at_once)
+        at_once = self._variants.paths_at_once(budget) if question.is_solved else ROWS_AT_ONCE
+        self._paths_at_once = min(at_once, self._huge_rows_at_once)
         self._doubts = SheetDoubts(question, budget.listener)
         self._paths_done = self._rows_done = self._bad_rows = self._unsettled_rows = 0
         self._why_unsettled: HoldlineError | None = None
@@ -66,14 +70,15 @@ class AnsweredSheet:
         columns = [*_renamed(self._given.names, ours), *ours]
         return Sheet(columns, self._rows(), rows_at_once=min(ROWS_AT_ONCE, self._huge_rows_at_once))
 
-    def report(self) -> int:
+    def report(self, has_errors: bool = True) -> int:
         """Once the rows are written, say what they lack, and give the exit status."""
         say, status = self._budget.listener.say, 0
         if why := self._why_unsettled:
             say(f"{unsettled(self._unsettled_rows, self._rows_done, why)}.")
             status = why.exit_status
         if self._bad_rows:
-            say(f"{counted(self._bad_rows, 'row')} had no answer: see the `error` column.")
+            advice = ": see the `error` column" if has_errors else ""
+            say(f"{counted(self._bad_rows, 'row')} had no answer{advice}.")
             status = HoldlineError.exit_status
         if self._budget.is_cancelled:
             extent = f"The output ends after {counted(self._paths_done, 'row')} of the input."
@@ -83,14 +88,21 @@ class AnsweredSheet:
 
     def _rows(self) -> Iterator[Row]:
         names = [column.name for column in self._ours]
+        for game, answers, _ in self.answers():
+            for cells in answers:
+                yield [*game.cells, *map(cells.get, names)]
+
+    def answers(self) -> Iterator[tuple[Game, list[Cells], bool]]:
+        """Each game with its rows, and whether it is bad, as opposed to unsettled."""
         with self._budget.listener.progress("answering", self._given.length, "paths") as advance:
             for games in batches(self._given.games(), self._paths_at_once):
                 for game, answers in zip(games, self._answer(games), strict=True):
                     self._rows_done += len(answers)
+                    bad_rows = self._bad_rows
                     for cells in answers:
                         if isinstance(why := cells.get(WHY_UNSETTLED), HoldlineError):
                             cells["error"] = self._counted_error(why)
-                        yield [*game.cells, *map(cells.get, names)]
+                    yield game, answers, self._bad_rows > bad_rows
                 self._paths_done += len(games)
                 advance(len(games))
                 if self._budget.is_cancelled and not self._keeps_every_row:
@@ -117,7 +129,7 @@ class AnsweredSheet:
                     answers |= self._ask(self._question, variant, paths)
                     # A finished game has no moves and an empty one no review, but each has a row.
                     without_rows = {p: asked for p, asked in paths.items() if not answers[p]}
-                    answers |= self._ask(OUTCOME, variant, without_rows)
+                    answers |= self._ask(self._stand_in, variant, without_rows)
                 except (LimitError, CancelledError, NotCoveredError) as error:
                     answers |= {p: [{"path": games[p].path, WHY_UNSETTLED: error}] for p in paths}
         return [answers[place] for place in range(len(games))]
@@ -125,7 +137,8 @@ class AnsweredSheet:
     def _paths_at_once_in(self, variant: Variant) -> int:
         """A solver that cannot be had says why when it is asked, for all the rows at once."""
         with contextlib.suppress(LimitError, CancelledError):
-            return self._variants.solver(variant).paths_at_once(self._budget)
+            if self._question.is_solved:
+                return self._variants.solver(variant).paths_at_once(self._budget)
         return self._paths_at_once
 
     def _ask(
@@ -143,6 +156,10 @@ class AnsweredSheet:
         else:
             self._bad_rows += 1
         return str(error)
+
+
+def _path_alone(asked: Asked, found: object) -> list[Cells]:
+    return [{"path": asked.position.path(asked.notation)}]
 
 
 def _renamed(theirs: Sequence[str], ours: Sequence[Column]) -> Iterator[Column]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from holdline_cli._reports.questions import REVIEW, Asked, Question
+from holdline_cli._reports.questions import Asked, Question
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import counted
 
@@ -39,5 +39,5 @@ class SheetDoubts:
             self._say(doubt)
         if self._untold:
             self._say(f"There are doubts like these about {counted(self._untold, 'more path')}.")
-        if self._lists_dots and self._question is REVIEW:
+        if self._lists_dots and self._question.heeds_order:
             self._say(ORDER_OF_MOVES_UNKNOWN)

@@ -1,6 +1,6 @@
 """Sheets to and from pandas data frames."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,21 +23,21 @@ def to_frame(sheet: Sheet) -> pd.DataFrame:
     return frame
 
 
-def frame_table(frame: pd.DataFrame) -> Table:
+def frame_table(frame: pd.DataFrame, converted: Callable[[Any], Any]) -> Table:
     """The frame's rows as plain Python values, with None for missing ones."""
     has_labels = any(frame.index.names) or frame.index.inferred_type != "integer"
     if has_labels and len(frame):
         frame = frame.reset_index(allow_duplicates=True)
     if frame.columns.empty:
         raise OptionError("the data frame has no columns: it needs one of paths")
-    columns = [[_plain(cell) for cell in series.tolist()] for _, series in frame.items()]
+    columns = [[_plain(converted(cell)) for cell in series.tolist()] for _, series in frame.items()]
     return Table.of("the data frame", lambda: zip(*columns, strict=True), list(frame.columns))
 
 
 def _series(column: Column, cells: Sequence[Any]) -> "pd.Series[Any]":
     classes = {type(cell) for cell in cells if cell is not None}
     if not classes and column.kind != "input":
-        classes = {str if column.kind == "text" else int}
+        classes = {{"text": str, "flag": bool}.get(column.kind, int)}
     series = pd.Series(list(cells), dtype=object)
     if len(classes) != 1:
         return series

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 from holdline_cli._sheets.cells import path_text
-from holdline_cli._sheets.readers.answered import checked_for_edits
+from holdline_cli._sheets.readers.answered import checked_for_edits, checked_for_gaps
 from holdline_cli._sheets.readers.choices import Choices
 from holdline_cli._sheets.readers.decision import NoPathColumnError, Verdict, choose, would_lose
 from holdline_cli._sheets.readers.decoding import TextFile
@@ -116,7 +116,7 @@ def _finished(
     if choices.move_per_row:
         return joined_moves(sheet, choices, name, listener)
     check_is_no_log(sheet, choices, name, listener)
-    return checked_for_edits(sheet) if choices.column is None else sheet
+    return checked_for_gaps(checked_for_edits(sheet) if choices.column is None else sheet)
 
 
 def _streamed(sheet: InputSheet, file_name: str) -> Generator[Game]:

@@ -62,7 +62,10 @@ class ReviewedMove(NamedTuple):
     before: Answer
     after: Answer
     best_move: Move | None
+    choices: int  # the number of legal moves
     why_unsettled: HoldlineError | None = None  # if a winner or the best move is not known
+    refutation: tuple[Move, ...] | None = None  # these last two are None until they are found
+    could_lose: bool | None = None
 
     @property
     def player(self) -> Player:
@@ -72,6 +75,33 @@ class ReviewedMove(NamedTuple):
     def is_blunder(self) -> bool | None:
         before, after = self.before.winner, self.after.winner
         return before and after and before != after
+
+    @property
+    def lacks_refutation(self) -> bool:
+        return bool(self.is_blunder) and self.refutation is None
+
+    @property
+    def had_the_win(self) -> bool | None:
+        return self.before.winner and self.before.winner == self.player
+
+    @property
+    def is_chance(self) -> bool | None:
+        """Whether the position was won, and had a move that loses."""
+        return self.had_the_win and (self.is_blunder or self.could_lose)
+
+    @property
+    def quality(self) -> str | None:
+        """None where it is not proved, as for a win of unknown length."""
+        before, after = self.before.moves_left, self.after.moves_left
+        if self.choices == 1:
+            return "forced"
+        if self.is_blunder:
+            return "blunder"
+        if self.had_the_win is False:
+            return "lost"
+        if before is None or after is None:
+            return None
+        return "best" if after == before - 1 else "slower"
 
 
 def require_settled(

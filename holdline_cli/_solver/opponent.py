@@ -7,6 +7,7 @@ from holdline_cli._game.position import Position
 from holdline_cli._solver.answer import Answer, Reply
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import PathError
 
 # A level plays at random until this few dots are in reach, and as well as it can from there.
 LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "perfect": math.inf}
@@ -26,7 +27,9 @@ class Opponent:
         return LEVELS[self._level] == 0
 
     def reply(self, position: Position, budget: Budget) -> Reply:
-        """A move in a game that is not over. Nothing is known of one that is played at random."""
+        """Nothing is known of a move that is played at random."""
+        if position.is_over:
+            raise PathError(f"there is no move to play. The game is over: {position.winner} wins.")
         if plays_at_random(self._level, position):
             return Reply(self._random.choice(position.legal_moves), Answer())
         return self._solver.reply(position, self._random, budget)

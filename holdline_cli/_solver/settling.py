@@ -122,6 +122,7 @@ class _SettlingSource(Source):
                 answers[played],
                 answers[played + 1],
                 best_moves.get(played),
+                len(stages[played].legal_moves),
                 errors[played] or answers[played + 1].why_unsettled,
             )
             for played, move in enumerate(position.moves)
@@ -180,6 +181,7 @@ def _room_after(position: Position, move: Move) -> int:
 class SearchSource(_SettlingSource):
     def __init__(self, search: "Search") -> None:
         self._search, self._exact = search, search.exact
+        self.most_dots_with_length = search.exact.most_free_dots
 
     def _working(self, budget: Budget) -> contextlib.AbstractContextManager[None]:
         return budget.searching()
@@ -225,7 +227,7 @@ class ProofSource(_SettlingSource):
         budget.check_cancelled()
         if move := self.file.winning_move(position):
             return move
-        for after in map(position.after, position.legal_moves):
+        for after in position.children():
             if after.winner == position.to_move or not (after.is_over or self.file.has_row(after)):
                 raise NotCoveredError(
                     f"{self.file.file.path} is a proof, and does not cover every position that "

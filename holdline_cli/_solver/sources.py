@@ -1,8 +1,9 @@
 """What every source of answers offers, and the source that a table is."""
 
+import contextlib
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
 from random import Random
@@ -33,6 +34,7 @@ _MEMORY_PER_PATH_AND_DOT = 2500  # for the dearest question, a review of a whole
 
 class Source(ABC):
     file: "Table | Proof | None" = None
+    most_dots_with_length: float = 0  # with up to so many in reach, it knows `moves_left`
 
     @property
     def paths_at_once(self) -> int:
@@ -69,6 +71,7 @@ class TableSource(Source):
     """Looks up many positions at once, so that each block of the table is read once for all."""
 
     file: "Table"
+    most_dots_with_length = math.inf
 
     def __init__(self, table: "Table", resources: Resources) -> None:
         self.file, self._variant, self._resources = table, table.variant, resources
@@ -94,9 +97,15 @@ class TableSource(Source):
         ]
 
     def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
+        return self._best_of_how_many(positions, budget)[0]
+
+    def _best_of_how_many(
+        self, positions: Sequence[Position], budget: Budget
+    ) -> tuple[list[Move | None], list[int]]:
         moves, keys, counts = self._children(positions, budget)
         places = choice.best_places(self.file.look_up(keys).moves_left, counts, self._variant)
-        return [None if place == choice.NO_MOVE else moves[place] for place in places.tolist()]
+        best = [None if place == choice.NO_MOVE else moves[place] for place in places.tolist()]
+        return best, counts.tolist()
 
     def ranked_moves(
         self, positions: Sequence[Position], budget: Budget
@@ -114,12 +123,14 @@ class TableSource(Source):
     def reviews(self, positions: Sequence[Position], budget: Budget) -> list[list[ReviewedMove]]:
         games = [position.stages() for position in positions]
         answers = iter(self.answers([stage for game in games for stage in game], budget))
-        best_moves = iter(self.best_moves([stage for game in games for stage in game[:-1]], budget))
+        turns = [stage for game in games for stage in game[:-1]]
+        best_moves, choices = self._best_of_how_many(turns, budget)
+        later_best_moves, later_choices = iter(best_moves), iter(choices)
         reviews = []
         for position in positions:
             played = len(position.moves)
             own = list(islice(answers, played + 1))
-            columns = position.moves, own, own[1:], islice(best_moves, played)
+            columns = position.moves, own, own[1:], later_best_moves, later_choices
             reviews.append(list(map(ReviewedMove, range(1, played + 1), *columns)))
         return reviews
 
@@ -147,10 +158,9 @@ class TableSource(Source):
         budget.check_cancelled()
         if not self._wants_engine(len(positions) / _MOVES_PER_POSITION):
             return self.file.keys_of(positions)
-        from holdline_cli._engine.compiler import explaining_compiles
-        from holdline_cli._engine.solve.expand import keys_of, packed
+        with _using_engine(budget):
+            from holdline_cli._engine.solve.expand import keys_of, packed
 
-        with explaining_compiles(budget.listener):
             return keys_of(packed(positions), self._variant)
 
     def _wants_engine(self, positions: float) -> bool:
@@ -173,11 +183,10 @@ class TableSource(Source):
     def _compiled_children(
         self, positions: Sequence[Position], budget: Budget
     ) -> tuple[Array, Array, Array]:
-        from holdline_cli._engine.compiler import explaining_compiles
-        from holdline_cli._engine.solve.expand import children, moves_by_code, packed
-
         parts = []
-        with explaining_compiles(budget.listener):
+        with _using_engine(budget):
+            from holdline_cli._engine.solve.expand import children, moves_by_code, packed
+
             for span in spans(len(positions), _POSITIONS_PER_KERNEL_CALL):
                 moved = children(packed(positions[span]), self._variant)
                 # The copy lets go of the much larger array that the keys lie in.
@@ -186,3 +195,12 @@ class TableSource(Source):
                 )
         moves, keys, counts = map(np.concatenate, zip(*parts, strict=True))
         return moves, keys, counts
+
+
+@contextlib.contextmanager
+def _using_engine(budget: Budget) -> Iterator[None]:
+    with budget.off_the_clock():
+        from holdline_cli._engine.compiler import explaining_compiles
+
+        with explaining_compiles(budget.listener):
+            yield

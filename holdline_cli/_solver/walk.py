@@ -1,17 +1,22 @@
 """Walking the game move by move, a bundle of positions at a time, with a path to each."""
 
+import pickle
+import tempfile
 from collections.abc import Callable, Iterator
+from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from holdline_cli._engine.solve.expand import NO_MOVE_CODE, Children, by_code, children, packed
-from holdline_cli._game.notation import player_after
+from holdline_cli._game.notation import PLAYERS
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.choice import best_places
-from holdline_cli._store.table import Rows
-from holdline_cli._support.arrays import Array, spans
+from holdline_cli._store.table import Rows, Table
+from holdline_cli._support.arrays import Array, run_starts, spans
+from holdline_cli._support.files import failing_to_write
 
 LARGEST_BUNDLE = 1 << 14
 
@@ -19,15 +24,13 @@ Identify = Callable[[Children], Array]
 
 
 class Bundle(NamedTuple):
-    """Positions after the same number of moves."""
-
-    moves_played: int
+    moves_played: Array
     positions: Array
     paths: Array
     keys: Array
 
     def take(self, which: Array | slice) -> "Bundle":
-        return Bundle(self.moves_played, self.positions[which], self.paths[which], self.keys[which])
+        return Bundle(*(column[which] for column in self))
 
 
 class Walk:
@@ -36,9 +39,10 @@ class Walk:
     ) -> None:
         self._variant, self._bundle_size = variant, bundle_size
         self._names = by_code(lambda move: move.name(notation), variant)
-        self._spaced_names = by_code(lambda move: f" {move.name(notation)}", variant)
+        spaced_names = by_code(lambda move: f" {move.name(notation)}", variant)
+        self._first_or_later_names = np.stack([self._names, spaced_names])
         positions, paths = packed([Position.start(variant)]), np.array([""], object)
-        self.empty_board = Bundle(0, positions, paths, np.zeros(1, np.int64))
+        self.empty_board = Bundle(np.zeros(1, np.int8), positions, paths, np.zeros(1, np.int64))
 
     def sequences(self, moves: int) -> Iterator[Bundle]:
         """Every sequence of exactly so many moves, in the order of their names."""
@@ -60,6 +64,27 @@ class Walk:
             level = list(self._cut(_joined([bundle for bundle, _ in parts]).take(fresh)))
             yield from level
 
+    def classes(self, table: Table) -> Iterator[dict[str, Array]]:
+        """A path to each class of a table, described, from the fullest board to the finished game.
+
+        Every move leads to an earlier block, so a block has all its paths once the later ones are
+        done. Going by blocks also keeps look-ups near each other.
+        """
+        with tempfile.TemporaryDirectory(prefix="holdline-") as folder:
+            shelves = _Shelves(table, Path(folder))
+
+            def shelve_children(bundle: Bundle) -> dict[str, Array]:
+                moved = children(bundle.positions, self._variant)
+                after, row_numbers = table.locate(moved.keys)
+                new = shelves.claim(row_numbers)
+                shelves.put(self._extended(bundle, moved, new), row_numbers[new])
+                return self._described(bundle, moved, after)
+
+            shelve_children(self.empty_board)
+            for block in reversed(range(table.file.block_count)):
+                if bundle := shelves.take(block):
+                    yield from map(shelve_children, self._cut(bundle))
+
     def _unseen_children(
         self, bundle: Bundle, identify: Identify, seen: Array
     ) -> tuple[Bundle, Array]:
@@ -72,26 +97,30 @@ class Walk:
 
     def described(self, bundle: Bundle, look_up: Callable[[Array], Rows]) -> dict[str, Array]:
         """The columns of an answer, for each position."""
+        moved = children(bundle.positions, self._variant)
+        return self._described(bundle, moved, look_up(moved.keys))
+
+    def _described(self, bundle: Bundle, moved: Children, after: Rows) -> dict[str, Array]:
         variant, played = self._variant, bundle.moves_played
-        moved = children(bundle.positions, variant)
-        after = look_up(moved.keys)
         best = best_places(after.moves_left, moved.counts, variant)
         # NO_MOVE, being -1, picks what is appended.
         moves_left = np.append(after.moves_left, -1)[best] + 1
-        winners = [variant.winner_after(played + left) for left in range(variant.dot_count)]
+        winners = list(map(variant.winner_after, range(variant.dot_count)))
         columns = {
             "path": bundle.paths,
-            "to_move": np.array([None, player_after(played)])[np.minimum(moves_left, 1)],
-            "winner": np.array(winners, object)[moves_left],
+            "to_move": np.array([None, *PLAYERS])[np.where(moves_left, 1 + played % 2, 0)],
+            "winner": np.array(winners, object)[played + moves_left],
             "moves_left": moves_left,
             "best_move": self._names[np.append(moved.codes, NO_MOVE_CODE)[best]],
         }
         return columns if variant.misere else columns | {"grundy": _grundy(after, moved.counts)}
 
     def _extended(self, bundle: Bundle, moved: Children, which: Array | slice) -> Bundle:
-        names = self._spaced_names if bundle.moves_played else self._names
-        paths = bundle.paths[_parents(moved.counts)[which]] + names[moved.codes[which]]
-        return Bundle(bundle.moves_played + 1, moved.positions[which], paths, moved.keys[which])
+        parents = _parents(moved.counts)[which]
+        played = bundle.moves_played[parents]
+        names = self._first_or_later_names[np.minimum(played, 1), moved.codes[which]]
+        paths = bundle.paths[parents] + names
+        return Bundle(played + 1, moved.positions[which], paths, moved.keys[which])
 
     def _cut(self, bundle: Bundle) -> Iterator[Bundle]:
         return (bundle.take(span) for span in spans(len(bundle.paths), self._bundle_size))
@@ -114,5 +143,39 @@ def _firsts(identities: Array) -> Array:
 
 
 def _joined(bundles: list[Bundle]) -> Bundle:
-    columns = zip(*(bundle[1:] for bundle in bundles), strict=True)
-    return Bundle(bundles[0].moves_played, *map(np.concatenate, columns))
+    return Bundle(*map(np.concatenate, zip(*bundles, strict=True)))
+
+
+class _Shelves:
+    """Keeps one position for each row of a table on disk, filed by block, until it is wanted."""
+
+    def __init__(self, table: Table, folder: Path) -> None:
+        self._block_starts, self._folder = np.array(table.file.block_starts), folder
+        self._has_position = np.zeros(table.file.rows // 8 + 1, np.uint8)  # a bit for each row
+
+    def claim(self, row_numbers: Array) -> Array:
+        """The place of the first of each row that has no position yet, in the table's order."""
+        (new,) = np.nonzero(~self._has_position[row_numbers >> 3] >> (row_numbers & 7) & 1)
+        rows, firsts = np.unique(row_numbers[new], return_index=True)
+        np.bitwise_or.at(self._has_position, rows >> 3, (1 << (rows & 7)).astype(np.uint8))
+        return np.asarray(new[firsts])
+
+    def put(self, bundle: Bundle, row_numbers: Array) -> None:
+        blocks = self._block_starts.searchsorted(row_numbers, "right") - 1
+        for first, end in pairwise([*run_starts(blocks).tolist(), len(blocks)]):
+            with failing_to_write(self._folder), self._file(blocks[first]).open("ab") as stream:
+                pickle.dump(bundle.take(slice(first, end)), stream)
+
+    def take(self, block: int) -> Bundle | None:
+        if not (file := self._file(block)).exists():  # as no game reaches these rows
+            return None
+        with file.open("rb") as stream:
+            parts = []
+            while stream.peek(1):
+                parts.append(pickle.load(stream))
+        file.unlink()
+        bundle = _joined(parts)
+        return bundle.take(bundle.keys.argsort())
+
+    def _file(self, block: int) -> Path:
+        return self._folder / str(block)

@@ -106,7 +106,7 @@ class Table:
     def start_values(self) -> tuple[int, int | None]:
         """The `moves_left` and the Grundy value of the empty board, if the rows bear them out."""
         start = Position.start(self.variant)
-        _, moves_left, grundy = self.look_up(self.keys_of(map(start.after, start.legal_moves)))
+        _, moves_left, grundy = self.look_up(self.keys_of(start.children()))
         found = values_before(moves_left.tolist(), grundy.tolist(), self.variant.misere)
         if self.summary[:2] != (found[0], None if self.variant.misere else found[1]):
             raise self.file.damaged(
@@ -133,7 +133,12 @@ class Table:
 
     def look_up(self, keys: Array) -> Rows:
         """The rows of any keys, reading each block that they need once."""
+        return self.locate(keys)[0]
+
+    def locate(self, keys: Array) -> tuple[Rows, Array]:
+        """`look_up`, with the number of each row."""
         found = Rows(keys, np.empty(len(keys), np.int8), np.empty(len(keys), np.int8))
+        row_numbers = np.empty(len(keys), np.int64)
         for number, wanted in self._places_by_block(keys):
             block, own = self._cached_block(number), keys[wanted]
             places = block.keys.searchsorted(own, "right") - 1
@@ -141,7 +146,8 @@ class Table:
                 raise self.file.damaged("a position has no row")
             found.moves_left[wanted] = block.moves_left[places]
             found.grundy[wanted] = block.grundy[places]
-        return found
+            row_numbers[wanted] = self.file.block_starts[number] + places
+        return found, row_numbers
 
     def _are_first_keys(self, keys: Any) -> bool:
         """One for each block, in the table's order, from the finished game on."""

@@ -143,13 +143,21 @@ class Budget:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
-        """Stop the clock for work that is done only once, such as compiling."""
-        began = time.monotonic()
+        """Stop the clock for work that is done only once, before there is any answer to keep."""
         self._paused.set()
+        try:
+            with self.off_the_clock():
+                yield
+        finally:
+            self._paused.clear()
+
+    @contextlib.contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """For work that may have to compile."""
+        began = time.monotonic()
         try:
             yield
         finally:
-            self._paused.clear()
             self._end += time.monotonic() - began
 
     @contextlib.contextmanager

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ MEMORY_PER_THREAD = 20 * 10**6
 
 _MOST_THREADS = 1024
 _SHARE_OF_AVAILABLE = 0.9
+_SHARE_FOR_NOTES = 0.1  # the rest is for the libraries, a table and a cache
 _AMOUNT = re.compile(r"\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgt])(i?))?(b?)\s*", re.IGNORECASE)
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUP = Path("/proc/self/cgroup")
@@ -50,6 +51,16 @@ class Resources(NamedTuple):
         if need + self.reserved > limit:
             raise self.too_little(need, job, limit)
         return int(limit - self.reserved - need)
+
+    def room_for(self, bytes_each: int) -> Callable[[int], None]:
+        """For work that cannot tell how many things it will keep. Call this with their number."""
+        limit = self.memory_limit()
+
+        def check(number: int) -> None:
+            if number * bytes_each > _SHARE_FOR_NOTES * limit:
+                raise LimitError(f"the work outgrew {in_bytes(limit)}: allow more with --memory")
+
+        return check
 
     def too_little(self, need: float, job: str, limit: int) -> LimitError:
         """The figures are rounded apart, so that the one named is enough."""

@@ -30,18 +30,21 @@ class Column(NamedTuple):
     """A column's name and what its cells hold. Any cell may be None, for empty.
 
     An `integer` fits 64 bits and a `count` may have up to 38 digits. An `input` column is the
-    user's own: its cells are whatever their file held.
+    user's own: its cells are whatever their file held. A row stands out, where a format can show
+    that, if its cell here is `marked`.
     """
 
     name: str
-    kind: Literal["text", "integer", "count", "input"] = "text"
+    kind: Literal["text", "integer", "count", "flag", "input"] = "text"
+    marked: str | None = None
 
 
 class Sheet(NamedTuple):
     """Rows that may be a stream, to be read once. `length` is their number, if known ahead.
 
     If a search left cells empty, `shortfall` is the error to raise once the rows are delivered.
-    A writer holds `rows_at_once` rows in memory, which is fewer where they are huge.
+    A writer holds `rows_at_once` rows in memory, which is fewer where they are huge. The text
+    format gives the `outline` in place of the rows, if there is one.
     """
 
     columns: Sequence[Column]
@@ -49,6 +52,7 @@ class Sheet(NamedTuple):
     length: int | None = None
     shortfall: HoldlineError | None = None
     rows_at_once: int = ROWS_AT_ONCE
+    outline: Iterable[str] | None = None
 
     def batches(self) -> Iterator[list[Row]]:
         return batches(self.rows, self.rows_at_once)

@@ -1,7 +1,9 @@
 """What the server answers. The routes under /api/ are public, and those under /page/ are not."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,15 +12,27 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, column_name, player_after, row_name
-from holdline_cli._render.words import review_summary, state_of
-from holdline_cli._reports.questions import MOVES, REVIEW, Asked
+from holdline_cli._game.notation import (
+    LONGEST_SIDE,
+    Dot,
+    Move,
+    column_name,
+    path_name,
+    player_after,
+    row_name,
+)
+from holdline_cli._render.words import blunder_note, review_summary
+from holdline_cli._reports import lessons
+from holdline_cli._reports.questions import MOVES, Asked
+from holdline_cli._reports.reviews import REVIEW
 from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
+from holdline_cli._solver.puzzles import find_puzzles
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import OptionError, PathError
+from holdline_cli._support.errors import CancelledError, LimitError, OptionError, PathError
+from holdline_cli._support.text import quoted
 from holdline_cli._web.query import Query, QueryReader
 from holdline_cli._web.solvers import Found, Solvers
 
@@ -42,6 +56,7 @@ class Routes:
             Route("/api/reply", self._reply),
             Route("/page/board", self._board),
             Route("/page/review", self._explained_review),
+            Route("/page/puzzle", self._puzzle),
             Route("/page/choices", self._choices),
             Route("/", self._page),
             Mount("/static", StaticFiles(directory=_STATIC)),
@@ -69,8 +84,6 @@ class Routes:
     async def _reply(self, request: Request) -> Response:
         query = self._read(request)
         position = query.asked.position
-        if position.is_over:
-            raise PathError(f"there is no move to play. {state_of(position)}")
 
         def reply(level: str, asked: Asked, solver: Solver, budget: Budget) -> object:
             move, after, _ = Opponent(solver, level, query.seed).reply(position, budget)
@@ -88,6 +101,15 @@ class Routes:
         # A move at random needs no solver. With none ready, any other would be a guess in disguise.
         content = reply("beginner", query.asked, Solver(position.variant), query.budget)
         return _response(content, was_ready)
+
+    async def _puzzle(self, request: Request) -> Response:
+        own = ("number", "moves_left")
+        number, moves_left = (_number_in(request, name) for name in own)
+        query = self._reader.read(
+            [p for p in request.query_params.multi_items() if p[0] not in own]
+        )
+        question = partial(_puzzle, number or 1, moves_left, query.seed or 0)
+        return _response(*await self._ask(request, query, question, is_long=True))
 
     async def _board(self, request: Request) -> Response:
         """All that the page draws, by the rules alone."""
@@ -137,13 +159,18 @@ class Routes:
         return self._reader.read(request.query_params.multi_items())
 
     async def _ask(
-        self, request: Request, query: Query, question: Callable[[Asked, Solver, Budget], _Found]
+        self,
+        request: Request,
+        query: Query,
+        question: Callable[[Asked, Solver, Budget], _Found],
+        is_long: bool = False,
     ) -> Found[_Found]:
         return await self._solvers.ask(
             query.asked.position.variant,
             partial(question, query.asked),
             query.budget.renewed(at_most=self._most_seconds),
             request.is_disconnected,
+            is_long,
         )
 
 
@@ -168,8 +195,43 @@ def _position_with_moves(asked: Asked, solver: Solver, budget: Budget) -> dict[s
 
 def _review_with_summary(asked: Asked, solver: Solver, budget: Budget) -> dict[str, object]:
     review = REVIEW.ask(solver, asked.position, budget)
-    summary = review_summary(asked.position, review, asked.notation)
-    return {"rows": REVIEW.sheet(asked, review).records(), "summary": summary}
+    return {
+        "rows": REVIEW.sheet(asked, review).records(),
+        "summary": review_summary(asked.position, review, asked.notation),
+        "notes": {it.number: blunder_note(it, asked.notation) for it in review if it.is_blunder},
+        "open": sum(bool(it.why_unsettled) + it.lacks_refutation for it in review),
+    }
+
+
+def _puzzle(
+    number: int, moves_left: int | None, seed: int, asked: Asked, solver: Solver, budget: Budget
+) -> dict[str, object]:
+    """So far into a seed's puzzles, with best play after each of its moves."""
+    try:
+        why = lessons.why_no_puzzles(solver, moves_left, budget)
+        puzzles = islice(find_puzzles(solver, moves_left, seed, budget), number - 1, None)
+        if why or not (puzzle := next(puzzles, None)):
+            return {"why_not": why or f"this game has no {'more ' * (number > 1)}such puzzles"}
+        children = puzzle.position.children()
+        lines = solver.lines(children, budget)
+    except (LimitError, CancelledError):
+        return {"why_not": "none was found in time: try another length"}
+    return {
+        "path": puzzle.position.path(),
+        "solution": puzzle.solution.name(),
+        "moves_left": puzzle.moves_left,
+        "lines": {
+            child.moves[-1].name(): path_name(line.moves)
+            for child, line in zip(children, lines, strict=True)
+        },
+    }
+
+
+def _number_in(request: Request, name: str) -> int | None:
+    text = request.query_params.get(name, "")
+    if text and not re.fullmatch("[1-9][0-9]{0,5}", text):
+        raise OptionError(f"{name} is a number from 1, not {quoted(text)}")
+    return int(text) if text else None
 
 
 def _line(move: Move) -> dict[str, str]:

@@ -80,14 +80,18 @@ class Solvers:
         question: Callable[[Solver, Budget], _Found],
         budget: Budget,
         has_left: Callable[[], Awaitable[bool]],
+        is_long: bool = False,
     ) -> Found[_Found]:
-        """The budget's clock starts once a solver is ready. Work stops if the client leaves."""
+        """The budget's clock starts once a solver is ready. Work stops if the client leaves.
+
+        A question that `is_long` gets a thread even if a small table answers it.
+        """
         give_up, seat = time.monotonic() + _SECONDS_TO_WAIT, None
         try:
             while True:
                 if seat is None and (seat := self._seat(variant)):
                     seat.users += 1
-                if seat and seat.is_quick:
+                if seat and seat.is_quick and not is_long:
                     return Found(question(seat.solver, budget), True)
                 if seat and seat.is_ready and self._searches < _MOST_SEARCHES:
                     return Found(await self._search(seat, question, budget, has_left), True)

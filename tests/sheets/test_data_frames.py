@@ -15,7 +15,7 @@ COLUMNS = [Column("path"), Column("moves_left", "integer"), Column("games", "cou
 
 
 def from_frame(frame, column):
-    return sheet_of_table(frame_table(frame), Choices(column), Listener())
+    return sheet_of_table(frame_table(frame, lambda cell: cell), Choices(column), Listener())
 
 
 def test_integers_are_exact_and_may_be_missing():

@@ -257,6 +257,58 @@ def test_the_review_shows_each_blunder_and_can_be_saved(visit):
     assert Path(saved.value.path()).read_text() == run("review", "--path", FINISHED).stdout
 
 
+def test_the_review_names_each_quality_and_plays_out_a_refutation(visit):
+    at, review = visit(opponent="none", path=FINISHED), rows("review", "--path", FINISHED)
+    expect(at["moves"].locator(".quality")).to_have_text([row["quality"] for row in review])
+    at["blunders"].get_by_role("button").first.click()
+    expect(at["prompt"]).to_contain_text(f"Then second wins by {review[0]['refutation']}.")
+    at.press("Play it out")
+    at.is_at(review[0]["move"])
+    assert at.query["later"] == review[0]["refutation"]
+    at.page.go_back()
+    expect(at["review-summary"]).to_contain_text("decided at move 5")
+
+
+def test_a_puzzle_is_failed_explained_solved_and_followed_by_the_next(visit):
+    at, plain = visit(values="on"), PlainGame(4, 4)
+    at["puzzle-length"].select_option("4")
+    at.press("Start puzzles")
+    expect(at["detail"]).to_have_text(re.compile("Puzzle 1: .* in 4 moves"))
+    expect(at["values"]).to_be_hidden()
+    path = at["path"].input_value()
+    solution = plain.answer(path)["best_move"]
+    wrong = [move for move in plain.moves(plain.play(path)) if move != solution]
+    answers = [plain.answer(f"{path} {move}") for move in wrong]
+    assert all(answer["winner"] != plain.answer(path)["winner"] for answer in answers)
+    move, answer = max(zip(wrong, answers, strict=True), key=lambda pair: pair[1]["moves_left"])
+    at.click(move)
+    expect(at["detail"]).to_have_text(f"{move} loses to {answer['best_move']}.")
+    at.press("One move on")
+    at.is_at(f"{path} {move} {answer['best_move']}")
+    at.page.reload()
+    at.press("Try again")
+    at.is_at(path)
+    at.click(solution)
+    expect(at["detail"]).to_contain_text(f"{solution} is right")
+    at.press("Next puzzle")
+    expect(at["detail"]).to_contain_text("Puzzle 2")
+    (_, second) = rows("puzzles", "--moves-left", 4, "--count", 2, "--seed", at.query["seed"])
+    at.is_at(second["path"])
+    at.press("Show the answer")
+    expect(at["detail"]).to_contain_text(f"{second['solution']} is right")
+    at.press("New game")
+    expect(at["headline"]).to_have_text("First (you) to move")
+    expect(at["puzzle-controls"]).to_be_hidden()
+
+
+def test_puzzles_that_run_out_say_so(visit):
+    at = visit(puzzle=1, moves_left=1, size="3x1", rules="normal")
+    expect(at["detail"]).to_contain_text("Puzzle 1")
+    at.press("Next puzzle")
+    expect(at["prompt"]).to_have_text("This game has no more such puzzles.")
+    expect(visit(puzzle="<b>")["prompt"]).to_contain_text("is a number from 1, not '<b>'")
+
+
 def test_the_picture_has_both_players_lines(visit):
     at = visit(opponent="none", path="a1-d4 d4-d2")
     with at.page.expect_download() as saved:

@@ -23,19 +23,20 @@ from holdline_cli._game.bitboard.rules import grundy_before, merit, moves_left_b
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 
-_MOST_FREE_DOTS = 16
 CACHE_BYTES = 16 << 20
 
 
 class ExactSearch:
     """Gives small positions the answers that a table would."""
 
+    most_free_dots = 16
+
     def __init__(self, variant: Variant) -> None:
         self._searcher = new_searcher(variant, new_cache(CACHE_BYTES), new_signals())
         self._lock = threading.Lock()
 
     def covers(self, position: Position) -> bool:
-        return position.dots_in_reach <= _MOST_FREE_DOTS
+        return position.dots_in_reach <= self.most_free_dots
 
     def values(self, position: Position) -> tuple[int, int]:
         """The `moves_left` and the Grundy value of a position that it covers."""

@@ -51,7 +51,7 @@ def _decision(entry: bytes) -> Decision:
 
 def _openings(start: Position, decisions: dict[PositionClass, Decision]) -> list[Opening]:
     openings, seen, longest = [], set(), longest_line(start.variant)
-    for position in map(start.after, start.legal_moves):
+    for position in start.children():
         if decision := decisions.get(class_of(position.bitboard)):
             member, move, nodes = decision
             twin = move and twin_move(bitboard_of(member), move, position.bitboard, longest)

@@ -11,12 +11,24 @@ from holdline_cli._sheets.readers.table import Game, InputSheet, sample
 from holdline_cli._support.errors import UnreadablePathError
 from holdline_cli._support.text import quoted
 
+_AFTER_OUR_PATH = ("to_move", "move", "moves")
+
+
+def checked_for_gaps(sheet: InputSheet) -> InputSheet:
+    """An empty `path_after` is not the empty board, as any other empty path is."""
+    if sheet.names[sheet.path_columns[0]] != "path_after":
+        return sheet
+    problem = "`path_after` is empty, as that row had no move to play"
+    return sheet._replace(
+        games=lambda: (g if g.path else g._replace(problem=problem) for g in sheet.games())
+    )
+
 
 def checked_for_edits(sheet: InputSheet) -> InputSheet:
     """The sheet, with a problem in each row whose `path` differs from what it was copied from."""
     own = sheet.path_columns[0]
     ours = sheet.names[own:]
-    if ours[:2] not in ([PATH, "to_move"], [PATH, "move"]) or "error" not in ours:
+    if ours[:2] not in [[PATH, name] for name in _AFTER_OUR_PATH] or "error" not in ours:
         return sheet
     sources = _sources(sheet.names[:own], list(sample(sheet.games())))
 

@@ -64,7 +64,7 @@ def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Liste
 def check_is_no_log(sheet: InputSheet, choices: Choices, name: str, listener: Listener) -> None:
     """Rows of one move, or of one for each player, are games unless they carry on each other."""
     names = list(map(folded, sheet.names))
-    if "moves_left" in names or "verdict" in names:
+    if {"moves_left", "verdict", "path_after", "decided_at"} & set(names):
         return  # our own output
     rows = []
     for cells, path, _ in sample(sheet.games()):

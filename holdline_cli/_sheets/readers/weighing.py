@@ -23,6 +23,7 @@ from holdline_cli._sheets.readers.table import Table, cell_at
 from holdline_cli._support.sheet import Row
 
 _OUR_OTHER_MOVES = ("move", "best_move", "line", "same_as")
+_NEVER_THE_GAME = ("refutation", "path_after")  # ours too, and they come after `error`
 _MOST_COLUMNS_TRIED = 20
 
 FirstRows = list[tuple[int, Row]]
@@ -140,7 +141,7 @@ def _claims(
         yield [column], Claim.LIKELY
     else:
         is_ours = name in _OUR_OTHER_MOVES and "error" in names[column:]
-        yield [column], Claim.OUR_ANSWER if is_ours else Claim.NONE
+        yield [column], Claim.OUR_ANSWER if is_ours or name in _NEVER_THE_GAME else Claim.NONE
 
 
 def _weighed(

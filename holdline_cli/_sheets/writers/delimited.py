@@ -37,6 +37,8 @@ def _texts(sheet: Sheet, delimiter: str) -> Iterator[str]:
 def _column_texts(column: Column, cells: Sequence[Any]) -> list[str]:
     if column.kind == "input":
         return [_defused(cell_text(cell)) for cell in cells]
+    if column.kind == "flag":
+        return list(map(cell_text, cells))
     return ["" if cell is None else f"{cell}" for cell in cells]
 
 

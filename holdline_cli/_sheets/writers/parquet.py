@@ -13,7 +13,7 @@ from holdline_cli._sheets.spool import Spool
 from holdline_cli._sheets.writers.parquet_types import TypeSurvey, to_array
 from holdline_cli._support.sheet import Row, Sheet
 
-_FIXED_TYPES = {"text": pa.string(), "integer": pa.int64()}
+_FIXED_TYPES = {"text": pa.string(), "integer": pa.int64(), "flag": pa.bool_()}
 _ROW_GROUP_BYTES = 16 << 20
 
 
@@ -39,7 +39,7 @@ def write_parquet(sheet: Sheet, stream: BinaryIO) -> None:
 def _schema(sheet: Sheet, surveys: dict[int, TypeSurvey]) -> Any:
     return pa.schema(
         (encodable(name), surveys[index].result() if index in surveys else _FIXED_TYPES[kind])
-        for index, (name, kind) in enumerate(sheet.columns)
+        for index, (name, kind, _) in enumerate(sheet.columns)
     )
 
 

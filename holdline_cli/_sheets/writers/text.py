@@ -6,7 +6,7 @@ from itertools import chain
 from typing import BinaryIO
 
 from holdline_cli._sheets.cells import cell_text
-from holdline_cli._support.sheet import Row, Sheet
+from holdline_cli._support.sheet import Row, Sheet, batches
 from holdline_cli._support.text import printable
 
 _GAP = "  "
@@ -15,6 +15,9 @@ _WIDEST_COLUMN = 120
 
 
 def write_text(sheet: Sheet, stream: BinaryIO, encoding: str) -> None:
+    if sheet.outline is not None:
+        stream.writelines(_encoded(lines, encoding) for lines in batches(sheet.outline))
+        return
     shown = ([_shown(row, encoding) for row in batch] for batch in sheet.batches())
     names = _shown([column.name for column in sheet.columns], encoding)
     first_rows = next(shown, [])

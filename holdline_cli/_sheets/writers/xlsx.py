@@ -9,7 +9,7 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, Any, BinaryIO, NamedTuple
 
@@ -20,13 +20,17 @@ from holdline_cli._sheets.cells import cell_text
 from holdline_cli._sheets.writers.text import width_of
 from holdline_cli._sheets.writers.xlsx_cells import CellTooLongError, CellWriter
 from holdline_cli._support.errors import FileError
-from holdline_cli._support.sheet import Row, Sheet
+from holdline_cli._support.sheet import Column, Row, Sheet
 from holdline_cli._support.text import quoted
 
 ROWS_PER_WORKSHEET = 1_048_576 - 1  # Excel's limit, less the header.
 
 _MOST_COLUMNS = 16_384
 _WIDEST_COLUMN = 80
+_WIDEST_WRAPPED_COLUMN = 32
+_WIDEST_PAGE = 260  # in characters. A wider sheet would be too small to read on one page's width
+_WRAPPED = {"text_wrap": True, "valign": "top"}
+_MARKED = {"bold": True, "bg_color": "#F8DCD9"}  # a pale fill alone may be lost in black and white
 _ROOM_FOR_FILTER_BUTTON = 4
 _CHUNK_BYTES = 1 << 20
 _QUICK_COMPRESSION = 3
@@ -41,18 +45,34 @@ class _Page(NamedTuple):
     last_cell: str
 
 
+class _RowWriter:
+    """A sheet that marks some rows is one to print, so its long cells wrap."""
+
+    def __init__(self, workbook: Any, columns: Sequence[Column]) -> None:
+        self._marks = [(i, column.marked) for i, column in enumerate(columns) if column.marked]
+        self._plain = CellWriter(workbook, **_WRAPPED if self._marks else {})
+        self._marked = CellWriter(workbook, **_WRAPPED, **_MARKED) if self._marks else self._plain
+        self.widest_column = _WIDEST_WRAPPED_COLUMN if self._marks else _WIDEST_COLUMN
+
+    def xml(self, row: Row, is_header: bool) -> list[str]:
+        if is_header:
+            return list(map(self._plain.heading, row))
+        is_marked = any(row[index] == value for index, value in self._marks)
+        return list(map((self._marked if is_marked else self._plain).xml, row))
+
+
 def write_xlsx(sheet: Sheet, stream: BinaryIO) -> None:
     names = [column.name for column in sheet.columns]
     if len(names) > _MOST_COLUMNS:
         raise FileError(f"Excel holds at most {_MOST_COLUMNS:,} columns: write CSV or Parquet")
     rows = iter(sheet.rows)
     first_rows = list(islice(rows, sheet.rows_at_once))
-    widths = [_width(cells) for cells in zip(names, *first_rows, strict=True)]
     workbook = Workbook(empty := io.BytesIO(), {"in_memory": True})
-    cells, pages = CellWriter(workbook), {}
+    writer, pages = _RowWriter(workbook, sheet.columns), {}
+    widths = [_width(cells, writer.widest_column) for cells in zip(names, *first_rows, strict=True)]
     with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as packed:
         for number, page_rows in enumerate(_pages(chain(first_rows, rows)), start=1):
-            page = _write_rows(scratch, cells, names, page_rows)
+            page = _write_rows(scratch, writer, names, page_rows)
             pages[f"xl/worksheets/sheet{number}.xml"] = page
             _lay_out(
                 workbook.add_worksheet("Results" if number == 1 else f"Results {number}"),
@@ -72,13 +92,15 @@ def _pages(rows: Iterator[Row]) -> Iterator[Iterable[Row]]:
         yield chain([first], islice(rows, ROWS_PER_WORKSHEET - 1))
 
 
-def _write_rows(file: IO[bytes], cells: CellWriter, names: list[str], rows: Iterable[Row]) -> _Page:
+def _write_rows(
+    file: IO[bytes], writer: _RowWriter, names: list[str], rows: Iterable[Row]
+) -> _Page:
     start, number = file.tell(), 0
     openings = [f'<c r="{xl_col_to_name(index)}' for index in range(len(names))]
     for number, row in enumerate(chain([names], rows), start=1):
         label = f'{number}"'
         try:
-            rests = list(map(cells.heading if number == 1 else cells.xml, row))
+            rests = writer.xml(row, is_header=number == 1)
         except CellTooLongError as error:
             name = names[max(range(len(row)), key=lambda index: len(cell_text(row[index])))]
             raise FileError(
@@ -97,6 +119,13 @@ def _lay_out(worksheet: Any, widths: list[int], page: _Page) -> None:
         worksheet.set_column(index, index, width)
     worksheet.freeze_panes(1, 0)
     worksheet.autofilter(f"A1:{page.last_cell}")
+    worksheet.set_landscape()
+    worksheet.set_margins(left=0.4, right=0.4, top=0.5, bottom=0.7)
+    worksheet.repeat_rows(0)
+    worksheet.hide_gridlines(0)  # which means that they are printed too
+    worksheet.set_footer("&CPage &P of &N")
+    if sum(widths) <= _WIDEST_PAGE:
+        worksheet.fit_to_pages(1, 0)
 
 
 def _pack(empty: IO[bytes], pages: dict[str, _Page], scratch: IO[bytes], packed: IO[bytes]) -> None:
@@ -121,6 +150,6 @@ def _pack(empty: IO[bytes], pages: dict[str, _Page], scratch: IO[bytes], packed:
                 part.write(f"</sheetData>{after}".encode())
 
 
-def _width(cells: Row) -> int:
-    widest = max(width_of(cell_text(cell)[:_WIDEST_COLUMN]) for cell in cells)
-    return min(widest + _ROOM_FOR_FILTER_BUTTON, _WIDEST_COLUMN)
+def _width(cells: Row, most: int) -> int:
+    widest = max(width_of(cell_text(cell)[:most]) for cell in cells)
+    return min(widest + _ROOM_FOR_FILTER_BUTTON, most)

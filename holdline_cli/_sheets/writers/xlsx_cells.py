@@ -33,10 +33,12 @@ class CellTooLongError(Exception):
 class CellWriter:
     """Gives the XML of a cell from after its place. No text is ever a formula or a link."""
 
-    def __init__(self, workbook: Any) -> None:
+    def __init__(self, workbook: Any, **shared_look: Any) -> None:
         def style(**look: Any) -> str:
-            return f' s="{workbook.add_format(look)._get_xf_index()}"'
+            return f' s="{workbook.add_format(shared_look | look)._get_xf_index()}"'
 
+        self._plain = style() if shared_look else ""
+        self._empty = f"{self._plain}/>" if "bg_color" in shared_look else ""
         self._heading = style(bold=True, bottom=1)
         self._whole_number = style(num_format="0")  # or else twelve digits show as 1.23E+11
         self._times = {kind: style(num_format=code) for kind, code in _TIME_FORMATS.items()}
@@ -45,21 +47,21 @@ class CellWriter:
         return self._heading + _text_xml(name)
 
     def xml(self, cell: Any) -> str:
-        """Nothing for an empty cell."""
-        if isinstance(cell, str):
-            return cell and (_short_text_xml(cell) if len(cell) < _SHORT_TEXT else _text_xml(cell))
-        if is_missing(cell):
-            return ""
+        """Nothing for an empty cell, unless it is shaded."""
+        if isinstance(cell, str) and cell:
+            return self._plain + (_short_text_xml if len(cell) < _SHORT_TEXT else _text_xml)(cell)
+        if isinstance(cell, str) or is_missing(cell):
+            return self._empty
         if isinstance(cell, bool):
-            return f' t="b"><v>{cell:d}</v></c>'
+            return f'{self._plain} t="b"><v>{cell:d}</v></c>'
         if isinstance(cell, int) and abs(cell) < 10**_MOST_DIGITS:
             return f"{self._whole_number}><v>{cell}</v></c>"
         if _is_exact_fraction(cell):
-            return f"><v>{float(cell)!r}</v></c>"
+            return f"{self._plain}><v>{float(cell)!r}</v></c>"
         if _is_exact_time(cell):
             style = next(style for kind, style in self._times.items() if isinstance(cell, kind))
             return f"{style}><v>{_days(cell)!r}</v></c>"
-        return _text_xml(cell_text(cell))
+        return self._plain + _text_xml(cell_text(cell))
 
 
 def _text_xml(text: str) -> str:

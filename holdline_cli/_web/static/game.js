@@ -18,6 +18,8 @@ export class Game {
   message = "";
   /** Whether the last step put other moves in place of those in the list. */
   hasLeftMoves = false;
+  /** @type {Series | null} while it is set, the solver does not play */
+  series = null;
 
   /** @type {Inquiry<Values>} */
   values = new Inquiry(
@@ -28,16 +30,20 @@ export class Game {
   /** @type {Inquiry<Review>} */
   review = new Inquiry(
     "/page/review",
-    ({ rows }) => rows.filter((row) => !row.verdict || !row.best_move).length,
+    ({ open }) => open,
     () => this.#onChange(),
   );
   /** @type {Inquiry<Reply>} */
   reply = new Inquiry("/api/reply", null, () => void this.#playReply());
+  /** @type {Inquiry<Puzzle | {why_not: string}>} */
+  hunt = new Inquiry("/page/puzzle", null, () => void this.#setPuzzle());
 
   #levels;
   /** @type {Player} for a new game, whatever side a pasted path has given the person */
   #chosenSide = "first";
   #hasMissedAction = false;
+  /** Whether the board is still that of before the puzzle that is on its way. */
+  #awaitsPuzzle = false;
   #onChange;
   #turn = Promise.resolve();
   /** @type {Board | null} an unfinished game whose review was asked for */
@@ -67,6 +73,10 @@ export class Game {
     return this.played === this.whole.lines.length;
   }
 
+  get hasSolver() {
+    return Boolean(this.opponent && !this.series);
+  }
+
   get awaitsSolver() {
     return this.isAtEnd && this.isSolver(this.board.to_move);
   }
@@ -85,6 +95,19 @@ export class Game {
     return this.blunders.find((row) => row.number === this.played + 1) ?? null;
   }
 
+  /** The puzzle that the list of moves starts with, if any. */
+  get puzzle() {
+    const { answer } = this.hunt;
+    if (!answer || answer.why_not !== undefined || this.#awaitsPuzzle) return null;
+    return this.whole.path.startsWith(answer.path) ? answer : null;
+  }
+
+  /** The move that was tried in the puzzle. */
+  get attempt() {
+    const later = this.puzzle && this.whole.path.slice(this.puzzle.path.length);
+    return later?.trim().split(" ")[0] || null;
+  }
+
   /** After how many moves a person last had a turn, or null. */
   get undoTo() {
     const last = this.board.lines.findLastIndex((line) => !this.isSolver(line.player));
@@ -98,9 +121,14 @@ export class Game {
     return this.isAtEnd ? null : next < 0 ? lines.length : next;
   }
 
+  /** @param {ReviewRow} blunder */
+  noteOn(blunder) {
+    return this.review.answer?.notes[blunder.number] ?? "";
+  }
+
   /** @param {Player | null} player */
   isSolver(player) {
-    return Boolean(this.opponent && player && player !== this.side);
+    return Boolean(this.hasSolver && player && player !== this.side);
   }
 
   /**
@@ -108,7 +136,7 @@ export class Game {
    * @param {{keepsValues?: boolean}} options
    */
   open({ keepsValues = false } = {}) {
-    const { query, later, opponent, side, showsValues, isUnproved } = readAddress();
+    const { query, later, opponent, side, showsValues, series, isUnproved } = readAddress();
     return this.#act(async () => {
       const withoutPath = new URLSearchParams([...query].filter(([name]) => name !== "path"));
       const board =
@@ -121,6 +149,8 @@ export class Game {
       this.#chosenSide = side ?? "first";
       if (isUnproved) this.#unproved.add(keyOf(board));
       if (!keepsValues) this.showsValues = showsValues;
+      this.series = series;
+      this.#awaitsPuzzle = !board.path;
       this.hasLeftMoves = false;
       // A wrong address stays, so that it can be put right.
       this.#show(board, whole || board, this.message ? null : "replace");
@@ -170,6 +200,7 @@ export class Game {
     return this.#act(async () => {
       const board = await boardFor(queryFor({ ...this.board.game, ...changes }, ""));
       this.side = this.#chosenSide;
+      this.series = null;
       this.#show(board, board, "push");
     });
   }
@@ -178,6 +209,7 @@ export class Game {
   takeUp(board) {
     return this.#act(() => {
       this.side = board.to_move ?? this.side;
+      this.series = null;
       this.#show(board, board, "push");
     });
   }
@@ -186,9 +218,41 @@ export class Game {
   change(settings) {
     return this.#act(() => {
       Object.assign(this, settings);
+      if (!("showsValues" in settings)) this.series = null;
       this.#chosenSide = settings.side ?? this.#chosenSide;
       if (this.awaitsSolver) this.selected = null;
       writeAddress(this, "replace");
+    });
+  }
+
+  /** @param {string} movesLeft */
+  startPuzzles(movesLeft) {
+    const seed = String(Math.floor(Math.random() * 10_000));
+    return this.#act(() => this.#huntFor({ seed, movesLeft, number: "1" }));
+  }
+
+  nextPuzzle() {
+    return this.#act(() => {
+      const { series } = this;
+      if (series) this.#huntFor({ ...series, number: String(Number(series.number) + 1) });
+    });
+  }
+
+  /** @param {string | null} move or null to go back to the puzzle as it was set */
+  tryPuzzle(move) {
+    return this.#act(async () => {
+      const { puzzle, board } = this;
+      if (!puzzle) return;
+      const set = await boardFor(queryFor(board.game, puzzle.path));
+      await (move ? this.#playOut(set, move, puzzle.lines[move]) : this.#show(set, set, "push"));
+    });
+  }
+
+  /** Put the refutation of the blunder that is shown in place of the moves that followed it. */
+  punish() {
+    return this.#act(async () => {
+      const { blunder, board } = this;
+      if (blunder?.refutation) await this.#playOut(board, blunder.move, blunder.refutation);
     });
   }
 
@@ -200,7 +264,7 @@ export class Game {
     // Back may have changed the address while there was no server to give its board.
     if (this.#hasMissedAction) void this.open({ keepsValues: true });
     this.#hasMissedAction = false;
-    for (const inquiry of [this.values, this.review, this.reply]) {
+    for (const inquiry of [this.values, this.review, this.reply, this.hunt]) {
       if (inquiry.progress === "failed") inquiry.carryOn();
     }
   }
@@ -227,9 +291,11 @@ export class Game {
   }
 
   #followPosition() {
-    const { board, whole, awaitsSolver } = this;
+    const { board, whole, awaitsSolver, series } = this;
     this.values.follow(this.showsValues && !awaitsSolver ? keyOf(board) : "");
-    this.review.follow(whole.winner || whole === this.#reviewed ? keyOf(whole) : "");
+    const isReviewed = (whole.winner && !series) || whole === this.#reviewed;
+    this.review.follow(isReviewed ? keyOf(whole) : "");
+    this.hunt.follow(series ? puzzleQuery(board.game, series) : "");
     this.reply.follow(awaitsSolver ? `${keyOf(board)}&level=${this.opponent}` : "");
   }
 
@@ -252,9 +318,41 @@ export class Game {
   /** @param {string} move */
   async #draw(move) {
     const board = await boardFor(queryAfter(this.board, move));
-    const isInList = this.whole.lines[this.played]?.name === board.lines.at(-1)?.name;
+    const name = board.lines[this.played].name;
+    if (this.board.path === this.puzzle?.path)
+      return this.#playOut(this.board, name, this.puzzle.lines[name]);
+    const isInList = this.whole.lines[this.played]?.name === name;
     // The solver replies only at the end of the list.
-    this.#show(board, isInList && !this.opponent ? this.whole : board, "push");
+    this.#show(board, isInList && !this.hasSolver ? this.whole : board, "push");
+  }
+
+  /**
+   * Show a move, with a line after it to step through.
+   * @type {(from: Board, move: string, line: string) => Promise<void>}
+   */
+  async #playOut(from, move, line) {
+    const board = await boardFor(queryAfter(from, move));
+    this.#show(board, await boardFor(queryAfter(board, line)), "push");
+  }
+
+  /** @param {Series} series */
+  #huntFor(series) {
+    Object.assign(this, { series, selected: null, showsValues: false });
+    this.#awaitsPuzzle = true;
+  }
+
+  async #setPuzzle() {
+    const { answer } = this.hunt;
+    this.#onChange();
+    if (!answer || answer.why_not !== undefined || !this.#awaitsPuzzle) return;
+    await this.#act(async () => {
+      if (answer !== this.hunt.answer) return;
+      const board = await boardFor(queryFor(this.board.game, answer.path));
+      this.#awaitsPuzzle = false;
+      // Back should not lead to an address that only asks for this puzzle again.
+      this.#show(board, board, readAddress().series && !this.played ? "replace" : "push");
+      this.hasLeftMoves = false;
+    });
   }
 
   async #playReply() {
@@ -284,6 +382,14 @@ export class Game {
       return null;
     }
   }
+}
+
+/**
+ * @param {Variant} game
+ * @param {Series} series
+ */
+function puzzleQuery(game, { seed, movesLeft, number }) {
+  return `${queryFor(game, "")}&${new URLSearchParams({ seed, moves_left: movesLeft, number })}`;
 }
 
 /**

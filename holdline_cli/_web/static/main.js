@@ -5,6 +5,7 @@ import { find, part } from "./dom.js";
 import { Game } from "./game.js";
 import { movesPanel } from "./moves.js";
 import { pathPanel } from "./path.js";
+import { puzzlesPanel } from "./puzzles.js";
 import { reviewPanel } from "./review.js";
 import { boardFor, connection, keepInTouch } from "./server.js";
 import { settingsPanel } from "./settings.js";
@@ -25,6 +26,7 @@ async function start(choices) {
     valuesPanel(game, (move) => board.pointAt(move)),
     movesPanel(game),
     reviewPanel(game),
+    puzzlesPanel(game),
     settingsPanel(game, choices),
     pathPanel(game),
   ];

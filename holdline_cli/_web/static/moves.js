@@ -16,13 +16,13 @@ export function movesPanel(game) {
   return () => {
     for (const player of /** @type {const} */ (["first", "second"])) {
       const role = game.isSolver(player) ? "solver" : "you";
-      write(`${player}-player`, capitalised(player) + (game.opponent ? `: ${role}` : ""));
+      write(`${player}-player`, capitalised(player) + (game.hasSolver ? `: ${role}` : ""));
     }
-    const blunders = new Set(game.blunders.map((row) => row.number));
     const moves = game.whole.lines.map(({ name, player }, at) => {
-      const isBlunder = blunders.has(at + 1);
-      const label = `Move ${at + 1} ${name} by ${player}${isBlunder ? ", a blunder" : ""}`;
-      const flag = isBlunder ? [html("b", { class: "flag" }, "??")] : [];
+      const quality = game.review.answer?.rows[at]?.quality;
+      const spoken = quality ? `, ${quality === "blunder" ? "a " : ""}${quality}` : "";
+      const label = `Move ${at + 1} ${name} by ${player}${spoken}`;
+      const flag = quality ? [html("span", { class: `quality ${quality}` }, quality)] : [];
       return item(
         at + 1,
         label,

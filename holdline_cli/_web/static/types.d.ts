@@ -60,9 +60,28 @@ interface ReviewRow {
   move: string;
   verdict: "ok" | "blunder" | null;
   best_move: string | null;
+  quality: string | null;
+  refutation: string | null;
 }
 
 interface Review {
   rows: ReviewRow[];
   summary: string[];
+  notes: Record<number, string>;
+  open: number;
+}
+
+interface Puzzle {
+  path: string;
+  solution: string;
+  moves_left: number;
+  lines: Record<string, string>;
+  why_not?: undefined;
+}
+
+/** Which puzzle is set. The same three give the same puzzle. */
+interface Series {
+  seed: string;
+  movesLeft: string;
+  number: string;
 }

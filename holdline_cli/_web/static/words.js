@@ -25,7 +25,7 @@ export const goalOf = (game) =>
 export function headline(game) {
   const { winner, to_move } = game.board;
   const name = capitalised(winner ?? to_move ?? "");
-  const role = !game.opponent ? "" : game.isSolver(winner ?? to_move) ? " (solver)" : " (you)";
+  const role = !game.hasSolver ? "" : game.isSolver(winner ?? to_move) ? " (solver)" : " (you)";
   return `${name}${role} ${winner ? "wins" : "to move"}`;
 }
 
@@ -36,6 +36,7 @@ export function headline(game) {
 export function detail(game) {
   const { lines, winner, game: variant } = game.board;
   const last = lines.at(-1);
+  if (game.puzzle) return puzzleNote(game, game.puzzle);
   if (!last) return `${nameOf(variant)}. ${goalOf(variant)}`;
   const drawn = `${capitalised(last.player)} drew ${last.name}`;
   if (winner) return `${drawn}, and neither end can go on. ${goalOf(variant)}`;
@@ -50,7 +51,10 @@ export function detail(game) {
  */
 export function prompt(game) {
   const { board, selected, blunder } = game;
-  if (board.winner) return "See the review, or start a new game.";
+  if (game.series && game.hunt.progress !== "settled") return progressOf(game.hunt);
+  if (game.hunt.answer?.why_not) return sentence(game.hunt.answer.why_not);
+  if (board.winner)
+    return game.series ? goalOf(board.game) : "See the review, or start a new game.";
   if (game.awaitsSolver)
     return game.reply.progress === "searching" || game.reply.progress === "settled"
       ? "The solver is thinking…"
@@ -61,16 +65,25 @@ export function prompt(game) {
       ? `From ${selected}, choose a ringed dot.`
       : `No line can start from ${selected}. Choose the other end.`;
   }
-  if (blunder) return blunderNote(blunder);
-  const way = game.hasLeftMoves ? " The browser’s Back has the moves that you left." : "";
+  if (blunder) return game.noteOn(blunder);
+  if (game.attempt && !game.isAtEnd) return "Step on with › to see how the game ends.";
+  const way =
+    game.hasLeftMoves && !game.series ? " The browser’s Back has the moves that you left." : "";
   if (!board.ends.length) return `Choose a dot to start from.${way}`;
   return `${game.isAtEnd ? "Choose" : "To play on from here, choose"} an end: ${board.ends.join(" or ")}.${way}`;
 }
 
-/** @param {ReviewRow} row */
-export function blunderNote({ number, move, player, best_move }) {
-  const better = best_move ? `: ${best_move} kept the win` : "";
-  return `Move ${number}, ${move} by ${player}, was a blunder${better}.`;
+/**
+ * The task, or how the attempt at it fares.
+ * @param {Game} game
+ * @param {Puzzle} puzzle
+ */
+function puzzleNote({ attempt, series }, { solution, moves_left, lines }) {
+  if (!attempt)
+    return `Puzzle ${series?.number}: only one move wins. Best play ends the game in ${counted(moves_left, "move")}.`;
+  if (attempt === solution) return `${attempt} is right: it is the only move that wins.`;
+  const [answer] = lines[attempt].split(" ");
+  return answer ? `${attempt} loses to ${answer}.` : `${attempt} loses: it is the last line.`;
 }
 
 /** @param {Pick<import("./inquiry.js").Inquiry<unknown>, "progress" | "failure">} inquiry */

@@ -1,0 +1,145 @@
+"""Pages to print, in black and white: a playbook, and puzzles with their answers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from holdline_cli._game.notation import Dot, Move, column_name, row_name
+from holdline_cli._game.position import Position
+from holdline_cli._render.canvas import PAGE_HEIGHT, PAGE_WIDTH, Page
+from holdline_cli._render.words import goal_of, playbook_title
+from holdline_cli._solver.playbook import Playbook
+from holdline_cli._solver.puzzles import Puzzle
+from holdline_cli._support.sheet import batches
+from holdline_cli._support.text import counted
+
+# In inches.
+_MARGIN, _HEADING, _CAPTION, _NAMES, _GAP = 0.6, 0.95, 0.42, 0.2, 0.16
+_PALE = "#8c8c8c"
+
+
+class _Board(NamedTuple):
+    position: Position
+    title: str
+    caption: str
+    answer: Move | None = None
+    marks_last_move: bool = False
+
+
+def playbook_pages(book: Playbook, notation: str) -> list[Page]:
+    variant, numbers, boards = book.start.variant, dict[tuple[Move, ...], int](), []
+    for number, (position, move, _) in enumerate(book.steps(), 1):
+        numbers[(*position.moves, move)] = number
+        is_reply, title = position != book.start, f"{number}."
+        if is_reply:
+            after = (
+                f"After {earlier}, if" if (earlier := numbers.get(position.moves[:-1])) else "If"
+            )
+            title += f" {after} {position.moves[-1].name(notation)},"
+        caption = f"{'play' if is_reply else 'Play'} {move.name(notation)}."
+        boards.append(_Board(position, title, caption, move, is_reply))
+    key = (
+        f"{goal_of(variant)} The dashed line is your opponent’s, and the arrow is your answer.\n"
+        + ("A line that has no board here ends the game, and you win." if variant.misere else "")
+    )
+    across = 4 if max(variant.width, variant.height) <= 6 and notation == "a1" else 3
+    heading = f"{variant.title}: {playbook_title(book)}"
+    return _numbered(list(_pages(heading, key, boards, across, across + 1, notation)))
+
+
+def puzzle_pages(puzzles: Sequence[Puzzle], seed: int, notation: str) -> list[Page]:
+    if not puzzles:
+        return []
+    variant, questions, answers = puzzles[0].position.variant, [], []
+    for number, (position, solution, moves_left, choices) in enumerate(puzzles, 1):
+        title = f"{number}. Only one of your {choices} moves wins."
+        length = f"With best play, the game ends in {counted(moves_left, 'move')}."
+        questions.append(_Board(position, title, length))
+        answers.append(_Board(position, f"{number}. {solution.name(notation)}", "", solution))
+    limit = f" of up to {counted(variant.max_length, 'step')}" if variant.max_length else ""
+    rules = (
+        f"It is your turn. Draw a straight line{limit} from a ringed end: level, upright or at "
+        f"45°.\nNever touch or cross the path. {goal_of(variant)}"
+    )
+    name = f"Hold That Line, {variant.title}"
+    key = f"The arrow is the only move that wins. These are the puzzles of seed {seed}."
+    pages = chain(
+        _pages(f"{name}: puzzles", rules, questions, 2, 3, notation),
+        _pages(f"{name}: answers", key, answers, 3, 4, notation),
+    )
+    return _numbered(list(pages))
+
+
+def _pages(
+    heading: str, key: str, boards: Sequence[_Board], across: int, down: int, notation: str
+) -> Iterator[Page]:
+    width = (PAGE_WIDTH - 2 * _MARGIN) / across
+    height = (PAGE_HEIGHT - 2 * _MARGIN - _HEADING) / down
+
+    def draw(own: list[_Board], axes: Axes) -> None:
+        axes.text(_MARGIN, _MARGIN, heading, size=13, weight="bold", va="top")
+        axes.text(_MARGIN, _MARGIN + 0.32, key, size=9.5, va="top", linespacing=1.5)
+        for place, board in enumerate(own):
+            row, column = divmod(place, across)
+            corner = (_MARGIN + column * width, _MARGIN + _HEADING + row * height)
+            _draw_board(axes, board, corner, (width, height), notation)
+
+    return (partial(draw, own) for own in batches(boards, across * down))
+
+
+def _numbered(pages: list[Page]) -> list[Page]:
+    def draw(number: int, axes: Axes) -> None:
+        pages[number - 1](axes)
+        place = (PAGE_WIDTH / 2, PAGE_HEIGHT - 0.7 * _MARGIN)
+        axes.text(*place, f"{number} of {len(pages)}", size=8, ha="center")
+
+    return [partial(draw, number) for number in range(1, len(pages) + 1)]
+
+
+def _draw_board(
+    axes: Axes, board: _Board, corner: tuple[float, float], room: tuple[float, float], notation: str
+) -> None:
+    variant, type_size = board.position.variant, min(6 + 1.35 * room[0], 10.5)
+    axes.text(*corner, board.title, size=type_size, va="top", weight="bold")
+    axes.text(corner[0], corner[1] + type_size / 58, board.caption, size=type_size, va="top")
+    above = (_CAPTION if board.caption else _CAPTION / 2) * type_size / 10.5 + _NAMES
+    step = min(
+        (room[0] - _NAMES - 2 * _GAP) / max(variant.width - 1, 2),
+        (room[1] - above - room[1] / 7) / max(variant.height - 1, 2),
+    )
+    left, top = corner[0] + _NAMES + _GAP / 2, corner[1] + above + _GAP / 4
+    names = {"size": 0.8 * type_size, "ha": "center", "va": "center"}
+    for column in range(variant.width):
+        axes.text(left + step * column, top - 0.8 * _NAMES, column_name(column, notation), names)
+    for row in range(variant.height):
+        axes.text(left - 0.9 * _NAMES, top + step * row, row_name(row, notation), names)
+    weight = min(1.1 + 3.5 * step, 3)  # of a line, in points
+    _draw_path(axes, board, lambda dot: (left + step * dot.column, top + step * dot.row), weight)
+
+
+def _draw_path(
+    axes: Axes, board: _Board, place: Callable[[Dot], tuple[float, float]], weight: float
+) -> None:
+    position = board.position
+    lines = [list(map(place, move)) for move in position.moves]
+    if board.marks_last_move:
+        axes.plot(*zip(*lines.pop(), strict=True), color="black", lw=weight, ls=(0, (1.6, 1)))
+    ink = _PALE if board.answer else "black"
+    axes.add_collection(LineCollection(lines, color=ink, lw=weight, capstyle="round"))
+    for dots, size, fill in ((position.ends, 4, "white"), (position.variant.dots, 1.3, "black")):
+        look: dict[str, Any] = {
+            "ms": size * weight,
+            "mec": "black",
+            "mfc": fill,
+            "mew": weight / 2.5,
+        }
+        if dots:
+            axes.plot(*zip(*map(place, dots), strict=True), "o", zorder=3, **look)
+    if board.answer:
+        arrow = {"arrowstyle": "-|>", "color": "black", "lw": weight, "shrinkA": 0, "shrinkB": 0}
+        start, stop = map(place, board.answer)
+        axes.annotate("", stop, start, arrowprops=arrow, size=5.5 * weight, zorder=4)

@@ -1,0 +1,145 @@
+"""The questions about how a game was played: a row for each move, each game or each player."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from holdline_cli._game.notation import PLAYERS, Player, path_name
+from holdline_cli._game.position import Position
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of
+from holdline_cli._reports.questions import Asked, Question
+from holdline_cli._solver.answer import Answer, ReviewedMove, require_settled
+from holdline_cli._solver.review import with_chances, with_refutations
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import NotCoveredError, OptionError
+from holdline_cli._support.sheet import Column, Sheet
+
+Review = list[ReviewedMove]
+
+_VERDICTS = {True: "blunder", False: "ok", None: None}
+_MOVE = ("number", "player", "move", "winner_before", "winner_after", "verdict", "best_move")
+_GAME = ("path", "moves", "finished", "winner", "decided_at", "first_blunders", "second_blunders")
+_PLAYER = ("games", "wins", "chances", "blunders", "unfinished")
+
+
+def _reviews(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Review]:
+    reviews = solver.reviews(positions, budget)
+    require_settled(chain.from_iterable(reviews), by=NotCoveredError)
+    return reviews
+
+
+def _explained(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Review]:
+    reviews = with_refutations(solver, positions, _reviews(solver, positions, budget), budget)
+    if any(each.lacks_refutation for each in chain.from_iterable(reviews)):
+        budget.listener.say_once("A `refutation` is empty where the search did not reach its end.")
+    return reviews
+
+
+def _move_rows(asked: Asked, review: Review) -> list[Cells]:
+    return [
+        {
+            "number": each.number,
+            "player": each.player,
+            "move": each.move.name(asked.notation),
+            "winner_before": each.before.winner,
+            "winner_after": each.after.winner,
+            "verdict": _VERDICTS[each.is_blunder],
+            "best_move": each.best_move and each.best_move.name(asked.notation),
+            "quality": each.quality,
+            "refutation": path_name(each.refutation, asked.notation) if each.refutation else None,
+            WHY_UNSETTLED: each.why_unsettled,
+        }
+        for each in review
+    ]
+
+
+class _Played(NamedTuple):
+    review: Review
+    answer: Answer  # after the last move
+
+
+def _games(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[_Played]:
+    return [
+        _Played(review, review[-1].after if review else solver.answer(position, budget))
+        for position, review in zip(positions, _reviews(solver, positions, budget), strict=True)
+    ]
+
+
+def _games_with_chances(
+    solver: Solver, positions: Sequence[Position], budget: Budget
+) -> list[_Played]:
+    reviews, answers = zip(*_games(solver, positions, budget), strict=True)
+    return list(map(_Played, with_chances(solver, positions, reviews, budget), answers))
+
+
+def _game_rows(asked: Asked, played: _Played) -> list[Cells]:
+    position, (review, answer) = asked.position, played
+    last = next((each for each in reversed(review) if each.is_blunder is not False), None)
+    unsettled = (each.why_unsettled for each in review if each.is_blunder is None)
+    row: Cells = {
+        "path": position.path(asked.notation),
+        "moves": len(review),
+        "finished": position.is_over,
+        "winner": answer.winner,
+        "decided_at": last.number if last and last.is_blunder else None,
+        WHY_UNSETTLED: next(unsettled, answer.why_unsettled),
+    }
+    for side, player in enumerate(PLAYERS):
+        row[f"{player}_blunders"] = _total([each.is_blunder for each in review[side::2]])
+    return [row]
+
+
+def _chance_rows(asked: Asked, played: _Played) -> list[Cells]:
+    (row,) = _game_rows(asked, played)
+    unsettled = (each.why_unsettled for each in played.review if each.is_chance is None)
+    row[WHY_UNSETTLED] = row[WHY_UNSETTLED] or next(unsettled, None)
+    for side, player in enumerate(PLAYERS):
+        row[f"{player}_chances"] = _total([each.is_chance for each in played.review[side::2]])
+    return [row]
+
+
+def _total(flags: list[bool | None]) -> int | None:
+    return None if None in flags else flags.count(True)
+
+
+REVIEW = Question(_MOVE, _explained, _move_rows, ("quality", "refutation"), heeds_order=True)
+SUMMARY = Question(_GAME, _games, _game_rows, heeds_order=True)
+CHANCES = Question(_GAME, _games_with_chances, _chance_rows, heeds_order=True)
+
+
+def review_question(summary: bool, players: object = None) -> Question[Any]:
+    if summary and players is not None:
+        raise OptionError("give --summary or --players, not both")
+    return SUMMARY if summary else REVIEW if players is None else CHANCES
+
+
+class PlayerTally:
+    """Adds up the rows of CHANCES. A total is empty if any of its parts is unsettled."""
+
+    def __init__(self) -> None:
+        self._totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._unsettled: set[tuple[str, str]] = set()
+
+    def add(self, name: str, side: Player, game: Cells) -> None:
+        totals, is_finished = self._totals[name], game.get("finished")
+        parts = {
+            "games": 1,
+            "wins": is_finished and game["winner"] == side,
+            "chances": game.get(f"{side}_chances"),
+            "blunders": game.get(f"{side}_blunders"),
+            "unfinished": None if is_finished is None else not is_finished,
+        }
+        for column, part in parts.items():
+            if isinstance(part, int):
+                totals[column] += part
+            else:
+                self._unsettled.add((name, column))
+
+    def sheet(self) -> Sheet:
+        rows = [
+            [name, *(None if (name, c) in self._unsettled else totals[c] for c in _PLAYER)]
+            for name, totals in sorted(self._totals.items(), key=lambda pair: pair[0].casefold())
+        ]
+        return Sheet([Column("player", "input"), *columns_of(_PLAYER)], rows, len(rows))

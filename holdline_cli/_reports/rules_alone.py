@@ -1,0 +1,69 @@
+"""What a move generator can be checked against. Nothing here asks the solver."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from holdline_cli._game.notation import Move
+from holdline_cli._game.position import Position
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, whole_number
+from holdline_cli._reports.questions import Asked, Question, move_cells
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError, LimitError
+from holdline_cli._support.machine import Resources
+from holdline_cli._support.sheet import Column, Sheet
+
+_DEEPEST = 1000
+_MEMORY_PER_CLASS = 700
+
+
+def _legal_moves(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[list[Move]]:
+    return [position.legal_moves for position in positions]
+
+
+def _legal_rows(asked: Asked, moves: list[Move]) -> list[Cells]:
+    path = asked.position.path(asked.notation)
+    return [move_cells(path, move.name(asked.notation)) for move in moves]
+
+
+LEGAL_MOVES = Question(("path", "move", "path_after"), _legal_moves, _legal_rows, is_solved=False)
+
+
+def count(start: Position, depth: int, resources: Resources, budget: Budget) -> Sheet:
+    """If the time or the memory runs out, the deeper rows are unsettled."""
+    whole_number(depth, "the depth", most=_DEEPEST)
+    rows: list[Cells] = [{"depth": number} for number in range(1, depth + 1)]
+    counts = _counts(start, depth, resources.room_for(_MEMORY_PER_CLASS), budget)
+    try:
+        for row, (sequences, finished) in zip(rows, counts, strict=True):
+            row |= {"sequences": sequences, "finished": finished}
+    except (LimitError, CancelledError) as error:
+        rows = [row if "sequences" in row else row | {WHY_UNSETTLED: error} for row in rows]
+    sheet = sheet_of(("depth", "sequences", "finished"), rows)
+    # Of one game, `finished` is true or false. Here it counts them.
+    return sheet._replace(columns=[*sheet.columns[:-1], Column("finished", "count")])
+
+
+def _counts(
+    start: Position, depth: int, check_room: Callable[[int], None], budget: Budget
+) -> Iterator[tuple[int, int]]:
+    """Positions of one class have the same counts, so one stands for all the ways to reach it."""
+    level = [(start, 1)]
+    for number in range(1, depth + 1):
+        sequences = finished = 0
+        members: dict[Hashable, Position] = {}
+        ways_to: Counter[Hashable] = Counter()
+        with budget.progress(f"depth {number}", len(level), "classes") as advance:
+            for position, ways in level:
+                budget.check()
+                check_room(len(level) + len(members))
+                for child in position.children():
+                    sequences += ways
+                    if child.is_over:
+                        finished += ways
+                    elif number < depth:
+                        members.setdefault(key := child.class_key, child)
+                        ways_to[key] += ways
+                advance(1)
+        yield sequences, finished
+        level = [(members[key], ways) for key, ways in ways_to.items()]

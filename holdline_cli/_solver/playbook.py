@@ -1,0 +1,204 @@
+"""The smallest playbook that can be found: a move wherever the winner can be brought to move.
+
+A playbook is a tree, and its size depends only on the classes in it. A first pass takes the
+solver's best move at every turn. Each later pass tries more of the winning moves, and gives one up
+as soon as it cannot beat what is in hand. A pass that has tried them all has found the least.
+"""
+
+import contextlib
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from holdline_cli._game.notation import Move, Player
+from holdline_cli._game.position import Position
+from holdline_cli._solver.answer import Answer, require_settled
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import FileError, LimitError
+from holdline_cli._support.listener import Advance
+from holdline_cli._support.text import counted
+
+_WIDTHS = (2, 4, None)  # how many of the winning moves each later pass tries at a turn
+# A limit on work, unlike one on time, gives the same playbook on every run.
+_MOST_POSITIONS_TO_IMPROVE = 150_000
+_MEMORY_PER_CLASS = 1000
+_NO_BOUND = 10**200
+
+
+class Step(NamedTuple):
+    position: Position
+    move: Move
+    moves_left: int | None  # in the position, with perfect play
+
+
+class Playbook(NamedTuple):
+    start: Position
+    winner: Player
+    rows: int
+    is_least: bool  # no playbook from there has fewer rows
+    choices: dict[Hashable, tuple[Hashable, int | None]]  # by class: the next, and `moves_left`
+
+    def steps(self) -> Iterator[Step]:
+        """Each step is followed by those that come of it."""
+        is_turn = self.start.to_move == self.winner
+        for position in [self.start] if is_turn else _turns_after(self.start):
+            key, moves_left = self.choices[position.class_key]
+            after = next(each for each in position.children() if each.class_key == key)
+            yield Step(position, after.moves[-1], moves_left)
+            yield from self._replace(start=after).steps()
+
+
+def find_playbook(solver: Solver, start: Position, budget: Budget) -> Playbook:
+    answer = solver.answer(start, budget)
+    require_settled([answer])
+    assert answer.winner
+    with budget.progress("planning", None, "positions") as advance:
+        return _Planner(solver, answer.winner, budget, advance).plan(start)
+
+
+def _turns_after(position: Position) -> list[Position]:
+    return [child for child in position.children() if not child.is_over]
+
+
+@dataclass(eq=False, slots=True)
+class _Turn:
+    """A class in which the winner is to move."""
+
+    position: Position
+    choice: "_Wait | None" = None  # the best so far
+    wins: "list[_Wait] | None" = None  # all that there are, the most promising first
+    rows: int = _NO_BOUND  # `choice` needs no more
+    floor: int = 1  # the pass in hand can find no fewer
+
+    @property
+    def chosen(self) -> "_Wait":
+        assert self.choice, "the first pass chooses a move at every turn that it meets"
+        return self.choice
+
+
+@dataclass(eq=False, slots=True)
+class _Wait:
+    """A class that the loser is left with."""
+
+    position: Position
+    turns: Counter[_Turn] | None = None
+
+
+class _Planner:
+    def __init__(self, solver: Solver, winner: Player, budget: Budget, advance: Advance) -> None:
+        self._solver, self._winner, self._budget, self._advance = solver, winner, budget, advance
+        self._turns: dict[Hashable, _Turn] = {}
+        self._waits: dict[Hashable, _Wait] = {}
+        self._check_room = solver.resources.room_for(_MEMORY_PER_CLASS)
+        self._width: int | None = 0
+        self._positions_left, self._knows_every_win = math.inf, True
+
+    def plan(self, start: Position) -> Playbook:
+        is_turn = start.to_move == self._winner
+        root = _Wait(start, Counter([self._turn(start)]) if is_turn else None)
+        try:
+            self._fewest_after(root, _NO_BOUND)
+        except LimitError as error:
+            rows = max([len(self._turns), *(turn.floor for turn in self._turns.values())])
+            so_far = f"the playbook had reached {counted(rows, 'row')}"
+            raise LimitError(f"{so_far} when {error}") from error
+        is_least = self._improve(root)
+        sizes: dict[_Turn, int] = {}
+        rows = self._size_after(root, sizes)
+        answers = self._solver.answers([turn.position for turn in sizes], self._budget)
+        choices = {
+            turn.position.class_key: (turn.chosen.position.class_key, answer.moves_left)
+            for turn, answer in zip(sizes, answers, strict=True)
+        }
+        return Playbook(start, self._winner, rows, is_least, choices)
+
+    def _improve(self, root: _Wait) -> bool:
+        """Whether every winning move got its chance."""
+        self._positions_left = _MOST_POSITIONS_TO_IMPROVE
+        with contextlib.suppress(LimitError):
+            for self._width in _WIDTHS:
+                for turn in self._turns.values():
+                    turn.floor = 1
+                self._fewest_after(root, _NO_BOUND)
+            return self._knows_every_win
+        return False
+
+    def _lower_rows(self, turn: _Turn, bound: int) -> None:
+        """Raise a turn's floor until it meets its rows, or the bound."""
+        if turn.floor >= min(bound, turn.rows):
+            return
+        for wait in self._candidates(turn):
+            to_beat = min(bound, turn.rows)
+            if (rows := 1 + self._fewest_after(wait, to_beat - 1)) < to_beat:
+                turn.rows, turn.choice = rows, wait
+        turn.floor = min(bound, turn.rows)
+
+    def _fewest_after(self, wait: _Wait, bound: int) -> int:
+        """The fewest rows, if that is below the bound. Or else a number that is not."""
+        turns = self._turns_of(wait)
+        for turn, times in turns.items():
+            if (spare := bound - _floor_of(turns)) <= 0:
+                break
+            self._lower_rows(turn, turn.floor + (spare + times - 1) // times)
+        return _floor_of(turns)
+
+    def _candidates(self, turn: _Turn) -> list[_Wait]:
+        if self._width == 0:
+            move = self._solver.best_move(turn.position, self._budget)
+            return [self._wait(turn.position.after(move))] if move else []
+        if turn.wins is None:
+            turn.wins = self._wins(turn.position)
+        return list(dict.fromkeys(filter(None, [turn.choice, *turn.wins[: self._width]])))
+
+    def _wins(self, position: Position) -> list[_Wait]:
+        waits = list(dict.fromkeys(map(self._wait, self._paid_for(position.children()))))
+        found = self._solver.answers([wait.position for wait in waits], self._budget)
+        self._knows_every_win &= all(answer.winner for answer in found)
+        wins = {w: a for w, a in zip(waits, found, strict=True) if a.winner == self._winner}
+        return sorted(wins, key=lambda wait: _look_of(wait.position, wins[wait]))
+
+    def _turns_of(self, wait: _Wait) -> Counter[_Turn]:
+        if wait.turns is None:
+            children = self._paid_for(wait.position.children())
+            # So a file that is wrong cannot give a playbook that loses.
+            for end in (each for each in [wait.position, *children] if each.is_over):
+                if end.winner != self._winner:
+                    raise FileError(f"the answers are wrong, as {end.path()} shows: run `verify`")
+            wait.turns = Counter(self._turn(each) for each in children if not each.is_over)
+        return wait.turns
+
+    def _size_after(self, wait: _Wait, sizes: dict[_Turn, int]) -> int:
+        """Counted anew, as later turns may have shrunk since an earlier one was chosen."""
+        turns = self._turns_of(wait)
+        for turn in turns:
+            if turn not in sizes:
+                sizes[turn] = 1 + self._size_after(turn.chosen, sizes)
+        return sum(times * sizes[turn] for turn, times in turns.items())
+
+    def _turn(self, position: Position) -> _Turn:
+        return self._turns.setdefault(position.class_key, _Turn(position))
+
+    def _wait(self, position: Position) -> _Wait:
+        return self._waits.setdefault(position.class_key, _Wait(position))
+
+    def _paid_for(self, positions: list[Position]) -> list[Position]:
+        self._budget.check()
+        self._check_room(len(self._turns) + len(self._waits))
+        self._advance(len(positions))
+        self._positions_left -= len(positions)
+        if self._positions_left < 0:
+            raise LimitError("improving it has had its share of work")
+        return positions
+
+
+def _floor_of(turns: Counter[_Turn]) -> int:
+    return sum(times * turn.floor for turn, times in turns.items())
+
+
+def _look_of(position: Position, answer: Answer) -> int:
+    """A short game with few replies is likely to have a small playbook."""
+    length = position.dots_in_reach if answer.moves_left is None else answer.moves_left
+    return length + len(position.legal_moves)

@@ -1,0 +1,95 @@
+"""Finding puzzles: positions in which exactly one of at least three moves wins."""
+
+from collections.abc import Hashable, Iterator
+from random import Random
+from typing import NamedTuple
+
+from holdline_cli._game.notation import Move
+from holdline_cli._game.position import Position
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import FileError, LimitError
+
+LEAST_CHOICES = 3
+
+_MEMORY_PER_CLASS = 1000
+
+
+class Puzzle(NamedTuple):
+    position: Position
+    solution: Move
+    moves_left: int
+    choices: int
+
+
+def find_puzzles(
+    solver: Solver, moves_left: int | None, seed: int, budget: Budget
+) -> Iterator[Puzzle]:
+    """One of each class that the solver knows the `moves_left` of, in an order that the seed fixes.
+
+    Those of one game look alike, so all but one of them wait until there are no others.
+    """
+    source, chance, put_off = solver.source(budget), Random(seed), list[Puzzle]()
+    if source.file and not source.most_dots_with_length:
+        raise FileError(f"{source.file.file.path} is a proof, and puzzles need a table or a search")
+    check_room, classes = solver.resources.room_for(_MEMORY_PER_CLASS), 0
+    try:
+        for stretch in _stretches(solver.start, moves_left or 1, chance):
+            budget.check()
+            check_room(classes := classes + len(stretch))
+            known = [each for each in stretch if each.dots_in_reach <= source.most_dots_with_length]
+            found = list(_puzzles_among(known, solver, moves_left, budget))
+            chance.shuffle(found)
+            put_off += found[1:]
+            yield from found[:1]
+    except LimitError:
+        yield from put_off
+        raise
+    yield from put_off
+
+
+def _puzzles_among(
+    positions: list[Position], solver: Solver, moves_left: int | None, budget: Budget
+) -> Iterator[Puzzle]:
+    for position, (winner, left, *_) in zip(
+        positions, solver.answers(positions, budget), strict=True
+    ):
+        if left and moves_left in (None, left) and winner == position.to_move:
+            moves = solver.moves(position, budget)
+            wins = [move for move, after in moves.items() if after.winner == winner]
+            if len(wins) == 1 and len(moves) >= LEAST_CHOICES:
+                yield Puzzle(position, wins[0], left, len(moves))
+
+
+def _stretches(start: Position, least_dots: int, chance: Random) -> Iterator[list[Position]]:
+    """Stretches of random games, which between them meet each class with so many dots once.
+
+    Each branches off an earlier one, as near the start as still leads to something new.
+    """
+    seen: set[Hashable] = set()
+    unfinished: dict[int, list[Iterator[Position]]] = {}
+
+    def new_children(position: Position) -> Iterator[Position]:
+        moves = position.legal_moves
+        for child in map(position.after, chance.sample(moves, len(moves))):
+            if child.dots_in_reach >= least_dots and (key := child.class_key) not in seen:
+                seen.add(key)
+                yield child
+
+    def stretch_from(position: Position | None) -> Iterator[Position]:
+        while position:
+            yield position
+            children = new_children(position)
+            unfinished.setdefault(len(position.moves), []).append(children)
+            position = next(children, None)
+
+    yield list(stretch_from(start))
+    while unfinished:
+        branches = unfinished[played := min(unfinished)]
+        place = chance.randrange(len(branches))
+        if child := next(branches[place], None):
+            yield list(stretch_from(child))
+        else:
+            del branches[place]
+            if not branches:
+                del unfinished[played]
