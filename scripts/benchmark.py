@@ -199,6 +199,20 @@ def awkward_sheets() -> None:
     report("refusing ten million commas", measure(holdline("outcome --input commas.csv"), status=1))
 
 
+def lessons(peers: Peers) -> None:
+    measure(holdline("solve --size 5x5"))
+    for game in ("--size 4x4", "--size 5x5", "--size 6x6 --time-limit inf"):
+        run = measure(holdline(f"strategy {game}"))
+        report(f"`strategy {game}`", run, f"{len(run.output.splitlines()) - 1:,} rows")
+    for job in ("--plot out.pdf", "--size 8x8 --moves-left 8", "--count 9999"):
+        timed(f"puzzles {job} --seed 1", 3)
+    for job in ("--depth 3", "--depth 15", "--size 8x8 --depth 3", "--size 8x8 --depth 4"):
+        timed(f"count {job} --time-limit inf", 3)
+    timed("export --classes --size 5x5 -o out.csv", 3)
+    measure(holdline("solve --size 6x5"))
+    timed("export --classes --size 6x5 --moves-left 22 -o out.csv")
+
+
 def table(peers: Peers, size: str, slot_bits: int, rounds: int) -> None:
     solves = [f"solve --size {size}", f"solve --size {size} --threads 1"]
     job = f"table {size.replace('x', ' ')} {slot_bits}"
@@ -323,6 +337,9 @@ CAPPED_JOBS = [
     ("moves --input 10000.csv -o out.xlsx", 320),
     ("export --depth 4 -o out.csv", 300),
     ("export --depth 4 -o out.parquet", 450),
+    ("export --classes -o out.csv", 1),
+    ("strategy --plot out.pdf", 1),
+    ("puzzles --plot out.png", 1),
     ("stats --plot out.png", 300),
     ("stats", 500),
     ("verify", 1),

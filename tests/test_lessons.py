@@ -127,7 +127,7 @@ def test_a_huge_playbook_says_how_large_it_is(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(("option", "limit"), [("--memory", "200MB"), ("--time-limit", 1e-9)])
 def test_a_playbook_that_is_stopped_says_how_far_it_got(monkeypatch, option, limit):
-    monkeypatch.setattr(playbook, "_MEMORY_PER_CLASS", 10**6)
+    monkeypatch.setattr(playbook, "_MEMORY_PER_CLASS", 10**7)
     message = error("strategy", option, limit, status=3)
     assert re.search(rf"had reached \d+ rows? when .* {option}", message)
 

@@ -200,6 +200,7 @@ def test_a_review_workbook_is_set_up_to_print(tmp_path):
         looks = {(c.font.bold, c.fill.fill_type) for c in cells if c.value or c.fill.fill_type}
         is_blunder = cells[verdict].value == "blunder"
         assert looks == {(True, "solid") if is_blunder else (False, None)}
+        assert sheet.row_dimensions[cells[0].row].height >= 30  # the game takes two lines
         assert (cells[0].data_type, cells[1].alignment.wrap_text) == ("s", True)
 
 
@@ -213,7 +214,7 @@ def test_why_shows_how_the_last_blunder_is_punished():
     said = why(path).split("> why\n")[1]
     assert said.startswith(
         "Move 4, a3-a4 by second, was a blunder: d4-d3 kept the win. "
-        f"Then first wins by {blunder['refutation']}."
+        f"After a3-a4, first wins by {blunder['refutation']}."
     )
     end = f"{path[:-6]} {blunder['refutation']}"
     assert run("show", "--ascii", "--path", end).stdout in said

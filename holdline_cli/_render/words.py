@@ -78,16 +78,14 @@ def playbook_outline(book: Playbook, notation: str) -> Iterator[str]:
 
 
 def blunder_note(blunder: ReviewedMove, notation: str) -> str:
-    better, line = blunder.best_move, blunder.refutation
-    note = (
-        f"Move {blunder.number}, {blunder.move.name(notation)} by {blunder.player}, was a blunder"
-    )
+    move, better, line = blunder.move.name(notation), blunder.best_move, blunder.refutation
+    note = f"Move {blunder.number}, {move} by {blunder.player}, was a blunder"
     note += f": {better.name(notation)} kept the win." if better else "."
     if line is None:
         return note
     if not line:
-        return f"{note} It drew the last line."
-    return f"{note} Then {blunder.after.winner} wins by {path_name(line, notation)}."
+        return f"{note} {move} was the last line."
+    return f"{note} After {move}, {blunder.after.winner} wins by {path_name(line, notation)}."
 
 
 def review_summary(position: Position, review: Sequence[ReviewedMove], notation: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The questions about how a game was played: a row for each move, each game or each player."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
@@ -140,6 +141,11 @@ class PlayerTally:
     def sheet(self) -> Sheet:
         rows = [
             [name, *(None if (name, c) in self._unsettled else totals[c] for c in _PLAYER)]
-            for name, totals in sorted(self._totals.items(), key=lambda pair: pair[0].casefold())
+            for name, totals in sorted(self._totals.items(), key=lambda pair: _for_sorting(pair[0]))
         ]
         return Sheet([Column("player", "input"), *columns_of(_PLAYER)], rows, len(rows))
+
+
+def _for_sorting(name: str) -> str:
+    """So that Émile comes before Farah."""
+    return unicodedata.normalize("NFKD", name.casefold())

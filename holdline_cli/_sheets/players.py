@@ -1,5 +1,6 @@
 """A row for each player of a sheet of games."""
 
+import unicodedata
 from itertools import product
 
 from holdline_cli._game.notation import PLAYERS
@@ -26,7 +27,7 @@ def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budge
             if (bad := bad + 1) <= _MOST_TOLD:
                 listener.say(f"Game {number:,} is left out: {cells['error']}.")
             continue
-        names = [" ".join(cell_text(game.cells[index]).split()) for index in columns]
+        names = [_name_in(game.cells[index]) for index in columns]
         nameless += not all(names)
         for name, side in zip(names, PLAYERS, strict=True):
             if name:
@@ -36,6 +37,11 @@ def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budge
     if nameless:
         listener.say(f"A player has no name in {counted(nameless, 'game')}, and gets no row.")
     return tally.sheet()
+
+
+def _name_in(cell: object) -> str:
+    """Names that look the same are the same."""
+    return unicodedata.normalize("NFC", " ".join(cell_text(cell).split()))
 
 
 def _columns_of_players(given: InputSheet, wanted: str) -> tuple[int, int]:

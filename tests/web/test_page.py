@@ -261,7 +261,7 @@ def test_the_review_names_each_quality_and_plays_out_a_refutation(visit):
     at, review = visit(opponent="none", path=FINISHED), rows("review", "--path", FINISHED)
     expect(at["moves"].locator(".quality")).to_have_text([row["quality"] for row in review])
     at["blunders"].get_by_role("button").first.click()
-    expect(at["prompt"]).to_contain_text(f"Then second wins by {review[0]['refutation']}.")
+    expect(at["prompt"]).to_contain_text(f"After a3-c1, second wins by {review[0]['refutation']}.")
     at.press("Play it out")
     at.is_at(review[0]["move"])
     assert at.query["later"] == review[0]["refutation"]

@@ -5,6 +5,7 @@ Passing each cell through the library takes several times as long as finding the
 """
 
 import io
+import math
 import re
 import shutil
 import tempfile
@@ -29,7 +30,8 @@ _MOST_COLUMNS = 16_384
 _WIDEST_COLUMN = 80
 _WIDEST_WRAPPED_COLUMN = 32
 _WIDEST_PAGE = 260  # in characters. A wider sheet would be too small to read on one page's width
-_WRAPPED = {"text_wrap": True, "valign": "top"}
+_LINE_HEIGHT, _TALLEST_ROW = 15, 409  # in points
+_WRAPPED = {"text_wrap": True, "valign": "top", "align": "left"}
 _MARKED = {"bold": True, "bg_color": "#F8DCD9"}  # a pale fill alone may be lost in black and white
 _ROOM_FOR_FILTER_BUTTON = 4
 _CHUNK_BYTES = 1 << 20
@@ -48,35 +50,60 @@ class _Page(NamedTuple):
 class _RowWriter:
     """A sheet that marks some rows is one to print, so its long cells wrap."""
 
-    def __init__(self, workbook: Any, columns: Sequence[Column]) -> None:
+    def __init__(self, workbook: Any, columns: Sequence[Column], first_rows: list[Row]) -> None:
+        self._names = [column.name for column in columns]
         self._marks = [(i, column.marked) for i, column in enumerate(columns) if column.marked]
         self._plain = CellWriter(workbook, **_WRAPPED if self._marks else {})
         self._marked = CellWriter(workbook, **_WRAPPED, **_MARKED) if self._marks else self._plain
-        self.widest_column = _WIDEST_WRAPPED_COLUMN if self._marks else _WIDEST_COLUMN
+        most = _WIDEST_WRAPPED_COLUMN if self._marks else _WIDEST_COLUMN
+        self.widths = [_width(cells, most) for cells in zip(self._names, *first_rows, strict=True)]
 
-    def xml(self, row: Row, is_header: bool) -> list[str]:
-        if is_header:
-            return list(map(self._plain.heading, row))
+    def write(self, rows: Iterable[Row], file: IO[bytes]) -> _Page:
+        start, number = file.tell(), 0
+        openings = [f'<c r="{xl_col_to_name(index)}' for index in range(len(self._names))]
+        for number, row in enumerate(chain([self._names], rows), start=1):
+            label, rests = f'{number}"', self._cells(row, number)
+            xml = "".join(
+                [f"{c}{label}{rest}" for c, rest in zip(openings, rests, strict=True) if rest]
+            )
+            file.write(f'<row r="{label}{self._height(row)}>{xml}</row>'.encode())
+        return _Page(start, file.tell(), f"{xl_col_to_name(len(self._names) - 1)}{number}")
+
+    def _cells(self, row: Row, number: int) -> list[str]:
         is_marked = any(row[index] == value for index, value in self._marks)
-        return list(map((self._marked if is_marked else self._plain).xml, row))
+        writer = self._marked if is_marked else self._plain
+        try:
+            return list(map(writer.heading if number == 1 else writer.xml, row))
+        except CellTooLongError as error:
+            longest = max(range(len(row)), key=lambda index: len(cell_text(row[index])))
+            raise FileError(
+                f"row {number:,} of column {quoted(self._names[longest])} {error}: "
+                "write CSV, JSON or Parquet instead"
+            ) from None
+
+    def _height(self, row: Row) -> str:
+        """LibreOffice does not fit a row to its wrapped cells by itself."""
+        if not self._marks:
+            return ""
+        cells = zip(row, self.widths, strict=True)
+        lines = max([_lines(cell, width) for cell, width in cells if isinstance(cell, str)] or [1])
+        return f' ht="{min(_LINE_HEIGHT * lines, _TALLEST_ROW)}" customHeight="1"' * (lines > 1)
 
 
 def write_xlsx(sheet: Sheet, stream: BinaryIO) -> None:
-    names = [column.name for column in sheet.columns]
-    if len(names) > _MOST_COLUMNS:
+    if len(sheet.columns) > _MOST_COLUMNS:
         raise FileError(f"Excel holds at most {_MOST_COLUMNS:,} columns: write CSV or Parquet")
     rows = iter(sheet.rows)
     first_rows = list(islice(rows, sheet.rows_at_once))
     workbook = Workbook(empty := io.BytesIO(), {"in_memory": True})
-    writer, pages = _RowWriter(workbook, sheet.columns), {}
-    widths = [_width(cells, writer.widest_column) for cells in zip(names, *first_rows, strict=True)]
+    writer, pages = _RowWriter(workbook, sheet.columns, first_rows), {}
     with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as packed:
         for number, page_rows in enumerate(_pages(chain(first_rows, rows)), start=1):
-            page = _write_rows(scratch, writer, names, page_rows)
+            page = writer.write(page_rows, scratch)
             pages[f"xl/worksheets/sheet{number}.xml"] = page
             _lay_out(
                 workbook.add_worksheet("Results" if number == 1 else f"Results {number}"),
-                widths,
+                writer.widths,
                 page,
             )
         workbook.close()
@@ -90,28 +117,6 @@ def _pages(rows: Iterator[Row]) -> Iterator[Iterable[Row]]:
     yield islice(rows, ROWS_PER_WORKSHEET)
     for first in rows:
         yield chain([first], islice(rows, ROWS_PER_WORKSHEET - 1))
-
-
-def _write_rows(
-    file: IO[bytes], writer: _RowWriter, names: list[str], rows: Iterable[Row]
-) -> _Page:
-    start, number = file.tell(), 0
-    openings = [f'<c r="{xl_col_to_name(index)}' for index in range(len(names))]
-    for number, row in enumerate(chain([names], rows), start=1):
-        label = f'{number}"'
-        try:
-            rests = writer.xml(row, is_header=number == 1)
-        except CellTooLongError as error:
-            name = names[max(range(len(row)), key=lambda index: len(cell_text(row[index])))]
-            raise FileError(
-                f"row {number:,} of column {quoted(name)} {error}: "
-                "write CSV, JSON or Parquet instead"
-            ) from None
-        xml = "".join(
-            [f"{c}{label}{rest}" for c, rest in zip(openings, rests, strict=True) if rest]
-        )
-        file.write(f'<row r="{label}>{xml}</row>'.encode())
-    return _Page(start, file.tell(), f"{xl_col_to_name(len(names) - 1)}{number}")
 
 
 def _lay_out(worksheet: Any, widths: list[int], page: _Page) -> None:
@@ -153,3 +158,11 @@ def _pack(empty: IO[bytes], pages: dict[str, _Page], scratch: IO[bytes], packed:
 def _width(cells: Row, most: int) -> int:
     widest = max(width_of(cell_text(cell)[:most]) for cell in cells)
     return min(widest + _ROOM_FOR_FILTER_BUTTON, most)
+
+
+def _lines(text: str, width: int) -> int:
+    """Enough for wrapped text, which breaks between words and so leaves some of each line empty."""
+    room = max(width - _ROOM_FOR_FILTER_BUTTON, 1)
+    if len(text) <= room and text.isascii() and "\n" not in text:
+        return 1
+    return sum(max(math.ceil(width_of(line) / room), 1) for line in text.split("\n"))
