@@ -348,7 +348,19 @@ CAPPED_JOBS = [
 
 PARTS: dict[str, Callable[[Peers], None]] = {
     part.__name__: part
-    for part in (small, query, sheets, tables, search, partial, serve, resume, caps, largest)
+    for part in (
+        small,
+        query,
+        sheets,
+        lessons,
+        tables,
+        search,
+        partial,
+        serve,
+        resume,
+        caps,
+        largest,
+    )
 }
 
 

@@ -111,6 +111,12 @@ def test_a_playbook_is_whole_wherever_improving_it_stops(monkeypatch, positions)
     assert f"This is a playbook for first, in {len(book):,} rows" in result.stderr
 
 
+def test_a_playbook_that_a_limit_kept_from_shrinking_says_so(monkeypatch):
+    monkeypatch.setattr(playbook, "_MEMORY_PER_CLASS", 10**6)
+    said = run("strategy", "--memory", "200MB").stderr
+    assert re.match("There may be a smaller playbook, but .* --memory.\nThis is a playbook", said)
+
+
 def test_wrong_answers_give_no_playbook(monkeypatch):
     monkeypatch.setattr(Solver, "best_move", lambda self, position, _: position.legal_moves[-1])
     with pytest.raises(FileError, match="answers are wrong"):
@@ -278,7 +284,7 @@ def drawn(page):
 
 def test_a_handout_keeps_the_answers_to_a_page_of_their_own(tmp_path):
     found, _ = lessons.puzzles(Solver(Variant(4, 4)), 7, 4, 1, Budget())
-    pages = list(map(drawn, puzzle_pages(found, 1, "a1")))
+    pages = list(map(drawn, puzzle_pages(found, "", "a1")))
     assert [(words.count("Only one of"), arrows) for words, arrows in pages] == [
         (6, 0),
         (1, 0),

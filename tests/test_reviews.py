@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from plain_solver import PlainGame
-from running import error, row, rows, run
+from running import CASES, error, row, rows, run
 
 from holdline_cli import Game
 from holdline_cli._commands import options
@@ -121,6 +121,8 @@ def test_a_win_of_unknown_length_has_no_quality(searching, monkeypatch):
                 assert "has no `quality`" in run(*asked).stderr
                 unknown += 1
             if found["verdict"] == "blunder":
+                is_best = found["refutation"] == right["refutation"]
+                assert is_best or "may not be best play" in run(*asked).stderr
                 path = game["game"].split()[: found["number"]]
                 for move in (found["refutation"] or "").split():
                     path.append(move)
@@ -171,6 +173,22 @@ def test_players_never_take_the_place_of_their_games(tmp_path):
     assert "not both" in error(*asked, "--summary", status=2)
     assert "--input" in error("review", "--players", "A,B", status=2)
     assert sheet.read_text() == text
+
+
+@pytest.mark.parametrize("command", ["review", "moves"])
+def test_players_are_not_counted_from_a_row_for_each_move(command):
+    answered = run(command, "--input", "-", input="A,B,path\nx,y,a1-b1 b1-c2\n").stdout
+    result = run("review", "--input", "-", "--players", "A,B", input=answered, status=2)
+    assert "count each game many times" in result.stderr
+
+
+def test_a_proof_counts_all_but_the_chances():
+    proof = CASES / "format-1" / "4x4-proof.parquet"
+    path = row("best-move", "--table", proof)["line"]
+    asked = ["review", "--table", proof, "--input", "-", "--players", "A,B"]
+    result = run(*asked, input=f"A,B,game\nx,y,{path}\n")
+    assert result.stdout.splitlines()[1:] == ["x,1,1,,0,0", "y,1,0,0,0,0"]
+    assert "`chances` has gaps" in result.stderr
 
 
 def test_players_of_a_log_and_of_a_frame():

@@ -153,6 +153,11 @@ def test_pipes_compose():
     assert len(level.splitlines()) - 1 == rows("count", "--size", 3, "--depth", 3)[2]["sequences"]
 
 
+def test_new_columns_come_after_all_the_old_ones():
+    output = run("best-move", "--input", "-", input="rules,game\nnormal,a1-b1\n").stdout
+    assert output.splitlines()[0].endswith(",best_move,line,error,grundy,path_after")
+
+
 def test_no_move_to_play_is_not_piped_on_as_the_empty_board():
     over = run("best-move", "--size", "2x1", "--path", "a1-b1").stdout
     (found,) = rows("outcome", "--input", "-", "--column", "path_after", input=over, status=1)

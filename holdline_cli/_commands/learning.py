@@ -106,5 +106,7 @@ def puzzles(
         from holdline_cli._render.canvas import save_pages
         from holdline_cli._render.handouts import puzzle_pages
 
-        save_pages(puzzle_pages(found, chosen_seed, notation or "a1"), picture, budget.listener)
+        length = f" --moves-left {moves_left}" if moves_left else ""
+        recipe = f"{solver.variant.options} --count {count}{length} --seed {chosen_seed}"
+        save_pages(puzzle_pages(found, recipe, notation or "a1"), picture, budget.listener)
     output.write(lessons.puzzles_sheet(found, notation or "a1", stopped_by))

@@ -14,7 +14,7 @@ from holdline_cli._game.position import Position
 from holdline_cli._render.board import Style, draw_board
 from holdline_cli._render.words import advice, blunder_note, goal_of, review_summary
 from holdline_cli._reports.questions import Asked
-from holdline_cli._reports.reviews import REVIEW, Review
+from holdline_cli._reports.reviews import Review, explained
 from holdline_cli._solver.opponent import Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -207,7 +207,7 @@ class _Match:
 
     def _reviewed(self) -> Review | None:
         try:
-            return REVIEW.ask(self._solver, self._position, self._budget.renewed())
+            return explained(self._solver, [self._position], self._budget.renewed())[0]
         except NotCoveredError as error:
             click.echo(printable(f"No review: {error}."))
             return None

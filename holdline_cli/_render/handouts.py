@@ -51,7 +51,7 @@ def playbook_pages(book: Playbook, notation: str) -> list[Page]:
     return _numbered(list(_pages(heading, key, boards, across, across + 1, notation)))
 
 
-def puzzle_pages(puzzles: Sequence[Puzzle], seed: int, notation: str) -> list[Page]:
+def puzzle_pages(puzzles: Sequence[Puzzle], options: str, notation: str) -> list[Page]:
     if not puzzles:
         return []
     variant, questions, answers = puzzles[0].position.variant, [], []
@@ -66,7 +66,7 @@ def puzzle_pages(puzzles: Sequence[Puzzle], seed: int, notation: str) -> list[Pa
         f"45°.\nNever touch or cross the path. {goal_of(variant)}"
     )
     name = f"Hold That Line, {variant.title}"
-    key = f"The arrow is the only move that wins. These are the puzzles of seed {seed}."
+    key = f"The arrow is the only move that wins.\nMade by: holdline puzzles {options}"
     pages = chain(
         _pages(f"{name}: puzzles", rules, questions, 2, 3, notation),
         _pages(f"{name}: answers", key, answers, 3, 4, notation),

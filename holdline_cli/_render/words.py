@@ -106,8 +106,6 @@ def review_caveats(review: Sequence[ReviewedMove]) -> Iterator[str]:
             f"For a best move up to move {inexact[-1]}, {_ONLY_THE_WINNER}: it wins if any move "
             "does, but may not be the fastest or the most stubborn."
         )
-    if any(each.quality is None and not each.why_unsettled for each in review):
-        yield "A move that keeps a win of unknown length has no `quality`."
 
 
 def _where_decided(position: Position, review: Sequence[ReviewedMove], notation: str) -> str:

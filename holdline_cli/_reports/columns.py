@@ -54,7 +54,7 @@ def whole_number(given: object, what: str, least: int = 1, most: float = math.in
     if isinstance(given, Integral) and not isinstance(given, bool) and least <= int(given) <= most:
         return int(given)
     allowed = "or more" if most == math.inf else f"to {most:,}"
-    raise OptionError(f"{what} must be {least} {allowed}, not {given!r}")
+    raise OptionError(f"{what} must be a whole number, {least} {allowed}, not {given!r}")
 
 
 def cells_of(answer: Answer) -> Cells:

@@ -31,10 +31,19 @@ def _reviews(solver: Solver, positions: Sequence[Position], budget: Budget) -> l
     return reviews
 
 
-def _explained(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Review]:
-    reviews = with_refutations(solver, positions, _reviews(solver, positions, budget), budget)
-    if any(each.lacks_refutation for each in chain.from_iterable(reviews)):
-        budget.listener.say_once("A `refutation` is empty where the search did not reach its end.")
+def explained(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Review]:
+    return with_refutations(solver, positions, _reviews(solver, positions, budget), budget)
+
+
+def _with_remarks(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Review]:
+    reviews, say = explained(solver, positions, budget), budget.listener.say_once
+    for each in chain.from_iterable(reviews):
+        if each.lacks_refutation:
+            say("A `refutation` is empty where its end was not reached.")
+        if each.after.moves_left is None and each.refutation:
+            say("Where only the winner is proved, a `refutation` wins, but may not be best play.")
+        if each.before.moves_left is None and each.is_blunder is False and not each.quality:
+            say("A move that keeps a win of unknown length has no `quality`.")
     return reviews
 
 
@@ -105,7 +114,7 @@ def _total(flags: list[bool | None]) -> int | None:
     return None if None in flags else flags.count(True)
 
 
-REVIEW = Question(_MOVE, _explained, _move_rows, ("quality", "refutation"), heeds_order=True)
+REVIEW = Question(_MOVE, _with_remarks, _move_rows, ("quality", "refutation"), heeds_order=True)
 SUMMARY = Question(_GAME, _games, _game_rows, heeds_order=True)
 CHANCES = Question(_GAME, _games_with_chances, _chance_rows, heeds_order=True)
 

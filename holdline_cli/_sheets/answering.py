@@ -49,11 +49,10 @@ class AnsweredSheet:
         self._variants = RowVariants(given, solver, options, budget.listener)
         self._keeps_every_row = keeps_every_row
         self._stand_in = OUTCOME if question.is_solved else question._replace(rows=_path_alone)
-        self._ours = columns_of(
-            [*question.columns, "error", *question.later_columns], solver.variant
-        )
+        self._ours = columns_of([*question.columns, "error"], solver.variant)
         if solver.variant.misere and self._variants.has_normal and "grundy" in question.columns:
             self._ours += columns_of(["grundy"])
+        self._ours += columns_of(question.later_columns)
         self._huge_rows_at_once = max(_CHARACTERS_AT_ONCE // max(given.longest_row, 1), 2)
         at_once = self._variants.paths_at_once(budget) if question.is_solved else ROWS_AT_ONCE
         self._paths_at_once = min(at_once, self._huge_rows_at_once)

@@ -15,10 +15,16 @@ from holdline_cli._support.sheet import Sheet
 from holdline_cli._support.text import counted, quoted
 
 _MOST_TOLD = 5
+_OF_A_ROW_FOR_EACH_MOVE = ({"move", "verdict", "error"}, {"move", "result", "error"})
 
 
 def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budget: Budget) -> Sheet:
     """The rows have no place for an error, so what is left out of them is said."""
+    if any(ours <= set(given.names) for ours in _OF_A_ROW_FOR_EACH_MOVE):
+        raise OptionError(
+            "this sheet has a row for each move, so --players would count each game many times: "
+            "give it the sheet of games"
+        )
     columns, listener, tally = _columns_of_players(given, wanted), budget.listener, PlayerTally()
     nameless, bad, spellings = 0, 0, dict[str, str]()
     for number, (game, (cells,), is_bad) in enumerate(answered.answers(), 1):

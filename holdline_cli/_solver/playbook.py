@@ -5,7 +5,6 @@ solver's best move at every turn. Each later pass tries more of the winning move
 as soon as it cannot beat what is in hand. A pass that has tried them all has found the least.
 """
 
-import contextlib
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -87,6 +86,10 @@ class _Wait:
     turns: Counter[_Turn] | None = None
 
 
+class _WorkSpentError(Exception):
+    """The later passes have had their share."""
+
+
 class _Planner:
     def __init__(self, solver: Solver, winner: Player, budget: Budget, advance: Advance) -> None:
         self._solver, self._winner, self._budget, self._advance = solver, winner, budget, advance
@@ -118,13 +121,17 @@ class _Planner:
     def _improve(self, root: _Wait) -> bool:
         """Whether every winning move got its chance."""
         self._positions_left = _MOST_POSITIONS_TO_IMPROVE
-        with contextlib.suppress(LimitError):
+        try:
             for self._width in _WIDTHS:
                 for turn in self._turns.values():
                     turn.floor = 1
                 self._fewest_after(root, _NO_BOUND)
-            return self._knows_every_win
-        return False
+        except _WorkSpentError:
+            return False
+        except LimitError as error:
+            self._budget.listener.say(f"There may be a smaller playbook, but {error}.")
+            return False
+        return self._knows_every_win
 
     def _lower_rows(self, turn: _Turn, bound: int) -> None:
         """Raise a turn's floor until it meets its rows, or the bound."""
@@ -156,6 +163,7 @@ class _Planner:
     def _wins(self, position: Position) -> list[_Wait]:
         waits = list(dict.fromkeys(map(self._wait, self._paid_for(position.children()))))
         found = self._solver.answers([wait.position for wait in waits], self._budget)
+        require_settled(found, by=LimitError)
         self._knows_every_win &= all(answer.winner for answer in found)
         wins = {w: a for w, a in zip(waits, found, strict=True) if a.winner == self._winner}
         return sorted(wins, key=lambda wait: _look_of(wait.position, wins[wait]))
@@ -190,7 +198,7 @@ class _Planner:
         self._advance(len(positions))
         self._positions_left -= len(positions)
         if self._positions_left < 0:
-            raise LimitError("improving it has had its share of work")
+            raise _WorkSpentError
         return positions
 
 

@@ -49,6 +49,10 @@ def with_chances(
                 found[game][move] = reviewed._replace(could_lose=True)
             elif untried[place]:
                 continue
+            elif isinstance(errors.get(place), NotCoveredError):
+                budget.listener.say_once(
+                    "A proof does not cover every move, so `chances` has gaps."
+                )
             elif place in errors:
                 found[game][move] = reviewed._replace(why_unsettled=errors[place])
             else:

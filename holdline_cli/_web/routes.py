@@ -103,7 +103,7 @@ class Routes:
         return _response(content, was_ready)
 
     async def _puzzle(self, request: Request) -> Response:
-        own = ("number", "moves_left")
+        own = ("puzzle", "moves_left")
         number, moves_left = (_number_in(request, name) for name in own)
         query = self._reader.read(
             [p for p in request.query_params.multi_items() if p[0] not in own]
@@ -230,7 +230,7 @@ def _puzzle(
 def _number_in(request: Request, name: str) -> int | None:
     text = request.query_params.get(name, "")
     if text and not re.fullmatch("[1-9][0-9]{0,5}", text):
-        raise OptionError(f"{name} is a number from 1, not {quoted(text)}")
+        raise OptionError(f"the address's {name} is a number from 1, not {quoted(text)}")
     return int(text) if text else None
 
 

@@ -301,11 +301,29 @@ def test_a_puzzle_is_failed_explained_solved_and_followed_by_the_next(visit):
     expect(at["puzzle-controls"]).to_be_hidden()
 
 
+def test_a_puzzle_outlasts_steps_back_through_its_game(visit):
+    at = visit(puzzle=1, seed=1, moves_left=4)
+    (puzzle,) = rows("puzzles", "--count", 1, "--seed", 1, "--moves-left", 4)
+    at.is_at(puzzle["path"])
+    at.press("Empty board")
+    at.is_at("")
+    expect(at["detail"]).not_to_contain_text("Puzzle")
+    at.press("One move on")
+    at.is_at(puzzle["path"].split()[0])
+    at.page.go_back()
+    at.is_at("")
+    at.press("Try again")
+    at.is_at(puzzle["path"])
+    at.click(puzzle["solution"])
+    expect(at["detail"]).to_contain_text("is right")
+
+
 def test_puzzles_that_run_out_say_so(visit):
     at = visit(puzzle=1, moves_left=1, size="3x1", rules="normal")
     expect(at["detail"]).to_contain_text("Puzzle 1")
     at.press("Next puzzle")
     expect(at["prompt"]).to_have_text("This game has no more such puzzles.")
+    expect(at["next-puzzle"]).to_be_disabled()
     expect(visit(puzzle="<b>")["prompt"]).to_contain_text("is a number from 1, not '<b>'")
 
 

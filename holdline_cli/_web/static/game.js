@@ -95,17 +95,19 @@ export class Game {
     return this.blunders.find((row) => row.number === this.played + 1) ?? null;
   }
 
-  /** The puzzle that the list of moves starts with, if any. */
+  /** The puzzle that has been set, wherever the board has gone since. */
   get puzzle() {
     const { answer } = this.hunt;
-    if (!answer || answer.why_not !== undefined || this.#awaitsPuzzle) return null;
-    return this.whole.path.startsWith(answer.path) ? answer : null;
+    return !answer || answer.why_not !== undefined || this.#awaitsPuzzle ? null : answer;
   }
 
-  /** The move that was tried in the puzzle. */
+  /** The move that the board shows as tried in the puzzle. */
   get attempt() {
-    const later = this.puzzle && this.whole.path.slice(this.puzzle.path.length);
-    return later?.trim().split(" ")[0] || null;
+    const set = this.puzzle?.path.match(/\S+/g) ?? [];
+    const played = this.board.lines.map((line) => line.name);
+    return (
+      (this.puzzle && set.every((move, at) => move === played[at]) && played[set.length]) || null
+    );
   }
 
   /** After how many moves a person last had a turn, or null. */
@@ -150,11 +152,11 @@ export class Game {
       if (isUnproved) this.#unproved.add(keyOf(board));
       if (!keepsValues) this.showsValues = showsValues;
       this.series = series;
-      this.#awaitsPuzzle = !board.path;
+      this.#awaitsPuzzle = !board.path && !later;
       this.hasLeftMoves = false;
       // A wrong address stays, so that it can be put right.
       this.#show(board, whole || board, this.message ? null : "replace");
-    });
+    }).then(() => this.#setPuzzle()); // which may have been found before
   }
 
   /** @param {string} dot */
@@ -234,7 +236,8 @@ export class Game {
   nextPuzzle() {
     return this.#act(() => {
       const { series } = this;
-      if (series) this.#huntFor({ ...series, number: String(Number(series.number) + 1) });
+      if (series && this.puzzle)
+        this.#huntFor({ ...series, number: String(Number(series.number) + 1) });
     });
   }
 
@@ -389,7 +392,7 @@ export class Game {
  * @param {Series} series
  */
 function puzzleQuery(game, { seed, movesLeft, number }) {
-  return `${queryFor(game, "")}&${new URLSearchParams({ seed, moves_left: movesLeft, number })}`;
+  return `${queryFor(game, "")}&${new URLSearchParams({ seed, moves_left: movesLeft, puzzle: number })}`;
 }
 
 /**

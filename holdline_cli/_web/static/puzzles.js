@@ -18,15 +18,16 @@ export function puzzlesPanel(game) {
   let offeredFor = "";
 
   return () => {
-    const { series, puzzle, attempt } = game;
+    const { series, puzzle } = game;
     const { rules } = game.board.game;
     if (offeredFor !== rules) length.replaceChildren(...lengthsUnder((offeredFor = rules)));
     if (series) length.value = series.movesLeft;
     part("start-puzzles").hidden = Boolean(series);
     part("puzzle-controls").hidden = !series;
-    part("try-again").hidden = !attempt;
-    part("give-up").hidden = Boolean(attempt);
-    enable("give-up", Boolean(puzzle));
+    const hasMovedOn = Boolean(puzzle && puzzle.path !== game.board.path);
+    part("try-again").hidden = !hasMovedOn;
+    part("give-up").hidden = hasMovedOn;
+    for (const id of ["give-up", "next-puzzle"]) enable(id, Boolean(puzzle));
   };
 }
 

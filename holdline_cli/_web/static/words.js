@@ -36,7 +36,8 @@ export function headline(game) {
 export function detail(game) {
   const { lines, winner, game: variant } = game.board;
   const last = lines.at(-1);
-  if (game.puzzle) return puzzleNote(game, game.puzzle);
+  if (game.puzzle && (game.attempt || game.board.path === game.puzzle.path))
+    return puzzleNote(game, game.puzzle);
   if (!last) return `${nameOf(variant)}. ${goalOf(variant)}`;
   const drawn = `${capitalised(last.player)} drew ${last.name}`;
   if (winner) return `${drawn}, and neither end can go on. ${goalOf(variant)}`;
