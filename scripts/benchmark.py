@@ -210,7 +210,8 @@ def lessons(peers: Peers) -> None:
         timed(f"count {job} --time-limit inf", 3)
     timed("export --classes --size 5x5 -o out.csv", 3)
     measure(holdline("solve --size 6x5"))
-    timed("export --classes --size 6x5 --moves-left 22 -o out.csv")
+    timed("export --classes --size 6x5 --yes --format csv -o /dev/null")
+    timed("export --classes --size 6x5 --moves-left 22")
 
 
 def table(peers: Peers, size: str, slot_bits: int, rounds: int) -> None:

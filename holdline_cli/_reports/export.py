@@ -1,5 +1,6 @@
 """Every sequence of moves to some depth, every position or every class, with its answer."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -10,8 +11,8 @@ from holdline_cli._reports.columns import columns_of, whole_number
 from holdline_cli._reports.stats import classes_by_moves_left
 from holdline_cli._solver.estimates import position_estimate, rounded
 from holdline_cli._solver.solver import Solver
-from holdline_cli._solver.walk import LARGEST_BUNDLE, Walk
-from holdline_cli._store.table import ROWS_PER_BLOCK, Table
+from holdline_cli._solver.walk import LARGEST_BUNDLE, ROWS_PER_SHELF, Walk
+from holdline_cli._store.table import Table
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError
@@ -26,7 +27,7 @@ _MEMORY_PER_POSITION = 250
 # A walk holds the children of one bundle at each depth, and of one more to describe the last.
 _MEMORY_PER_BUNDLED_POSITION = 6000
 _SMALLEST_BUNDLE = 128
-_MEMORY_FOR_A_BLOCK = 20 * 10**6
+_MEMORY_PER_SHELVED_POSITION = 400
 
 
 def export(
@@ -57,21 +58,23 @@ def _classes(
     if moves_left is not None:
         whole_number(moves_left, "the number of moves left", least=0)
     table = solver.table(budget)
-    least = ENGINE_MEMORY + table.memory + table.file.rows // 8 + _MEMORY_FOR_A_BLOCK
+    classes = table.file.rows
+    shelf = _MEMORY_PER_SHELVED_POSITION * min(classes, ROWS_PER_SHELF)
+    least = ENGINE_MEMORY + table.memory + classes // 8 + shelf
     spare = solver.resources.spare_memory(least, "this export")
-    rows = (
-        table.file.rows if moves_left is None else classes_by_moves_left(table, budget)[moves_left]
-    )
+    rows = classes if moves_left is None else classes_by_moves_left(table, budget)[moves_left]
     _confirm(rows, "", confirmed, budget)
-    bundle_size = min(_SMALLEST_BUNDLE + spare // _MEMORY_PER_BUNDLED_POSITION, ROWS_PER_BLOCK)
+    bundle_size = min(_SMALLEST_BUNDLE + spare // _MEMORY_PER_BUNDLED_POSITION, ROWS_PER_SHELF)
 
     def chosen() -> Iterator[dict[str, Array]]:
-        walk = Walk(table.variant, notation, bundle_size)
-        with budget.progress("walking", table.file.rows, "classes") as advance:
-            for columns in walk.classes(table) if rows else ():
-                advance(len(columns["path"]))
-                wanted = slice(None) if moves_left is None else columns["moves_left"] == moves_left
-                yield {name: column[wanted] for name, column in columns.items()}
+        parts, missing = Walk(table.variant, notation, bundle_size).classes(table), rows
+        with contextlib.closing(parts), budget.progress("walking", classes, "classes") as advance:
+            while missing and (part := next(parts, None)):
+                advance(len(part["path"]))
+                if moves_left is not None:
+                    part = {name: part[name][part["moves_left"] == moves_left] for name in part}
+                missing -= len(part["path"])
+                yield part
 
     return _sheet(table, chosen(), rows, budget)
 

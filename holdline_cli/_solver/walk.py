@@ -2,7 +2,7 @@
 
 import pickle
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -14,11 +14,13 @@ from holdline_cli._game.notation import PLAYERS
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.choice import best_places
-from holdline_cli._store.table import Rows, Table
+from holdline_cli._store.table import ROWS_PER_BLOCK, Rows, Table, layers_of
 from holdline_cli._support.arrays import Array, run_starts, spans
 from holdline_cli._support.files import failing_to_write
 
 LARGEST_BUNDLE = 1 << 14
+_BLOCKS_PER_SHELF = 8
+ROWS_PER_SHELF = _BLOCKS_PER_SHELF * ROWS_PER_BLOCK
 
 Identify = Callable[[Children], Array]
 
@@ -64,11 +66,11 @@ class Walk:
             level = list(self._cut(_joined([bundle for bundle, _ in parts]).take(fresh)))
             yield from level
 
-    def classes(self, table: Table) -> Iterator[dict[str, Array]]:
+    def classes(self, table: Table) -> Generator[dict[str, Array]]:
         """A path to each class of a table, described, from the fullest board to the finished game.
 
-        Every move leads to an earlier block, so a block has all its paths once the later ones are
-        done. Going by blocks also keeps look-ups near each other.
+        Every move leads to a lower layer, so a layer has all its paths once the higher ones are
+        done. Keeping to the order of its keys also keeps look-ups near each other.
         """
         with tempfile.TemporaryDirectory(prefix="holdline-") as folder:
             shelves = _Shelves(table, Path(folder))
@@ -81,9 +83,8 @@ class Walk:
                 return self._described(bundle, moved, after)
 
             shelve_children(self.empty_board)
-            for block in reversed(range(table.file.block_count)):
-                if bundle := shelves.take(block):
-                    yield from map(shelve_children, self._cut(bundle))
+            for bundle in shelves.highest_first():
+                yield from map(shelve_children, self._cut(bundle))
 
     def _unseen_children(
         self, bundle: Bundle, identify: Identify, seen: Array
@@ -147,10 +148,17 @@ def _joined(bundles: list[Bundle]) -> Bundle:
 
 
 class _Shelves:
-    """Keeps one position for each row of a table on disk, filed by block, until it is wanted."""
+    """Keeps one position for each row of a table on disk, until it is wanted.
+
+    A shelf takes a few blocks of one layer. The more it takes, the fewer times each block of their
+    children has to be read.
+    """
 
     def __init__(self, table: Table, folder: Path) -> None:
-        self._block_starts, self._folder = np.array(table.file.block_starts), folder
+        layers = layers_of(table.first_keys)
+        in_layer = np.arange(len(layers)) - layers.searchsorted(layers)
+        self._starts = np.array(table.file.block_starts[:-1])[in_layer % _BLOCKS_PER_SHELF == 0]
+        self._folder = folder
         self._has_position = np.zeros(table.file.rows // 8 + 1, np.uint8)  # a bit for each row
 
     def claim(self, row_numbers: Array) -> Array:
@@ -161,21 +169,24 @@ class _Shelves:
         return np.asarray(new[firsts])
 
     def put(self, bundle: Bundle, row_numbers: Array) -> None:
-        blocks = self._block_starts.searchsorted(row_numbers, "right") - 1
-        for first, end in pairwise([*run_starts(blocks).tolist(), len(blocks)]):
-            with failing_to_write(self._folder), self._file(blocks[first]).open("ab") as stream:
+        shelves = self._starts.searchsorted(row_numbers, "right") - 1
+        for first, end in pairwise([*run_starts(shelves).tolist(), len(shelves)]):
+            with failing_to_write(self._folder), self._file(shelves[first]).open("ab") as stream:
                 pickle.dump(bundle.take(slice(first, end)), stream)
 
-    def take(self, block: int) -> Bundle | None:
-        if not (file := self._file(block)).exists():  # as no game reaches these rows
-            return None
-        with file.open("rb") as stream:
-            parts = []
-            while stream.peek(1):
-                parts.append(pickle.load(stream))
-        file.unlink()
-        bundle = _joined(parts)
-        return bundle.take(bundle.keys.argsort())
+    def highest_first(self) -> Iterator[Bundle]:
+        """Each shelf as it is by the time that it is asked for."""
+        for file in map(self._file, reversed(range(len(self._starts)))):
+            if file.exists():
+                bundle = _joined(list(_unpickled(file)))
+                file.unlink()
+                yield bundle.take(bundle.keys.argsort())
 
-    def _file(self, block: int) -> Path:
-        return self._folder / str(block)
+    def _file(self, shelf: int) -> Path:
+        return self._folder / str(shelf)
+
+
+def _unpickled(file: Path) -> Iterator[Bundle]:
+    with file.open("rb") as stream:
+        while stream.peek(1):
+            yield pickle.load(stream)
