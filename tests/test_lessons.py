@@ -113,7 +113,7 @@ def test_a_playbook_is_whole_wherever_improving_it_stops(monkeypatch, positions)
 
 def test_a_playbook_that_a_limit_kept_from_shrinking_says_so(monkeypatch):
     monkeypatch.setattr(playbook, "_MEMORY_PER_CLASS", 10**6)
-    said = run("strategy", "--memory", "200MB").stderr
+    said = run("strategy", "--memory", "300MB").stderr
     assert re.match("There may be a smaller playbook, but .* --memory.\nThis is a playbook", said)
 
 
@@ -171,6 +171,11 @@ def test_the_mirror_rule_wins_all_64_games():
         return first
 
     assert games_won(plain, by_the_rule, "a1-d4") == 64
+
+
+def test_on_4x4_every_line_of_three_steps_wins_and_every_line_of_two_loses():
+    found = {(steps_of(opening["move"]), opening["winner"]) for opening in rows("openings")}
+    assert found - {(1, "first"), (1, "second")} == {(3, "first"), (2, "second")}
 
 
 def test_the_table_of_openings_in_how_to_win():

@@ -14,7 +14,7 @@ from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 
-_BOARDS_ON_A_PAGE = 20  # at most. Pages are drawn one at a time
+_BOARDS_AT_ONCE = 100  # in an image of several pages. A PDF draws one at a time
 _MOST_BOARDS = 2000
 
 
@@ -45,7 +45,7 @@ def strategy(
     if asked.doubt:
         budget.listener.say(asked.doubt)
     if picture:
-        solver.reserve(options.memory_for_picture(_BOARDS_ON_A_PAGE))
+        solver.reserve(options.memory_for_picture(_BOARDS_AT_ONCE))
     book = lessons.playbook(solver, asked.position, yes, budget)
     if picture and book.rows > _MOST_BOARDS:
         raise OptionError(
@@ -97,7 +97,7 @@ def puzzles(
       holdline puzzles --size 5x4 --seed 1
     """
     if picture:
-        solver.reserve(options.memory_for_picture(_BOARDS_ON_A_PAGE))
+        solver.reserve(options.memory_for_picture(_BOARDS_AT_ONCE))
     chosen_seed = random.randrange(10_000) if seed is None else seed
     found, stopped_by = lessons.puzzles(solver, count, moves_left, chosen_seed, budget)
     if found and seed is None:

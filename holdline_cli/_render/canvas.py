@@ -1,5 +1,6 @@
 """What all pictures share: their colours and how they are saved."""
 
+import gc
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -57,6 +58,7 @@ def save_pages(pages: Sequence[Page], path: Path, listener: Listener) -> None:
         ):
             for page in pages:
                 document.savefig(_stacked([page]))
+                gc.collect()  # a figure is full of cycles
                 advance(1)
     else:
         save(_stacked(pages), path, is_trimmed=False)
