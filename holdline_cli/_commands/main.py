@@ -115,10 +115,17 @@ def completion(shell: str) -> None:
 _GROUPS = {
     "Play and learn": [serve.serve, play.play, learning.strategy, learning.puzzles],
     "Ask about a game": [
-        *(queries.outcome, queries.best_move, queries.moves, queries.review, queries.show)
+        queries.outcome,
+        queries.best_move,
+        queries.moves,
+        queries.review,
+        queries.show,
     ],
     "Study a board, or test your own version": [
-        *(whole_game.openings, whole_game.stats, whole_game.export, whole_game.count)
+        whole_game.openings,
+        whole_game.stats,
+        whole_game.export,
+        whole_game.count,
     ],
     "Solve and prove": [files.solve, files.prove, files.verify, files.tables],
     "Set up": [completion],

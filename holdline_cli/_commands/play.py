@@ -14,7 +14,8 @@ from holdline_cli._game.position import Position
 from holdline_cli._render.board import Style, draw_board
 from holdline_cli._render.words import advice, blunder_note, goal_of, review_summary
 from holdline_cli._reports.questions import Asked
-from holdline_cli._reports.reviews import Review, explained
+from holdline_cli._reports.reviews import explained
+from holdline_cli._solver.answer import Review, last_possible_blunder
 from holdline_cli._solver.opponent import Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -182,7 +183,7 @@ class _Match:
         """Draw the game as the last blunder's refutation would end it."""
         if (review := self._reviewed()) is None:
             return
-        last = next((each for each in reversed(review) if each.is_blunder is not False), None)
+        last = last_possible_blunder(review)
         if last is None:
             click.echo("Nobody has blundered.")
         elif not last.is_blunder:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from holdline_cli._game.notation import Move, path_name
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.answer import Answer, Reply, ReviewedMove
+from holdline_cli._solver.answer import Answer, Reply, ReviewedMove, last_possible_blunder
 from holdline_cli._solver.playbook import Playbook
 from holdline_cli._support.text import counted
 
@@ -112,7 +112,7 @@ def _where_decided(position: Position, review: Sequence[ReviewedMove], notation:
     opening = "The game was decided" if position.is_over else "So far the game was decided"
     if (who := review[-1].after.winner) is None:
         return "Who wins from here is unsettled."
-    last = next((each for each in reversed(review) if each.is_blunder is not False), None)
+    last = last_possible_blunder(review)
     if last is None:
         return f"{opening} from the start: {who} had the win and made no blunder."
     if not last.is_blunder:

@@ -10,14 +10,12 @@ from holdline_cli._game.notation import PLAYERS, Player, path_name
 from holdline_cli._game.position import Position
 from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of
 from holdline_cli._reports.questions import Asked, Question
-from holdline_cli._solver.answer import Answer, ReviewedMove, require_settled
+from holdline_cli._solver.answer import Answer, Review, last_possible_blunder, require_settled
 from holdline_cli._solver.review import with_chances, with_refutations
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import NotCoveredError, OptionError
 from holdline_cli._support.sheet import Column, Sheet
-
-Review = list[ReviewedMove]
 
 _VERDICTS = {True: "blunder", False: "ok", None: None}
 _MOVE = ("number", "player", "move", "winner_before", "winner_after", "verdict", "best_move")
@@ -86,7 +84,7 @@ def _games_with_chances(
 
 def _game_rows(asked: Asked, played: _Played) -> list[Cells]:
     position, (review, answer) = asked.position, played
-    last = next((each for each in reversed(review) if each.is_blunder is not False), None)
+    last = last_possible_blunder(review)
     unsettled = (each.why_unsettled for each in review if each.is_blunder is None)
     row: Cells = {
         "path": position.path(asked.notation),

@@ -104,6 +104,14 @@ class ReviewedMove(NamedTuple):
         return "best" if after == before - 1 else "slower"
 
 
+Review = list[ReviewedMove]
+
+
+def last_possible_blunder(review: Sequence[ReviewedMove]) -> ReviewedMove | None:
+    """The last move that is a blunder or unsettled. A blunder there decides the game."""
+    return next((each for each in reversed(review) if each.is_blunder is not False), None)
+
+
 def require_settled(
     answers: Iterable[Answer | ReviewedMove], by: type[HoldlineError] = HoldlineError
 ) -> None:

@@ -10,8 +10,7 @@ from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError
 
-LEAST_CHOICES = 3
-
+_LEAST_CHOICES = 3
 _MEMORY_PER_CLASS = 1000
 
 
@@ -57,7 +56,7 @@ def _puzzles_among(
         if left and moves_left in (None, left) and winner == position.to_move:
             moves = solver.moves(position, budget)
             wins = [move for move, after in moves.items() if after.winner == winner]
-            if len(wins) == 1 and len(moves) >= LEAST_CHOICES:
+            if len(wins) == 1 and len(moves) >= _LEAST_CHOICES:
                 yield Puzzle(position, wins[0], left, len(moves))
 
 

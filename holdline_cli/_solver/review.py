@@ -4,19 +4,18 @@ import contextlib
 from collections.abc import Callable, Sequence
 
 from holdline_cli._game.position import Position
-from holdline_cli._solver.answer import ReviewedMove
+from holdline_cli._solver.answer import Review, ReviewedMove
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError, NotCoveredError
 from holdline_cli._support.sheet import batches
 
-Reviews = Sequence[list[ReviewedMove]]
 _Place = tuple[int, int]  # of a game among the reviews, and of a move in it
 
 
 def with_refutations(
-    solver: Solver, games: Sequence[Position], reviews: Reviews, budget: Budget
-) -> list[list[ReviewedMove]]:
+    solver: Solver, games: Sequence[Position], reviews: Sequence[Review], budget: Budget
+) -> list[Review]:
     """The latest blunders go first, as the cheapest. One that is not reached goes without."""
     found = list(map(list, reviews))
     blunders = _stages(games, reviews, lambda move: move.is_blunder, after=True)
@@ -31,8 +30,8 @@ def with_refutations(
 
 
 def with_chances(
-    solver: Solver, games: Sequence[Position], reviews: Reviews, budget: Budget
-) -> list[list[ReviewedMove]]:
+    solver: Solver, games: Sequence[Position], reviews: Sequence[Review], budget: Budget
+) -> list[Review]:
     """Each round tries one more move of the won positions in which none has lost so far."""
     found = list(map(list, reviews))
     won = _stages(games, reviews, lambda move: move.is_chance is None and move.had_the_win, False)
@@ -63,7 +62,7 @@ def with_chances(
 
 def _stages(
     games: Sequence[Position],
-    reviews: Reviews,
+    reviews: Sequence[Review],
     is_wanted: Callable[[ReviewedMove], bool | None],
     after: bool,
 ) -> dict[_Place, Position]:

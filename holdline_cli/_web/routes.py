@@ -94,11 +94,12 @@ class Routes:
             }
 
         was_ready = True
-        if not plays_at_random(query.level, position):
+        if not (position.is_over or plays_at_random(query.level, position)):
             content, was_ready = await self._ask(request, query, partial(reply, query.level))
             if was_ready:
                 return JSONResponse(content)
-        # A move at random needs no solver. With none ready, any other would be a guess in disguise.
+        # A move at random needs no solver, nor does refusing a finished game. With none ready, any
+        # other move would be a guess in disguise.
         content = reply("beginner", query.asked, Solver(position.variant), query.budget)
         return _response(content, was_ready)
 
