@@ -1,6 +1,6 @@
 """The proof: a winning move for every class in which the winner can be brought to move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,9 +52,9 @@ class Proof:
         """The most that looking up takes."""
         return _MEMORY_PER_ROW * self.file.rows
 
-    def rows(self) -> Iterator[tuple[PositionClass, BitMove]]:
-        for dots, ends, crossed, start, stop in zip(*map(_listed, self._columns), strict=True):
-            yield PositionClass(dots, ends, crossed), BitMove(start, stop)
+    def check_for_damage(self) -> None:
+        for block in range(self.file.block_count):
+            self.file.numbers(block, _TYPES)
 
     def has_row(self, position: Position) -> bool:
         return self._move_for(class_of(position.bitboard)) is not None
@@ -106,8 +106,3 @@ class Proof:
             for name, alias in _TYPES.items()
         ]
         return [column.view(np.uint64) for column in whole[:3]] + whole[3:]
-
-
-def _listed(column: Array) -> Iterator[int]:
-    for span in spans(len(column), _ROWS_PER_BLOCK):
-        yield from column[span].tolist()

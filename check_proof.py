@@ -1,0 +1,364 @@
+"""Check a proof of who wins Hold That Line:  python check_proof.py FILE
+
+It exits with 0 only if every claim in the file is true. It follows the rules and docs/formats.md,
+shares no code with the program that wrote the proof, and needs only NumPy and pyarrow.
+
+THE GAME. Two players take turns to draw a level, upright or diagonal line from dot to dot. The
+first line goes anywhere, and each later one starts at an end of the path so far. No line may touch
+or cross the path elsewhere. Whoever draws the last line loses (misère rules) or wins (normal).
+
+Such lines can meet only on a dot, or in the middle of a cell, the square between four dots. So a
+position is three sets: the free dots, the path's ends, and the cells that it crosses. A *step* goes
+to a neighbouring free dot, though not through a crossed cell. A *move* takes one end some steps in
+one direction. The dots that it steps on stop being free, and the cells on its way become crossed.
+
+CLASSES. None of these four changes alters who wins, as each leaves the tree of moves as it was:
+
+1. Drop the free dots that no series of steps leads to from an end. Every later move is part of
+   such a series, as dots never become free again and cells never become uncrossed.
+2. Drop an end that has no step. For the same reason it will never have one.
+3. Uncross a cell unless one of its diagonals joins a free dot to a free dot or an end. A step
+   along a diagonal needs such a pair, and no new pair appears, as each new end was a free dot.
+4. Shift, turn or mirror all three sets. The rules of a step name no place and no direction. They
+   name no edge either, as a place off the board is just one more that is not free.
+
+A position's class is what 1 to 3 leave, as the least of its eight images in the grid's corner.
+
+THE PROOF has rows, each a class and a move. Call a position *won* if its class has a row, and
+*lost* if it has moves and each leads to a won position. A finished game is won under misère rules
+and lost under normal rules. We check that each row's move is legal and leads to a lost position.
+Every move uses up a free dot, so by induction on their number the player to move can force a win
+from each won position, and cannot from a lost one. Last, each claim must be true in these terms.
+
+THE ARRAYS. A set is a grid of booleans. For speed we handle many positions at once, so that
+`grid[x, y, n]` says whether the dot in column x and row y is in the set of the nth position. A cell
+goes by its top left dot, and the grid of cells is one shorter each way.
+"""
+
+import json
+import os
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+Array = np.ndarray[Any, Any]
+# Like `map`, with a few words on what the work is. It may use threads, and show progress.
+Spread = Callable[[Callable[[Array], Array], list[Array], str], Iterable[Array]]
+
+DIRECTIONS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
+GRID_SIDES = {"1": 8}  # for each format version
+COLUMNS = {"dots": "int64", "ends": "int64", "crossed": "int64", "start": "int8", "stop": "int8"}
+AT_ONCE = 1024
+
+
+class RefusedError(Exception):
+    """The file does not prove its claims."""
+
+
+def require(truth: Any, complaint: str) -> None:
+    if not truth:
+        raise RefusedError(complaint)
+
+
+# ---- The rules
+
+
+class Positions(NamedTuple):
+    free: Array
+    ends: Array
+    crossed: Array
+
+    def pick(self, places: Array) -> "Positions":
+        return Positions(*(grid.take(places, axis=2) for grid in self))
+
+
+def joined(parts: Iterable[Positions]) -> Positions:
+    return Positions(*(np.concatenate(grids, axis=2) for grids in zip(*parts, strict=True)))
+
+
+def has_any(grid: Array) -> Array:
+    return np.asarray(grid.any(axis=(0, 1)))
+
+
+def sides(dx: int, dy: int) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
+    """The parts of a grid that go to a neighbour in this direction, and that they come to."""
+    part = {-1: slice(1, None), 0: slice(None), 1: slice(None, -1)}
+    return (part[dx], part[dy]), (part[-dx], part[-dy])
+
+
+def across(dots: Array, dx: int, dy: int, crossed: Array) -> Array:
+    """The neighbours of these dots in one direction, except through a crossed cell."""
+    source, target = sides(dx, dy)
+    neighbours = np.zeros_like(dots)
+    neighbours[target] = dots[source] & ~crossed if dx and dy else dots[source]
+    return neighbours
+
+
+def around(dots: Array, crossed: Array) -> Array:
+    return np.asarray(np.any([across(dots, *way, crossed) for way in DIRECTIONS], axis=0))
+
+
+def moves(positions: Positions, longest: int) -> Iterator[tuple[Array, Array, Array, Positions]]:
+    """Every move, in lots: whose it is, its first and last dot, and the position after it.
+
+    A dot's number is `x * side + y`. A position with no ends is an empty board.
+    """
+    side = len(positions.free)
+    x, y, owners = np.nonzero(positions.ends | positions.free & ~has_any(positions.ends))
+    before = positions.pick(owners)
+    pens = np.zeros_like(before.free)
+    pens[x, y, np.arange(len(owners))] = True
+    # An end that moves stops being one, and the dot where a first line starts becomes one.
+    other_ends = before.ends ^ pens
+    for dx, dy in DIRECTIONS:
+        going, line = np.arange(len(owners)), Positions(before.free & ~pens, pens, before.crossed)
+        for length in range(1, longest + 1):
+            pen = across(line.ends, dx, dy, line.crossed) & line.free
+            crossed = line.crossed | line.ends[sides(dx, dy)[0]] if dx and dy else line.crossed
+            (able,) = np.nonzero(has_any(pen))
+            going, line = going[able], Positions(line.free & ~pen, pen, crossed).pick(able)
+            start = x[going] * side + y[going]
+            after = line._replace(ends=line.ends | other_ends.take(going, axis=2))
+            yield owners[going], start, start + length * (dx * side + dy), after
+            if not len(going):
+                break
+
+
+def play(positions: Positions, starts: Array, stops: Array, longest: int) -> tuple[Array, Positions]:
+    """Whether the move given for each position is legal, and the position after it if it is."""
+    legal, played = np.zeros(len(starts), bool), Positions(*map(np.copy, positions))
+    for owners, start, stop, after in moves(positions, longest):
+        given = (start == starts[owners]) & (stop == stops[owners])
+        legal[owners[given]] = True
+        for grid, new in zip(played, after, strict=True):
+            grid[:, :, owners[given]] = new[:, :, given]
+    return legal, played
+
+
+# ---- Classes
+
+
+def trimmed(positions: Positions) -> Positions:
+    """Changes 1 to 3."""
+    free, ends, crossed = positions
+    reached, fresh = np.zeros_like(free), ends
+    while fresh.any():
+        fresh = around(fresh, crossed) & free & ~reached
+        reached |= fresh
+    ends = ends & around(reached, crossed)
+    wanted = np.zeros_like(crossed)
+    for source, target in (sides(dx, dy) for dx, dy in DIRECTIONS if dx and dy):
+        wanted |= (reached | ends)[source] & reached[target]
+    return Positions(reached, ends, crossed & wanted)
+
+
+def mirrored(positions: Positions) -> Positions:
+    return Positions(*(grid[::-1] for grid in positions))
+
+
+def transposed(positions: Positions) -> Positions:
+    return Positions(*(grid.swapaxes(0, 1) for grid in positions))
+
+
+def pushed_left(positions: Positions) -> Positions:
+    """Trimmed positions, each shifted until its first column holds a free dot or an end."""
+    gaps = (positions.free | positions.ends).any(axis=1).argmax(axis=0)
+    pushed = Positions(*map(np.zeros_like, positions))
+    for gap in range(gaps.max(initial=0) + 1):
+        for grid, old in zip(pushed, positions, strict=True):
+            grid[: len(grid) - gap] |= old[gap:] & (gaps == gap)
+    return pushed
+
+
+def images(positions: Positions) -> Iterator[Positions]:
+    """Change 4: the eight turns and mirrors, each in the corner."""
+    for level in map(pushed_left, (positions, mirrored(positions))):
+        for image in map(pushed_left, (transposed(level), mirrored(transposed(level)))):
+            yield from (image, transposed(image))
+
+
+def classes(positions: Positions) -> Array:
+    least, *others = map(names_of, images(trimmed(positions)))
+    for names in others:
+        least = np.where(names < least, names, least)
+    return least
+
+
+def names_of(positions: Positions) -> Array:
+    """A string of bytes for each position: the format's three words, highest bit first."""
+    free, ends, crossed = positions
+    grids = np.array([free | ends, ends, np.pad(crossed, [(0, 1), (0, 1), (0, 0)])])
+    bits = grids[:, ::-1, ::-1].reshape(3 * len(free) ** 2, -1)
+    packed = np.packbits(np.ascontiguousarray(bits.T), axis=1)
+    return packed.view(f"S{packed.shape[1]}")[:, 0]
+
+
+def named(names: Array, side: int) -> Positions:
+    """The inverse of `names_of`."""
+    packed = np.ascontiguousarray(names).view(np.uint8).reshape(len(names), -1)
+    bits = np.unpackbits(packed, axis=1, count=3 * side**2).astype(bool)
+    dots, ends, crossed = bits.T.reshape(3, side, side, -1)[:, ::-1, ::-1].copy()
+    return Positions(dots & ~ends, ends, crossed[:-1, :-1])
+
+
+# ---- The proof
+
+
+class Proof:
+    def __init__(self, path: Path) -> None:
+        facts, columns = read(path)
+        self.side, self.claims = GRID_SIDES[facts["format_version"]], json.loads(facts["claims"])
+        self.size, self.rules = facts["size"], facts["rules"]
+        self.width, self.height = map(int, self.size.split("x"))
+        self.max_length = json.loads(facts["max_length"])
+        self.longest = self.side if self.max_length is None else self.max_length
+        require(self.rules in ("misere", "normal"), "its rules are unknown")
+        require(type(self.longest) is int and self.longest > 0, "its longest line is impossible")
+        require(0 < self.width <= self.side >= self.height > 0, "its board does not fit its grid")
+        words = np.stack([columns[name] for name in ("dots", "ends", "crossed")], 1, dtype=">i8")
+        self.rows = words.view("S24")[:, 0]
+        self.starts, self.stops = columns["start"], columns["stop"]
+
+    def check(self, spread: Spread) -> None:
+        require((self.rows[:-1] < self.rows[1:]).all(), "its rows are out of order")
+        self.check_claims()
+        if len(self.rows):
+            batches = in_batches(np.arange(len(self.rows)))
+            results = np.concatenate([*spread(self.after_rows, batches, "1/2 playing the moves")])
+            # Many rows lead to one class, which is checked once.
+            distinct, first_rows = np.unique(results, return_index=True)
+            answers = spread(self.are_lost, in_batches(distinct), "2/2 playing every reply")
+            for row in np.sort(first_rows[~np.concatenate([*answers])]) + 1:
+                raise RefusedError(f"the move of row {row:,} loses, or a reply to it has no row")
+
+    def after_rows(self, rows: Array) -> Array:
+        """The class after the move of each of these rows."""
+        positions = named(self.rows[rows], self.side)
+        for row in rows[classes(positions) != self.rows[rows]] + 1:
+            raise RefusedError(f"row {row:,} is not a class")
+        legal, after = play(positions, self.starts[rows], self.stops[rows], self.longest)
+        for row in rows[~legal] + 1:
+            raise RefusedError(f"the move of row {row:,} is not legal")
+        return classes(after)
+
+    def are_lost(self, names: Array) -> Array:
+        return self.lost(named(names, self.side))
+
+    def won(self, positions: Positions) -> Array:
+        """None may be an empty board, which has no class."""
+        names = classes(positions)
+        has_row = self.rows.searchsorted(names, "right") > self.rows.searchsorted(names, "left")
+        is_over = names == b""  # NumPy leaves out the zeros at the end of a string
+        return np.where(is_over, self.rules == "misere", has_row)
+
+    def lost(self, positions: Positions) -> Array:
+        lots, _, _, afters = zip(*moves(positions, self.longest), strict=True)
+        owners, everyone = np.concatenate(lots), np.arange(positions.free.shape[2])
+        can_escape = np.isin(everyone, owners[~self.won(joined(afters))])
+        return np.where(np.isin(everyone, owners), ~can_escape, self.rules == "normal")
+
+    def check_claims(self) -> None:
+        require(isinstance(self.claims, list) and self.claims, "it makes no claim")
+        positions, wins = zip(*map(self.claimed, self.claims), strict=True)
+        is_true = np.where(wins, self.won(joined(positions)), self.lost(joined(positions)))
+        for claim in np.array(self.claims)[~is_true]:
+            raise RefusedError(f"it claims that {said(claim)}, but does not answer every reply")
+
+    def claimed(self, claim: Any) -> tuple[Positions, bool]:
+        """The position that a claim is about, and whether it says that the player to move wins."""
+        path, winner, opening = claim["path"], claim["winner"], claim["opening"]
+        lines = (path or opening or "").split(" ") if path or opening else []
+        require(winner in ("first", "second"), "a claim names no player")
+        needs_opening = (path, winner) == ("", "first")
+        is_whole = len(lines) == 1 if needs_opening else isinstance(path, str) and opening is None
+        require(is_whole, "a claim lacks its path or its opening, or has both")
+        free = np.zeros((self.side, self.side, 1), bool)
+        free[: self.width, : self.height] = True
+        position = Positions(free, np.zeros_like(free), np.zeros_like(free[1:, 1:]))
+        dots = {
+            f"{chr(ord('a') + x)}{y + 1}": np.array([x * self.side + y])
+            for x, y in product(range(self.width), range(self.height))
+        }
+        for line in lines:
+            start, _, stop = line.partition("-")
+            require(start in dots and stop in dots, f"a claim has {line!a}, which is no move")
+            legal, position = play(position, dots[start], dots[stop], self.longest)
+            require(legal[0], f"a claim has {line}, which is not legal")
+        return position, winner == ("first", "second")[len(lines) % 2]
+
+
+def said(claim: Any) -> str:
+    where = f"after {claim['path']}" if claim["path"] else "from the empty board"
+    how = f" with {claim['opening']}" if claim["opening"] else ""
+    return f"{claim['winner']} wins {where}{how}"
+
+
+def in_batches(values: Array) -> list[Array]:
+    return [values[first : first + AT_ONCE] for first in range(0, len(values), AT_ONCE)]
+
+
+# ---- The file
+
+
+def read(path: Path) -> tuple[dict[str, str], dict[str, Array]]:
+    """The metadata and the columns. The argument needs no checksum, but damage is refused."""
+    with path.open("rb") as stream:
+        file = pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)
+        footer = {key.decode(): text for key, text in (file.metadata.metadata or {}).items()}
+        facts = {key[9:]: footer[key].decode() for key in footer if re.match(r"holdline\.", key)}
+        require(facts.get("kind") == "proof", "it is not a Holdline proof")
+        require(facts["format_version"] in GRID_SIDES, "its format is not one that this file reads")
+        lines = "".join(f"{key}={facts[key]}\n" for key in sorted(facts) if key != "checksum")
+        require(facts["checksum"] == str(zlib.crc32(lines.encode())), "its metadata is damaged")
+        table = file.read(use_threads=False)
+    found = [(field.name, str(field.type)) for field in table.schema]
+    require(found == [*COLUMNS.items()], "its columns are not those of a proof")
+    columns = {name: np.from_dlpack(table[name].combine_chunks()) for name in sorted(COLUMNS)}
+    first = 0
+    for length, checksum in json.loads(facts["blocks"]):
+        block = b"".join(column[first : first + length].tobytes() for column in columns.values())
+        require(zlib.crc32(block) == checksum, f"the block from row {first + 1:,} is damaged")
+        first += length
+    require(first == len(table), "it has other rows than its metadata lists")
+    return facts, columns
+
+
+def check(path: Path, spread: Spread) -> Proof:
+    """The proof in a file, if it is true. Anything else raises a RefusedError."""
+    try:
+        proof = Proof(path)
+        proof.check(spread)
+    except MemoryError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise RefusedError(f"it cannot be read as a proof ({error!a})") from error
+    return proof
+
+
+def main(arguments: list[str]) -> int:
+    if len(arguments) != 1 or arguments[0] in ("-h", "--help"):
+        print("usage: python check_proof.py FILE", file=sys.stderr)
+        return 2
+    try:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            proof = check(Path(arguments[0]), lambda work, batches, _: pool.map(work, batches))
+    except RefusedError as refusal:
+        print(f"Refused: {refusal}.", file=sys.stderr)
+        return 1
+    limit = "" if proof.max_length is None else f", with a longest line of {proof.max_length}"
+    print(f"Proved on {proof.width}x{proof.height} under {proof.rules} rules{limit}:")
+    print(*map(said, proof.claims), sep="\n")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
