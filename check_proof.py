@@ -37,7 +37,6 @@ goes by its top left dot, and the grid of cells is one shorter each way.
 
 import json
 import os
-import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -47,7 +46,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 Array = np.ndarray[Any, Any]
@@ -57,7 +55,7 @@ Spread = Callable[[Callable[[Array], Array], list[Array], str], Iterable[Array]]
 DIRECTIONS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
 GRID_SIDES = {"1": 8}  # for each format version
 COLUMNS = {"dots": "int64", "ends": "int64", "crossed": "int64", "start": "int8", "stop": "int8"}
-AT_ONCE = 1024
+ROWS_AT_ONCE, LOST_AT_ONCE = 8192, 1024  # fewer of these, as each has many replies
 
 
 class RefusedError(Exception):
@@ -133,7 +131,9 @@ def moves(positions: Positions, longest: int) -> Iterator[tuple[Array, Array, Ar
                 break
 
 
-def play(positions: Positions, starts: Array, stops: Array, longest: int) -> tuple[Array, Positions]:
+def play(
+    positions: Positions, starts: Array, stops: Array, longest: int
+) -> tuple[Array, Positions]:
     """Whether the move given for each position is legal, and the position after it if it is."""
     legal, played = np.zeros(len(starts), bool), Positions(*map(np.copy, positions))
     for owners, start, stop, after in moves(positions, longest):
@@ -232,11 +232,13 @@ class Proof:
         require((self.rows[:-1] < self.rows[1:]).all(), "its rows are out of order")
         self.check_claims()
         if len(self.rows):
-            batches = in_batches(np.arange(len(self.rows)))
+            batches = in_batches(np.arange(len(self.rows)), ROWS_AT_ONCE)
             results = np.concatenate([*spread(self.after_rows, batches, "1/2 playing the moves")])
             # Many rows lead to one class, which is checked once.
             distinct, first_rows = np.unique(results, return_index=True)
-            answers = spread(self.are_lost, in_batches(distinct), "2/2 playing every reply")
+            answers = spread(
+                self.are_lost, in_batches(distinct, LOST_AT_ONCE), "2/2 playing every reply"
+            )
             for row in np.sort(first_rows[~np.concatenate([*answers])]) + 1:
                 raise RefusedError(f"the move of row {row:,} loses, or a reply to it has no row")
 
@@ -254,7 +256,7 @@ class Proof:
         return self.lost(named(names, self.side))
 
     def won(self, positions: Positions) -> Array:
-        """None may be an empty board, which has no class."""
+        """This means nothing for an empty board, which has no class. `claimed` never asks it."""
         names = classes(positions)
         has_row = self.rows.searchsorted(names, "right") > self.rows.searchsorted(names, "left")
         is_over = names == b""  # NumPy leaves out the zeros at the end of a string
@@ -276,7 +278,7 @@ class Proof:
     def claimed(self, claim: Any) -> tuple[Positions, bool]:
         """The position that a claim is about, and whether it says that the player to move wins."""
         path, winner, opening = claim["path"], claim["winner"], claim["opening"]
-        lines = (path or opening or "").split(" ") if path or opening else []
+        lines = (path or opening).split(" ") if path or opening else []
         require(winner in ("first", "second"), "a claim names no player")
         needs_opening = (path, winner) == ("", "first")
         is_whole = len(lines) == 1 if needs_opening else isinstance(path, str) and opening is None
@@ -302,8 +304,8 @@ def said(claim: Any) -> str:
     return f"{claim['winner']} wins {where}{how}"
 
 
-def in_batches(values: Array) -> list[Array]:
-    return [values[first : first + AT_ONCE] for first in range(0, len(values), AT_ONCE)]
+def in_batches(values: Array, size: int) -> list[Array]:
+    return [values[first : first + size] for first in range(0, len(values), size)]
 
 
 # ---- The file
@@ -313,8 +315,11 @@ def read(path: Path) -> tuple[dict[str, str], dict[str, Array]]:
     """The metadata and the columns. The argument needs no checksum, but damage is refused."""
     with path.open("rb") as stream:
         file = pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)
-        footer = {key.decode(): text for key, text in (file.metadata.metadata or {}).items()}
-        facts = {key[9:]: footer[key].decode() for key in footer if re.match(r"holdline\.", key)}
+        facts = {
+            key.removeprefix(b"holdline.").decode(): text.decode()
+            for key, text in (file.metadata.metadata or {}).items()
+            if key.startswith(b"holdline.")
+        }
         require(facts.get("kind") == "proof", "it is not a Holdline proof")
         require(facts["format_version"] in GRID_SIDES, "its format is not one that this file reads")
         lines = "".join(f"{key}={facts[key]}\n" for key in sorted(facts) if key != "checksum")
@@ -337,9 +342,9 @@ def check(path: Path, spread: Spread) -> Proof:
     try:
         proof = Proof(path)
         proof.check(spread)
-    except MemoryError:
+    except (RefusedError, MemoryError):
         raise
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except Exception as error:  # whatever else goes wrong, nothing has been proved
         raise RefusedError(f"it cannot be read as a proof ({error!a})") from error
     return proof
 

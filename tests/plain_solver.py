@@ -23,7 +23,7 @@ class Value(NamedTuple):
 
 
 def name(dot):
-    return "abcdefgh"[dot[0]] + str(dot[1] + 1)
+    return "abcdefghijk"[dot[0]] + str(dot[1] + 1)
 
 
 class PlainGame:

@@ -28,7 +28,7 @@ def test_the_main_job_runs_from_a_read_only_install(tmp_path, home, origin):
     shutil.copytree(
         ROOT / "holdline_cli", source / "holdline_cli", ignore=shutil.ignore_patterns("__pycache__")
     )
-    for name in ("setup.cfg", "pyproject.toml", "README.md"):
+    for name in ("setup.cfg", "pyproject.toml", "README.md", "check_proof.py"):
         shutil.copy(ROOT / name, source)
     if origin == "wheel":
         pip("wheel", source, "--wheel-dir", tmp_path)
@@ -52,6 +52,7 @@ def test_the_main_job_runs_from_a_read_only_install(tmp_path, home, origin):
         site / "bin" / "holdline", "best-move", "--path", "a1-b1", **options
     )
     assert not home.exists()
+    assert (site / "check_proof.py").exists()
     assert ",first,6,8488," in quietly(site / "bin" / "holdline", "solve", **options)
     with Served(**options) as server:
         for file in (ROOT / "holdline_cli" / "_web" / "static").iterdir():

@@ -91,7 +91,7 @@ def test_an_impossible_value_is_never_an_answer(copy, column, value):
 
 def test_tables_and_proofs_each_have_their_own_versions(copy, monkeypatch):
     monkeypatch.setitem(versions._READERS["proof"], 2, versions._READERS["proof"][1])
-    run("verify", edited(PROOF, copy, format_version="2"))
+    run("outcome", "--table", edited(PROOF, copy, format_version="2"))
     edited(TABLE, copy, format_version="2")
     assert "found format version 2, expected 1" in error("verify", copy, status=1)
     assert "over the table" in error("openings", "-o", copy, status=2)

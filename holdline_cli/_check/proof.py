@@ -10,14 +10,15 @@ from holdline_cli._support.machine import PLAIN_MEMORY, Resources
 from holdline_cli._support.workers import Workers
 
 _MEMORY_PER_ROW = 200
-_MEMORY_PER_THREAD = 40 * 10**6
+_MEMORY_FOR_REPLIES = 30_000  # to one row's move, while a thread plays them
 
 
 def check_proof(proof: Proof, resources: Resources, budget: Budget) -> None:
-    least = PLAIN_MEMORY + _MEMORY_PER_THREAD + _MEMORY_PER_ROW * proof.file.rows
+    per_thread = _MEMORY_FOR_REPLIES * min(proof.file.rows + 1, checker.LOST_AT_ONCE)
+    least = PLAIN_MEMORY + per_thread + _MEMORY_PER_ROW * proof.file.rows
     spare = resources.spare_memory(least, "checking this proof")
     proof.check_for_damage()
-    with Workers(min(resources.thread_count(), 1 + spare // _MEMORY_PER_THREAD)) as workers:
+    with Workers(min(resources.thread_count(), 1 + spare // per_thread)) as workers:
 
         def spread(work: Callable[[Array], Array], batches: list[Array], phase: str) -> list[Array]:
             results: list[Array] = []
