@@ -71,7 +71,6 @@ class _KernelCache:
             checksum, _, pickled = self._file(signature, context).read_bytes().partition(b"\n")
             if checksum != _checksum(pickled):
                 return None
-            context.refresh()
             return CompileResult._rebuild(context, *pickle.loads(pickled))
         except Exception:
             return None

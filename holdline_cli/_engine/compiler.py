@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import codegen, compiler, event
 from numba.extending import register_jitable
 
 from holdline_cli._engine.code_cache import keep_between_runs
@@ -17,15 +17,64 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # division by zero their loops can be vectorised.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+_compiled_helpers: dict[object, Any] = {}
+
+
+class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into a kernel, and is optimised there."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self.codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def with_callees(self) -> list[Any]:
+        """Each comes after one that calls it, as the linker drops what nothing has called yet."""
+        return list(dict.fromkeys([self, *self._linking_libraries]))
+
+
+class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+    """Numba would make machine code of every helper, and again of it within each that calls it."""
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        # Numba asks again for each kind of caller.
+        if (job := (function, tuple(self.state.args))) not in _compiled_helpers:
+            _compiled_helpers[job] = self._unfinished(function)
+        return _compiled_helpers[job]._replace(metadata={})  # which Numba adds its timings to
+
+    def _unfinished(self, function: Callable[..., Any]) -> Any:
+        context = self.state.targetctx
+        self.state.flags.no_compile = True
+        self.state.library = _Unfinished(context.codegen(), function.__qualname__)
+        result = super().compile_extra(function)
+        # Callers find a helper by its entry point. None is called, so any new built-in will do.
+        entry_point = object().__sizeof__
+        context.insert_user_function(entry_point, result.fndesc, result.library.with_callees())
+        return result._replace(entry_point=entry_point)
+
+
+_HELPER_OPTIONS = _OPTIONS | {"pipeline_class": _HelperCompiler, "no_rewrites": True}
+
 
 def inlined(function: _Function) -> _Function:
     """Let kernels call a function. Python still calls it as it stands."""
-    return cast(_Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return _helper(function, forceinline=True)
 
 
 def subroutine(function: _Function) -> _Function:
     """Like `inlined`, for a function too large to be worth copying into its callers."""
-    return cast(_Function, register_jitable(**_OPTIONS)(function))
+    return _helper(function)
+
+
+def recursive(function: _Function) -> _Function:
+    """A subroutine that calls itself. Python cannot call it."""
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_HELPER_OPTIONS)(function))
+
+
+def _helper(function: _Function, **options: bool) -> _Function:
+    register = register_jitable(**options, **_HELPER_OPTIONS)
+    return cast(_Function, register(function))
 
 
 def kernel(function: _Function) -> _Function:
