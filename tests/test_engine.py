@@ -11,14 +11,23 @@ from running import finish, run, spawn
 
 from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.search import cache
-from holdline_cli._engine.search.searcher import new_searcher, new_signals, signed, visit
+from holdline_cli._engine.search.ordering import parted_difficulty
+from holdline_cli._engine.search.parting import lay_out, new_plies, rank, take_apart
+from holdline_cli._engine.search.searcher import signed
 from holdline_cli._engine.solve.expand import Scratch, child_keys, children, keys_of
 from holdline_cli._engine.solve.index import ABSENT, RowIndex
 from holdline_cli._engine.solve.keyset import LayerSets
-from holdline_cli._game.bitboard.classes import FINISHED, bitboard_of, class_of
+from holdline_cli._game.bitboard.classes import (
+    CELLS,
+    FINISHED,
+    PositionClass,
+    bitboard_of,
+    class_of,
+    reachable,
+)
 from holdline_cli._game.bitboard.keys import layer_of, pack
 from holdline_cli._game.bitboard.layout import frame_of, longest_line
-from holdline_cli._game.bitboard.regions import parted_class
+from holdline_cli._game.bitboard.regions import each_end_alone, parted_class
 from holdline_cli._game.bitboard.rules import after, legal_moves
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
@@ -65,19 +74,16 @@ def test_children_of_positions_and_of_keys(size, max_length):
 
 
 @kernel
-def visit_root(searcher, member):
-    return visit(searcher, member, searcher.plies[0])
+def fill_ply(plies, member, max_length, notes):
+    size = take_apart(plies[0], member, max_length)
+    lay_out(plies[0], size, notes)
+    rank(plies[0], size, max_length)
+    return size
 
 
 @kernel
 def remember(notes, member, note):
     cache.remember(notes, cache.key_of(member), note)
-
-
-@kernel
-def recall(notes, member):
-    key = cache.key_of(member)
-    return cache.recall(notes, cache.bucket_of(notes, key), key)
 
 
 @kernel
@@ -101,25 +107,37 @@ def classes_of_8x8():
 def test_children_in_a_search_where_all_64_bits_count():
     variant, members = classes_of_8x8()
     assert any(member.dots >> 63 for member in members)
-    searcher = new_searcher(variant, cache.new_cache(64), new_signals())
+    plies, notes = new_plies(), cache.new_cache(64)
     for member in members:
-        size, ply = visit_root(searcher, signed(member)), searcher.plies[0]
+        size, ply = fill_ply(plies, signed(member), 2, notes), plies[0]
         found = zip(*(ply[f"class_{name}"][:size].tolist() for name in member._fields), strict=True)
         expected = plain_children(bitboard_of(member), variant)
         apart = list(map(parted_class, expected))
         assert list(found) == list(map(signed, apart))
+        for child, laid_out, found in zip(expected, apart, ply["rank"], strict=False):
+            near, far = each_end_alone(child)
+            joined = bool(reachable(near) & reachable(far))
+            twins = not joined and class_of(near) == class_of(far)
+            assert found == parted_difficulty(laid_out, twins, joined, 2)
+
+
+def test_no_two_classes_share_a_key_in_a_cache():
+    dots, crossings = (1 << 64) - 1, (0, CELLS, 1 << 54)
+    ends = {1 << near | 1 << far for near in range(64) for far in range(64)}
+    keys = {cache.key_of(PositionClass(dots, each, cells)) for each in ends for cells in crossings}
+    assert len(keys) == len(ends) * len(crossings)
 
 
 def test_a_cache_of_one_bucket_forgets_but_never_confuses():
     members, notes = [signed(member) for member in classes_of_8x8()[1]], cache.new_cache(64)
     for note, member in enumerate(members, 1):
-        assert recall(notes, member) == cache.NO_NOTE
+        assert cache.note_on(notes, member) == cache.NO_NOTE
         remember(notes, member, note)
-        assert recall(notes, member) == note
+        assert cache.note_on(notes, member) == note
     larger = cache.new_cache(1 << 16)
     cache.copy_notes(notes, larger)
     kept = [*[cache.NO_NOTE] * (len(members) - 3), *range(len(members) - 2, len(members) + 1)]
-    assert [recall(larger, member) for member in members] == kept
+    assert [cache.note_on(larger, member) for member in members] == kept
 
 
 def test_threads_that_fight_over_one_bucket_never_read_a_wrong_note():

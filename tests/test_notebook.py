@@ -38,7 +38,7 @@ def test_asking_again_costs_next_to_nothing(home, tmp_path):
 def test_runs_that_are_each_too_short_finish_between_them(home):
     def winner():
         solver = Solver(Variant(6, 6), Resources(threads=1))
-        return solver.answer(solver.start.play("a1-d4"), Budget(most_nodes=40_000)).winner
+        return solver.answer(solver.start.play("a1-d4"), Budget(most_nodes=15_000)).winner
 
     runs = next(number for number in range(1, 30) if winner())
     found = winner()

@@ -97,7 +97,7 @@ def test_a_proof_with_a_losing_or_illegal_move_fails(proof, tmp_path):
     for number, words in enumerate(strategy.tolist()):
         position = bitboard_of(PositionClass(*words[:3]))
         losing = [m for m in legal_moves(position, 7) if class_of(after(position, *m)) in won]
-        for move in [*losing[:1], (words[3], words[3])] if number % 5 == 0 else ():
+        for move in [*losing[:1], (words[3], words[3])] if number % 2 == 0 else ():
             copy = strategy.copy()
             copy[number, 3:] = move
             message = error("verify", forged(proof, tmp_path / "copy.parquet", copy), status=1)

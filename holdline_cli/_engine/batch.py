@@ -10,7 +10,7 @@ import numpy as np
 
 import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
-from holdline_cli._game.bitboard.bits import count, lowest
+from holdline_cli._game.bitboard.bits import count, highest, lowest
 from holdline_cli._game.bitboard.classes import PositionClass, canonical, trimmed, widened
 from holdline_cli._game.bitboard.rules import Bitboard, after, starts, stops
 from holdline_cli._support.arrays import Array
@@ -19,7 +19,8 @@ LANES = 16
 MOST_MOVES = 728  # the first lines of the 8x8 board
 MOST_LATER_MOVES = 54  # two ends, each with at most 27 dots in line with it
 CAPACITY = 2048
-CLASS_FIELDS = ("class_dots", "class_ends", "class_crossed")
+_CLASS_FIELDS = ("class_dots", "class_ends", "class_crossed")
+BATCH_FIELDS = (*Bitboard._fields, "start", "stop", "reach", *_CLASS_FIELDS)
 
 _LINES_AT_ONCE = 6
 _CACHE_LINE = 64
@@ -35,14 +36,13 @@ def aligned_zeros(length: int, dtype: np.dtype[Any]) -> Array:
 
 
 def new_record(length: int, *fields: str) -> Array:
-    """Positions and further fields, as an array of one record, which is how kernels take it."""
-    return aligned_zeros(1, np.dtype([(f, np.int64, length) for f in (*Bitboard._fields, *fields)]))
+    """An array of one record, which is how kernels take it."""
+    return aligned_zeros(1, np.dtype([(name, np.int64, length) for name in fields]))
 
 
 def new_batch() -> Array:
     # The spare lanes keep the fields from falling on the same cache sets.
-    fields = ("start", "stop", "reach", "far_reach", "rank", *CLASS_FIELDS)
-    return new_record(CAPACITY + LANES, *fields)
+    return new_record(CAPACITY + LANES, *BATCH_FIELDS)
 
 
 @inlined
@@ -80,8 +80,7 @@ def first_dot(dots: int) -> int:
 @inlined
 def both_ends(position: Bitboard) -> tuple[int, int]:
     """The lower end and the higher. With fewer than two ends, the second is not the greater."""
-    near = first_dot(position.ends)
-    return near, first_dot(position.ends & ~(1 << near))
+    return first_dot(position.ends), highest(position.ends | 1)
 
 
 @inlined

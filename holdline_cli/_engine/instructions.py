@@ -75,5 +75,9 @@ load_shared = _on_word(types.int64, lambda b, address: b.load_atomic(address, "a
 # matches(array, index, wanted) has a bit for each of the next MATCH_WIDTH int32s that is `wanted`.
 matches = _on_word(types.int64, _emit_matches)
 store_shared = _on_word(types.int64, _emit_store)
+# count_up(array, index) adds one, and gives what was there.
+count_up = _on_word(
+    types.int64, lambda b, address: b.atomic_rmw("add", address, _WORD(1), "acq_rel")
+)
 # exchange_if(array, index, expected, word) stores only over `expected`, and says if it did.
 exchange_if = _on_word(types.boolean, _emit_exchange)

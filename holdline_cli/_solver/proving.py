@@ -44,7 +44,8 @@ def prove(
         before = budget.nodes
         with budget.searching():
             move = search.winning_move(position, budget)
-        proved = _proved(search, position, move, budget.nodes - before)
+        with budget.off_the_clock():
+            proved = _proved(search, position, move, budget.nodes - before)
         if proof:
             _write(solver, search, [proved], proof, budget)
     return proved
@@ -64,7 +65,8 @@ def prove_openings(
     try:
         with _new_search(solver, proof, scheduler, budget) as search:
             decided, stopped_by = decide_openings(search, journal, budget)
-            openings = [_proved(search, *opening) for opening in decided]
+            with budget.off_the_clock():
+                openings = [_proved(search, *opening) for opening in decided]
             if stopped_by:
                 raise stopped_by
             if proof:

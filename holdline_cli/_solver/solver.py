@@ -191,9 +191,9 @@ class Solver:
         from holdline_cli._engine.search.local import LocalSearch
 
         with explaining_compiles(budget.listener):
-            return SearchSource(
-                LocalSearch(self.variant, self.resources, search_notes(self.variant))
-            )
+            search = LocalSearch(self.variant, self.resources, search_notes(self.variant))
+            search.exact.load()
+        return SearchSource(search)
 
     def _builds_table(self, budget: Budget) -> bool:
         """Build the table if that is quick and it fits, or else say that a search answers."""

@@ -12,25 +12,28 @@ from holdline_cli._engine.batch import aligned_zeros
 from holdline_cli._engine.compiler import inlined, kernel, subroutine
 from holdline_cli._engine.hashing import home_slot, mixed
 from holdline_cli._engine.instructions import choose, exchange_if, load_shared, store_shared
-from holdline_cli._game.bitboard.bits import gather, highest, lowest
-from holdline_cli._game.bitboard.classes import CELLS, PositionClass
+from holdline_cli._game.bitboard.bits import highest, lowest
+from holdline_cli._game.bitboard.classes import PositionClass
 from holdline_cli._support.arrays import Array
 
 # A note is 16 bits and never 0. The lowest in a full bucket is the one to be forgotten.
 NO_NOTE = 0
+BUCKET_WORDS = 8
 
-_BUCKET_BYTES = 64
+_BUCKET_BYTES = 8 * BUCKET_WORDS
 _NOTES_PER_BUCKET = 3
 _NOTE_BITS = 16
 _NOTE_MASK = (1 << _NOTE_BITS) - 1
 _VERSION, _NOTES, _KEYS = 0, 1, 2
+# Multiplying by the one puts a number's six bits, a column apart, under the other.
+_BIT_TO_EACH_COLUMN, _BOTTOM_ROW = sum(1 << 7 * place for place in range(1, 7)), 0x808080808080
 
 Key = tuple[int, int]
 
 
 def new_cache(size: int) -> Array:
     """A cache of `size` bytes."""
-    return aligned_zeros(size // _BUCKET_BYTES * 8, np.dtype(np.int64))
+    return aligned_zeros(size // _BUCKET_BYTES * BUCKET_WORDS, np.dtype(np.int64))
 
 
 def capacity(cache: Array) -> int:
@@ -40,9 +43,12 @@ def capacity(cache: Array) -> int:
 
 @inlined
 def key_of(member: PositionClass) -> Key:
-    """The dots, and the rest: 49 bits of cells and 6 for each end. The game must not be over."""
-    ends = highest(member.ends) << 6 | lowest(member.ends)
-    return member.dots, gather(member.crossed, CELLS) << 12 | ends
+    """The dots, and the rest. The game must not be over.
+
+    No cell lies in the last column or in the bottom row, so each takes the place of one end.
+    """
+    bottom_row = highest(member.ends) * _BIT_TO_EACH_COLUMN & _BOTTOM_ROW
+    return member.dots, member.crossed | lowest(member.ends) << 56 | bottom_row
 
 
 @inlined
@@ -71,6 +77,12 @@ def recall(cache: Array, bucket: int, key: Key) -> int:
     return note if undisturbed else NO_NOTE
 
 
+@inlined
+def note_of(cache: Array, member: PositionClass) -> int:
+    key = key_of(member)
+    return recall(cache, bucket_of(cache, key), key)
+
+
 @subroutine
 def remember(cache: Array, key: Key, note: int) -> None:
     bucket = bucket_of(cache, key)
@@ -91,7 +103,7 @@ def remember(cache: Array, key: Key, note: int) -> None:
 
 @kernel
 def note_on(cache: Array, member: PositionClass) -> int:
-    return recall(cache, bucket_of(cache, key_of(member)), key_of(member))
+    return note_of(cache, member)
 
 
 @kernel
@@ -103,7 +115,7 @@ def add_notes(cache: Array, notes: Array) -> None:
 
 @kernel
 def copy_notes(old: Array, new: Array) -> None:
-    for bucket in range(0, len(old), 8):
+    for bucket in range(0, len(old), BUCKET_WORDS):
         for place in range(_NOTES_PER_BUCKET):
             note, first = _note_at(old[bucket + _NOTES], place), bucket + _KEYS + 2 * place
             if note != NO_NOTE:

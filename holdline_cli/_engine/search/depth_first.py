@@ -8,18 +8,24 @@ A note in the cache is the result, under the logarithm of the nodes that it took
 """
 
 from holdline_cli._engine.batch import class_at
-from holdline_cli._engine.compiler import inlined, kernel, subroutine
+from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
-from holdline_cli._engine.search.cache import NO_NOTE, Key, key_of, recall, remember
+from holdline_cli._engine.search.cache import NO_NOTE, Key, key_of, remember
+from holdline_cli._engine.search.parting import (
+    Ply,
+    lay_out,
+    note_at,
+    rank,
+    take_apart,
+    use_stand_ins,
+)
 from holdline_cli._engine.search.searcher import (
     ALLOWED,
     BUSY_SLOTS,
     DEAR,
     STOP,
     VISITED,
-    Ply,
     Searcher,
-    visit,
 )
 from holdline_cli._game.bitboard.bits import count, highest
 from holdline_cli._game.bitboard.classes import PositionClass
@@ -30,29 +36,30 @@ LOST, WON, STOPPED = 0, 1, 2
 FREE_LOSS = 1 << 1 | LOST
 
 # Smaller classes are settled too soon for threads to share them.
-SHARED_FROM_DOTS = 18
+SHARED_FROM_DOTS = 15
 # A note that took this many nodes is worth keeping on disk.
 _DEAR_FROM_NODES = 1 << 10
 
 # An entry in a ply's queue is a child's place under its rank.
-_PLACE_BITS = 6
-_PLACE_MASK = (1 << _PLACE_BITS) - 1
+PLACE_BITS = 6
+PLACE_MASK = (1 << PLACE_BITS) - 1
 _PUT_OFF = 1 << 32
 
 
 @kernel
 def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
-    """WON, LOST or STOPPED. After a win, the ply at `depth` names the child that is lost."""
+    """WON, LOST or STOPPED. The ply at `depth` is left with the children."""
     if load_shared(searcher.signals, STOP) or searcher.nodes[VISITED] >= searcher.nodes[ALLOWED]:
         return STOPPED
     ply, nodes_before = searcher.plies[depth], searcher.nodes[VISITED]
-    waiting = _queue_children(searcher, ply, visit(searcher, member, ply))
+    wins, waiting = _queue_children(searcher, ply, visit(searcher, member, ply))
     is_shared, turn = count(member.dots) >= SHARED_FROM_DOTS, 0
-    while turn < waiting and ply.winning_child < 0:
-        entry = _take_easiest(ply, turn, waiting)
+    while turn < waiting and not wins:
+        entry = take_easiest(ply, turn, waiting)
         turn += 1
-        child, bucket = class_at(ply, entry & _PLACE_MASK), ply.bucket[entry & _PLACE_MASK]
-        note, mark = recall(searcher.cache, bucket, key_of(child)), (bucket >> 3) % BUSY_SLOTS
+        place = entry & PLACE_MASK
+        note, bucket = note_at(ply, place, searcher.cache), ply.bucket[place]
+        mark = (bucket >> 3) % BUSY_SLOTS
         if note != NO_NOTE:
             result = note & 1
         elif is_shared and turn > 1 and entry < _PUT_OFF and _is_busy(searcher, mark, bucket):
@@ -62,16 +69,33 @@ def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
         else:
             if is_shared:
                 store_shared(searcher.signals, mark, ~bucket)
-            result = search(searcher, child, depth + 1)
+            result = search(searcher, class_at(ply, place), depth + 1)
             if is_shared:
                 store_shared(searcher.signals, mark, 0)
         if result == STOPPED:
             return STOPPED
-        if result == LOST:
-            ply.winning_child = entry & _PLACE_MASK
-    result = LOST if ply.winning_child < 0 else WON
+        wins = result == LOST
+    result = WON if wins else LOST
     _note_result(searcher, key_of(member), result, searcher.nodes[VISITED] - nodes_before)
     return result
+
+
+@inlined
+def visit(searcher: Searcher, member: PositionClass, ply: Ply) -> int:
+    """Fill a ply with the simplest games that are won or lost as the children are. Count them."""
+    searcher.nodes[VISITED] += 1
+    size = take_apart(ply, member, searcher.forms.max_length)
+    use_stand_ins(ply, size, searcher.forms, searcher.options)
+    lay_out(ply, size, searcher.cache)
+    return size
+
+
+@inlined
+def result_at(searcher: Searcher, ply: Ply, index: int) -> int:
+    """The note on a child, which may be a finished game."""
+    finished = FREE_LOSS | mover_wins(0, searcher.forms.misere)
+    note: int = choose(ply.class_dots[index] == 0, finished, note_at(ply, index, searcher.cache))
+    return note
 
 
 @inlined
@@ -89,26 +113,24 @@ def _is_busy(searcher: Searcher, mark: int, bucket: int) -> bool:
     return bool(load_shared(searcher.signals, mark) == ~bucket)
 
 
-@subroutine
-def _queue_children(searcher: Searcher, ply: Ply, size: int) -> int:
-    """Queue the children of unknown result, and name the cheapest that is known to be lost."""
-    batch = searcher.batches[0]
-    finished = FREE_LOSS | mover_wins(0, searcher.misere)
-    waiting, cheapest_loss = 0, _PUT_OFF
+@inlined
+def _queue_children(searcher: Searcher, ply: Ply, size: int) -> tuple[bool, int]:
+    """Whether any child is known to be lost, and how many of unknown result are in the queue."""
+    wins, waiting = False, 0
     for index in range(size):
-        child = class_at(ply, index)
-        note = recall(searcher.cache, ply.bucket[index], key_of(child))
-        note = choose(child.dots == 0, finished, note)
-        is_lost = (note != NO_NOTE) & (note & 1 == LOST)
-        cheapest_loss = min(cheapest_loss, choose(is_lost, note << _PLACE_BITS | index, _PUT_OFF))
-        ply.queue[waiting] = batch.rank[index] << _PLACE_BITS | index
+        note = result_at(searcher, ply, index)
+        wins |= (note != NO_NOTE) & (note & 1 == LOST)
+        ply.queue[waiting] = index
         waiting += note == NO_NOTE
-    ply.winning_child = cheapest_loss & _PLACE_MASK if cheapest_loss < _PUT_OFF else -1
-    return waiting
+    if waiting > 1 and not wins:
+        rank(ply, size, searcher.forms.max_length)
+        for turn in range(waiting):
+            ply.queue[turn] |= ply.rank[ply.queue[turn]] << PLACE_BITS
+    return wins, waiting
 
 
 @inlined
-def _take_easiest(ply: Ply, turn: int, waiting: int) -> int:
+def take_easiest(ply: Ply, turn: int, waiting: int) -> int:
     """Take the least entry from `turn` on, leaving the others after it."""
     easiest: int = ply.queue[turn]
     for later in range(turn + 1, waiting):

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from holdline_cli._engine.search import exact
 from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.cache import (
+    BUCKET_WORDS,
     NO_NOTE,
     add_notes,
     capacity,
@@ -20,10 +21,12 @@ from holdline_cli._engine.search.cache import (
     note_on,
 )
 from holdline_cli._engine.search.depth_first import SHARED_FROM_DOTS, STOPPED, WON, search
+from holdline_cli._engine.search.forms import new_forms
 from holdline_cli._engine.search.notebook import Notebook
 from holdline_cli._engine.search.searcher import (
     ALLOWED,
     DEAR,
+    ONE_STEP,
     STOP,
     UNLIMITED,
     VISITED,
@@ -46,9 +49,11 @@ from holdline_cli._support.locking import Turns
 from holdline_cli._support.machine import ENGINE_MEMORY, Resources
 
 _FIRST_CACHE = 16 << 20
-_GROWTH = 4
-# The cache forgets the cheapest notes first, so it works well until it has been filled twice.
-_FULLEST = 2
+_GROWTH = 3
+# A small cache grows before it forgets much. A large one, which forgets the cheapest notes first,
+# makes do until it has been filled twice.
+_LARGE_CACHE = 128 << 20
+_FULLEST_WHILE_SMALL, _FULLEST = 0.5, 2
 _MOST_FOR_CACHE = 0.75  # of the spare memory, as a proof needs room afterwards
 _MEMORY_PER_PROOF_ROW = 200
 _LEAST_ALLOWANCE = 50_000
@@ -63,6 +68,11 @@ def _rank(budget: Budget) -> int:
     return min(budget.nodes, _WELL_SERVED)
 
 
+@lru_cache(maxsize=1024)  # a search in rounds comes back to its classes
+def _parted(member: PositionClass) -> PositionClass:
+    return signed(parted_class(bitboard_of(member)))
+
+
 class LocalSearch(Search):
     """Its cache starts small and grows while there is memory. Calls take turns at its threads."""
 
@@ -70,13 +80,14 @@ class LocalSearch(Search):
         self, variant: Variant, resources: Resources, notebook: Path | None = None
     ) -> None:
         super().__init__(variant)
-        self._resources, self._base = resources, ENGINE_MEMORY + exact.CACHE_BYTES
+        self._resources, self._base = (
+            resources,
+            ENGINE_MEMORY + exact.CACHE_BYTES,
+        )
         self._spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search") + _FIRST_CACHE
         self._cache, self._signals = new_cache(_FIRST_CACHE), new_signals()
-        self._searchers = [
-            new_searcher(variant, self._cache, self._signals)
-            for _ in range(resources.thread_count())
-        ]
+        shared = self._cache, new_forms(variant), self._signals
+        self._searchers = [new_searcher(*shared) for _ in range(resources.thread_count())]
         self._pool, self._turns = ThreadPoolExecutor(len(self._searchers)), Turns()
         self._load_kernels()
         self._nodes = self._searchers[0].nodes[VISITED] = 0
@@ -86,14 +97,12 @@ class LocalSearch(Search):
 
     def _load_kernels(self) -> None:
         """Compile or load them now, as that is no part of the time that a search may take."""
-        tiny = PositionClass(dots=0b11, ends=0b01, crossed=0)
-        search(self._searchers[0], tiny, 0)
-        note_on(self._cache, tiny)
+        search(self._searchers[0], ONE_STEP, 0)
+        note_on(self._cache, ONE_STEP)
         copy_notes(self._cache[:0], self._cache)
-        self.exact.class_values(tiny)
 
     def _search(self, member: PositionClass, budget: Budget) -> bool:
-        parted = signed(parted_class(bitboard_of(member)))
+        parted = _parted(member)
         if (note := note_on(self._cache, parted)) != NO_NOTE:
             return note & 1 == WON
         threads = len(self._searchers) if count(member.dots) >= SHARED_FROM_DOTS else 1
@@ -186,8 +195,13 @@ class LocalSearch(Search):
         larger = min(_GROWTH * size, self._spare - size, int(_MOST_FOR_CACHE * self._spare))
         if larger < 1.5 * size:
             return UNLIMITED
-        if self._nodes >= _FULLEST * capacity(self._cache):
+        if self._nodes >= self._due_to_grow():
             old, self._cache = self._cache, new_cache(larger)
-            copy_notes(old, self._cache)
+            parts = np.array_split(old.reshape(-1, BUCKET_WORDS), len(self._searchers))
+            list(self._pool.map(lambda part: copy_notes(part.ravel(), self._cache), parts))
             self._searchers = [searcher._replace(cache=self._cache) for searcher in self._searchers]
-        return max(_FULLEST * capacity(self._cache) - self._nodes, 0)
+        return max(self._due_to_grow() - self._nodes, 0)
+
+    def _due_to_grow(self) -> int:
+        fullest = _FULLEST if self._cache.nbytes >= _LARGE_CACHE else _FULLEST_WHILE_SMALL
+        return int(fullest * capacity(self._cache))

@@ -19,21 +19,30 @@ from holdline_cli._game.variant import Variant
 
 @inlined
 def difficulty(member: PositionClass, max_length: int) -> int:
-    """How hard it looks to prove a class lost. The weights were fitted to counts of nodes.
+    """How hard it looks to prove a class lost, at the root. This order picks the best move shown.
 
-    Few dots, few replies and little open space make short proofs. A symmetric class is left by a
-    mirror reply, which wins more often than other moves do.
+    A symmetric class is left by a mirror reply, which wins more often than other moves do.
     """
-    position = bitboard_of(member)
-    near, far = stops_of_ends(position, max_length)
+    near, far = stops_of_ends(bitboard_of(member), max_length)
+    return _room(member, near | far) + count(near & far) + (0 if is_symmetric(member) else 20)
+
+
+@inlined
+def parted_difficulty(
+    member: PositionClass, are_twins: bool, are_joined: bool, max_length: int
+) -> int:
+    """The same below the root, where it is known whether the ends are parted, and into twins."""
+    near, far = stops_of_ends(bitboard_of(member), max_length)
+    unparted = are_joined * (-10 if is_symmetric(member) else 10)
+    return _room(member, near | far) + unparted + (10 if are_twins else 60)
+
+
+@inlined
+def _room(member: PositionClass, replies: int) -> int:
+    """Few dots, few replies and little open space make short proofs. The weights are fitted."""
     pairs = member.dots & shift_down(member.dots, 1)
-    return (
-        3 * count(position.free)
-        + 4 * count(near | far)
-        + count(near & far)
-        + 2 * count(pairs & shift_down(pairs, SIDE))
-        + (0 if is_symmetric(member) else 20)
-    )
+    squares = pairs & shift_down(pairs, SIDE)
+    return 3 * count(member.dots ^ member.ends) + 4 * count(replies) + 2 * count(squares)
 
 
 @lru_cache(maxsize=256)  # a search in rounds comes back to its positions

@@ -13,8 +13,19 @@ from holdline_cli._engine.batch import (
     play_and_classify,
 )
 from holdline_cli._engine.compiler import inlined, kernel
-from holdline_cli._engine.search.cache import key_of, remember
-from holdline_cli._engine.search.depth_first import FREE_LOSS, WON, search
+from holdline_cli._engine.search.cache import key_of, note_of, remember
+from holdline_cli._engine.search.depth_first import (
+    FREE_LOSS,
+    LOST,
+    PLACE_BITS,
+    PLACE_MASK,
+    STOPPED,
+    WON,
+    result_at,
+    search,
+    take_easiest,
+)
+from holdline_cli._engine.search.ordering import difficulty
 from holdline_cli._engine.search.searcher import Searcher
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
 from holdline_cli._support.arrays import Array, spans
@@ -23,6 +34,8 @@ from holdline_cli._support.arrays import Array, spans
 Supervise = Callable[[Callable[[Searcher], int]], int]
 
 _CLASSES_AT_ONCE = 1 << 13
+# The plies that hold a row's children, as the search takes them and as a proof does.
+_REDUCED, _PLAIN = 0, 1
 
 
 def strategy_rows(won: Array, supervise: Supervise) -> Iterator[Array]:
@@ -65,20 +78,17 @@ def _extend(classes: Array, supervise: Supervise) -> tuple[Array, Array]:
 @kernel
 def _choose_moves(searcher: Searcher, rows: Array, replies: Array, reply_count: Array) -> int:
     """Give each row its move, and list the classes after every reply to it."""
-    ply, batch, total = searcher.plies[0], searcher.batches[0], 0
+    batch, longest, total = searcher.plies[_PLAIN], searcher.forms.max_length, 0
     for row in range(len(rows)):
         member = PositionClass(rows[row, 0], rows[row, 1], rows[row, 2])
-        # For a plain 0, Numba would compile the search a second time.
-        result = search(searcher, member, np.int64(0))  # type: ignore[arg-type]
+        result, chosen = _easiest_win(searcher, member)
         if result != WON:
             return result
-        chosen = ply.winning_child
         # Other rows that can move here now will, which keeps the proof small.
-        if class_at(ply, chosen).dots:
-            remember(searcher.cache, key_of(class_at(ply, chosen)), FREE_LOSS)
-        _classify_children(batch, member, searcher.max_length)
+        if class_at(batch, chosen).dots:
+            remember(searcher.cache, key_of(class_at(batch, chosen)), FREE_LOSS)
         rows[row, 3], rows[row, 4] = batch.start[chosen], batch.stop[chosen]
-        for index in range(_classify_children(batch, class_at(batch, chosen), searcher.max_length)):
+        for index in range(_classify_children(batch, class_at(batch, chosen), longest)):
             replies[total, 0], replies[total, 1], replies[total, 2] = class_at(batch, index)
             total += 1
     reply_count[0] = total
@@ -86,8 +96,39 @@ def _choose_moves(searcher: Searcher, rows: Array, replies: Array, reply_count: 
 
 
 @inlined
+def _easiest_win(searcher: Searcher, member: PositionClass) -> tuple[int, int]:
+    """A class's result, and the place of the winning move that looks to add fewest rows.
+
+    The search's own move will not do. It takes a region for its stand-in, however many rows the
+    region would need, which makes some proofs over ten times as long.
+    """
+    if _search_at(searcher, member, _REDUCED) == STOPPED:
+        return STOPPED, 0
+    reduced, batch = searcher.plies[_REDUCED], searcher.plies[_PLAIN]
+    size = _classify_children(batch, member, searcher.forms.max_length)
+    for index in range(size):
+        child = class_at(batch, index)
+        is_free = child.dots == 0 or note_of(searcher.cache, child) == FREE_LOSS
+        rank = 0 if is_free else difficulty(child, searcher.forms.max_length)
+        batch.queue[index] = rank << PLACE_BITS | index
+    for turn in range(size):
+        index = take_easiest(batch, turn, size) & PLACE_MASK
+        note = result_at(searcher, reduced, index)
+        result = note & 1 if note else _search_at(searcher, class_at(reduced, index), _PLAIN + 1)
+        if result != WON:
+            return WON if result == LOST else STOPPED, index
+    return LOST, 0
+
+
+@inlined
+def _search_at(searcher: Searcher, member: PositionClass, depth: int) -> int:
+    """Given a constant depth directly, Numba would compile the search again for it."""
+    return search(searcher, member, depth)
+
+
+@inlined
 def _classify_children(batch: Batch, member: PositionClass, max_length: int) -> int:
-    """A proof holds plain classes, where the search has set their regions apart."""
+    """A proof holds plain classes, where the search has set regions apart and used stand-ins."""
     size = add_moves(batch, bitboard_of(member), max_length)
     play_and_classify(batch, size)
     return size

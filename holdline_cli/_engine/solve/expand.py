@@ -69,7 +69,10 @@ class Scratch(threading.local):
     """Each thread's own working arrays, kept because fresh memory is slow to touch."""
 
     def __init__(self) -> None:
-        self.records = new_record(_PARENTS, "near_stops", "far_stops"), new_batch()
+        self.records = (
+            new_record(_PARENTS, *Bitboard._fields, "near_stops", "far_stops"),
+            new_batch(),
+        )
         self._arrays: dict[str, Array] = {}
 
     def array(self, name: str, length: int) -> Array:

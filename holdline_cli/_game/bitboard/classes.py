@@ -51,7 +51,14 @@ def classes_after(position: Bitboard, max_length: int) -> dict[PositionClass, li
 
 def twin_move(position: Bitboard, move: BitMove, twin: Bitboard, max_length: int) -> BitMove:
     """A move in `twin` that does what a legal move does in `position`, of the same class."""
-    return classes_after(twin, max_length)[class_of(after(position, *move))][0]
+    wanted = class_of(after(position, *move))
+
+    def does_it(other: BitMove) -> bool:
+        child = after(twin, *other)
+        image = trimmed(child, reachable(child))
+        return count(image.dots) == count(wanted.dots) and canonical(image) == wanted
+
+    return next(filter(does_it, legal_moves(twin, max_length)))
 
 
 def reachable(position: Bitboard) -> int:
@@ -108,13 +115,13 @@ def is_symmetric(member: PositionClass) -> bool:
     last_column, last_row = highest(member.dots | 1) >> 3, highest(_rows_of(member.dots | 1))
     turned = half_turned(member, last_column, last_row)
     return (
-        _same(member, turned)
-        | _same(member, _mirrored(member, last_column))
-        | _same(member, _mirrored(turned, last_column))
+        are_same(member, turned)
+        | are_same(member, _mirrored(member, last_column))
+        | are_same(member, _mirrored(turned, last_column))
     )
 
 
-def _same(first: PositionClass, second: PositionClass) -> bool:
+def are_same(first: PositionClass, second: PositionClass) -> bool:
     return first.dots ^ second.dots | first.ends ^ second.ends | first.crossed ^ second.crossed == 0
 
 

@@ -25,25 +25,33 @@ def each_end_alone(position: Bitboard) -> tuple[Bitboard, Bitboard]:
 
 
 def parted_class(position: Bitboard) -> PositionClass:
-    """What a search takes a position for."""
+    """The same game as a position, move for move, with its regions set apart."""
     near, far = each_end_alone(position)
-    return set_apart(position, reachable(near), reachable(far))
+    near_reach, far_reach = reachable(near), reachable(far)
+    first, second = regions_of(position, near_reach, far_reach)
+    return set_apart(first, second, trimmed(position, near_reach | far_reach))
 
 
-def set_apart(position: Bitboard, near_reach: int, far_reach: int) -> PositionClass:
-    """The same game as a position, given what each end can reach.
-
-    It is the position's class unless there are two regions. Those stay where they are if they
-    would touch in the corners.
-    """
+def regions_of(
+    position: Bitboard, near_reach: int, far_reach: int
+) -> tuple[PositionClass, PositionClass]:
+    """Each end's class, from what it can reach. If they meet, the first is that of the whole."""
     shared = near_reach | far_reach if near_reach & far_reach else 0
-    first = canonical(_region(position, near_reach | shared))
-    second = canonical(_region(position, far_reach & ~shared))
+    return (
+        canonical(_region(position, near_reach | shared)),
+        canonical(_region(position, far_reach & ~shared)),
+    )
+
+
+def set_apart(
+    first: PositionClass, second: PositionClass, in_place: PositionClass
+) -> PositionClass:
+    """Two regions in opposite corners, or as they lie `in_place` if they would touch there."""
     lesser = least(first, second)
     greater = _toggled(_toggled(first, second), lesser)
     cornered = half_turned(lesser, SIDE - 1, SIDE - 1)
     touching = (greater.dots | neighbours(greater.dots, 0)) & cornered.dots
-    return _region(position, near_reach | far_reach) if touching else _toggled(greater, cornered)
+    return in_place if touching else _toggled(greater, cornered)
 
 
 def _region(position: Bitboard, reach: int) -> PositionClass:

@@ -1,0 +1,178 @@
+"""Forms: small regions that play the same beside any other region share one stand-in.
+
+A region's options are the forms of the regions that its moves leave. Under normal rules its form is
+its Grundy value. Under misère rules it is Conway's canonical form (On Numbers and Games, chapter
+12): its set of options, unless it is a simpler form with some further moves that can be undone.
+The first region found with a form stands in for the others. That keeps the winner, though not the
+length of the game, and the search goes on with a real position.
+
+Threads share the forms without a lock. Each writes a form's row before it gives the row a slot.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import holdline_cli._engine.compiled_rules  # noqa: F401
+from holdline_cli._engine.compiler import inlined, recursive, subroutine
+from holdline_cli._engine.hashing import EMPTY, home_slot, mixed
+from holdline_cli._engine.instructions import count_up, exchange_if, load_shared
+from holdline_cli._engine.search.cache import (
+    NO_NOTE,
+    key_of,
+    new_cache,
+    note_of,
+    remember,
+)
+from holdline_cli._game.bitboard.bits import count, lowest
+from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
+from holdline_cli._game.bitboard.layout import longest_line
+from holdline_cli._game.bitboard.rules import after, grundy_before, stops
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.arrays import Array
+
+# Larger regions take longer to work out than they save. No region has more moves than free dots.
+MOST_FREE_DOTS = 8
+CACHE_BYTES = 8 << 20
+
+# Forms are numbered from 1, each after its options. A region that finds no room has none.
+_FINISHED, _NO_FORM = 1, (1 << 16) - 1
+
+# The value is the least that no option has, and is 0 if the player to move loses.
+_FORM = np.dtype(
+    [(name, np.int64) for name in (*PositionClass._fields, "value")]
+    + [("options", np.int32, MOST_FREE_DOTS)]
+)
+
+Options = Any  # an array of MOST_FREE_DOTS numbers of forms, the highest first, and then zeros
+
+
+class Forms(NamedTuple):
+    of_regions: Array  # a cache, whose notes are numbers of forms
+    rows: Array
+    slots: Array  # a hash table of the rows, and at its end the next number
+    max_length: int
+    misere: bool
+
+
+def new_forms(variant: Variant, room: int = _NO_FORM) -> Forms:
+    rows, slots = np.zeros(room, _FORM), np.zeros(2 * room, np.int64)
+    rows[_FINISHED]["value"], slots[-1] = variant.misere, _FINISHED + 1
+    return Forms(new_cache(CACHE_BYTES), rows, slots, longest_line(variant), variant.misere)
+
+
+def new_scratch() -> Array:
+    """A thread's options for a region of each size, while they are being collected."""
+    return np.zeros((MOST_FREE_DOTS + 2, MOST_FREE_DOTS), np.int32)
+
+
+@inlined
+def is_small(region: PositionClass) -> bool:
+    return (count(region.ends) == 1) & (count(region.dots) <= MOST_FREE_DOTS + 1)
+
+
+@inlined
+def stand_in(forms: Forms, scratch: Array, region: PositionClass) -> PositionClass:
+    """For a small region. It never has more dots, so every move of a search still uses one up."""
+    number = note_of(forms.of_regions, region)
+    if number == NO_NOTE:
+        number = _form_of(forms, scratch, region)
+    if number == _NO_FORM:
+        return region
+    form = forms.rows[number]
+    other = PositionClass(form.dots, form.ends, form.crossed)
+    return other if count(other.dots) <= count(region.dots) else region
+
+
+@recursive
+def _form_of(forms: Forms, scratch: Array, region: PositionClass) -> int:
+    position, start = bitboard_of(region), lowest(region.ends)
+    options, targets = scratch[count(region.dots)], stops(position, start, forms.max_length)
+    for place in range(MOST_FREE_DOTS):
+        options[place] = 0
+    while targets:
+        child = class_of(after(position, start, lowest(targets)))
+        option = note_of(forms.of_regions, child) if child.dots else _FINISHED
+        _add(options, option if option != NO_NOTE else _form_of(forms, scratch, child))
+        targets &= targets - 1
+    number = _NO_FORM if options[0] == _NO_FORM else _form_with(forms, options, region)
+    remember(forms.of_regions, key_of(region), number)
+    return number
+
+
+@subroutine
+def _form_with(forms: Forms, options: Options, region: PositionClass) -> int:
+    values = 0
+    for option in options:
+        values |= (option != 0) << forms.rows[option].value
+    value = grundy_before(values)
+    if forms.misere:
+        for simpler in forms.rows[options[0]].options:
+            # The rule holds for the finished game only if the player to move wins, as there.
+            if simpler > (value == 0) and _reverses_to(forms, options, simpler):
+                return int(simpler)
+    elif value == 0:
+        return _FINISHED
+    return _find_or_add(forms, options, value, region)
+
+
+@inlined
+def _reverses_to(forms: Forms, options: Options, simpler: int) -> bool:
+    """Whether the options are all those of a simpler form, and others that can move to it."""
+    kept, holds = forms.rows[simpler].options, True
+    for place in range(MOST_FREE_DOTS):
+        option = options[place]
+        holds &= kept[place] == 0 or _has(options, kept[place])
+        holds &= option == 0 or _has(kept, option) or _has(forms.rows[option].options, simpler)
+    return holds
+
+
+@inlined
+def _find_or_add(forms: Forms, options: Options, value: int, region: PositionClass) -> int:
+    """Under normal rules the value alone tells forms apart."""
+    telling, digest, slots = MOST_FREE_DOTS if forms.misere else 0, value, len(forms.slots) - 1
+    for place in range(telling):
+        digest = mixed(digest) + options[place]
+    slot = home_slot(digest, slots)
+    while True:
+        number: int = load_shared(forms.slots, slot)
+        if number == EMPTY:
+            number = _new_row(forms, options, value, region)
+            if number == _NO_FORM or exchange_if(forms.slots, slot, EMPTY, number):
+                return number
+            continue  # another thread was first, perhaps with this very form
+        is_same = forms.rows[number].value == value
+        for place in range(telling):
+            is_same &= forms.rows[number].options[place] == options[place]
+        if is_same:
+            return number
+        slot = (slot + 1) % slots
+
+
+@inlined
+def _new_row(forms: Forms, options: Options, value: int, region: PositionClass) -> int:
+    number: int = count_up(forms.slots, len(forms.slots) - 1)
+    if number >= len(forms.rows):
+        return _NO_FORM
+    form = forms.rows[number]
+    form.dots, form.ends, form.crossed = region
+    form.value = value
+    for place in range(MOST_FREE_DOTS):
+        form.options[place] = options[place]
+    return number
+
+
+@inlined
+def _add(options: Options, number: int) -> None:
+    for place in range(MOST_FREE_DOTS):
+        if options[place] == number:
+            return
+        options[place], number = max(options[place], number), min(options[place], number)
+
+
+@inlined
+def _has(options: Options, number: int) -> bool:
+    found = False
+    for place in range(MOST_FREE_DOTS):
+        found |= options[place] == number
+    return found
