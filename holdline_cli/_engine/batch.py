@@ -137,30 +137,16 @@ def widen(batch: Batch, reach: Array, index: int) -> int:
 def play_and_classify(batch: Batch, size: int) -> None:
     """Replace each position by the one after its move, and work out that one's class."""
     for block in range((size + LANES - 1) // LANES):
-        _play(batch, block * LANES)
-        while _widen(batch, block * LANES):
-            pass
-        _classify(batch, block * LANES)
-
-
-@inlined
-def _play(batch: Batch, first: int) -> None:
-    for lane in range(LANES):
-        index = first + lane
-        child = play(batch, index)
-        batch.reach[index] = widened(child, widened(child, widened(child, child.ends)))
-
-
-@inlined
-def _widen(batch: Batch, first: int) -> bool:
-    unsettled = 0
-    for lane in range(LANES):
-        unsettled |= widen(batch, batch.reach, first + lane)
-    return unsettled != 0
-
-
-@inlined
-def _classify(batch: Batch, first: int) -> None:
-    for lane in range(LANES):
-        index = first + lane
-        put_class(batch, index, canonical(trimmed(position_at(batch, index), batch.reach[index])))
+        # The mask changes nothing, but a loop that may have a negative index is not vectorised.
+        first = block * LANES & (CAPACITY - 1)
+        for index in range(first, first + LANES):
+            child = play(batch, index)
+            batch.reach[index] = widened(child, widened(child, widened(child, child.ends)))
+        unsettled = 1
+        while unsettled:
+            unsettled = 0
+            for index in range(first, first + LANES):
+                unsettled |= widen(batch, batch.reach, index)
+        for index in range(first, first + LANES):
+            image = trimmed(position_at(batch, index), batch.reach[index])
+            put_class(batch, index, canonical(image))

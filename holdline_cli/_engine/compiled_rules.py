@@ -57,7 +57,8 @@ _replace(bits.reverse_bytes, lambda builder, word: builder.bswap(word))
 _replace(bits.reverse_bits, lambda builder, word: builder.bitreverse(word))
 type_callable(bits.least)(lambda context: _type_least)
 lower_builtin(bits.least, types.BaseTuple, types.BaseTuple)(_emit_least)
-if "+bmi2" in processor()[1]:
+# AMD's first two Zens have these instructions, but take a step for every bit of the mask.
+if "+bmi2" in processor()[1] and processor()[0] not in ("znver1", "znver2"):
     _replace(bits.gather, _call("llvm.x86.bmi.pext.64"))
     _replace(bits.scatter, _call("llvm.x86.bmi.pdep.64"))
 else:

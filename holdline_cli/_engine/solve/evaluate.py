@@ -14,8 +14,9 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.workers import Workers
 
-_CLASSES_PER_TASK = 1 << 16
-_CLASSES_IN_CACHE = 1 << 11
+# Tasks are short, so that no thread waits long for the others at the end of a layer.
+_CLASSES_PER_TASK = 1 << 13
+_CLASSES_PER_RUN = 1 << 15
 
 Emit = Callable[[Array, Values], None]
 
@@ -47,26 +48,29 @@ class Evaluation:
         return value
 
     def _run_layer(self, layer: int, emit: Emit, save: Callable[[Array], None]) -> None:
-        def collect(run: tuple[Array, Values]) -> None:
-            save(run[1].words)
-            emit(*run)
+        length = self._checkpoint.length(keys_name(layer))
+        runs = {run.stop: run for run in spans(length, _CLASSES_PER_RUN)}
 
-        tasks = spans(self._checkpoint.length(keys_name(layer)), _CLASSES_PER_TASK)
-        self._workers.run(partial(self._solve, layer), tasks, collect)
+        def collect(task: slice) -> None:
+            if run := runs.get(task.stop):
+                values = self._layer(layer).part(run)
+                save(values.words)
+                emit(self._checkpoint.read(keys_name(layer), run), values)
+
+        self._workers.run(partial(self._solve, layer), spans(length, _CLASSES_PER_TASK), collect)
 
     def _layer(self, layer: int) -> Values:
         return self._values.part(slice(*self._bounds[layer : layer + 2]))
 
-    def _solve(self, layer: int, span: slice) -> tuple[Array, Values]:
+    def _solve(self, layer: int, span: slice) -> slice:
         keys, values = self._checkpoint.read(keys_name(layer), span), self._layer(layer).part(span)
         if _words_name(layer) in self._checkpoint:
             values.words[:] = self._checkpoint.read(_words_name(layer), span)
             # Wide counts are too few to be worth saving.
             if not (values.words & WIDE).any():
-                return keys, values
-        for part in spans(len(keys), _CLASSES_IN_CACHE):
-            self._combine(*child_keys(keys[part], self._variant, self._scratch), values.part(part))
-        return keys, values
+                return span
+        self._combine(*child_keys(keys, self._variant, self._scratch), values)
+        return span
 
     def _combine(self, children: Array, counts: Array, into: Values) -> None:
         rows = self._index.find(children, self._scratch)
