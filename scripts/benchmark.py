@@ -246,7 +246,15 @@ def search(peers: Peers) -> None:
     check_agreement(ours, theirs, columns=2)
     proof = "prove --size 8x8 -o proof.parquet"
     race(peers._asdict(), "prove 8 8 28 a4-h4", [f"{proof} --threads 1", proof], 3)
-    timed("verify proof.parquet")
+    timed("verify proof.parquet --threads 1", 3)
+    timed("verify proof.parquet", 3)
+    (alone,) = in_turn([[sys.executable, ROOT / "check_proof.py", "proof.parquet"]], 3)
+    report("`check_proof.py proof.parquet`", alone)
+    for job in ("prove --size 5x5", proof):
+        runs = [
+            measure(holdline(job), {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=".")}) for _ in range(3)
+        ]
+        report(f"`{job}`", middle(runs), "as a first search, which compiles")
 
 
 def partial(peers: Peers) -> None:
@@ -383,7 +391,8 @@ def main(parts: Sequence[str], peer: str | None) -> None:
         peers = Peers(peer or built("baseline"), built("wide"))
         click.echo("| job | time | peak memory | note |\n|---|---:|---:|---|")
         timed("solve", note="the first run, which compiles")
-        timed("prove --size 8x8 -o proof.parquet", note="the first search, which compiles")
+        # This compiles the search, so that no part has to.
+        measure(holdline("prove --size 4x4 -o proof.parquet"))
         for name in parts or list(PARTS)[:-1]:
             PARTS[name](peers)
 

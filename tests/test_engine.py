@@ -9,11 +9,13 @@ import pytest
 from plain_solver import PlainGame
 from running import finish, run, spawn
 
+from holdline_cli._engine.batch import new_batch, play_and_classify
+from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.search import cache
 from holdline_cli._engine.search.ordering import parted_difficulty
 from holdline_cli._engine.search.parting import lay_out, new_plies, rank, take_apart
-from holdline_cli._engine.search.searcher import signed
+from holdline_cli._engine.search.searcher import ONE_STEP, signed
 from holdline_cli._engine.solve.expand import Scratch, child_keys, children, keys_of
 from holdline_cli._engine.solve.index import ABSENT, RowIndex
 from holdline_cli._engine.solve.keyset import LayerSets
@@ -119,6 +121,23 @@ def test_children_in_a_search_where_all_64_bits_count():
             joined = bool(reachable(near) & reachable(far))
             twins = not joined and class_of(near) == class_of(far)
             assert found == parted_difficulty(laid_out, twins, joined, 2)
+
+
+@kernel
+def classify(batches, size):
+    play_and_classify(batches[0], size)
+
+
+@pytest.mark.skipif("+avx2" not in processor()[1], reason="needs a processor with AVX2")
+def test_the_loops_over_moves_become_vector_instructions():
+    """A harmless-looking change can stop that, and triple the time with no other sign."""
+    classify(new_batch(), 0)
+    fill_ply(new_plies(), ONE_STEP, 7, cache.new_cache(64))
+    for compiled in (classify, fill_ply):
+        # Only those loops turn an image round.
+        code = compiled.inspect_llvm(compiled.signatures[0])
+        assert "llvm.bitreverse.v" in code
+        assert "llvm.bitreverse.i64" not in code
 
 
 def test_no_two_classes_share_a_key_in_a_cache():
