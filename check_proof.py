@@ -5,30 +5,36 @@ shares no code with the program that wrote the proof, and needs only NumPy and p
 
 THE GAME. Two players take turns to draw a level, upright or diagonal line from dot to dot. The
 first line goes anywhere, and each later one starts at an end of the path so far. No line may touch
-or cross the path elsewhere. Whoever draws the last line loses (misère rules) or wins (normal).
+or cross the path elsewhere, and the file may set a longest line. Whoever draws the last line loses
+(misère rules) or wins (normal rules).
 
 Such lines can meet only on a dot, or in the middle of a cell, the square between four dots. So a
 position is three sets: the free dots, the path's ends, and the cells that it crosses. A *step* goes
 to a neighbouring free dot, though not through a crossed cell. A *move* takes one end some steps in
-one direction. The dots that it steps on stop being free, and the cells on its way become crossed.
+one direction, no more than the longest line has. The dots that it steps on stop being free, and the
+cells on its way become crossed. The first move makes any dot both ends, and then moves one of them.
 
-CLASSES. None of these four changes alters who wins, as each leaves the tree of moves as it was:
+CLASSES. After the first move, these four changes leave the tree of moves, and so the winner, alone:
 
 1. Drop the free dots that no series of steps leads to from an end. Every later move is part of
    such a series, as dots never become free again and cells never become uncrossed.
 2. Drop an end that has no step. For the same reason it will never have one.
 3. Uncross a cell unless one of its diagonals joins a free dot to a free dot or an end. A step
    along a diagonal needs such a pair, and no new pair appears, as each new end was a free dot.
-4. Shift, turn or mirror all three sets. The rules of a step name no place and no direction. They
+4. Shift, turn or mirror all three sets. The rules of a move name no place and no direction. They
    name no edge either, as a place off the board is just one more that is not free.
 
-A position's class is what 1 to 3 leave, as the least of its eight images in the grid's corner.
+A position's class is what 1 to 3 leave, as the least of its eight images in the grid's corner. It
+is itself a position, with no more free dots. The empty board has no class.
 
 THE PROOF has rows, each a class and a move. Call a position *won* if its class has a row, and
 *lost* if it has moves and each leads to a won position. A finished game is won under misère rules
-and lost under normal rules. We check that each row's move is legal and leads to a lost position.
-Every move uses up a free dot, so by induction on their number the player to move can force a win
-from each won position, and cannot from a lost one. Last, each claim must be true in these terms.
+and lost under normal rules. We check that each row's move is legal and leads to a position whose
+class is lost. Every move uses up a free dot, so by induction on their number the player to move
+can force a win from each won position, and cannot from a lost one.
+
+A claim names a path and its winner. The position after it must be won if that player is to move,
+and otherwise lost. To claim the empty board for the first player, it gives an opening as the path.
 
 THE ARRAYS. A set is a grid of booleans. For speed we handle many positions at once, so that
 `grid[x, y, n]` says whether the dot in column x and row y is in the set of the nth position. A cell
@@ -65,6 +71,11 @@ class RefusedError(Exception):
 def require(truth: Any, complaint: str) -> None:
     if not truth:
         raise RefusedError(complaint)
+
+
+def require_of_rows(truths: Array, rows: Array, complaint: str) -> None:
+    if not truths.all():
+        raise RefusedError(complaint.format(f"row {rows[~truths].min() + 1:,}"))
 
 
 # ---- The rules
@@ -213,50 +224,52 @@ def named(names: Array, side: int) -> Positions:
 # ---- The proof
 
 
+class Claimed(NamedTuple):
+    position: Positions
+    winner_is_to_move: bool
+    words: str
+
+
 class Proof:
-    def __init__(self, path: Path) -> None:
-        facts, columns = read(path)
-        self.side, self.claims = GRID_SIDES[facts["format_version"]], json.loads(facts["claims"])
-        self.size, self.rules = facts["size"], facts["rules"]
-        self.width, self.height = map(int, self.size.split("x"))
+    def __init__(self, facts: dict[str, str], columns: dict[str, Array]) -> None:
+        self.side, self.rules = GRID_SIDES[facts["format_version"]], facts["rules"]
+        self.width, self.height = size = [*map(int, facts["size"].split("x"))]
         self.max_length = json.loads(facts["max_length"])
         self.longest = self.side if self.max_length is None else self.max_length
         require(self.rules in ("misere", "normal"), "its rules are unknown")
         require(type(self.longest) is int and self.longest > 0, "its longest line is impossible")
-        require(0 < self.width <= self.side >= self.height > 0, "its board does not fit its grid")
+        require(min(size) > 0 and max(size) <= self.side, "its board does not fit its grid")
         words = np.stack([columns[name] for name in ("dots", "ends", "crossed")], 1, dtype=">i8")
         self.rows = words.view("S24")[:, 0]
         self.starts, self.stops = columns["start"], columns["stop"]
-
-    def check(self, spread: Spread) -> None:
         require((self.rows[:-1] < self.rows[1:]).all(), "its rows are out of order")
-        self.check_claims()
-        if len(self.rows):
-            batches = in_batches(np.arange(len(self.rows)), ROWS_AT_ONCE)
-            results = np.concatenate([*spread(self.after_rows, batches, "1/2 playing the moves")])
-            # Many rows lead to one class, which is checked once.
-            distinct, first_rows = np.unique(results, return_index=True)
-            answers = spread(
-                self.are_lost, in_batches(distinct, LOST_AT_ONCE), "2/2 playing every reply"
-            )
-            for row in np.sort(first_rows[~np.concatenate([*answers])]) + 1:
-                raise RefusedError(f"the move of row {row:,} loses, or a reply to it has no row")
+        self.claims = [*map(self.replayed, json.loads(facts["claims"]))]
+        require(self.claims, "it makes no claim")
+
+    def check_rows(self, spread: Spread) -> None:
+        if not len(self.rows):
+            return
+        batches = in_batches(np.arange(len(self.rows)), ROWS_AT_ONCE)
+        results = np.concatenate([*spread(self.after_rows, batches, "1/2 playing the moves")])
+        # Many rows lead to one class, which is checked once.
+        distinct, rows = np.unique(results, return_index=True)
+        lost = spread(self.are_lost, in_batches(distinct, LOST_AT_ONCE), "2/2 playing every reply")
+        complaint = "the move of {} loses, or a reply to it has no row"
+        require_of_rows(np.concatenate([*lost]), rows, complaint)
 
     def after_rows(self, rows: Array) -> Array:
         """The class after the move of each of these rows."""
         positions = named(self.rows[rows], self.side)
-        for row in rows[classes(positions) != self.rows[rows]] + 1:
-            raise RefusedError(f"row {row:,} is not a class")
+        require_of_rows(classes(positions) == self.rows[rows], rows, "{} is not a class")
         legal, after = play(positions, self.starts[rows], self.stops[rows], self.longest)
-        for row in rows[~legal] + 1:
-            raise RefusedError(f"the move of row {row:,} is not legal")
+        require_of_rows(legal, rows, "the move of {} is not legal")
         return classes(after)
 
     def are_lost(self, names: Array) -> Array:
         return self.lost(named(names, self.side))
 
     def won(self, positions: Positions) -> Array:
-        """This means nothing for an empty board, which has no class. `claimed` never asks it."""
+        """This means nothing for an empty board, which has no class."""
         names = classes(positions)
         has_row = self.rows.searchsorted(names, "right") > self.rows.searchsorted(names, "left")
         is_over = names == b""  # NumPy leaves out the zeros at the end of a string
@@ -269,20 +282,27 @@ class Proof:
         return np.where(np.isin(everyone, owners), ~can_escape, self.rules == "normal")
 
     def check_claims(self) -> None:
-        require(isinstance(self.claims, list) and self.claims, "it makes no claim")
-        positions, wins = zip(*map(self.claimed, self.claims), strict=True)
-        is_true = np.where(wins, self.won(joined(positions)), self.lost(joined(positions)))
-        for claim in np.array(self.claims)[~is_true]:
-            raise RefusedError(f"it claims that {said(claim)}, but does not answer every reply")
+        for is_to_move, test in ((True, self.won), (False, self.lost)):
+            if own := [each for each in self.claims if each.winner_is_to_move == is_to_move]:
+                truths = test(joined(each.position for each in own))
+                for each, is_true in zip(own, truths, strict=True):
+                    require(
+                        is_true, f"it claims that {each.words}, but does not answer every reply"
+                    )
 
-    def claimed(self, claim: Any) -> tuple[Positions, bool]:
-        """The position that a claim is about, and whether it says that the player to move wins."""
+    def replayed(self, claim: Any) -> Claimed:
         path, winner, opening = claim["path"], claim["winner"], claim["opening"]
-        lines = (path or opening).split(" ") if path or opening else []
         require(winner in ("first", "second"), "a claim names no player")
-        needs_opening = (path, winner) == ("", "first")
-        is_whole = len(lines) == 1 if needs_opening else isinstance(path, str) and opening is None
-        require(is_whole, "a claim lacks its path or its opening, or has both")
+        if (path, winner) == ("", "first"):
+            require(isinstance(opening, str), "a claim for the first player has no opening")
+            lines, words = [opening], f"first wins from the empty board with {opening}"
+        else:
+            require(isinstance(path, str) and opening is None, "a claim must have only a path")
+            lines = path.split(" ") if path else []
+            words = f"{winner} wins " + (f"after {path}" if path else "from the empty board")
+        return Claimed(self.after(lines), winner == ("first", "second")[len(lines) % 2], words)
+
+    def after(self, lines: list[str]) -> Positions:
         free = np.zeros((self.side, self.side, 1), bool)
         free[: self.width, : self.height] = True
         position = Positions(free, np.zeros_like(free), np.zeros_like(free[1:, 1:]))
@@ -295,13 +315,7 @@ class Proof:
             require(start in dots and stop in dots, f"a claim has {line!a}, which is no move")
             legal, position = play(position, dots[start], dots[stop], self.longest)
             require(legal[0], f"a claim has {line}, which is not legal")
-        return position, winner == ("first", "second")[len(lines) % 2]
-
-
-def said(claim: Any) -> str:
-    where = f"after {claim['path']}" if claim["path"] else "from the empty board"
-    how = f" with {claim['opening']}" if claim["opening"] else ""
-    return f"{claim['winner']} wins {where}{how}"
+        return position
 
 
 def in_batches(values: Array, size: int) -> list[Array]:
@@ -327,6 +341,7 @@ def read(path: Path) -> tuple[dict[str, str], dict[str, Array]]:
         table = file.read(use_threads=False)
     found = [(field.name, str(field.type)) for field in table.schema]
     require(found == [*COLUMNS.items()], "its columns are not those of a proof")
+    require(not any(column.null_count for column in table.columns), "it has empty cells")
     columns = {name: np.from_dlpack(table[name].combine_chunks()) for name in sorted(COLUMNS)}
     first = 0
     for length, checksum in json.loads(facts["blocks"]):
@@ -340,12 +355,13 @@ def read(path: Path) -> tuple[dict[str, str], dict[str, Array]]:
 def check(path: Path, spread: Spread) -> Proof:
     """The proof in a file, if it is true. Anything else raises a RefusedError."""
     try:
-        proof = Proof(path)
-        proof.check(spread)
+        proof = Proof(*read(path))
     except (RefusedError, MemoryError):
         raise
-    except Exception as error:  # whatever else goes wrong, nothing has been proved
+    except Exception as error:  # a file can be ill formed in too many ways to list
         raise RefusedError(f"it cannot be read as a proof ({error!a})") from error
+    proof.check_claims()
+    proof.check_rows(spread)
     return proof
 
 
@@ -361,7 +377,7 @@ def main(arguments: list[str]) -> int:
         return 1
     limit = "" if proof.max_length is None else f", with a longest line of {proof.max_length}"
     print(f"Proved on {proof.width}x{proof.height} under {proof.rules} rules{limit}:")
-    print(*map(said, proof.claims), sep="\n")
+    print(*(claim.words for claim in proof.claims), sep="\n")
     return 0
 
 

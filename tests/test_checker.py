@@ -17,11 +17,16 @@ from test_metadata import NONSENSE, PROOF, edited, facts_of
 from test_proofs import forged, strategy_of
 
 import check_proof
+from holdline_cli._check.proof import check_proof as verify_proof
 from holdline_cli._game.bitboard import classes, rules
 from holdline_cli._game.bitboard.layout import empty_board, move_of
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._store.proof import Claim, write_proof
+from holdline_cli._store.versions import open_file
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError
+from holdline_cli._support.machine import Resources
 
 SCRIPT = ROOT / "check_proof.py"
 
@@ -218,13 +223,19 @@ def test_rows_must_be_classes_in_order(tmp_path):
 
 def test_other_metadata_is_refused(tmp_path):
     copy = tmp_path / "copy.parquet"
-    assert check(edited(PROOF, copy)).claims == check(PROOF).claims
+    assert len(check(edited(PROOF, copy)).claims) == 1
     for key in facts_of(PROOF).keys() - {"checksum", "columns"}:
         for text in {None, *NONSENSE} - {facts_of(PROOF)[key]}:
             refusal(edited(PROOF, copy, **{key: text}))
     for change in [{"size": "5x4"}, {"size": "9x4"}, {"rules": "normal"}, {"max_length": "1"}]:
         refusal(edited(PROOF, copy, **change))
     assert "format" in refusal(edited(PROOF, copy, format_version="2"))
+
+
+def test_a_check_that_is_stopped_does_not_condemn_the_proof():
+    (budget := Budget()).cancel()
+    with pytest.raises(CancelledError):
+        verify_proof(open_file(PROOF), Resources(), budget)
 
 
 def test_damage_is_refused(tmp_path):

@@ -39,9 +39,12 @@ def winners_of(variant):
     ("size", "max_length", "room"),
     [("5x4", None, None), ("5x4", 2, None), ("6x3", 1, None), ("8x2", 3, None), ("4x4", None, 4)],
 )
-def test_the_search_gives_every_row_of_a_table_its_winner(size, rules, max_length, room):
+def test_the_search_gives_every_row_of_a_table_its_winner(
+    monkeypatch, size, rules, max_length, room
+):
     variant = Variant.parse(size, rules, max_length)
-    shared = forms.new_forms(variant, room) if room else forms.new_forms(variant)
+    monkeypatch.setattr(forms, "_MOST_ROWS", room or forms._MOST_ROWS)
+    shared = forms.new_forms(variant)
     searcher, expected = (
         new_searcher(new_cache(1 << 20), shared, new_signals()),
         winners_of(variant),

@@ -10,6 +10,7 @@ from plain_solver import PlainGame
 from running import error, row, rows, run
 
 from holdline_cli import Game
+from holdline_cli._engine.search import local
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
 from holdline_cli._game.bitboard.rules import after, legal_moves
 from holdline_cli._store.proof import Claim, write_proof
@@ -58,6 +59,13 @@ def test_a_proof_passes_and_answers_as_the_search_did(tmp_path, options):
     )
     answer = row("best-move", "--table", path, "--path", proved["path"])
     assert answer["winner"] == proved["winner"] == row("outcome", *options)["winner"]
+
+
+def test_a_proof_is_finished_however_often_its_search_is_stopped(tmp_path, home, monkeypatch):
+    for name, value in (("_MOST_ALLOWANCE", 200), ("_FIRST_CACHE", 1 << 14), ("_GROWTH", 1)):
+        monkeypatch.setattr(local, name, value)
+    run("prove", "--size", "7x6", "--threads", 1, "-o", tmp_path / "proof.parquet")
+    assert row("verify", tmp_path / "proof.parquet")["rows"] > 2000
 
 
 def test_one_proof_covers_every_opening(tmp_path, home):

@@ -30,7 +30,7 @@ class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
     def with_callees(self) -> list[Any]:
-        """Each comes after one that calls it, as the linker drops what nothing has called yet."""
+        """This and all that it needs. Callers go first, as the linker drops what is not called."""
         return list(dict.fromkeys([self, *self._linking_libraries]))
 
 
@@ -38,7 +38,7 @@ class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
     """Numba would make machine code of every helper, and again of it within each that calls it."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        # Numba asks again for each kind of caller.
+        # Numba asks again for each kind of caller, though the function's own options decide.
         if (job := (function, tuple(self.state.args))) not in _compiled_helpers:
             _compiled_helpers[job] = self._unfinished(function)
         return _compiled_helpers[job]._replace(metadata={})  # which Numba adds its timings to
@@ -48,7 +48,8 @@ class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
         self.state.flags.no_compile = True
         self.state.library = _Unfinished(context.codegen(), function.__qualname__)
         result = super().compile_extra(function)
-        # Callers find a helper by its entry point. None is called, so any new built-in will do.
+        # Numba files each function under its entry point. Ours is never called, so it only has to
+        # be a built-in that no other helper has.
         entry_point = object().__sizeof__
         context.insert_user_function(entry_point, result.fndesc, result.library.with_callees())
         return result._replace(entry_point=entry_point)

@@ -37,6 +37,7 @@ CACHE_BYTES = 8 << 20
 
 # Forms are numbered from 1, each after its options. A region that finds no room has none.
 _FINISHED, _NO_FORM = 1, (1 << 16) - 1
+_MOST_ROWS = _NO_FORM  # as a number has to fit in a note
 
 # The value is the least that no option has, and is 0 if the player to move loses.
 _FORM = np.dtype(
@@ -55,8 +56,8 @@ class Forms(NamedTuple):
     misere: bool
 
 
-def new_forms(variant: Variant, room: int = _NO_FORM) -> Forms:
-    rows, slots = np.zeros(room, _FORM), np.zeros(2 * room, np.int64)
+def new_forms(variant: Variant) -> Forms:
+    rows, slots = np.zeros(_MOST_ROWS, _FORM), np.zeros(2 * _MOST_ROWS, np.int64)
     rows[_FINISHED]["value"], slots[-1] = variant.misere, _FINISHED + 1
     return Forms(new_cache(CACHE_BYTES), rows, slots, longest_line(variant), variant.misere)
 
@@ -107,9 +108,11 @@ def _form_with(forms: Forms, options: Options, region: PositionClass) -> int:
         values |= (option != 0) << forms.rows[option].value
     value = grundy_before(values)
     if forms.misere:
+        # Options that can move to a simpler form have higher numbers than that form's own.
         for simpler in forms.rows[options[0]].options:
-            # The rule holds for the finished game only if the player to move wins, as there.
-            if simpler > (value == 0) and _reverses_to(forms, options, simpler):
+            # To equal the finished game, it must also be a win for the player to move.
+            is_eligible = value != 0 if simpler == _FINISHED else simpler != 0
+            if is_eligible and _reverses_to(forms, options, simpler):
                 return int(simpler)
     elif value == 0:
         return _FINISHED

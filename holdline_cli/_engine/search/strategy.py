@@ -36,6 +36,8 @@ Supervise = Callable[[Callable[[Searcher], int]], int]
 _CLASSES_AT_ONCE = 1 << 13
 # The plies that hold a row's children, as the search takes them and as a proof does.
 _REDUCED, _PLAIN = 0, 1
+# The counts of what is done, from which work that was stopped goes on.
+_ROWS, _REPLIES = 0, 1
 
 
 def strategy_rows(won: Array, supervise: Supervise) -> Iterator[Array]:
@@ -69,17 +71,17 @@ def _extend(classes: Array, supervise: Supervise) -> tuple[Array, Array]:
     rows = np.zeros((len(classes), 5), np.int64)
     rows[:, :3] = classes
     replies = np.empty((len(classes) * MOST_LATER_MOVES, 3), np.int64)
-    reply_count = np.zeros(1, np.int64)
-    if supervise(lambda searcher: _choose_moves(searcher, rows, replies, reply_count)) != WON:
+    done = np.zeros(2, np.int64)
+    if supervise(lambda searcher: _choose_moves(searcher, rows, replies, done)) != WON:
         raise AssertionError("a class that was proved won has no winning move")
-    return rows, replies[: reply_count[0]]
+    return rows, replies[: done[_REPLIES]]
 
 
 @kernel
-def _choose_moves(searcher: Searcher, rows: Array, replies: Array, reply_count: Array) -> int:
+def _choose_moves(searcher: Searcher, rows: Array, replies: Array, done: Array) -> int:
     """Give each row its move, and list the classes after every reply to it."""
-    batch, longest, total = searcher.plies[_PLAIN], searcher.forms.max_length, 0
-    for row in range(len(rows)):
+    batch, longest, total = searcher.plies[_PLAIN], searcher.forms.max_length, done[_REPLIES]
+    for row in range(done[_ROWS], len(rows)):
         member = PositionClass(rows[row, 0], rows[row, 1], rows[row, 2])
         result, chosen = _easiest_win(searcher, member)
         if result != WON:
@@ -91,7 +93,7 @@ def _choose_moves(searcher: Searcher, rows: Array, replies: Array, reply_count: 
         for index in range(_classify_children(batch, class_at(batch, chosen), longest)):
             replies[total, 0], replies[total, 1], replies[total, 2] = class_at(batch, index)
             total += 1
-    reply_count[0] = total
+        done[_ROWS], done[_REPLIES] = row + 1, total
     return WON
 
 
