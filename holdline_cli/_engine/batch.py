@@ -125,6 +125,12 @@ def play(batch: Batch, index: int) -> Bitboard:
 
 
 @inlined
+def first_reach(position: Bitboard) -> int:
+    """Three steps from the ends, which is seldom all the way."""
+    return widened(position, widened(position, widened(position, position.ends)))
+
+
+@inlined
 def widen(batch: Batch, reach: Array, index: int) -> int:
     """Reach further in a position. The result is 0 if there is no further to go."""
     position = position_at(batch, index)
@@ -140,8 +146,7 @@ def play_and_classify(batch: Batch, size: int) -> None:
         # The mask changes nothing, but a loop that may have a negative index is not vectorised.
         first = block * LANES & (CAPACITY - 1)
         for index in range(first, first + LANES):
-            child = play(batch, index)
-            batch.reach[index] = widened(child, widened(child, widened(child, child.ends)))
+            batch.reach[index] = first_reach(play(batch, index))
         unsettled = 1
         while unsettled:
             unsettled = 0

@@ -12,6 +12,7 @@ from holdline_cli._engine.batch import (
     add_moves,
     aligned_zeros,
     class_at,
+    first_reach,
     play,
     position_at,
     put_class,
@@ -27,7 +28,6 @@ from holdline_cli._game.bitboard.classes import (
     are_same,
     bitboard_of,
     trimmed,
-    widened,
 )
 from holdline_cli._game.bitboard.regions import each_end_alone, regions_of, set_apart
 from holdline_cli._support.arrays import Array
@@ -60,7 +60,7 @@ def take_apart(ply: Ply, member: PositionClass, max_length: int) -> int:
     size = add_moves(ply, bitboard_of(member), max_length)
     for index in range(_lanes(size)):
         near, far = each_end_alone(play(ply, index))
-        ply.reach[index], ply.far_reach[index] = widened(near, near.ends), widened(far, far.ends)
+        ply.reach[index], ply.far_reach[index] = first_reach(near), first_reach(far)
     unsettled = 1
     while unsettled:
         unsettled = 0
