@@ -51,9 +51,9 @@ from holdline_cli._support.machine import ENGINE_MEMORY, Resources
 _FIRST_CACHE = 16 << 20
 _GROWTH = 3
 # A small cache grows before it forgets much. A large one, which forgets the cheapest notes first,
-# makes do until it has been filled twice.
+# makes do until it has been filled three times.
 _LARGE_CACHE = 128 << 20
-_FULLEST_WHILE_SMALL, _FULLEST = 0.5, 2
+_FULLEST_WHILE_SMALL, _FULLEST = 0.5, 3
 _MOST_FOR_CACHE = 0.75  # of the spare memory, as a proof needs room afterwards
 _MEMORY_PER_PROOF_ROW = 200
 _LEAST_ALLOWANCE = 50_000
