@@ -80,10 +80,7 @@ class LocalSearch(Search):
         self, variant: Variant, resources: Resources, notebook: Path | None = None
     ) -> None:
         super().__init__(variant)
-        self._resources, self._base = (
-            resources,
-            ENGINE_MEMORY + exact.CACHE_BYTES,
-        )
+        self._resources, self._base = resources, ENGINE_MEMORY + exact.CACHE_BYTES
         self._spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search") + _FIRST_CACHE
         self._cache, self._signals = new_cache(_FIRST_CACHE), new_signals()
         shared = self._cache, new_forms(variant), self._signals

@@ -19,7 +19,7 @@ from holdline_cli._game.variant import Variant
 
 @inlined
 def difficulty(member: PositionClass, max_length: int) -> int:
-    """How hard it looks to prove a class lost, at the root. This order picks the best move shown.
+    """How hard it looks to prove a class lost. It picks the best moves shown, and those of proofs.
 
     A symmetric class is left by a mirror reply, which wins more often than other moves do.
     """
@@ -31,7 +31,7 @@ def difficulty(member: PositionClass, max_length: int) -> int:
 def parted_difficulty(
     member: PositionClass, are_twins: bool, are_joined: bool, max_length: int
 ) -> int:
-    """The same below the root, where it is known whether the ends are parted, and into twins."""
+    """The same within a search, which knows whether the ends are parted, and into twins."""
     near, far = stops_of_ends(bitboard_of(member), max_length)
     unparted = are_joined * (-10 if is_symmetric(member) else 10)
     return _room(member, near | far) + unparted + (10 if are_twins else 60)

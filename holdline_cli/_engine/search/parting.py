@@ -23,12 +23,8 @@ from holdline_cli._engine.instructions import prefetch
 from holdline_cli._engine.search.cache import bucket_of, key_of, recall
 from holdline_cli._engine.search.forms import Forms, is_small, stand_in
 from holdline_cli._engine.search.ordering import parted_difficulty
-from holdline_cli._game.bitboard.classes import (
-    PositionClass,
-    are_same,
-    bitboard_of,
-    trimmed,
-)
+from holdline_cli._game.bitboard.bits import count
+from holdline_cli._game.bitboard.classes import PositionClass, are_same, bitboard_of, trimmed
 from holdline_cli._game.bitboard.regions import each_end_alone, regions_of, set_apart
 from holdline_cli._support.arrays import Array
 
@@ -108,7 +104,7 @@ def note_at(ply: Ply, index: int, cache: Array) -> int:
 def rank(ply: Ply, size: int, max_length: int) -> None:
     for index in range(_lanes(size)):
         first, second = _region_at(ply, index), _region_at(ply, index + _WIDTH)
-        are_twins, are_joined = are_same(first, second), first.ends & first.ends - 1 != 0
+        are_twins, are_joined = are_same(first, second), count(first.ends) == 2
         ply.rank[index] = parted_difficulty(class_at(ply, index), are_twins, are_joined, max_length)
 
 

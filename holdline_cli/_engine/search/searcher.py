@@ -1,4 +1,4 @@
-"""What one thread of a search works with, and the step from a class to its children."""
+"""What one thread of a search works with."""
 
 from typing import NamedTuple
 
