@@ -94,10 +94,13 @@ def test_closed_streams_do_no_harm():
 
 
 def test_a_terminal_gets_text_and_a_progress_bar_and_a_pipe_gets_neither(home):
-    shown = pexpect.run(" ".join([*COMMAND, "solve"]), encoding="utf-8", timeout=200)
-    assert "finding classes" in shown
-    assert "winner: first" in shown
-    output, messages = finish(spawn("solve"))
+    assert "winner: first" in pexpect.run(
+        " ".join([*COMMAND, "solve"]), encoding="utf-8", timeout=200
+    )
+    # A small board is solved before a bar is due.
+    with pexpect.spawn(" ".join([*COMMAND, "solve --size 6x5"]), timeout=200) as terminal:
+        terminal.expect("finding classes")
+    output, messages = finish(spawn("solve", "--size", 5))
     assert (output.startswith("size,"), messages) == (True, "")
 
 
