@@ -36,7 +36,7 @@ LOST, WON, STOPPED = 0, 1, 2
 FREE_LOSS = 1 << 1 | LOST
 
 # Smaller classes are settled too soon for threads to share them.
-SHARED_FROM_DOTS = 15
+SHARED_FROM_DOTS = 18
 # A note that took this many nodes is worth keeping on disk.
 _DEAR_FROM_NODES = 1 << 10
 
