@@ -1,5 +1,6 @@
 """Listening on a port, and stopping."""
 
+import atexit
 import errno
 import ipaddress
 import mimetypes
@@ -78,6 +79,7 @@ class Server:
             def handle_exit(self, sig: int, frame: FrameType | None) -> None:
                 # A compile cannot be interrupted, and every file here is made to outlast a kill.
                 on_exit()
+                atexit._run_exitfuncs()  # for a temporary table that a thread still holds
                 os._exit(128 + sig)
 
         sys.setswitchinterval(_SECONDS_PER_SWITCH)
