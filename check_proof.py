@@ -59,8 +59,9 @@ Array = np.ndarray[Any, Any]
 Spread = Callable[[Callable[[Array], Array], list[Array], str], Iterable[Array]]
 
 DIRECTIONS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
-GRID_SIDES = {"1": 8}  # for each format version
-COLUMNS = {"dots": "int64", "ends": "int64", "crossed": "int64", "start": "int8", "stop": "int8"}
+SETS = ("dots", "ends", "crossed")
+# For each format version: the side of its grid, and the columns that hold a class.
+FORMATS = {"1": (8, [*SETS]), "2": (11, [*map("_".join, product(SETS, ("high", "low")))])}
 ROWS_AT_ONCE, LOST_AT_ONCE = 8192, 1024  # fewer of these, as each has many replies
 
 
@@ -208,16 +209,17 @@ def names_of(positions: Positions) -> Array:
     """A string of bytes for each position: the format's three words, highest bit first."""
     free, ends, crossed = positions
     grids = np.array([free | ends, ends, np.pad(crossed, [(0, 1), (0, 1), (0, 0)])])
-    bits = grids[:, ::-1, ::-1].reshape(3 * len(free) ** 2, -1)
+    words = grids[:, ::-1, ::-1].reshape(3, len(free) ** 2, -1)
+    bits = np.concatenate(np.pad(words, [(0, 0), (-(len(free) ** 2) % 64, 0), (0, 0)]))
     packed = np.packbits(np.ascontiguousarray(bits.T), axis=1)
     return packed.view(f"S{packed.shape[1]}")[:, 0]
 
 
 def named(names: Array, side: int) -> Positions:
     """The inverse of `names_of`."""
-    packed = np.ascontiguousarray(names).view(np.uint8).reshape(len(names), -1)
-    bits = np.unpackbits(packed, axis=1, count=3 * side**2).astype(bool)
-    dots, ends, crossed = bits.T.reshape(3, side, side, -1)[:, ::-1, ::-1].copy()
+    packed = np.ascontiguousarray(names).view(np.uint8).reshape(len(names), 3, -1)
+    bits = np.unpackbits(packed, axis=2)[:, :, -(side**2) :].astype(bool)
+    dots, ends, crossed = bits.transpose(1, 2, 0).reshape(3, side, side, -1)[:, ::-1, ::-1].copy()
     return Positions(dots & ~ends, ends, crossed[:-1, :-1])
 
 
@@ -232,15 +234,15 @@ class Claimed(NamedTuple):
 
 class Proof:
     def __init__(self, facts: dict[str, str], columns: dict[str, Array]) -> None:
-        self.side, self.rules = GRID_SIDES[facts["format_version"]], facts["rules"]
+        (self.side, of_class), self.rules = FORMATS[facts["format_version"]], facts["rules"]
         self.width, self.height = size = [*map(int, facts["size"].split("x"))]
         self.max_length = json.loads(facts["max_length"])
         self.longest = self.side if self.max_length is None else self.max_length
         require(self.rules in ("misere", "normal"), "its rules are unknown")
         require(type(self.longest) is int and self.longest > 0, "its longest line is impossible")
         require(min(size) > 0 and max(size) <= self.side, "its board does not fit its grid")
-        words = np.stack([columns[name] for name in ("dots", "ends", "crossed")], 1, dtype=">i8")
-        self.rows = words.view("S24")[:, 0]
+        words = np.stack([columns[name] for name in of_class], 1, dtype=">i8")
+        self.rows = words.view(f"S{8 * len(of_class)}")[:, 0]
         self.starts, self.stops = columns["start"], columns["stop"]
         require((self.rows[:-1] < self.rows[1:]).all(), "its rows are out of order")
         self.claims = [*map(self.replayed, json.loads(facts["claims"]))]
@@ -335,14 +337,16 @@ def read(path: Path) -> tuple[dict[str, str], dict[str, Array]]:
             if key.startswith(b"holdline.")
         }
         require(facts.get("kind") == "proof", "it is not a Holdline proof")
-        require(facts["format_version"] in GRID_SIDES, "its format is not one that this file reads")
+        require(facts["format_version"] in FORMATS, "its format is not one that this file reads")
         lines = "".join(f"{key}={facts[key]}\n" for key in sorted(facts) if key != "checksum")
         require(facts["checksum"] == str(zlib.crc32(lines.encode())), "its metadata is damaged")
         table = file.read(use_threads=False)
+    types = dict.fromkeys(FORMATS[facts["format_version"]][1], "int64")
+    types |= {"start": "int8", "stop": "int8"}
     found = [(field.name, str(field.type)) for field in table.schema]
-    require(found == [*COLUMNS.items()], "its columns are not those of a proof")
+    require(found == [*types.items()], "its columns are not those of a proof")
     require(not any(column.null_count for column in table.columns), "it has empty cells")
-    columns = {name: np.from_dlpack(table[name].combine_chunks()) for name in sorted(COLUMNS)}
+    columns = {name: np.from_dlpack(table[name].combine_chunks()) for name in sorted(types)}
     first = 0
     for length, checksum in json.loads(facts["blocks"]):
         block = b"".join(column[first : first + length].tobytes() for column in columns.values())

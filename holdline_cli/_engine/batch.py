@@ -10,22 +10,27 @@ import numpy as np
 
 import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
+from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.bits import count, highest, lowest
 from holdline_cli._game.bitboard.classes import PositionClass, canonical, trimmed, widened
-from holdline_cli._game.bitboard.rules import Bitboard, after, starts, stops
+from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove, after, starts, stops
 from holdline_cli._support.arrays import Array
 
 LANES = 16
-MOST_MOVES = 728  # the first lines of the 8x8 board
-MOST_LATER_MOVES = 54  # two ends, each with at most 27 dots in line with it
 CAPACITY = 2048
 _CLASS_FIELDS = ("class_dots", "class_ends", "class_crossed")
-BATCH_FIELDS = (*Bitboard._fields, "start", "stop", "reach", *_CLASS_FIELDS)
+WORD_FIELDS = (*Bitboard._fields, "reach", *_CLASS_FIELDS)
 
 _LINES_AT_ONCE = 6
 _CACHE_LINE = 64
 
 Batch = Any  # a record whose fields are arrays of words, among them free, ends and crossed
+
+
+def most_later_moves(grid: Grid) -> int:
+    """After the first line: two ends, each with a row, a column and two diagonals."""
+    return 2 * 4 * grid.last
 
 
 def aligned_zeros(length: int, dtype: np.dtype[Any]) -> Array:
@@ -42,7 +47,7 @@ def new_record(length: int, *fields: str) -> Array:
 
 def new_batch() -> Array:
     # The spare lanes keep the fields from falling on the same cache sets.
-    return new_record(CAPACITY + LANES, *BATCH_FIELDS)
+    return new_record(CAPACITY + LANES, *WORD_FIELDS, *BitMove._fields)
 
 
 @inlined
@@ -72,21 +77,22 @@ def put_class(batch: Batch, index: int, member: PositionClass) -> None:
 
 
 @inlined
-def first_dot(dots: int) -> int:
+def first_dot(grid: Grid, dots: int) -> int:
     """The lowest dot of a set, or any dot if the set is empty."""
-    return lowest(dots) & 63
+    return lowest(dots) & grid.bits - 1
 
 
 @inlined
-def both_ends(position: Bitboard) -> tuple[int, int]:
+def both_ends(grid: Grid, position: Bitboard) -> tuple[int, int]:
     """The lower end and the higher. With fewer than two ends, the second is not the greater."""
-    return first_dot(position.ends), highest(position.ends | 1)
+    return first_dot(grid, position.ends), highest(position.ends | 1)
 
 
 @inlined
-def stops_of_ends(position: Bitboard, max_length: int) -> tuple[int, int]:
-    near, far = both_ends(position)
-    return stops(position, near, max_length), stops(position, far, max_length) if far > near else 0
+def stops_of_ends(grid: Grid, position: Bitboard, max_length: int) -> tuple[int, int]:
+    near, far = both_ends(grid, position)
+    far_stops = stops(grid, position, far, max_length) if far > near else grid.nothing
+    return stops(grid, position, near, max_length), far_stops
 
 
 @inlined
@@ -98,7 +104,7 @@ def add_lines(batch: Batch, size: int, position: Bitboard, start: int, targets: 
         for _ in range(_LINES_AT_ONCE):
             index = size & (CAPACITY - 1)  # shows the compiler that it is not negative
             put_position(batch, index, position)
-            batch.start[index], batch.stop[index] = start, first_dot(targets)
+            batch.start[index], batch.stop[index] = start, first_dot(grid_of(batch), targets)
             targets &= targets - 1
             size += 1
         if size >= total:
@@ -111,7 +117,8 @@ def add_moves(batch: Batch, position: Bitboard, max_length: int) -> int:
     size, origins = 0, starts(position)
     while origins:
         start = lowest(origins)
-        size = add_lines(batch, size, position, start, stops(position, start, max_length))
+        targets = stops(grid_of(batch), position, start, max_length)
+        size = add_lines(batch, size, position, start, targets)
         origins &= origins - 1
     return size
 
@@ -119,39 +126,40 @@ def add_moves(batch: Batch, position: Bitboard, max_length: int) -> int:
 @inlined
 def play(batch: Batch, index: int) -> Bitboard:
     """Replace a position by the one after its move."""
-    child = after(position_at(batch, index), batch.start[index], batch.stop[index])
+    child = after(grid_of(batch), position_at(batch, index), batch.start[index], batch.stop[index])
     put_position(batch, index, child)
     return child
 
 
 @inlined
-def first_reach(position: Bitboard) -> int:
+def first_reach(grid: Grid, position: Bitboard) -> int:
     """Three steps from the ends, which is seldom all the way."""
-    return widened(position, widened(position, widened(position, position.ends)))
+    return widened(grid, position, widened(grid, position, widened(grid, position, position.ends)))
 
 
 @inlined
 def widen(batch: Batch, reach: Array, index: int) -> int:
     """Reach further in a position. The result is 0 if there is no further to go."""
-    position = position_at(batch, index)
-    nearer = widened(position, widened(position, reach[index]))
-    reach[index] = further = widened(position, nearer)
+    grid, position = grid_of(batch), position_at(batch, index)
+    nearer = widened(grid, position, widened(grid, position, reach[index]))
+    reach[index] = further = widened(grid, position, nearer)
     return further ^ nearer
 
 
 @subroutine
 def play_and_classify(batch: Batch, size: int) -> None:
     """Replace each position by the one after its move, and work out that one's class."""
+    grid = grid_of(batch)
     for block in range((size + LANES - 1) // LANES):
         # The mask changes nothing, but a loop that may have a negative index is not vectorised.
         first = block * LANES & (CAPACITY - 1)
         for index in range(first, first + LANES):
-            batch.reach[index] = first_reach(play(batch, index))
+            batch.reach[index] = first_reach(grid, play(batch, index))
         unsettled = 1
         while unsettled:
             unsettled = 0
             for index in range(first, first + LANES):
                 unsettled |= widen(batch, batch.reach, index)
         for index in range(first, first + LANES):
-            image = trimmed(position_at(batch, index), batch.reach[index])
-            put_class(batch, index, canonical(image))
+            image = trimmed(grid, position_at(batch, index), batch.reach[index])
+            put_class(batch, index, canonical(grid, image))

@@ -1,7 +1,8 @@
-"""Importing this lets kernels call the rules, with an instruction for each bit trick."""
+"""Importing this lets kernels call the rules, with instructions for each bit trick."""
 
 import inspect
-from collections.abc import Callable
+import operator
+from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir
@@ -11,56 +12,87 @@ from numba.extending import lower_builtin, type_callable
 
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import inlined
+from holdline_cli._engine.words import Emitted, call, define, flattened
 from holdline_cli._game.bitboard import bits, classes, keys, regions, rules
+from holdline_cli._game.bitboard.grid import LIMB_BITS, NARROW, Grid
 
-_WORD = ir.IntType(64)
-_Emit = Callable[..., Any]
-
-
-def _replace(function: Callable[..., int], emit: _Emit) -> None:
-    """Have kernels run `emit(builder, *words)` where the source calls `function`."""
-    arity = len(inspect.signature(function).parameters)
-    signature = types.int64(*[types.int64] * arity)
-    typer = (lambda word: signature) if arity == 1 else (lambda word, other: signature)
-    type_callable(function)(lambda context: typer)
-    lower_builtin(function, *signature.args)(lambda _, builder, __, words: emit(builder, *words))
+_LIMB, _SHORT = ir.IntType(LIMB_BITS), ir.IntType(16)
 
 
-def _call(name: str) -> _Emit:
-    def emit(builder: Any, *words: Any) -> Any:
-        shape = ir.FunctionType(_WORD, [_WORD] * len(words))
-        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), words)
-
-    return emit
+def _count(word: Emitted) -> Any:
+    return reduce(word.builder.add, word.each(word.builder.ctpop).limbs)
 
 
-def _type_least(first: Any, second: Any) -> Any:
-    return first
+def _zeros(builder: Any, count_zeros: Any, limbs: list[Any]) -> Any:
+    """The clear bits before the first that is set, from the first of the limbs on."""
+    first, *rest = limbs
+    zeros = count_zeros(first, cgutils.false_bit)
+    if not rest:
+        return zeros
+    later = builder.add(_zeros(builder, count_zeros, rest), _LIMB(LIMB_BITS))
+    return builder.select(cgutils.is_null(builder, first), later, zeros)
 
 
-def _emit_least(context: Any, builder: Any, signature: Any, triples: Any) -> Any:
-    """Compare unsigned and choose word by word: a branch would stop vectorising."""
-    pairs = list(zip(*(cgutils.unpack_tuple(builder, triple) for triple in triples), strict=True))
+def _lowest(word: Emitted) -> Any:
+    return _zeros(word.builder, word.builder.cttz, word.limbs[::-1])
+
+
+def _highest(word: Emitted) -> Any:
+    top = _LIMB(LIMB_BITS * len(word.limbs) - 1)
+    return word.builder.sub(top, _zeros(word.builder, word.builder.ctlz, word.limbs))
+
+
+def _column_and_row(grid: Grid, place: Emitted) -> Any:
+    """In 16 bits, as vectors have no quick way to divide larger numbers."""
+    builder, short = place.builder, place.builder.trunc(place.value, _SHORT)
+    parts = (divide(short, _SHORT(grid.side)) for divide in (builder.udiv, builder.urem))
+    return cgutils.pack_array(builder, [builder.zext(part, _LIMB) for part in parts])
+
+
+def _mirror(grid: Grid, word: Any) -> Any:
+    return word.each(word.builder.bswap) if grid is NARROW else bits.mirror(grid, word)
+
+
+def _half_turn(grid: Grid, word: Emitted) -> Emitted:
+    turned = Emitted(word.builder, word.each(word.builder.bitreverse).limbs[::-1])
+    return turned >> grid.bits - grid.side**2
+
+
+def _on_limbs(instruction: str, word: Emitted, mask: Emitted) -> Emitted:
+    return word.each(partial(call, word.builder, instruction), mask)
+
+
+def _least(context: Any, builder: Any, signature: Any, triples: Any) -> Any:
+    """Compare unsigned and choose limb by limb: a branch would stop vectorising."""
     less = cgutils.false_bit
-    for first, second in reversed(pairs):
+    for first, second in reversed([*zip(*(flattened(builder, it) for it in triples), strict=True)]):
         tied = builder.and_(builder.icmp_unsigned("==", first, second), less)
         less = builder.or_(builder.icmp_unsigned("<", first, second), tied)
-    chosen = [builder.select(less, first, second) for first, second in pairs]
+    firsts, seconds = (
+        [Emitted.of(builder, word) for word in cgutils.unpack_tuple(builder, triple)]
+        for triple in triples
+    )
+    chosen = [
+        first.each(partial(builder.select, less), second).value
+        for first, second in zip(firsts, seconds, strict=True)
+    ]
     return context.make_tuple(builder, signature.return_type, chosen)
 
 
-_replace(bits.count, lambda builder, word: builder.ctpop(word))
-_replace(bits.lowest, lambda builder, word: builder.cttz(word, cgutils.false_bit))
-_replace(bits.highest, lambda b, word: b.sub(_WORD(63), b.ctlz(word, cgutils.false_bit)))
-_replace(bits.shift_down, lambda builder, word, places: builder.lshr(word, places))
-_replace(bits.reverse_bytes, lambda builder, word: builder.bswap(word))
-_replace(bits.reverse_bits, lambda builder, word: builder.bitreverse(word))
-type_callable(bits.least)(lambda context: _type_least)
-lower_builtin(bits.least, types.BaseTuple, types.BaseTuple)(_emit_least)
+define(bits.count, "word -> number", _count)
+define(bits.lowest, "word -> number", _lowest)
+define(bits.highest, "word -> number", _highest)
+define(bits.shift_down, "word number -> word", operator.rshift)
+define(bits.column_and_row, "grid number -> numbers", _column_and_row)
+define(bits.mirror, "grid word -> word", _mirror)
+define(bits.half_turn, "grid word -> word", _half_turn)
+define(bits.transpose, "grid word -> word", bits.transpose)
+type_callable(bits.least)(lambda context: lambda first, second: first)
+lower_builtin(bits.least, types.BaseTuple, types.BaseTuple)(_least)
 # AMD's first two Zens have these instructions, but take a step for every bit of the mask.
 if "+bmi2" in processor()[1] and processor()[0] not in ("znver1", "znver2"):
-    _replace(bits.gather, _call("llvm.x86.bmi.pext.64"))
-    _replace(bits.scatter, _call("llvm.x86.bmi.pdep.64"))
+    define(bits.gather, "number number -> number", partial(_on_limbs, "llvm.x86.bmi.pext.64"))
+    define(bits.scatter, "number number -> number", partial(_on_limbs, "llvm.x86.bmi.pdep.64"))
 else:
     inlined(bits.gather)
     inlined(bits.scatter)

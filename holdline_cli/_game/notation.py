@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from holdline_cli._game.bitboard.bits import SIDE
+from holdline_cli._game.bitboard.grid import WIDE
 
 Player = Literal["first", "second"]
 
 PLAYERS: tuple[Player, Player] = ("first", "second")
 NOTATIONS = ("a1", "xy", "rc")
-LONGEST_SIDE = SIDE
+LONGEST_SIDE = WIDE.side
 
 
 class Dot(NamedTuple):
-    """A place counted from 0 at the top left. Dots sort as their names do."""
+    """A place counted from 0 at the top left. Dots sort by column, and then by row."""
 
     column: int
     row: int

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from holdline_cli._game.bitboard import rules
 from holdline_cli._game.bitboard.classes import class_of, free_in_reach
+from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.layout import (
     bit_move_of,
     dots_in,
@@ -19,8 +20,6 @@ from holdline_cli._game.notation import Dot, Move, Player, path_name, player_aft
 from holdline_cli._game.parsing import TypedPath, parse_path
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import IllegalMoveError, UnreadablePathError
-
-_line_between = cache(rules.line_between)
 
 
 class Position(NamedTuple):
@@ -36,7 +35,7 @@ class Position(NamedTuple):
 
     @property
     def is_over(self) -> bool:
-        return rules.is_over(self.bitboard)
+        return rules.is_over(self.variant.grid, self.bitboard)
 
     @property
     def to_move(self) -> Player | None:
@@ -50,22 +49,23 @@ class Position(NamedTuple):
 
     @property
     def ends(self) -> list[Dot]:
-        return dots_in(self.bitboard.ends)
+        return dots_in(self.variant.grid, self.bitboard.ends)
 
     @property
     def dots_in_reach(self) -> int:
         """How many more dots the path could still get to."""
-        return free_in_reach(self.bitboard)
+        return free_in_reach(self.variant.grid, self.bitboard)
 
     @property
     def class_key(self) -> Hashable:
         """Equal for positions that are the same game from here on, move for move."""
-        return class_of(self.bitboard) if self.moves else None
+        return class_of(self.variant.grid, self.bitboard) if self.moves else None
 
     @property
     def legal_moves(self) -> list[Move]:
         """In the order of their names, which is also the order that breaks ties."""
-        return list(map(move_of, rules.legal_moves(self.bitboard, longest_line(self.variant))))
+        grid, longest = self.variant.grid, longest_line(self.variant)
+        return [move_of(grid, move) for move in rules.legal_moves(grid, self.bitboard, longest)]
 
     def path(self, notation: str = "a1") -> str:
         return path_name(self.moves, notation)
@@ -80,8 +80,8 @@ class Position(NamedTuple):
 
     def after(self, move: Move) -> "Position":
         """The position after one of `legal_moves`. Unlike `play`, this checks nothing."""
-        start, stop = bit_move_of(move)
-        bitboard = rules.with_line(self.bitboard, start, stop, _line_between(start, stop))
+        grid = self.variant.grid
+        bitboard = rules.with_line(grid, self.bitboard, *_drawn(grid, move))
         return Position(self.variant, (*self.moves, move), bitboard)
 
     def play(self, moves: Move | str | TypedPath, notation: str | None = None) -> "Position":
@@ -102,7 +102,7 @@ class Position(NamedTuple):
             if not ends >> bits.start & 1 if ends else bits.stop < bits.start:
                 bits = BitMove(bits.stop, bits.start)
             if not (cause := self._fault(bits, notation)):
-                return self.after(move_of(bits))
+                return self.after(move_of(self.variant.grid, bits))
         else:
             origin = "" if notation == "a1" else " and counts from 0"
             cause = f"goes off the board, which is {self.variant.size}{origin}"
@@ -112,25 +112,33 @@ class Position(NamedTuple):
 
     def _fault(self, move: BitMove, notation: str) -> str | None:
         """Why a line on the board may not be drawn, or None if it may."""
-        (free, ends, crossed), (start, stop) = self.bitboard, move
+        (free, ends, crossed), (start, stop), grid = self.bitboard, move, self.variant.grid
         if start == stop:
             return "is no line: it starts and stops on the same dot"
-        if not rules.is_straight(start, stop):
+        if not rules.is_straight(grid, start, stop):
             return "is not straight: a line is horizontal, vertical or at 45 degrees"
         if ends and not ends >> start & 1:
             names = " and ".join(end.name(notation) for end in self.ends)
             return f"does not start from an end of the path: the ends are {names}"
-        dots, cells = _line_between(start, stop)
+        line = move_of(grid, move)
+        _, _, (dots, cells) = _drawn(grid, line)
         if used := dots & ~free & ~(1 << start):
             if used >> stop & 1:
-                return f"lands on {move_of(move).stop.name(notation)}, a dot already used"
-            return f"passes through {dots_in(used)[0].name(notation)}, a dot already used"
+                return f"lands on {line.stop.name(notation)}, a dot already used"
+            return f"passes through {dots_in(grid, used)[0].name(notation)}, a dot already used"
         if crossing := cells & crossed:
-            drawn = next(m for m in self.moves if _line_between(*bit_move_of(m))[1] & crossing)
+            drawn = next(m for m in self.moves if _drawn(grid, m)[2][1] & crossing)
             return f"crosses the line {drawn.name(notation)}"
-        if (limit := self.variant.max_length) and (steps := move_of(move).steps) > limit:
+        if (limit := self.variant.max_length) and (steps := line.steps) > limit:
             return f"is {steps} steps long, and the longest line is {limit}"
         return None
+
+
+@cache
+def _drawn(grid: Grid, move: Move) -> tuple[int, int, tuple[int, int]]:
+    """The places of a straight line's start and stop, and then its dots and cells."""
+    start, stop = bit_move_of(grid, move)
+    return start, stop, rules.line_between(grid, start, stop)
 
 
 def _pair_order(variant: Variant, notation: str | None) -> str:
@@ -147,5 +155,5 @@ def _pair_order(variant: Variant, notation: str | None) -> str:
 @lru_cache(maxsize=1 << 13)
 def _on_board(move: Move, variant: Variant) -> BitMove | None:
     if all(0 <= column < variant.width and 0 <= row < variant.height for column, row in move):
-        return bit_move_of(move)
+        return bit_move_of(variant.grid, move)
     return None

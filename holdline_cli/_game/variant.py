@@ -5,13 +5,14 @@ from itertools import product
 from typing import NamedTuple
 
 from holdline_cli._game.bitboard import keys
-from holdline_cli._game.bitboard.rules import merit, mover_wins
+from holdline_cli._game.bitboard.grid import NARROW, WIDE, Grid
+from holdline_cli._game.bitboard.rules import LONGEST_GAME, merit, mover_wins
 from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, Player, player_after
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.text import quoted
 
 RULES = ("misere", "normal")
-MOST_DOTS_IN_A_TABLE = keys.MOST_DOTS
+BOARDS_WITH_TABLES = f"boards of up to {keys.MOST_DOTS} dots, and {NARROW.side} on a side"
 
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:[xX×]\s*([0-9]{1,9})\s*)?")
 
@@ -49,6 +50,14 @@ class Variant(NamedTuple):
         return self.width * self.height
 
     @property
+    def grid(self) -> Grid:
+        return WIDE if self.width > NARROW.side or self.height > NARROW.side else NARROW
+
+    @property
+    def fits_a_table(self) -> bool:
+        return self.dot_count <= keys.MOST_DOTS and self.grid is NARROW
+
+    @property
     def dots(self) -> list[Dot]:
         return [Dot(*place) for place in product(range(self.width), range(self.height))]
 
@@ -72,9 +81,12 @@ class Variant(NamedTuple):
         """Who has won a game that ended after so many moves."""
         return player_after(not mover_wins(moves, self.misere))
 
-    def merit(self, moves_left: int) -> int:
-        """How good a move is that leaves so many: the fastest win is best."""
-        return merit(moves_left, self.misere)
+    def merit(self, moves_left: int | None) -> int:
+        """How good a move is that leaves so many: the fastest win is best.
+
+        An unknown length lies between the merits of all wins and of all losses.
+        """
+        return LONGEST_GAME if moves_left is None else merit(moves_left, self.misere)
 
     def standard_opening(self, move: Move) -> Move:
         """Of a first line's turns and mirrors, the one whose name sorts first."""

@@ -62,9 +62,11 @@ def best_first(
 
     def rank(move: Move) -> tuple[int, bool, int]:
         winner, moves_left = answers[move][:2]
-        # The number of dots lies between the merits of all wins and of all losses.
-        merit = variant.dot_count if moves_left is None else variant.merit(moves_left)
-        return 0 if winner == mover else 2 if winner else 1, move != best, -merit
+        return (
+            0 if winner == mover else 2 if winner else 1,
+            move != best,
+            -variant.merit(moves_left),
+        )
 
     return {move: answers[move] for move in sorted(answers, key=rank)}
 

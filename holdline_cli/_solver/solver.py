@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
-from holdline_cli._game.variant import MOST_DOTS_IN_A_TABLE, Variant
+from holdline_cli._game.variant import BOARDS_WITH_TABLES, Variant
 from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
 from holdline_cli._store.places import make_home_folder, search_notes, shipped_table, stored_table
 from holdline_cli._support.budget import Budget
@@ -204,7 +204,7 @@ class Solver:
                 budget.listener.say_once(f"No table for {self.variant}, so searching: {error}.")
             except NowhereToWriteError:
                 budget.listener.say_once("There is no temporary folder either, so searching.")
-        elif self.variant.dot_count <= MOST_DOTS_IN_A_TABLE:
+        elif self.variant.fits_a_table:
             budget.listener.say_once(
                 f"No table for {self.variant}, so searching. {self._how_to_solve}"
             )
@@ -231,13 +231,14 @@ class Solver:
 
     @property
     def _is_quick(self) -> bool:
-        return self.variant.dot_count <= _SOLVED_UNASKED_DOTS
+        return self.variant.fits_a_table and self.variant.dot_count <= _SOLVED_UNASKED_DOTS
 
     @property
     def _how_to_solve(self) -> str:
-        if self.variant.dot_count > MOST_DOTS_IN_A_TABLE:
+        if not self.variant.fits_a_table:
             return (
-                f"`holdline solve` builds tables for boards of up to {MOST_DOTS_IN_A_TABLE} dots."
+                f"Tables are for {BOARDS_WITH_TABLES}. "
+                f"`holdline prove {self.variant.options}` finds the winner without one."
             )
         return f"`holdline solve {self.variant.options}` builds one."
 

@@ -15,7 +15,7 @@ from holdline_cli._engine.solve.discover import Discovery
 from holdline_cli._engine.solve.evaluate import Evaluation
 from holdline_cli._engine.solve.expand import opening_keys
 from holdline_cli._engine.solve.values import Values
-from holdline_cli._game.variant import MOST_DOTS_IN_A_TABLE, Variant
+from holdline_cli._game.variant import BOARDS_WITH_TABLES, Variant
 from holdline_cli._solver.estimates import ERROR, class_estimate, rounded
 from holdline_cli._solver.walk import Walk
 from holdline_cli._store.places import check_target, make_home_folder, stored_table
@@ -147,7 +147,7 @@ def _spare_memory(variant: Variant, resources: Resources, classes: int | None = 
     """What is left for threads. A board that does not fit with one is refused."""
     estimate, limit = class_estimate(variant), resources.memory_limit() - resources.reserved
     need = _memory_for(classes or estimate)
-    if need <= limit and variant.dot_count <= MOST_DOTS_IN_A_TABLE:
+    if need <= limit and variant.fits_a_table:
         return limit - need + MEMORY_PER_THREAD
     # Name a figure that is enough even if the estimate is wrong.
     least, most = estimate * (1 - ERROR), estimate * (1 + ERROR)
@@ -155,11 +155,8 @@ def _spare_memory(variant: Variant, resources: Resources, classes: int | None = 
     enough = max(need, _memory_for(most), readable)
     job = f"solving {variant.size}"
     instead = f"`holdline prove {variant.options}` finds the winner without a table"
-    if variant.dot_count > MOST_DOTS_IN_A_TABLE:
-        raise LimitError(
-            f"{job} needs about {in_bytes(need)} of memory; tables go up to "
-            f"{MOST_DOTS_IN_A_TABLE} dots. {instead}"
-        )
+    if not variant.fits_a_table:
+        raise LimitError(f"tables are for {BOARDS_WITH_TABLES}, not {variant.size}. {instead}")
     raise LimitError(f"{resources.too_little(enough, job, resources.memory_limit())}, or {instead}")
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of, twin_move
+from holdline_cli._game.bitboard.grid import NARROW, WIDE, Grid
 from holdline_cli._game.bitboard.layout import longest_line, move_of
 from holdline_cli._game.bitboard.rules import BitMove, legal_moves
 from holdline_cli._game.notation import PLAYERS, Move
@@ -17,11 +18,11 @@ from holdline_cli._store import container
 from holdline_cli._store.container import Container
 from holdline_cli._support.arrays import Array, spans
 
-FORMAT_VERSION = 1
-
-_TYPES = {"dots": "int64", "ends": "int64", "crossed": "int64", "start": "int8", "stop": "int8"}
+# Each grid has a format. Its columns are the limbs of a class, and then a move.
+_FORMAT_VERSIONS = {NARROW: 1, WIDE: 2}
+_LIMB_SUFFIXES = {NARROW: [""], WIDE: ["_high", "_low"]}
 _ROWS_PER_BLOCK = 1 << 16
-_MEMORY_PER_ROW = 60
+_MEMORY_PER_ROW_AND_LIMB = 60
 
 
 class Claim(NamedTuple):
@@ -32,11 +33,17 @@ class Claim(NamedTuple):
     opening: str | None = None
 
 
+def _column_types(grid: Grid) -> dict[str, str]:
+    limbs = [word + suffix for word in PositionClass._fields for suffix in _LIMB_SUFFIXES[grid]]
+    return dict.fromkeys(limbs, "int64") | dict.fromkeys(BitMove._fields, "int8")
+
+
 def write_proof(path: Path, variant: Variant, claims: Sequence[Claim], strategy: Array) -> None:
-    """Write a strategy: rows of a class's three words and the two dots of its move."""
-    with container.writing(path, "proof", FORMAT_VERSION, variant, _TYPES) as writer:
+    """Write a strategy: rows of a class's limbs and the two dots of its move."""
+    version, types = _FORMAT_VERSIONS[variant.grid], _column_types(variant.grid)
+    with container.writing(path, "proof", version, variant, types) as writer:
         for span in spans(len(strategy), _ROWS_PER_BLOCK):
-            columns = zip(_TYPES.items(), strategy[span].T, strict=True)
+            columns = zip(types.items(), strategy[span].T, strict=True)
             writer.add({name: values.astype(alias) for (name, alias), values in columns})
         writer.facts["claims"] = [claim._asdict() for claim in claims]
 
@@ -44,32 +51,38 @@ def write_proof(path: Path, variant: Variant, claims: Sequence[Claim], strategy:
 class Proof:
     def __init__(self, file: Container) -> None:
         self.file, self.variant = file, file.variant
-        file.check_columns(list(_TYPES))
+        self._grid, self._types = file.variant.grid, _column_types(file.variant.grid)
+        if file.version != _FORMAT_VERSIONS[self._grid]:
+            raise file.damaged(f"format {file.version} is not that of a proof for {self.variant}")
+        file.check_columns(list(self._types))
         self.claims = [Claim(**claim) for claim in file.fact("claims", self._are_claims)]
 
     @property
     def memory(self) -> int:
         """The most that looking up takes."""
-        return _MEMORY_PER_ROW * self.file.rows
+        return _MEMORY_PER_ROW_AND_LIMB * self._grid.limbs * self.file.rows
 
     def check_for_damage(self) -> None:
         for block in range(self.file.block_count):
-            self.file.numbers(block, _TYPES)
+            self.file.numbers(block, self._types)
 
     def has_row(self, position: Position) -> bool:
-        return self._move_for(class_of(position.bitboard)) is not None
+        return self._move_for(class_of(self._grid, position.bitboard)) is not None
 
     def winning_move(self, position: Position) -> Move | None:
         """The strategy's move, if it has one here."""
         if not position.moves:
             openings = (claim.opening for claim in self.claims if claim.opening)
             return next((position.play(opening).moves[0] for opening in openings), None)
-        member, longest = class_of(position.bitboard), longest_line(self.variant)
+        grid, longest = self._grid, longest_line(self.variant)
+        member = class_of(grid, position.bitboard)
         if (stored := self._move_for(member)) is None:
             return None
-        if stored not in legal_moves(bitboard_of(member), longest):
+        if stored not in legal_moves(grid, bitboard_of(member), longest):
             raise self.file.failed("it holds a move that is not legal")
-        return move_of(twin_move(bitboard_of(member), stored, position.bitboard, longest))
+        return move_of(
+            grid, twin_move(grid, bitboard_of(member), stored, position.bitboard, longest)
+        )
 
     def _are_claims(self, claims: Any) -> bool:
         """Whether each could be true. An illegal path raises a ValueError."""
@@ -89,20 +102,21 @@ class Proof:
     def _move_for(self, member: PositionClass) -> BitMove | None:
         """The winning move in the position that stands for a class, if the proof has one."""
         first, end = 0, self.file.rows
-        for column, word in zip(self._columns, map(np.uint64, member), strict=False):
+        limbs = np.array(self._grid.limbs_of(member)).view(np.uint64)
+        for column, limb in zip(self._columns, limbs, strict=False):
             run = column[first:end]
-            end = first + int(run.searchsorted(word, "right"))
-            first += int(run.searchsorted(word))
+            end = first + int(run.searchsorted(limb, "right"))
+            first += int(run.searchsorted(limb))
         return (
-            BitMove(*(int(column[first]) for column in self._columns[3:])) if first < end else None
+            BitMove(*(int(column[first]) for column in self._columns[-2:])) if first < end else None
         )
 
     @cached_property
     def _columns(self) -> list[Array]:
-        """Each column whole, with the words unsigned as the rules have them."""
-        blocks = [self.file.numbers(block, _TYPES) for block in range(self.file.block_count)]
+        """Each column whole, with the limbs unsigned as the rules have them."""
+        blocks = [self.file.numbers(block, self._types) for block in range(self.file.block_count)]
         whole = [
             np.concatenate([np.empty(0, alias), *(block[name] for block in blocks)])
-            for name, alias in _TYPES.items()
+            for name, alias in self._types.items()
         ]
-        return [column.view(np.uint64) for column in whole[:3]] + whole[3:]
+        return [column.view(np.uint64) for column in whole[:-2]] + whole[-2:]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdline_cli._game.bitboard.classes import class_of
+from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import DETAIL_BITS, ENDS_BITS, MOST_DOTS, layer_of, pack
 from holdline_cli._game.bitboard.layout import frame_of
 from holdline_cli._game.bitboard.rules import values_before
@@ -80,7 +81,7 @@ class Table:
     def __init__(self, file: Container) -> None:
         self.file, self.variant = file, file.variant
         file.check_columns(*(list(_column_types(self.variant, each)) for each in (True, False)))
-        if self.variant.dot_count > MOST_DOTS:
+        if not self.variant.fits_a_table:
             raise file.damaged(f"no table has the size {self.variant.size}")
         self.summary = _summary_of(file)
         self.first_keys = np.array(file.fact("first_keys", self._are_first_keys), np.int64)
@@ -117,7 +118,9 @@ class Table:
     def keys_of(self, positions: Iterable[Position]) -> Array:
         """The keys of any positions but the empty board, by the plain rules."""
         frame = frame_of(self.variant)
-        return np.array([pack(class_of(each.bitboard), frame) for each in positions], np.int64)
+        return np.array(
+            [pack(class_of(NARROW, each.bitboard), frame) for each in positions], np.int64
+        )
 
     def block(self, number: int) -> Rows:
         numbers = self.file.numbers(number, _number_types(self.variant))

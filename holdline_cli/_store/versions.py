@@ -10,7 +10,7 @@ from holdline_cli._store.table import Table
 # A new format adds a reader. None is ever taken away.
 _READERS: dict[str, dict[int, Callable[[Container], Table | Proof]]] = {
     "table": {1: Table},
-    "proof": {1: Proof},
+    "proof": {1: Proof, 2: Proof},
 }
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from holdline_cli._engine.search.exact import ExactSearch
 from holdline_cli._engine.search.ordering import likeliest_first
-from holdline_cli._engine.search.searcher import signed
 from holdline_cli._engine.search.strategy import distinct_classes
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
@@ -37,35 +36,41 @@ class Decision(NamedTuple):
 
 class Search(ABC):
     def __init__(self, variant: Variant) -> None:
-        self.variant, self.exact = variant, ExactSearch(variant)
+        self.variant, self.grid, self.exact = variant, variant.grid, ExactSearch(variant)
 
     def mover_wins(self, position: Position, budget: Budget) -> bool:
         if not position.moves:
             return self.winning_move(position, budget) is not None
-        return self._wins(class_of(position.bitboard), budget)
+        return self._wins(class_of(self.grid, position.bitboard), budget)
 
     def winning_move(self, position: Position, budget: Budget) -> Move | None:
         """The first move in a fixed order that wins, so that it is the same on every run."""
         move = self._winning_move(position.bitboard, budget)
-        return move and move_of(move)
+        return move and move_of(self.grid, move)
 
     def options(self, position: Position) -> list[list[Move]]:
         """The moves to each class, in that order. The last leave the hardest-looking position."""
         options = likeliest_first(position.bitboard, self.variant)
-        return [list(map(move_of, moves)) for moves in options.values()]
+        return [[move_of(self.grid, move) for move in moves] for moves in options.values()]
 
     def proof_rows(self, winning_moves: Mapping[Position, Move | None], budget: Budget) -> Array:
         """The strategy from decided positions on: their moves, then one after every reply."""
         longest, first_rows, won = longest_line(self.variant), [], set[PositionClass]()
         for position, move in winning_moves.items():
             lost = position.after(move) if move else position
-            won |= set(classes_after(lost.bitboard, longest))
+            won |= set(classes_after(self.grid, lost.bitboard, longest))
             if move and position.moves:
-                member = class_of(position.bitboard)
-                twin = twin_move(position.bitboard, bit_move_of(move), bitboard_of(member), longest)
-                first_rows.append([*signed(member), *twin])
+                member = class_of(self.grid, position.bitboard)
+                twin = twin_move(
+                    self.grid,
+                    position.bitboard,
+                    bit_move_of(self.grid, move),
+                    bitboard_of(member),
+                    longest,
+                )
+                first_rows.append([*self.grid.limbs_of(member), *twin])
         later_rows = self.strategy(sorted(won - {FINISHED}), budget)
-        return distinct_classes(np.vstack([*first_rows, later_rows]))
+        return distinct_classes(self.grid, np.vstack([*first_rows, later_rows]))
 
     @abstractmethod
     def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
@@ -73,7 +78,7 @@ class Search(ABC):
 
     @abstractmethod
     def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
-        """Rows of a class's three words and its move's two dots, in the order of a proof."""
+        """Rows of the limbs of a class and its move's two dots, in the order of a proof."""
 
     @abstractmethod
     def _search(self, member: PositionClass, budget: Budget) -> bool:

@@ -1,9 +1,10 @@
 """What the search remembers: a table of fixed size that threads share without locks.
 
-A bucket is one cache line: a version, the notes of three classes, and their keys of two words
-each. Whole keys are compared. A writer makes the version odd while it works, and a reader trusts
-a bucket only if its version was even and did not change. So a clash or a race can lose a note,
-which costs time, but it can never give one class another's.
+A bucket holds a version, the notes of three classes, and their keys of two words each. That is one
+cache line on the narrow grid, and two on the wide. Whole keys are compared. A writer makes the
+version odd while it works, and a reader trusts a bucket only if its version was even and did not
+change. So a clash or a race can lose a note, which costs time, but it can never give one class
+another's.
 """
 
 import numpy as np
@@ -11,55 +12,96 @@ import numpy as np
 from holdline_cli._engine.batch import aligned_zeros
 from holdline_cli._engine.compiler import inlined, kernel, subroutine
 from holdline_cli._engine.hashing import home_slot, mixed
-from holdline_cli._engine.instructions import choose, exchange_if, load_shared, store_shared
+from holdline_cli._engine.instructions import (
+    choose,
+    exchange_if,
+    load_shared,
+    prefetch,
+    store_shared,
+)
+from holdline_cli._engine.words import grid_of, limbs_in, read_like
 from holdline_cli._game.bitboard.bits import highest, lowest
 from holdline_cli._game.bitboard.classes import PositionClass
+from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._support.arrays import Array
 
 # A note is 16 bits and never 0. The lowest in a full bucket is the one to be forgotten.
 NO_NOTE = 0
-BUCKET_WORDS = 8
 
-_BUCKET_BYTES = 8 * BUCKET_WORDS
+_LIMBS_PER_LINE = 8
 _NOTES_PER_BUCKET = 3
 _NOTE_BITS = 16
 _NOTE_MASK = (1 << _NOTE_BITS) - 1
 _VERSION, _NOTES, _KEYS = 0, 1, 2
-# Multiplying by the one puts a number's six bits, a column apart, under the other.
+# Multiplying by the one puts a number's six bits, a narrow column apart, under the other.
 _BIT_TO_EACH_COLUMN, _BOTTOM_ROW = sum(1 << 7 * place for place in range(1, 7)), 0x808080808080
 
-Key = tuple[int, int]
+Key = tuple[int, ...]  # the limbs of two words
+
+
+def key_length(grid: Grid) -> int:
+    return 2 * grid.limbs
 
 
 def new_cache(size: int) -> Array:
-    """A cache of `size` bytes."""
-    return aligned_zeros(size // _BUCKET_BYTES * BUCKET_WORDS, np.dtype(np.int64))
+    """A cache of `size` bytes, less what would not fill a wide bucket."""
+    limbs = np.dtype(np.int64)
+    return aligned_zeros(size // limbs.itemsize & -2 * _LIMBS_PER_LINE, limbs)
 
 
-def capacity(cache: Array) -> int:
+def buckets_in(grid: Grid, cache: Array) -> Array:
+    return cache.reshape(-1, _LIMBS_PER_LINE * grid.limbs)
+
+
+def capacity(grid: Grid, cache: Array) -> int:
     """How many notes a cache can hold."""
-    return cache.nbytes // _BUCKET_BYTES * _NOTES_PER_BUCKET
+    return len(buckets_in(grid, cache)) * _NOTES_PER_BUCKET
 
 
 @inlined
 def key_of(member: PositionClass) -> Key:
     """The dots, and the rest. The game must not be over.
 
-    No cell lies in the last column or in the bottom row, so each takes the place of one end.
+    No cell lies in the last column or in the bottom row, which leaves room for the ends' places.
     """
-    bottom_row = highest(member.ends) * _BIT_TO_EACH_COLUMN & _BOTTOM_ROW
-    return member.dots, member.crossed | lowest(member.ends) << 56 | bottom_row
+    grid, near, far = grid_of(member), lowest(member.ends), highest(member.ends)
+    if grid.limbs == 1:
+        last_column, bottom_row = near, far * _BIT_TO_EACH_COLUMN & _BOTTOM_ROW
+    else:
+        last_column, bottom_row = near | far << 7, 0
+    rest = member.crossed | (grid.nothing | last_column) << grid.side * grid.last | bottom_row
+    key: Key = limbs_in((member.dots, rest))
+    return key
+
+
+@inlined
+def _bucket_length(key: Key) -> int:
+    return _LIMBS_PER_LINE * len(key) >> 1
 
 
 @inlined
 def bucket_of(cache: Array, key: Key) -> int:
-    return 8 * home_slot(mixed(key[0]) + key[1], len(cache) >> 3)
+    digest, length = 0, _bucket_length(key)
+    for limb in key:
+        digest = mixed(digest) + limb
+    return length * home_slot(digest, len(cache) // length)
+
+
+@inlined
+def ask_for(cache: Array, bucket: int, key: Key) -> None:
+    """Have a bucket on its way from memory."""
+    prefetch(cache, bucket)
+    if _bucket_length(key) > _LIMBS_PER_LINE:
+        prefetch(cache, bucket + _LIMBS_PER_LINE)
 
 
 @inlined
 def _holds(cache: Array, bucket: int, place: int, key: Key) -> bool:
-    first = bucket + _KEYS + 2 * place
-    return bool((load_shared(cache, first) == key[0]) & (load_shared(cache, first + 1) == key[1]))
+    at, differences = bucket + _KEYS + len(key) * place, 0
+    for limb in key:
+        differences |= load_shared(cache, at) ^ limb
+        at += 1
+    return differences == 0
 
 
 @inlined
@@ -94,8 +136,10 @@ def remember(cache: Array, key: Key, note: int) -> None:
         rank = choose(_holds(cache, bucket, place, key), 0, _note_at(notes, place) + 1)
         lowest_rank = min(lowest_rank, rank << 2 | place)
     place = lowest_rank & 3
-    store_shared(cache, bucket + _KEYS + 2 * place, key[0])
-    store_shared(cache, bucket + _KEYS + 2 * place + 1, key[1])
+    at = bucket + _KEYS + len(key) * place
+    for limb in key:
+        store_shared(cache, at, limb)
+        at += 1
     change = (_note_at(notes, place) ^ note) << _NOTE_BITS * place
     store_shared(cache, bucket + _NOTES, notes ^ change)
     store_shared(cache, bucket + _VERSION, version + 2)
@@ -107,16 +151,16 @@ def note_on(cache: Array, member: PositionClass) -> int:
 
 
 @kernel
-def add_notes(cache: Array, notes: Array) -> None:
-    """Each row is a key's two words and a note."""
+def add_notes(cache: Array, notes: Array, any_key: Key) -> None:
+    """Each row is a key and a note."""
     for row in range(len(notes)):
-        remember(cache, (notes[row, 0], notes[row, 1]), notes[row, 2])
+        remember(cache, read_like(notes[row], 0, any_key), notes[row, len(any_key)])
 
 
 @kernel
-def copy_notes(old: Array, new: Array) -> None:
-    for bucket in range(0, len(old), BUCKET_WORDS):
+def copy_notes(old: Array, new: Array, any_key: Key) -> None:
+    for bucket in range(0, len(old), _bucket_length(any_key)):
         for place in range(_NOTES_PER_BUCKET):
-            note, first = _note_at(old[bucket + _NOTES], place), bucket + _KEYS + 2 * place
+            note = _note_at(old[bucket + _NOTES], place)
             if note != NO_NOTE:
-                remember(new, (old[first], old[first + 1]), note)
+                remember(new, read_like(old, bucket + _KEYS + len(any_key) * place, any_key), note)

@@ -20,7 +20,7 @@ from holdline_cli._engine.code_cache import source_digest
 from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._engine.search.ordering import likeliest_first
-from holdline_cli._engine.search.strategy import distinct_classes
+from holdline_cli._engine.search.strategy import distinct_classes, no_rows
 from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, bitboard_of
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
@@ -147,9 +147,9 @@ class ClusterSearch(Search):
 
     def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
         """Any row of any part will do, as each part answers the replies to its own moves."""
-        rows = np.empty((0, 5), np.int64)
+        rows = no_rows(self.grid)
         for part in self._spread(_strategy, won, budget):
-            rows = distinct_classes(np.concatenate([rows, part]))
+            rows = distinct_classes(self.grid, np.concatenate([rows, part]))
         return rows
 
     def _spread(

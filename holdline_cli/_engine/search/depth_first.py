@@ -9,6 +9,7 @@ A note in the cache is the result, under the logarithm of the nodes that it took
 
 from holdline_cli._engine.batch import class_at
 from holdline_cli._engine.compiler import inlined, kernel
+from holdline_cli._engine.hashing import home_slot
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
 from holdline_cli._engine.search.cache import NO_NOTE, Key, key_of, remember
 from holdline_cli._engine.search.parting import (
@@ -27,6 +28,7 @@ from holdline_cli._engine.search.searcher import (
     VISITED,
     Searcher,
 )
+from holdline_cli._engine.words import write_at
 from holdline_cli._game.bitboard.bits import count, highest
 from holdline_cli._game.bitboard.classes import PositionClass
 from holdline_cli._game.bitboard.rules import mover_wins
@@ -41,7 +43,7 @@ SHARED_FROM_DOTS = 18
 _DEAR_FROM_NODES = 1 << 10
 
 # An entry in a ply's queue is a child's place under its rank.
-PLACE_BITS = 6
+PLACE_BITS = 7
 PLACE_MASK = (1 << PLACE_BITS) - 1
 _PUT_OFF = 1 << 32
 
@@ -59,7 +61,7 @@ def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
         turn += 1
         place = entry & PLACE_MASK
         note, bucket = note_at(ply, place, searcher.cache), ply.bucket[place]
-        mark = (bucket >> 3) % BUSY_SLOTS
+        mark = home_slot(bucket, BUSY_SLOTS)
         if note != NO_NOTE:
             result = note & 1
         elif is_shared and turn > 1 and entry < _PUT_OFF and _is_busy(searcher, mark, bucket):
@@ -94,7 +96,7 @@ def visit(searcher: Searcher, member: PositionClass, ply: Ply) -> int:
 def result_at(searcher: Searcher, ply: Ply, index: int) -> int:
     """The note on a child, which may be a finished game."""
     finished = FREE_LOSS | mover_wins(0, searcher.forms.misere)
-    note: int = choose(ply.class_dots[index] == 0, finished, note_at(ply, index, searcher.cache))
+    note: int = choose(not ply.class_dots[index], finished, note_at(ply, index, searcher.cache))
     return note
 
 
@@ -103,8 +105,7 @@ def _note_result(searcher: Searcher, key: Key, result: int, nodes: int) -> None:
     note, dear = highest(nodes) + 2 << 1 | result, searcher.dear_notes
     remember(searcher.cache, key, note)
     if nodes >= _DEAR_FROM_NODES and searcher.nodes[DEAR] < len(dear):
-        row = searcher.nodes[DEAR]
-        dear[row, 0], dear[row, 1], dear[row, 2] = key[0], key[1], note
+        write_at(dear[searcher.nodes[DEAR]], 0, (*key, note))
         searcher.nodes[DEAR] += 1
 
 

@@ -15,7 +15,8 @@ from holdline_cli._engine.batch import class_at
 from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.search.cache import NO_NOTE, capacity, key_of, new_cache, remember
 from holdline_cli._engine.search.parting import lay_out, new_plies, note_at, take_apart
-from holdline_cli._engine.search.searcher import ONE_STEP, signed
+from holdline_cli._engine.search.searcher import ONE_STEP
+from holdline_cli._engine.words import for_kernel
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, class_of
 from holdline_cli._game.bitboard.layout import longest_line
@@ -41,7 +42,8 @@ class ExactSearch:
     most_free_dots = 16
 
     def __init__(self, variant: Variant) -> None:
-        arrays = new_cache(CACHE_BYTES), new_plies(), np.zeros(1, np.int64)
+        self._grid = variant.grid
+        arrays = new_cache(CACHE_BYTES), new_plies(self._grid), np.zeros(1, np.int64)
         self._work = _Work(*arrays, longest_line(variant), variant.misere)
         self._lock = threading.Lock()
 
@@ -55,7 +57,7 @@ class ExactSearch:
     def values(self, position: Position) -> tuple[int, int]:
         """The `moves_left` and the Grundy value of a position that it covers."""
         if position.moves:
-            return self.class_values(class_of(position.bitboard))
+            return self.class_values(class_of(self._grid, position.bitboard))
         after = [self.values(position.after(move)) for move in position.legal_moves]
         moves_left, grundy = zip(*after, strict=True)
         return values_before(moves_left, grundy, position.variant.misere)
@@ -65,9 +67,9 @@ class ExactSearch:
             return 0, 0
         with self._lock:
             # A crowded cache would forget what this search is about to need.
-            if self._work.nodes[0] > capacity(self._work.cache) // 2:
+            if self._work.nodes[0] > capacity(self._grid, self._work.cache) // 2:
                 self._work.cache[:] = self._work.nodes[0] = 0
-            return _values_in(_exact_note(self._work, signed(member), 0))
+            return _values_in(_exact_note(self._work, for_kernel(self._grid, member), 0))
 
 
 @inlined

@@ -24,6 +24,7 @@ from holdline_cli._engine.search.cache import (
     note_of,
     remember,
 )
+from holdline_cli._engine.words import grid_of, read_like, write_at
 from holdline_cli._game.bitboard.bits import count, lowest
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
 from holdline_cli._game.bitboard.layout import longest_line
@@ -39,12 +40,6 @@ CACHE_BYTES = 8 << 20
 _FINISHED, _NO_FORM = 1, (1 << 16) - 1
 _MOST_ROWS = _NO_FORM  # as a number has to fit in a note
 
-# The value is the least that no option has, and is 0 if the player to move loses.
-_FORM = np.dtype(
-    [(name, np.int64) for name in (*PositionClass._fields, "value")]
-    + [("options", np.int32, MOST_FREE_DOTS)]
-)
-
 Options = Any  # an array of MOST_FREE_DOTS numbers of forms, the highest first, and then zeros
 
 
@@ -57,7 +52,10 @@ class Forms(NamedTuple):
 
 
 def new_forms(variant: Variant) -> Forms:
-    rows, slots = np.zeros(_MOST_ROWS, _FORM), np.zeros(2 * _MOST_ROWS, np.int64)
+    # The value is the least that no option has, and is 0 if the player to move loses.
+    fields = [("region", np.int64, 3 * variant.grid.limbs), ("value", np.int64)]
+    rows = np.zeros(_MOST_ROWS, np.dtype([*fields, ("options", np.int32, MOST_FREE_DOTS)]))
+    slots = np.zeros(2 * _MOST_ROWS, np.int64)
     rows[_FINISHED]["value"], slots[-1] = variant.misere, _FINISHED + 1
     return Forms(new_cache(CACHE_BYTES), rows, slots, longest_line(variant), variant.misere)
 
@@ -80,19 +78,18 @@ def stand_in(forms: Forms, scratch: Array, region: PositionClass) -> PositionCla
         number = _form_of(forms, scratch, region)
     if number == _NO_FORM:
         return region
-    form = forms.rows[number]
-    other = PositionClass(form.dots, form.ends, form.crossed)
+    other: PositionClass = read_like(forms.rows[number].region, 0, region)
     return other if count(other.dots) <= count(region.dots) else region
 
 
 @recursive
 def _form_of(forms: Forms, scratch: Array, region: PositionClass) -> int:
-    position, start = bitboard_of(region), lowest(region.ends)
-    options, targets = scratch[count(region.dots)], stops(position, start, forms.max_length)
+    grid, position, start = grid_of(region), bitboard_of(region), lowest(region.ends)
+    options, targets = scratch[count(region.dots)], stops(grid, position, start, forms.max_length)
     for place in range(MOST_FREE_DOTS):
         options[place] = 0
     while targets:
-        child = class_of(after(position, start, lowest(targets)))
+        child = class_of(grid, after(grid, position, start, lowest(targets)))
         option = note_of(forms.of_regions, child) if child.dots else _FINISHED
         _add(options, option if option != NO_NOTE else _form_of(forms, scratch, child))
         targets &= targets - 1
@@ -158,7 +155,7 @@ def _new_row(forms: Forms, options: Options, value: int, region: PositionClass) 
     if number >= len(forms.rows):
         return _NO_FORM
     form = forms.rows[number]
-    form.dots, form.ends, form.crossed = region
+    write_at(form.region, 0, region)
     form.value = value
     for place in range(MOST_FREE_DOTS):
         form.options[place] = options[place]

@@ -12,11 +12,12 @@ import numpy as np
 from holdline_cli._engine.search import exact
 from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.cache import (
-    BUCKET_WORDS,
     NO_NOTE,
     add_notes,
+    buckets_in,
     capacity,
     copy_notes,
+    key_length,
     new_cache,
     note_on,
 )
@@ -33,11 +34,12 @@ from holdline_cli._engine.search.searcher import (
     Searcher,
     new_searcher,
     new_signals,
-    signed,
 )
-from holdline_cli._engine.search.strategy import distinct_classes, strategy_rows
+from holdline_cli._engine.search.strategy import distinct_classes, no_rows, strategy_rows
+from holdline_cli._engine.words import for_kernel
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
+from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.regions import parted_class
 from holdline_cli._game.bitboard.rules import BitMove
 from holdline_cli._game.variant import Variant
@@ -55,7 +57,7 @@ _GROWTH = 3
 _LARGE_CACHE = 128 << 20
 _FULLEST_WHILE_SMALL, _FULLEST = 0.5, 3
 _MOST_FOR_CACHE = 0.75  # of the spare memory, as a proof needs room afterwards
-_MEMORY_PER_PROOF_ROW = 200
+_COPIES_OF_A_PROOF = 5
 _LEAST_ALLOWANCE = 50_000
 _MOST_ALLOWANCE = 4 * 10**6  # so that a kill loses only seconds of work
 _WORTH_A_FILE = 200_000  # in nodes
@@ -69,8 +71,8 @@ def _rank(budget: Budget) -> int:
 
 
 @lru_cache(maxsize=1024)  # a search in rounds comes back to its classes
-def _parted(member: PositionClass) -> PositionClass:
-    return signed(parted_class(bitboard_of(member)))
+def _parted(grid: Grid, member: PositionClass) -> PositionClass:
+    return for_kernel(grid, parted_class(grid, bitboard_of(member)))
 
 
 class LocalSearch(Search):
@@ -84,22 +86,29 @@ class LocalSearch(Search):
         self._spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search") + _FIRST_CACHE
         self._cache, self._signals = new_cache(_FIRST_CACHE), new_signals()
         shared = self._cache, new_forms(variant), self._signals
-        self._searchers = [new_searcher(*shared) for _ in range(resources.thread_count())]
+        self._searchers = [
+            new_searcher(self.grid, *shared) for _ in range(resources.thread_count())
+        ]
         self._pool, self._turns = ThreadPoolExecutor(len(self._searchers)), Turns()
+        self._any_key = (0,) * key_length(self.grid)
         self._load_kernels()
         self._nodes = self._searchers[0].nodes[VISITED] = 0
         self._notebook = notebook and Notebook(notebook, variant)
         if self._notebook:
-            add_notes(self._cache, self._notebook.notes())
+            add_notes(self._cache, self._notebook.notes(), self._any_key)
 
     def _load_kernels(self) -> None:
         """Compile or load them now, as that is no part of the time that a search may take."""
-        search(self._searchers[0], ONE_STEP, 0)
-        note_on(self._cache, ONE_STEP)
-        copy_notes(self._cache[:0], self._cache)
+        one_step = for_kernel(self.grid, ONE_STEP)
+        search(self._searchers[0], one_step, 0)
+        note_on(self._cache, one_step)
+        self._copy_notes(self._cache[:0])
+
+    def _copy_notes(self, buckets: Array) -> None:
+        copy_notes(buckets.ravel(), self._cache, self._any_key)
 
     def _search(self, member: PositionClass, budget: Budget) -> bool:
-        parted = _parted(member)
+        parted = _parted(self.grid, member)
         if (note := note_on(self._cache, parted)) != NO_NOTE:
             return note & 1 == WON
         threads = len(self._searchers) if count(member.dots) >= SHARED_FROM_DOTS else 1
@@ -121,17 +130,16 @@ class LocalSearch(Search):
             yield Decision(member, found, nodes[member])
 
     def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
-        parts, need, fits = [np.empty((0, 5), np.int64)], 0, True
-        roots = np.array([signed(member) for member in won], np.int64).reshape(-1, 3)
-        for part in strategy_rows(roots, partial(self._supervise, budget=budget)):
-            need += _MEMORY_PER_PROOF_ROW * len(part)
+        parts, need, fits = [no_rows(self.grid)], 0, True
+        for part in strategy_rows(self.grid, won, partial(self._supervise, budget=budget)):
+            need += _COPIES_OF_A_PROOF * part.nbytes
             fits = need + self._cache.nbytes <= self._spare
             # Rows that do not fit are still counted, so as to name a limit that they would fit.
             parts = [*parts, part] if fits else []
         if not fits:
             enough = self._base + _FIRST_CACHE + need / (1 - _MOST_FOR_CACHE)
             raise self._resources.too_little(enough, "the proof", self._resources.memory_limit())
-        return distinct_classes(np.concatenate(parts))
+        return distinct_classes(self.grid, np.concatenate(parts))
 
     def _supervise(self, job: Callable[[Searcher], int], budget: Budget, threads: int = 1) -> int:
         """Start a job again until it ends. The cache keeps its work whenever it is stopped."""
@@ -194,11 +202,11 @@ class LocalSearch(Search):
             return UNLIMITED
         if self._nodes >= self._due_to_grow():
             old, self._cache = self._cache, new_cache(larger)
-            parts = np.array_split(old.reshape(-1, BUCKET_WORDS), len(self._searchers))
-            list(self._pool.map(lambda part: copy_notes(part.ravel(), self._cache), parts))
+            parts = np.array_split(buckets_in(self.grid, old), len(self._searchers))
+            list(self._pool.map(self._copy_notes, parts))
             self._searchers = [searcher._replace(cache=self._cache) for searcher in self._searchers]
         return max(self._due_to_grow() - self._nodes, 0)
 
     def _due_to_grow(self) -> int:
         fullest = _FULLEST if self._cache.nbytes >= _LARGE_CACHE else _FULLEST_WHILE_SMALL
-        return int(fullest * capacity(self._cache))
+        return int(fullest * capacity(self.grid, self._cache))

@@ -6,28 +6,29 @@ from pathlib import Path
 import numpy as np
 
 from holdline_cli._engine.code_cache import source_digest
+from holdline_cli._engine.search.cache import key_length
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.journal import Journal
 from holdline_cli._support.listener import Listener
 
 _MOST_BYTES = 8 * 10**6
-_BYTES_PER_NOTE = 32
 _NOTES_PER_ENTRY = 1 << 10  # which is the most that one damaged byte can lose
 _WORD = "<i8"
 
 
 class Notebook:
-    """Its notes are rows of a key's two words and the note, as in the cache."""
+    """Its notes are rows of a key and the note, as in the cache."""
 
     def __init__(self, path: Path, variant: Variant) -> None:
+        self._row_length = key_length(variant.grid) + 1
         # Another engine may mean something else by a key.
         self._journal = Journal(path, f"{variant}, engine {source_digest()}")
 
     def notes(self) -> Array:
         """Oldest first."""
         words = b"".join(map(base64.b64decode, self._journal.entries()))
-        return np.frombuffer(words, _WORD).astype(np.int64).reshape(-1, 3)
+        return np.frombuffer(words, _WORD).astype(np.int64).reshape(-1, self._row_length)
 
     def add(self, notes: Array, listener: Listener) -> None:
         for entry in _entries(notes):
@@ -43,6 +44,6 @@ def _entries(notes: Array) -> list[bytes]:
 
 def _worth_keeping(notes: Array) -> Array:
     """Half a notebook: the latest notes, for the question in hand, and the dearest of the rest."""
-    quarter = _MOST_BYTES // _BYTES_PER_NOTE // 4
+    quarter = _MOST_BYTES // len(base64.b64encode(notes[0].tobytes())) // 4
     older = np.unique(notes[:-quarter], axis=0)
-    return np.concatenate([older[np.argsort(older[:, 2])[-quarter:]], notes[-quarter:]])
+    return np.concatenate([older[np.argsort(older[:, -1])[-quarter:]], notes[-quarter:]])

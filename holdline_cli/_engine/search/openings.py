@@ -50,13 +50,13 @@ def _decision(entry: bytes) -> Decision:
 
 
 def _openings(start: Position, decisions: dict[PositionClass, Decision]) -> list[Opening]:
-    openings, seen, longest = [], set(), longest_line(start.variant)
+    openings, seen, grid, longest = [], set(), start.variant.grid, longest_line(start.variant)
     for position in start.children():
-        if decision := decisions.get(class_of(position.bitboard)):
+        if decision := decisions.get(class_of(grid, position.bitboard)):
             member, move, nodes = decision
-            twin = move and twin_move(bitboard_of(member), move, position.bitboard, longest)
+            twin = move and twin_move(grid, bitboard_of(member), move, position.bitboard, longest)
             openings.append(
-                Opening(position, twin and move_of(twin), 0 if member in seen else nodes)
+                Opening(position, twin and move_of(grid, twin), 0 if member in seen else nodes)
             )
             seen.add(member)
     return openings

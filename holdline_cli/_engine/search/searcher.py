@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from holdline_cli._engine.search.cache import key_length
 from holdline_cli._engine.search.forms import Forms, new_scratch
 from holdline_cli._engine.search.parting import new_plies
 from holdline_cli._game.bitboard.classes import PositionClass
+from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._support.arrays import Array
 
 # The signals that threads share: marks for the classes that they are busy with, then a stop.
@@ -35,14 +37,9 @@ def new_signals() -> Array:
     return np.zeros(STOP + 1, np.int64)
 
 
-def new_searcher(cache: Array, forms: Forms, signals: Array) -> Searcher:
+def new_searcher(grid: Grid, cache: Array, forms: Forms, signals: Array) -> Searcher:
     # The counts are padded, so that two threads' counts never share a cache line.
     nodes = np.zeros(16, np.int64)
     nodes[ALLOWED] = UNLIMITED
-    dear_notes = np.zeros((_MOST_DEAR_NOTES, 3), np.int64)
-    return Searcher(cache, forms, signals, nodes, new_plies(), new_scratch(), dear_notes)
-
-
-def signed(member: PositionClass) -> PositionClass:
-    """A class with its words as kernels have them."""
-    return PositionClass(*(word - (word >> 63 << 64) for word in member))
+    dear_notes = np.zeros((_MOST_DEAR_NOTES, key_length(grid) + 1), np.int64)
+    return Searcher(cache, forms, signals, nodes, new_plies(grid), new_scratch(), dear_notes)

@@ -1,15 +1,15 @@
 """Turning a finished search into a strategy: a winning move wherever the winner can be to move."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from holdline_cli._engine.batch import (
-    MOST_LATER_MOVES,
     Batch,
     add_moves,
     class_at,
+    most_later_moves,
     play_and_classify,
 )
 from holdline_cli._engine.compiler import inlined, kernel
@@ -27,7 +27,9 @@ from holdline_cli._engine.search.depth_first import (
 )
 from holdline_cli._engine.search.ordering import difficulty
 from holdline_cli._engine.search.searcher import Searcher
+from holdline_cli._engine.words import grid_of, read_like, write_at
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
+from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._support.arrays import Array, spans
 
 # Runs a kernel that may search, until it is not stopped.
@@ -40,37 +42,42 @@ _REDUCED, _PLAIN = 0, 1
 _ROWS, _REPLIES = 0, 1
 
 
-def strategy_rows(won: Array, supervise: Supervise) -> Iterator[Array]:
-    """Rows of a class's three words and its move's two dots, from won classes on."""
+def no_rows(grid: Grid) -> Array:
+    return np.empty((0, 3 * grid.limbs + 2), np.int64)
+
+
+def strategy_rows(
+    grid: Grid, won: Sequence[PositionClass], supervise: Supervise
+) -> Iterator[Array]:
+    """Rows of a class's limbs and its move's two dots, from won classes on."""
     waiting: defaultdict[int, list[Array]] = defaultdict(list)
-    _file_by_layer(won, waiting)
+    roots = np.array([grid.limbs_of(member) for member in won], np.int64)
+    _file_by_layer(grid, roots.reshape(-1, 3 * grid.limbs), waiting)
     while waiting:
-        layer = distinct_classes(np.concatenate(waiting.pop(max(waiting))))
+        layer = distinct_classes(grid, np.concatenate(waiting.pop(max(waiting))))
         for span in spans(len(layer), _CLASSES_AT_ONCE):
-            rows, replies = _extend(layer[span], supervise)
-            _file_by_layer(distinct_classes(replies), waiting)
+            rows, replies = _extend(grid, layer[span], supervise)
+            _file_by_layer(grid, distinct_classes(grid, replies), waiting)
             yield rows
 
 
-def distinct_classes(rows: Array) -> Array:
-    """One row for each class in the first three columns, in the order of their unsigned words."""
-    rows = rows[np.lexsort(rows[:, 2::-1].T.view(np.uint64))]
-    is_new = np.ones(len(rows), np.bool_)
-    is_new[1:] = (rows[1:, :3] != rows[:-1, :3]).any(axis=1)
-    kept: Array = rows[is_new]
+def distinct_classes(grid: Grid, rows: Array) -> Array:
+    """One row for each class in the first columns, in the order of their unsigned words."""
+    limbs = 3 * grid.limbs
+    names = rows[:, :limbs].astype(">i8").view(f"S{8 * limbs}")
+    kept: Array = rows[np.unique(names, return_index=True)[1]]
     return kept
 
 
-def _file_by_layer(classes: Array, waiting: defaultdict[int, list[Array]]) -> None:
-    layers = np.bitwise_count(classes[:, 0].view(np.uint64))
+def _file_by_layer(grid: Grid, classes: Array, waiting: defaultdict[int, list[Array]]) -> None:
+    layers = np.bitwise_count(classes[:, : grid.limbs].view(np.uint64)).sum(axis=1)
     for layer in np.unique(layers[layers > 0]).tolist():
         waiting[layer].append(classes[layers == layer])
 
 
-def _extend(classes: Array, supervise: Supervise) -> tuple[Array, Array]:
-    rows = np.zeros((len(classes), 5), np.int64)
-    rows[:, :3] = classes
-    replies = np.empty((len(classes) * MOST_LATER_MOVES, 3), np.int64)
+def _extend(grid: Grid, classes: Array, supervise: Supervise) -> tuple[Array, Array]:
+    rows = np.pad(classes, [(0, 0), (0, 2)])
+    replies = np.empty((len(classes) * most_later_moves(grid), classes.shape[1]), np.int64)
     done = np.zeros(2, np.int64)
     if supervise(lambda searcher: _choose_moves(searcher, rows, replies, done)) != WON:
         raise AssertionError("a class that was proved won has no winning move")
@@ -81,17 +88,18 @@ def _extend(classes: Array, supervise: Supervise) -> tuple[Array, Array]:
 def _choose_moves(searcher: Searcher, rows: Array, replies: Array, done: Array) -> int:
     """Give each row its move, and list the classes after every reply to it."""
     batch, longest, total = searcher.plies[_PLAIN], searcher.forms.max_length, done[_REPLIES]
+    nothing = grid_of(batch).nothing
     for row in range(done[_ROWS], len(rows)):
-        member = PositionClass(rows[row, 0], rows[row, 1], rows[row, 2])
+        member = read_like(rows[row], 0, PositionClass(nothing, nothing, nothing))
         result, chosen = _easiest_win(searcher, member)
         if result != WON:
             return result
         # Other rows that can move here now will, which keeps the proof small.
         if class_at(batch, chosen).dots:
             remember(searcher.cache, key_of(class_at(batch, chosen)), FREE_LOSS)
-        rows[row, 3], rows[row, 4] = batch.start[chosen], batch.stop[chosen]
+        rows[row, -2], rows[row, -1] = batch.start[chosen], batch.stop[chosen]
         for index in range(_classify_children(batch, class_at(batch, chosen), longest)):
-            replies[total, 0], replies[total, 1], replies[total, 2] = class_at(batch, index)
+            write_at(replies[total], 0, class_at(batch, index))
             total += 1
         done[_ROWS], done[_REPLIES] = row + 1, total
     return WON
@@ -110,8 +118,8 @@ def _easiest_win(searcher: Searcher, member: PositionClass) -> tuple[int, int]:
     size = _classify_children(batch, member, searcher.forms.max_length)
     for index in range(size):
         child = class_at(batch, index)
-        is_free = child.dots == 0 or note_of(searcher.cache, child) == FREE_LOSS
-        rank = 0 if is_free else difficulty(child, searcher.forms.max_length)
+        is_free = not child.dots or note_of(searcher.cache, child) == FREE_LOSS
+        rank = 0 if is_free else difficulty(grid_of(batch), child, searcher.forms.max_length)
         batch.queue[index] = rank << PLACE_BITS | index
     for turn in range(size):
         index = take_easiest(batch, turn, size) & PLACE_MASK

@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from holdline_cli._engine.batch import (
-    MOST_LATER_MOVES,
-    MOST_MOVES,
     Batch,
     add_lines,
     add_moves,
     both_ends,
     class_at,
+    most_later_moves,
     new_batch,
     new_record,
     play_and_classify,
@@ -24,8 +23,8 @@ from holdline_cli._engine.batch import (
     stops_of_ends,
 )
 from holdline_cli._engine.compiler import inlined, kernel
-from holdline_cli._game.bitboard.bits import SIDE
 from holdline_cli._game.bitboard.classes import bitboard_of, class_of
+from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import NO_KEY, pack, unpack
 from holdline_cli._game.bitboard.layout import bit_move_of, frame_of, longest_line
 from holdline_cli._game.bitboard.rules import Bitboard
@@ -39,7 +38,9 @@ _PARENTS = 32  # as many as a batch has room for the moves of
 MOST_DOTS_FOR_IDENTITIES = 25  # so that a position fits in a word
 NO_MOVE_CODE = 0
 
-_PLACES = SIDE * SIDE
+_PLACES = NARROW.bits
+_MOST_MOVES = 728  # the first lines of the 8x8 board
+_MOST_LATER_MOVES = most_later_moves(NARROW)
 
 Records = tuple[Array, Array]
 
@@ -61,7 +62,7 @@ class Children(NamedTuple):
         for word, less in ((free, 0), (crossed, 1)):
             height = variant.height - less
             for column in range(variant.width - less):
-                identities = identities << height | word >> SIDE * column & (1 << height) - 1
+                identities = identities << height | word >> NARROW.side * column & (1 << height) - 1
         return identities
 
 
@@ -86,7 +87,7 @@ _OWN_SCRATCH = Scratch()  # making a batch takes longer than the moves of one po
 
 def child_keys(keys: Array, variant: Variant, scratch: Scratch) -> tuple[Array, Array]:
     """The keys after every move of each class, and how many moves each has, in scratch arrays."""
-    found = scratch.array("children", len(keys) * MOST_LATER_MOVES)
+    found = scratch.array("children", len(keys) * _MOST_LATER_MOVES)
     counts = scratch.array("counts", len(keys))
     total = _child_keys(keys, *_rules_of(variant), scratch.records, found, counts)
     if found[:total].min(initial=0) == NO_KEY:
@@ -96,7 +97,7 @@ def child_keys(keys: Array, variant: Variant, scratch: Scratch) -> tuple[Array, 
 
 def children(positions: Array, variant: Variant) -> Children:
     """The moves of positions, as `packed` or an earlier call gives them."""
-    room = MOST_LATER_MOVES * len(positions) + MOST_MOVES * int((positions[:, 1] == 0).sum())
+    room = _MOST_LATER_MOVES * len(positions) + _MOST_MOVES * int((positions[:, 1] == 0).sum())
     found, counts = np.empty((room, 6), np.int64), np.empty(len(positions), np.int64)
     positions = np.ascontiguousarray(positions)
     _, batch = _OWN_SCRATCH.records
@@ -127,7 +128,7 @@ def by_code(label: Callable[[Move], object], variant: Variant) -> Array:
     labels = np.full(_PLACES * _PLACES, None)
     for first_line in Position.start(variant).legal_moves:
         for move in (first_line, Move(first_line.stop, first_line.start)):
-            start, stop = bit_move_of(move)
+            start, stop = bit_move_of(NARROW, move)
             labels[start * _PLACES + stop] = label(move)
     return labels
 
@@ -145,7 +146,7 @@ def _rules_of(variant: Variant) -> tuple[int, int]:
 def _keys_of(positions: Array, frame: int, keys: Array) -> None:
     for index in range(len(positions)):
         position = Bitboard(positions[index, 0], positions[index, 1], positions[index, 2])
-        keys[index] = pack(class_of(position), frame)
+        keys[index] = pack(class_of(NARROW, position), frame)
 
 
 @kernel
@@ -172,14 +173,14 @@ def _child_keys(
 @inlined
 def _find_stops(parents: Batch, max_length: int) -> None:
     for index in range(_PARENTS):
-        found = stops_of_ends(position_at(parents, index), max_length)
+        found = stops_of_ends(NARROW, position_at(parents, index), max_length)
         parents.near_stops[index], parents.far_stops[index] = found
 
 
 @inlined
 def _add_parent(batch: Batch, size: int, parents: Batch, index: int) -> int:
     position = position_at(parents, index)
-    near, far = both_ends(position)
+    near, far = both_ends(NARROW, position)
     size = add_lines(batch, size, position, near, parents.near_stops[index])
     return add_lines(batch, size, position, far, parents.far_stops[index])
 

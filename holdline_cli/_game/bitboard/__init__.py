@@ -1,1 +1,1 @@
-"""The rules and the classes on words of 64 bits, for the engines, the checks and the files."""
+"""The rules and the classes on words of bits, for the engines, the checks and the files."""

@@ -1,23 +1,12 @@
-"""Sets of dots as 64-bit words, and the word operations that processors have built in.
+"""Sets of dots as words, and the operations on them that Python's operators lack.
 
-Every board lies in the top left of one 8x8 grid. Bits run down each column, so that dots sort as
-their names do. The square between four dots, a cell, has the bit of its top left dot.
-
-         a   b   c  ...  h
-    1    0   8  16      56
-    2    1   9  17      57
-    ...
-    8    7  15  23      63
-
-The engine compiles the rules with an instruction in place of each function here. Its words are
+The engine compiles the rules with a few instructions in place of each function here. Its words are
 signed, so the rules call `shift_down` and `least` where they would write `>>` and `min`.
 """
 
 from typing import TypeVar
 
-SIDE = 8
-NOT_TOP_ROW = 0xFEFEFEFEFEFEFEFE
-NOT_BOTTOM_ROW = 0x7F7F7F7F7F7F7F7F
+from holdline_cli._game.bitboard.grid import NARROW, Grid, Swaps
 
 _REVERSED_BYTES = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
@@ -42,12 +31,31 @@ def shift_down(word: int, places: int) -> int:
     return word >> places
 
 
-def reverse_bytes(word: int) -> int:
-    return int.from_bytes(word.to_bytes(8, "little"), "big")
+def column_and_row(grid: Grid, place: int) -> tuple[int, int]:
+    return divmod(place, grid.side)
 
 
-def reverse_bits(word: int) -> int:
-    return int.from_bytes(word.to_bytes(8, "little").translate(_REVERSED_BYTES), "big")
+def mirror(grid: Grid, word: int) -> int:
+    """The whole grid with its columns in reverse."""
+    if grid is NARROW:  # where each is a byte
+        return int.from_bytes(word.to_bytes(8, "little"), "big")
+    return _swapped(word, grid.mirroring)
+
+
+def half_turn(grid: Grid, word: int) -> int:
+    reverse = word.to_bytes(grid.bits >> 3, "little").translate(_REVERSED_BYTES)
+    return int.from_bytes(reverse, "big") >> grid.bits - grid.side * grid.side
+
+
+def transpose(grid: Grid, word: int) -> int:
+    return _swapped(word, grid.transposing)
+
+
+def _swapped(word: int, swaps: Swaps) -> int:
+    for distance, lower in swaps:
+        differences = (word ^ word >> distance) & lower
+        word ^= differences ^ differences << distance
+    return word
 
 
 def least(first: _Words, second: _Words) -> _Words:

@@ -1,4 +1,4 @@
-"""Keys: a class of a board of up to 36 dots, packed without loss into 63 bits.
+"""Keys: a class of a board of up to 36 dots on the narrow grid, packed without loss into 63 bits.
 
     bit 62             27 26         10 9      0
        |      shape      |  crossings  |  ends  |
@@ -13,6 +13,7 @@ import math
 
 from holdline_cli._game.bitboard.bits import count, gather, highest, lowest, scatter
 from holdline_cli._game.bitboard.classes import PositionClass, blockable
+from holdline_cli._game.bitboard.grid import NARROW
 
 MOST_DOTS = 36
 ENDS_BITS = 10
@@ -28,7 +29,7 @@ def pack(member: PositionClass, frame: int) -> int:
     places = gather(member.ends, member.dots) if member.ends else 1
     far = highest(places)
     ends = (far * (far + 1) >> 1) + lowest(places)
-    crossings = gather(member.crossed, blockable(member.dots, member.ends))
+    crossings = gather(member.crossed, blockable(NARROW, member.dots, member.ends))
     key = gather(member.dots, frame) << DETAIL_BITS | crossings << ENDS_BITS | ends
     return NO_KEY if crossings >> _CROSSING_BITS else key
 
@@ -39,7 +40,7 @@ def unpack(key: int, frame: int) -> PositionClass:
     far = (int(math.sqrt(8 * number + 1)) - 1) >> 1
     ends = scatter(1 << far | 1 << number - (far * (far + 1) >> 1), dots)
     crossings = key >> ENDS_BITS & ((1 << _CROSSING_BITS) - 1)
-    return PositionClass(dots, ends, scatter(crossings, blockable(dots, ends)))
+    return PositionClass(dots, ends, scatter(crossings, blockable(NARROW, dots, ends)))
 
 
 def layer_of(key: int) -> int:

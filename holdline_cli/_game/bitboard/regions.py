@@ -4,7 +4,7 @@ It then makes no difference where the two regions lie, or which way up either is
 opposite corners of the grid makes many classes one, which spares a search nearly half its work.
 """
 
-from holdline_cli._game.bitboard.bits import SIDE, least
+from holdline_cli._game.bitboard.bits import least
 from holdline_cli._game.bitboard.classes import (
     PositionClass,
     canonical,
@@ -12,6 +12,7 @@ from holdline_cli._game.bitboard.classes import (
     reachable,
     trimmed,
 )
+from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.rules import Bitboard, neighbours
 
 
@@ -24,38 +25,38 @@ def each_end_alone(position: Bitboard) -> tuple[Bitboard, Bitboard]:
     )
 
 
-def parted_class(position: Bitboard) -> PositionClass:
+def parted_class(grid: Grid, position: Bitboard) -> PositionClass:
     """The same game as a position, move for move, with its regions set apart."""
     near, far = each_end_alone(position)
-    near_reach, far_reach = reachable(near), reachable(far)
-    first, second = regions_of(position, near_reach, far_reach)
-    return set_apart(first, second, trimmed(position, near_reach | far_reach))
+    near_reach, far_reach = reachable(grid, near), reachable(grid, far)
+    first, second = regions_of(grid, position, near_reach, far_reach)
+    return set_apart(grid, first, second, trimmed(grid, position, near_reach | far_reach))
 
 
 def regions_of(
-    position: Bitboard, near_reach: int, far_reach: int
+    grid: Grid, position: Bitboard, near_reach: int, far_reach: int
 ) -> tuple[PositionClass, PositionClass]:
     """Each end's class, from what it can reach. If they meet, the first is that of the whole."""
     shared = near_reach | far_reach if near_reach & far_reach else 0
     return (
-        canonical(_region(position, near_reach | shared)),
-        canonical(_region(position, far_reach & ~shared)),
+        canonical(grid, _region(grid, position, near_reach | shared)),
+        canonical(grid, _region(grid, position, far_reach & ~shared)),
     )
 
 
 def set_apart(
-    first: PositionClass, second: PositionClass, in_place: PositionClass
+    grid: Grid, first: PositionClass, second: PositionClass, in_place: PositionClass
 ) -> PositionClass:
     """Two regions in opposite corners, or as they lie `in_place` if they would touch there."""
     lesser = least(first, second)
     greater = _toggled(_toggled(first, second), lesser)
-    cornered = half_turned(lesser, SIDE - 1, SIDE - 1)
-    touching = (greater.dots | neighbours(greater.dots, 0)) & cornered.dots
+    cornered = half_turned(grid, lesser, grid.last, grid.last)
+    touching = (greater.dots | neighbours(grid, greater.dots, grid.nothing)) & cornered.dots
     return in_place if touching else _toggled(greater, cornered)
 
 
-def _region(position: Bitboard, reach: int) -> PositionClass:
-    return trimmed(Bitboard(position.free, position.ends & reach, position.crossed), reach)
+def _region(grid: Grid, position: Bitboard, reach: int) -> PositionClass:
+    return trimmed(grid, Bitboard(position.free, position.ends & reach, position.crossed), reach)
 
 
 def _toggled(image: PositionClass, other: PositionClass) -> PositionClass:

@@ -7,18 +7,10 @@ branches and tables so that the compiler can apply them to many positions at onc
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from holdline_cli._game.bitboard.bits import NOT_BOTTOM_ROW, NOT_TOP_ROW, SIDE, lowest, shift_down
+from holdline_cli._game.bitboard.bits import column_and_row, lowest, shift_down
+from holdline_cli._game.bitboard.grid import Grid
 
-LONGEST_LINE = SIDE - 1
-LONGEST_GAME = SIDE * SIDE - 1
-
-# The first seven dots of a line from bit 0, for each slope.
-_COLUMN, _RISING, _ROW, _FALLING = (
-    sum(1 << step * place for place in range(LONGEST_LINE))
-    for step in (1, SIDE - 1, SIDE, SIDE + 1)
-)
-
-_TOP_ROW = 0x0101010101010101
+LONGEST_GAME = 63  # of those whose length is ever worked out
 
 _ANY_WIN = 2 * LONGEST_GAME + 1
 
@@ -38,41 +30,48 @@ class BitMove(NamedTuple):
     stop: int
 
 
-def is_straight(start: int, stop: int) -> bool:
-    across, down = abs((start >> 3) - (stop >> 3)), abs((start & 7) - (stop & 7))
-    return across == 0 or down == 0 or across == down
+def is_straight(grid: Grid, start: int, stop: int) -> bool:
+    across, down = _across_and_down(grid, start, stop)
+    return across == 0 or down == 0 or abs(across) == abs(down)
 
 
-def line_between(start: int, stop: int) -> tuple[int, int]:
+def _across_and_down(grid: Grid, start: int, stop: int) -> tuple[int, int]:
+    first, last = column_and_row(grid, start), column_and_row(grid, stop)
+    return last[0] - first[0], last[1] - first[1]
+
+
+def line_between(grid: Grid, start: int, stop: int) -> tuple[int, int]:
     """The dots of a straight line, with both of its ends, and the cells that it crosses."""
     left, right = min(start, stop), max(start, stop)
-    drop = (right & 7) - (left & 7)
-    upright = (left >> 3) == (right >> 3)
-    slope = _COLUMN if upright else _ROW if drop == 0 else _FALLING if drop > 0 else _RISING
-    leading = (slope << left) & ((1 << right) - 1)
-    cells = 0 if upright or drop == 0 else leading if drop > 0 else shift_down(leading, 1)
-    return leading | 1 << right, cells
+    across, down = _across_and_down(grid, left, right)
+    slanting = grid.falling if down > 0 else grid.rising
+    slope = grid.upright if across == 0 else grid.level if down == 0 else slanting
+    leading = (slope << left) & ((grid.one << right) - 1)
+    cells = 0 if across == 0 or down == 0 else leading if down > 0 else shift_down(leading, 1)
+    return leading | grid.one << right, cells
 
 
-def after(position: Bitboard, start: int, stop: int) -> Bitboard:
+def after(grid: Grid, position: Bitboard, start: int, stop: int) -> Bitboard:
     """The position after a legal move."""
-    return with_line(position, start, stop, line_between(start, stop))
+    return with_line(grid, position, start, stop, line_between(grid, start, stop))
 
 
-def with_line(position: Bitboard, start: int, stop: int, line: tuple[int, int]) -> Bitboard:
+def with_line(
+    grid: Grid, position: Bitboard, start: int, stop: int, line: tuple[int, int]
+) -> Bitboard:
     """`after`, for a caller that has the move's `line_between` at hand."""
     dots, cells = line
-    ends = position.ends ^ (1 << start) ^ (1 << stop)
+    ends = position.ends ^ (grid.one << start) ^ (grid.one << stop)
     return Bitboard(position.free & ~dots, ends, position.crossed | cells)
 
 
-def neighbours(dots: int, crossed: int) -> int:
+def neighbours(grid: Grid, dots: int, crossed: int) -> int:
     """Every dot that is one step from any of `dots`, by a step that crosses no diagonal."""
-    above, below = shift_down(dots & NOT_TOP_ROW, 1), (dots & NOT_BOTTOM_ROW) << 1
-    straight = above | below | dots << SIDE | shift_down(dots, SIDE)
-    rightwards = (above & ~crossed | below & ~(crossed << 1)) << SIDE
-    leftwards = shift_down(above, SIDE) & ~crossed | shift_down(below, SIDE) & ~(crossed << 1)
-    return straight | rightwards | leftwards
+    above, below = shift_down(dots & grid.not_top_row, 1), (dots & grid.not_bottom_row) << 1
+    side, open_below = grid.side, ~(crossed << 1)
+    rightwards = (dots | above & ~crossed | below & open_below) << side
+    leftwards = shift_down(dots | above & ~(crossed << side) | below & ~(crossed << side + 1), side)
+    return above | below | rightwards | leftwards
 
 
 def starts(position: Bitboard) -> int:
@@ -80,33 +79,35 @@ def starts(position: Bitboard) -> int:
     return position.ends if position.ends else position.free
 
 
-def stops(position: Bitboard, start: int, max_length: int) -> int:
+def stops(grid: Grid, position: Bitboard, start: int, max_length: int) -> int:
     """The dots that a line from `start` may stop on. A first line counts in one direction only."""
-    free, crossed, dot = position.free, position.crossed, 1 << start
-    from_above, from_below = free & NOT_TOP_ROW, free & NOT_BOTTOM_ROW
+    free, crossed, dot, side = position.free, position.crossed, grid.one << start, grid.side
+    from_above, from_below = free & grid.not_top_row, free & grid.not_bottom_row
     found = (
-        _slide(dot, 1, from_above)
-        | _slide(dot, SIDE - 1, from_below & ~(crossed << SIDE))
-        | _slide(dot, SIDE, free)
-        | _slide(dot, SIDE + 1, from_above & ~(crossed << SIDE + 1))
+        _slide(grid, dot, 1, from_above)
+        | _slide(grid, dot, side - 1, from_below & ~(crossed << side))
+        | _slide(grid, dot, side, free)
+        | _slide(grid, dot, side + 1, from_above & ~(crossed << side + 1))
     )
     if position.ends:
         found |= (
-            _slide(dot, -1, from_below)
-            | _slide(dot, -SIDE + 1, from_above & ~(crossed << 1))
-            | _slide(dot, -SIDE, free)
-            | _slide(dot, -SIDE - 1, from_below & ~crossed)
+            _slide(grid, dot, -1, from_below)
+            | _slide(grid, dot, -side + 1, from_above & ~(crossed << 1))
+            | _slide(grid, dot, -side, free)
+            | _slide(grid, dot, -side - 1, from_below & ~crossed)
         )
-    return found & _square_around(start, max_length)
+    return found & _square_around(grid, start, max_length)
 
 
-def _slide(dot: int, step: int, landings: int) -> int:
-    """The dots reached by repeating `step` over `landings`, in strides of one, two and four."""
+def _slide(grid: Grid, dot: int, step: int, landings: int) -> int:
+    """The dots reached by repeating `step` over `landings`, in strides that double."""
     reached = dot | _moved(dot, step) & landings
     landings &= _moved(landings, step)
     reached |= _moved(reached, 2 * step) & landings
     landings &= _moved(landings, 2 * step)
     reached |= _moved(reached, 4 * step) & landings
+    if grid.last > 1 + 2 + 4:
+        reached |= _moved(reached, 4 * step) & landings
     return reached ^ dot
 
 
@@ -114,12 +115,18 @@ def _moved(dots: int, step: int) -> int:
     return dots << step if step > 0 else shift_down(dots, -step)
 
 
-def _square_around(dot: int, steps: int) -> int:
+def _square_around(grid: Grid, dot: int, steps: int) -> int:
     """The dots at most `steps` from a dot, across and down."""
-    column, row = dot >> 3, dot & 7
-    rows = (2 << min(row + steps, 7)) - (1 << max(row - steps, 0))
-    columns = shift_down(_TOP_ROW, SIDE * max(7 - column - steps, 0))
-    return (columns & -1 << SIDE * max(column - steps, 0)) * rows
+    column, row = column_and_row(grid, dot)
+    return _band(grid, grid.top_row, 1, row, steps) & _band(
+        grid, grid.one, grid.side, column, steps
+    )
+
+
+def _band(grid: Grid, first: int, stride: int, middle: int, steps: int) -> int:
+    """The rows or the columns that are near one, from the first bits of the first of them."""
+    low, high = max(middle - steps, 0), min(middle + steps, grid.last)
+    return (first << stride * high << stride) - (first << stride * low)
 
 
 def each_dot(dots: int) -> Iterator[int]:
@@ -128,17 +135,17 @@ def each_dot(dots: int) -> Iterator[int]:
         dots &= dots - 1
 
 
-def legal_moves(position: Bitboard, max_length: int) -> list[BitMove]:
+def legal_moves(grid: Grid, position: Bitboard, max_length: int) -> list[BitMove]:
     """Every move, in the order of their names, which is also the order that breaks ties."""
     return [
         BitMove(start, stop)
         for start in each_dot(starts(position))
-        for stop in each_dot(stops(position, start, max_length))
+        for stop in each_dot(stops(grid, position, start, max_length))
     ]
 
 
-def is_over(position: Bitboard) -> bool:
-    return not neighbours(starts(position), position.crossed) & position.free
+def is_over(grid: Grid, position: Bitboard) -> bool:
+    return not neighbours(grid, starts(position), position.crossed) & position.free
 
 
 def mover_wins(moves_left: int, misere: bool) -> bool:
