@@ -13,7 +13,6 @@ from holdline_cli._engine.batch import new_batch, play_and_classify
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.search import cache
-from holdline_cli._engine.search.ordering import parted_difficulty
 from holdline_cli._engine.search.parting import lay_out, new_plies, rank, take_apart
 from holdline_cli._engine.search.searcher import ONE_STEP, signed
 from holdline_cli._engine.solve.expand import Scratch, child_keys, children, keys_of
@@ -29,6 +28,7 @@ from holdline_cli._game.bitboard.classes import (
 )
 from holdline_cli._game.bitboard.keys import layer_of, pack
 from holdline_cli._game.bitboard.layout import frame_of, longest_line
+from holdline_cli._game.bitboard.ordering import parted_difficulty
 from holdline_cli._game.bitboard.regions import each_end_alone, parted_class
 from holdline_cli._game.bitboard.rules import after, legal_moves
 from holdline_cli._game.position import Position

@@ -18,6 +18,7 @@ from holdline_cli._reports.reviews import explained
 from holdline_cli._solver.answer import Review, last_possible_blunder
 from holdline_cli._solver.opponent import Opponent
 from holdline_cli._solver.solver import Solver
+from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, NotCoveredError, PathError
 from holdline_cli._support.text import printable
@@ -83,7 +84,8 @@ class _Match:
         click.echo(f"Hold That Line, {variant}. {goal_of(variant)}")
         click.echo(self._instructions)
         try:
-            if self._has_thinking_opponent:
+            is_in_book = self._solver.is_in_book([self._position], Book.has_best_move)
+            if self._has_thinking_opponent and not is_in_book:
                 with contextlib.suppress(LimitError):  # each reply will say so
                     self._solver.source(self._budget)  # now, so that no reply waits for it
             while not self._position.is_over:

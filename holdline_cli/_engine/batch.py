@@ -11,10 +11,10 @@ import numpy as np
 import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
 from holdline_cli._engine.words import grid_of
-from holdline_cli._game.bitboard.bits import count, highest, lowest
+from holdline_cli._game.bitboard.bits import count, lowest
 from holdline_cli._game.bitboard.classes import PositionClass, canonical, trimmed, widened
 from holdline_cli._game.bitboard.grid import Grid
-from holdline_cli._game.bitboard.rules import Bitboard, BitMove, after, starts, stops
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove, after, first_dot, starts, stops
 from holdline_cli._support.arrays import Array
 
 LANES = 16
@@ -74,25 +74,6 @@ def put_class(batch: Batch, index: int, member: PositionClass) -> None:
     batch.class_dots[index] = member.dots
     batch.class_ends[index] = member.ends
     batch.class_crossed[index] = member.crossed
-
-
-@inlined
-def first_dot(grid: Grid, dots: int) -> int:
-    """The lowest dot of a set, or any dot if the set is empty."""
-    return lowest(dots) & grid.bits - 1
-
-
-@inlined
-def both_ends(grid: Grid, position: Bitboard) -> tuple[int, int]:
-    """The lower end and the higher. With fewer than two ends, the second is not the greater."""
-    return first_dot(grid, position.ends), highest(position.ends | 1)
-
-
-@inlined
-def stops_of_ends(grid: Grid, position: Bitboard, max_length: int) -> tuple[int, int]:
-    near, far = both_ends(grid, position)
-    far_stops = stops(grid, position, far, max_length) if far > near else grid.nothing
-    return stops(grid, position, near, max_length), far_stops
 
 
 @inlined

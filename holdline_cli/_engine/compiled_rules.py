@@ -13,7 +13,7 @@ from numba.extending import lower_builtin, type_callable
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import inlined
 from holdline_cli._engine.words import Emitted, call, define, flattened
-from holdline_cli._game.bitboard import bits, classes, keys, regions, rules
+from holdline_cli._game.bitboard import bits, classes, keys, ordering, regions, rules
 from holdline_cli._game.bitboard.grid import LIMB_BITS, NARROW, Grid
 
 _LIMB, _SHORT = ir.IntType(LIMB_BITS), ir.IntType(16)
@@ -97,7 +97,7 @@ else:
     inlined(bits.gather)
     inlined(bits.scatter)
 
-for _module in (rules, classes, regions, keys):
+for _module in (rules, classes, regions, keys, ordering):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
         if _function.__module__ == _module.__name__:
             inlined(_function)

@@ -15,6 +15,7 @@ from holdline_cli._game.bitboard.layout import (
     longest_line,
     move_of,
 )
+from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.bitboard.rules import Bitboard, BitMove
 from holdline_cli._game.notation import Dot, Move, Player, path_name, player_after
 from holdline_cli._game.parsing import TypedPath, parse_path
@@ -66,6 +67,12 @@ class Position(NamedTuple):
         """In the order of their names, which is also the order that breaks ties."""
         grid, longest = self.variant.grid, longest_line(self.variant)
         return [move_of(grid, move) for move in rules.legal_moves(grid, self.bitboard, longest)]
+
+    @property
+    def options(self) -> list[list[Move]]:
+        """The moves to each class, from the likeliest to win to the hardest-looking."""
+        options = likeliest_first(self.bitboard, self.variant).values()
+        return [[move_of(self.variant.grid, move) for move in moves] for moves in options]
 
     def path(self, notation: str = "a1") -> str:
         return path_name(self.moves, notation)

@@ -57,11 +57,12 @@ def draw_board(position: Position, style: Style, best: tuple[Answer, Move] | Non
     for end in position.ends:
         marks[_place(end)] = click.style(glyphs.end, bold=True) if style.colour else glyphs.end
     heads = [column_name(column, style.notation) for column in range(variant.width)]
-    lines = ["   " + "".join(head.ljust(_ACROSS) for head in heads)]
+    margin = len(row_name(variant.height - 1, style.notation))
+    lines = [" " * (margin + 2) + "".join(head.ljust(_ACROSS) for head in heads)]
     for y in range(_DOWN * (variant.height - 1) + 1):
         label = " " if y % _DOWN else row_name(y // _DOWN, style.notation)
         row = (marks.get((x, y), " ") for x in range(_ACROSS * (variant.width - 1) + 1))
-        lines.append(f"{label}  {''.join(row)}")
+        lines.append(f"{label:>{margin}}  {''.join(row)}")
     lines += ["", _caption(position, style, glyphs, best)]
     return "".join(f"{line.rstrip()}\n" for line in lines)
 

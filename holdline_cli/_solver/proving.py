@@ -13,6 +13,7 @@ from holdline_cli._game.notation import Move, Player, player_after
 from holdline_cli._game.position import Position
 from holdline_cli._solver.settling import SearchSource
 from holdline_cli._solver.solver import Solver
+from holdline_cli._store.book import NO_BOOK
 from holdline_cli._store.places import check_target, search_notes, stored_table
 from holdline_cli._store.proof import Claim, write_proof
 from holdline_cli._support.budget import Budget
@@ -111,7 +112,7 @@ def _cluster(
 
 def _proved(search: Search, position: Position, winning_move: Move | None, nodes: int) -> Proved:
     winner = position.winner or player_after(len(position.moves) + (not winning_move))
-    best_move = SearchSource(search).best_move(position, lambda: winning_move)
+    best_move = SearchSource(search, NO_BOOK).best_move(position, lambda: winning_move)
     return Proved(position, winner, best_move, nodes)
 
 

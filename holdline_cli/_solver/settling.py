@@ -1,4 +1,4 @@
-"""Sources that settle one position at a time, if they can: a search and a proof.
+"""Sources that settle one position at a time, if they can: the book, a search and a proof.
 
 They may know who wins but not how soon. What they cannot settle, they leave empty.
 """
@@ -15,6 +15,7 @@ from holdline_cli._game.position import Position
 from holdline_cli._solver import choice
 from holdline_cli._solver.answer import Answer, Reply, ReviewedMove
 from holdline_cli._solver.sources import Source
+from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import HoldlineError, LimitError, NotCoveredError
 from holdline_cli._support.machine import PLAIN_MEMORY, Resources
@@ -178,8 +179,32 @@ def _room_after(position: Position, move: Move) -> int:
     return position.after(move).dots_in_reach
 
 
-class SearchSource(_SettlingSource):
-    def __init__(self, search: "Search") -> None:
+class BookSource(_SettlingSource):
+    """Answers for the first two moves with no engine, so that they wait for nothing."""
+
+    def __init__(self, book: Book) -> None:
+        self._book = book
+
+    def _answer(self, position: Position, budget: Budget) -> Answer:
+        if winner := self._book.winner(position):
+            return Answer.proved(position, winner == position.to_move)
+        raise NotCoveredError("the opening book does not cover this position")
+
+    def _options(self, position: Position) -> list[_Twins]:
+        return list(position.options)
+
+    def _stubborn_move(self, position: Position) -> Move:
+        return position.options[-1][0]
+
+    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+        return self._book.winning_move(position)
+
+
+class SearchSource(BookSource):
+    """Searches for what its book does not tell."""
+
+    def __init__(self, search: "Search", book: Book) -> None:
+        super().__init__(book)
         self._search, self._exact = search, search.exact
         self.most_dots_with_length = search.exact.most_free_dots
 
@@ -192,6 +217,8 @@ class SearchSource(_SettlingSource):
             return Answer.exact(
                 position.variant, len(position.moves), *self._exact.values(position)
             )
+        if self._book.winner(position):
+            return super()._answer(position, budget)
         return Answer.proved(position, self._search.mover_wins(position, budget))
 
     def _moves_left_after(self, position: Position) -> list[int] | None:
@@ -199,13 +226,9 @@ class SearchSource(_SettlingSource):
             return None
         return [self._exact.values(position.after(move))[0] for move in position.legal_moves]
 
-    def _options(self, position: Position) -> list[_Twins]:
-        return list(self._search.options(position))
-
-    def _stubborn_move(self, position: Position) -> Move:
-        return self._options(position)[-1][0]
-
     def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+        if self._book.has_best_move(position):
+            return super()._winning_move(position, budget)
         return self._search.winning_move(position, budget)
 
 

@@ -4,7 +4,7 @@ Tables, engines and NumPy are imported when they are needed, as each is slow to 
 """
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import BOARDS_WITH_TABLES, Variant
 from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
+from holdline_cli._store.book import Book, book_for
 from holdline_cli._store.places import make_home_folder, search_notes, shipped_table, stored_table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from holdline_cli._solver.sources import Source
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
+
+BookTest = Callable[[Book, Position], object]  # whether the book has what is asked of a position
 
 # Boards up to this size take a few seconds to solve, so a query does it unasked.
 _SOLVED_UNASKED_DOTS = 25
@@ -72,7 +75,7 @@ class Solver:
 
     def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
         """Who wins. What the budget, the memory or a proof does not reach is unsettled."""
-        return self._any_source(budget).answers(positions, budget)
+        return self._source_for(positions, Book.winner, budget).answers(positions, budget)
 
     def answer(self, position: Position, budget: Budget) -> Answer:
         return self.answers([position], budget)[0]
@@ -81,7 +84,9 @@ class Solver:
         self, positions: Sequence[Position], budget: Budget
     ) -> list[dict[Move, Answer]]:
         """For each position, the answer after each legal move, with the best move first."""
-        return self._any_source(budget).ranked_moves(positions, budget)
+        return self._source_for(positions, Book.has_every_move, budget).ranked_moves(
+            positions, budget
+        )
 
     def moves(self, position: Position, budget: Budget) -> dict[Move, Answer]:
         return self.ranked_moves([position], budget)[0]
@@ -92,7 +97,9 @@ class Solver:
 
     def reply(self, position: Position, chance: Random | None, budget: Budget) -> Reply:
         """A move in a game that is not over, proved or not. Chance picks among equals."""
-        return self._any_source(budget).reply(position, chance, budget)
+        return self._source_for([position], Book.has_best_move, budget).reply(
+            position, chance, budget
+        )
 
     def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
         """None where the game is over. A move is never guessed: what prevents it is raised."""
@@ -165,6 +172,22 @@ class Solver:
             self._file = self._checked(_open(target))
             self._file.file.close()
 
+    def is_in_book(self, positions: Sequence[Position], test: BookTest) -> bool:
+        """Whether the book will answer, for want of a table, which would tell more."""
+        if self._file or self._is_quick:
+            return False
+        book = book_for(self.variant)
+        return all(test(book, position) for position in positions) and not self._existing_table()
+
+    def _source_for(
+        self, positions: Sequence[Position], test: BookTest, budget: Budget
+    ) -> "Source":
+        if not self.is_in_book(positions, test):
+            return self._any_source(budget)
+        from holdline_cli._solver.settling import BookSource
+
+        return BookSource(book_for(self.variant))
+
     def _any_source(self, budget: Budget) -> "Source":
         """One that settles nothing will do, unless even the caller's writing has no room."""
         try:
@@ -193,7 +216,7 @@ class Solver:
         with explaining_compiles(budget.listener):
             search = LocalSearch(self.variant, self.resources, search_notes(self.variant))
             search.exact.load()
-        return SearchSource(search)
+        return SearchSource(search, book_for(self.variant))
 
     def _builds_table(self, budget: Budget) -> bool:
         """Build the table if that is quick and it fits, or else say that a search answers."""

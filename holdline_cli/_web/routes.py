@@ -29,7 +29,8 @@ from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
 from holdline_cli._solver.puzzles import find_puzzles
-from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.solver import BookTest, Solver
+from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError, OptionError, PathError
 from holdline_cli._support.text import quoted
@@ -66,7 +67,9 @@ class Routes:
         query = self._read(request)
         if known := self._recent.get(query.asked):
             return Response(known, media_type=JSONResponse.media_type)
-        content, was_ready = await self._ask(request, query, _position_with_moves)
+        content, was_ready = await self._ask(
+            request, query, _position_with_moves, Book.has_every_move
+        )
         response = _response(content, was_ready)
         if content["moves_left"] is not None:  # so there is no more to find
             self._recent[query.asked] = bytes(response.body)
@@ -95,7 +98,9 @@ class Routes:
 
         was_ready = True
         if not (position.is_over or plays_at_random(query.level, position)):
-            content, was_ready = await self._ask(request, query, partial(reply, query.level))
+            content, was_ready = await self._ask(
+                request, query, partial(reply, query.level), Book.has_best_move
+            )
             if was_ready:
                 return JSONResponse(content)
         # A move at random needs no solver, nor does refusing a finished game. With none ready, any
@@ -164,10 +169,16 @@ class Routes:
         request: Request,
         query: Query,
         question: Callable[[Asked, Solver, Budget], _Found],
+        in_book: BookTest | None = None,
         is_long: bool = False,
     ) -> Found[_Found]:
+        position = query.asked.position
+        solver = Solver(position.variant)
+        if in_book and solver.is_in_book([position], in_book):
+            self._solvers.open(position.variant)
+            return Found(question(query.asked, solver, query.budget.renewed()), True)
         return await self._solvers.ask(
-            query.asked.position.variant,
+            position.variant,
             partial(question, query.asked),
             query.budget.renewed(at_most=self._most_seconds),
             request.is_disconnected,

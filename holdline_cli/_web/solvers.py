@@ -70,9 +70,9 @@ class Solvers:
         self._preparing = ThreadPoolExecutor(self._most_games, initializer=_give_way)
         self._searching = ThreadPoolExecutor(_MOST_SEARCHES, initializer=_give_way)
 
-    def open(self) -> None:
-        """Start on the default game, which the first request is likely to ask about."""
-        self._seat(self._default)
+    def open(self, variant: Variant | None = None) -> None:
+        """Start on a game, or the default one, that a request is likely to ask about."""
+        self._seat(variant or self._default)
 
     async def ask(
         self,

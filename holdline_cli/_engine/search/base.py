@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from holdline_cli._engine.search.exact import ExactSearch
-from holdline_cli._engine.search.ordering import likeliest_first
 from holdline_cli._engine.search.strategy import distinct_classes
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
@@ -18,6 +17,7 @@ from holdline_cli._game.bitboard.classes import (
     twin_move,
 )
 from holdline_cli._game.bitboard.layout import bit_move_of, longest_line, move_of
+from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.bitboard.rules import Bitboard, BitMove, mover_wins
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
@@ -47,11 +47,6 @@ class Search(ABC):
         """The first move in a fixed order that wins, so that it is the same on every run."""
         move = self._winning_move(position.bitboard, budget)
         return move and move_of(self.grid, move)
-
-    def options(self, position: Position) -> list[list[Move]]:
-        """The moves to each class, in that order. The last leave the hardest-looking position."""
-        options = likeliest_first(position.bitboard, self.variant)
-        return [[move_of(self.grid, move) for move in moves] for moves in options.values()]
 
     def proof_rows(self, winning_moves: Mapping[Position, Move | None], budget: Budget) -> Array:
         """The strategy from decided positions on: their moves, then one after every reply."""

@@ -19,9 +19,9 @@ import numpy as np
 from holdline_cli._engine.code_cache import source_digest
 from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.local import LocalSearch
-from holdline_cli._engine.search.ordering import likeliest_first
 from holdline_cli._engine.search.strategy import distinct_classes, no_rows
 from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, bitboard_of
+from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget

@@ -131,7 +131,8 @@ class LocalSearch(Search):
 
     def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
         parts, need, fits = [no_rows(self.grid)], 0, True
-        for part in strategy_rows(self.grid, won, partial(self._supervise, budget=budget)):
+        supervise = partial(self._supervise, budget=budget, threads=len(self._searchers))
+        for part in strategy_rows(self.grid, won, supervise):
             need += _COPIES_OF_A_PROOF * part.nbytes
             fits = need + self._cache.nbytes <= self._spare
             # Rows that do not fit are still counted, so as to name a limit that they would fit.
@@ -141,7 +142,7 @@ class LocalSearch(Search):
             raise self._resources.too_little(enough, "the proof", self._resources.memory_limit())
         return distinct_classes(self.grid, np.concatenate(parts))
 
-    def _supervise(self, job: Callable[[Searcher], int], budget: Budget, threads: int = 1) -> int:
+    def _supervise(self, job: Callable[[Searcher], int], budget: Budget, threads: int) -> int:
         """Start a job again until it ends. The cache keeps its work whenever it is stopped."""
         while True:
             with self._turns.taken(budget.check, _rank(budget)):

@@ -4,9 +4,9 @@ import json
 from typing import NamedTuple
 
 from holdline_cli._engine.search.base import Decision, Search
-from holdline_cli._engine.search.ordering import likeliest_first
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of, twin_move
 from holdline_cli._game.bitboard.layout import longest_line, move_of
+from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.bitboard.rules import BitMove
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position

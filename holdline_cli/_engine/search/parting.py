@@ -21,11 +21,11 @@ from holdline_cli._engine.batch import (
 from holdline_cli._engine.compiler import inlined, subroutine
 from holdline_cli._engine.search.cache import ask_for, bucket_of, key_length, key_of, recall
 from holdline_cli._engine.search.forms import Forms, is_small, stand_in
-from holdline_cli._engine.search.ordering import parted_difficulty
 from holdline_cli._engine.words import grid_of, limbs_in, read_like, words_field, write_at
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import PositionClass, are_same, bitboard_of, trimmed
 from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.ordering import parted_difficulty
 from holdline_cli._game.bitboard.regions import each_end_alone, regions_of, set_apart
 from holdline_cli._support.arrays import Array
 
@@ -112,9 +112,10 @@ def note_at(ply: Ply, index: int, cache: Array) -> int:
 def rank(ply: Ply, size: int, max_length: int) -> None:
     for index in range(_lanes(size)):
         first, second = _region_at(ply, index), _region_at(ply, index + _WIDTH)
-        are_twins, are_joined = are_same(first, second), count(first.ends) == 2
+        twin_dots = count(first.dots) if are_same(first, second) else 0
+        shared_dots = count(ply.reach[index] & ply.far_reach[index])
         ply.rank[index] = parted_difficulty(
-            grid_of(ply), class_at(ply, index), are_twins, are_joined, max_length
+            grid_of(ply), class_at(ply, index), twin_dots, shared_dots, max_length
         )
 
 

@@ -1,7 +1,9 @@
 """Turning a finished search into a strategy: a winning move wherever the winner can be to move."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,17 +27,17 @@ from holdline_cli._engine.search.depth_first import (
     search,
     take_easiest,
 )
-from holdline_cli._engine.search.ordering import difficulty
 from holdline_cli._engine.search.searcher import Searcher
 from holdline_cli._engine.words import grid_of, read_like, write_at
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
 from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.ordering import difficulty
 from holdline_cli._support.arrays import Array, spans
 
-# Runs a kernel that may search, until it is not stopped.
+# Runs a job that may search on every thread, until one of them is not stopped.
 Supervise = Callable[[Callable[[Searcher], int]], int]
 
-_CLASSES_AT_ONCE = 1 << 13
+_CLASSES_AT_ONCE, _CLASSES_PER_LOT = 1 << 13, 1 << 8
 # The plies that hold a row's children, as the search takes them and as a proof does.
 _REDUCED, _PLAIN = 0, 1
 # The counts of what is done, from which work that was stopped goes on.
@@ -75,13 +77,37 @@ def _file_by_layer(grid: Grid, classes: Array, waiting: defaultdict[int, list[Ar
         waiting[layer].append(classes[layers == layer])
 
 
+class _Lot(NamedTuple):
+    """Rows for one thread to fill, with room for the replies to their moves."""
+
+    rows: Array
+    replies: Array
+    done: Array
+
+
 def _extend(grid: Grid, classes: Array, supervise: Supervise) -> tuple[Array, Array]:
-    rows = np.pad(classes, [(0, 0), (0, 2)])
-    replies = np.empty((len(classes) * most_later_moves(grid), classes.shape[1]), np.int64)
-    done = np.zeros(2, np.int64)
-    if supervise(lambda searcher: _choose_moves(searcher, rows, replies, done)) != WON:
-        raise AssertionError("a class that was proved won has no winning move")
-    return rows, replies[: done[_REPLIES]]
+    """The classes with their moves, and the classes after the replies."""
+    rows, lots = np.pad(classes, [(0, 0), (0, 2)]), []
+    for span in spans(len(rows), _CLASSES_PER_LOT):
+        room = len(rows[span]) * most_later_moves(grid), classes.shape[1]
+        lots.append(_Lot(rows[span], np.empty(room, np.int64), np.zeros(2, np.int64)))
+    waiting = deque(lots)
+    while waiting:
+        supervise(partial(_fill_lots, waiting))
+    return rows, np.concatenate([lot.replies[: lot.done[_REPLIES]] for lot in lots])
+
+
+def _fill_lots(waiting: deque[_Lot], searcher: Searcher) -> int:
+    while True:
+        try:
+            lot = waiting.popleft()
+        except IndexError:
+            return WON
+        if (result := _choose_moves(searcher, *lot)) == STOPPED:
+            waiting.appendleft(lot)
+            return STOPPED
+        if result == LOST:
+            raise AssertionError("a class that was proved won has no winning move")
 
 
 @kernel

@@ -12,7 +12,6 @@ from holdline_cli._engine.batch import (
     Batch,
     add_lines,
     add_moves,
-    both_ends,
     class_at,
     most_later_moves,
     new_batch,
@@ -20,14 +19,13 @@ from holdline_cli._engine.batch import (
     play_and_classify,
     position_at,
     put_position,
-    stops_of_ends,
 )
 from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._game.bitboard.classes import bitboard_of, class_of
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import NO_KEY, pack, unpack
 from holdline_cli._game.bitboard.layout import bit_move_of, frame_of, longest_line
-from holdline_cli._game.bitboard.rules import Bitboard
+from holdline_cli._game.bitboard.rules import Bitboard, both_ends, stops_of_ends
 from holdline_cli._game.notation import Move
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant

@@ -7,7 +7,7 @@ branches and tables so that the compiler can apply them to many positions at onc
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from holdline_cli._game.bitboard.bits import column_and_row, lowest, shift_down
+from holdline_cli._game.bitboard.bits import column_and_row, highest, lowest, shift_down
 from holdline_cli._game.bitboard.grid import Grid
 
 LONGEST_GAME = 63  # of those whose length is ever worked out
@@ -127,6 +127,22 @@ def _band(grid: Grid, first: int, stride: int, middle: int, steps: int) -> int:
     """The rows or the columns that are near one, from the first bits of the first of them."""
     low, high = max(middle - steps, 0), min(middle + steps, grid.last)
     return (first << stride * high << stride) - (first << stride * low)
+
+
+def first_dot(grid: Grid, dots: int) -> int:
+    """The lowest dot of a set, or any dot if the set is empty."""
+    return lowest(dots) & grid.bits - 1
+
+
+def both_ends(grid: Grid, position: Bitboard) -> tuple[int, int]:
+    """The lower end and the higher. With fewer than two ends, the second is not the greater."""
+    return first_dot(grid, position.ends), highest(position.ends | 1)
+
+
+def stops_of_ends(grid: Grid, position: Bitboard, max_length: int) -> tuple[int, int]:
+    near, far = both_ends(grid, position)
+    far_stops = stops(grid, position, far, max_length) if far > near else grid.nothing
+    return stops(grid, position, near, max_length), far_stops
 
 
 def each_dot(dots: int) -> Iterator[int]:

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from holdline_cli._engine.batch import stops_of_ends
-from holdline_cli._engine.compiler import inlined
 from holdline_cli._game.bitboard.bits import count, shift_down
 from holdline_cli._game.bitboard.classes import (
     PositionClass,
@@ -14,40 +12,42 @@ from holdline_cli._game.bitboard.classes import (
 )
 from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.layout import longest_line, move_of
-from holdline_cli._game.bitboard.rules import Bitboard, BitMove
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove, stops_of_ends
 from holdline_cli._game.variant import Variant
 
 
-@inlined
 def difficulty(grid: Grid, member: PositionClass, max_length: int) -> int:
     """How hard it looks to prove a class lost. It picks the best moves shown, and those of proofs.
 
     A symmetric class is left by a mirror reply, which wins more often than other moves do.
     """
     near, far = stops_of_ends(grid, bitboard_of(member), max_length)
-    return (
-        _room(grid, member, near | far)
-        + count(near & far)
-        + (0 if is_symmetric(grid, member) else 20)
-    )
+    room = 3 * count(member.dots ^ member.ends) + 2 * _squares(grid, member.dots)
+    replies = 4 * count(near | far) + count(near & far)
+    return room + replies + (0 if is_symmetric(grid, member) else 20)
 
 
-@inlined
 def parted_difficulty(
-    grid: Grid, member: PositionClass, are_twins: bool, are_joined: bool, max_length: int
+    grid: Grid, member: PositionClass, twin_dots: int, shared_dots: int, max_length: int
 ) -> int:
-    """The same within a search, which knows whether the ends are parted, and into twins."""
+    """The same within a search, with weights that are fitted to its counts of nodes.
+
+    It is told the dots of each region if they are twins, and those that both ends can reach.
+    """
     near, far = stops_of_ends(grid, bitboard_of(member), max_length)
-    unparted = are_joined * (-10 if is_symmetric(grid, member) else 10)
-    return _room(grid, member, near | far) + unparted + (10 if are_twins else 60)
+    free = count(member.dots ^ member.ends)
+    room = 5 * free + 10 * _squares(grid, member.dots) + 9 * count(near | far)
+    joined = (0 if is_symmetric(grid, member) else 34) - 3 * (free - shared_dots)
+    # Mirroring wins more often than not, but to prove it takes every position of the region.
+    twins = 12 * max(twin_dots - 17, 0) - 76
+    kind = joined if shared_dots else twins if twin_dots else -42 if count(member.ends) == 1 else 0
+    return 100 + room + kind
 
 
-@inlined
-def _room(grid: Grid, member: PositionClass, replies: int) -> int:
-    """Few dots, few replies and little open space make short proofs. The weights are fitted."""
-    pairs = member.dots & shift_down(member.dots, 1)
-    squares = pairs & shift_down(pairs, grid.side)
-    return 3 * count(member.dots ^ member.ends) + 4 * count(replies) + 2 * count(squares)
+def _squares(grid: Grid, dots: int) -> int:
+    """A measure of open space."""
+    pairs = dots & shift_down(dots, 1)
+    return count(pairs & shift_down(pairs, grid.side))
 
 
 @lru_cache(maxsize=256)  # a search in rounds comes back to its positions
