@@ -1,23 +1,54 @@
-"""Rebuild the files in data/. Run with --help for the choices."""
+"""Add to the files in data/ whatever boards they lack. Run with --help for the choices.
 
+A file is saved after each board, and searches keep their notes in a work folder, so a run that is
+stopped goes on from where it was. To do a board again, delete its rows.
+"""
+
+import contextlib
 import csv
+import io
 import os
+import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
-from itertools import product
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import click
 import psutil
 
-from holdline_cli import Game
+from holdline_cli import Game, LimitError
+from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move
+from holdline_cli._game.position import Position
+from holdline_cli._game.variant import Variant
+from holdline_cli._solver.proving import prove
+from holdline_cli._solver.solver import Solver
+from holdline_cli._store.book import BOOK_FILE
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.files import replacing
 
-DATA = Path(__file__).parent.parent / "data"
-SIZES = [size for size in product(range(1, 9), repeat=2) if size != (1, 1)]
+ROOT = Path(__file__).parent.parent
+# A board and its quarter turn are one game, so only the wider is worked out.
+BOARDS = sorted(
+    (Variant(w, h) for w in range(2, LONGEST_SIDE + 1) for h in range(1, w + 1)),
+    key=lambda board: (board.dot_count, board.width),
+)
+LONGEST_SIDE_WITH_OPENINGS = 7
+# One thread, starting afresh, always finds the same proof. Past this that would take too long.
+MOST_DOTS_ON_ONE_THREAD = 64
+# Of larger boards, only the openings that are quick get a proof, or a second opinion.
+MOST_DOTS_IN_FULL = 36
+SECONDS_TO_PROVE_AN_OPENING, SECONDS_FOR_AN_OPINION = 2, 120
 
 Rules = Literal["misere", "normal"]
-Row = dict[str, object]
+Row = dict[str, Any]
+
+
+class Run(NamedTuple):
+    work: Path
+    seconds: float | None
+    peer: str | None
 
 
 def table_row(size: str, rules: Rules) -> Row:
@@ -44,54 +75,174 @@ def table_row(size: str, rules: Rules) -> Row:
     }
 
 
-def proof_row(size: str) -> Row:
-    """Prove a board and check the proof. One thread, starting afresh, always finds the same."""
+def table_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
+    if earlier or not board.fits_a_table:
+        return earlier
+    return [table_row(board.size, "misere"), table_row(board.size, "normal")]
+
+
+def middle_row_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
+    """Search on, adding to the effort that is on record."""
+    if earlier and earlier[0]["winner"]:
+        return earlier
+    middle = (board.height - 1) // 2
+    move = Move(Dot(0, middle), Dot(board.width - 1, middle))
+    solver, budget, began, winner = Solver(board), Budget(run.seconds), time.monotonic(), ""
+    with contextlib.suppress(LimitError):
+        winner = prove(solver, solver.start.after(move), None, None, budget).winner
+    effort = {"nodes": budget.nodes, "seconds": round(time.monotonic() - began)}
+    effort = {
+        name: spent + sum(int(row[name]) for row in earlier) for name, spent in effort.items()
+    }
+    return [{"size": board.size, "move": move.name(), "winner": winner, **effort}]
+
+
+def proof_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
+    """Prove a board, and check the proof. A large one is kept in the work folder."""
+    if earlier:
+        return earlier
+    with tempfile.TemporaryDirectory() as folder:
+        is_small = board.dot_count <= MOST_DOTS_ON_ONE_THREAD
+        os.environ["HOLDLINE_HOME"] = home = folder if is_small else str(run.work)
+        path = Path(home, f"{board.size}.proof")
+        if not path.exists():
+            threads = 1 if is_small else None
+            Game(board.size, threads=threads, time_limit=run.seconds).prove(output=path)
+        proof = Game(table=path)
+        checked = proof.verify().iloc[0]
+        opening = proof.reply("", level="perfect") if checked.winner == "first" else ""
+    row = {"size": board.size, "rules": checked.rules, "winner": checked.winner}
+    return [row | {"winning_opening": opening, "proof_rows": checked.rows}]
+
+
+def opening_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
+    if earlier or board.width > LONGEST_SIDE_WITH_OPENINGS:
+        return earlier
+    if not (searched := run.work / f"{board.size}-openings.csv").exists():
+        save(searched, Game(board.size, time_limit=run.seconds).prove_openings().to_dict("records"))
+    start, rows = Position.start(board), []
+    for found in read(searched):
+        opened = start.play(found["path"])
+        is_refuted = found["winner"] == "second" and not opened.is_over
+        rows.append(
+            {
+                "size": board.size,
+                "move": found["path"],
+                "winner": found["winner"],
+                "winning_reply": found["best_move"] if is_refuted else "",
+                "same_as": board.standard_opening(opened.moves[0]).name(),
+            }
+        )
+    distinct = {row["move"]: row for row in rows if row["move"] == row["same_as"]}
+    proved = agreeing(distinct, proved_winners(board, distinct), "a proof")
+    compared = agreeing(distinct, peers_winners(board, run.peer), "the peer")
+    for row in rows:
+        row["evidence"] = "proof" if row["same_as"] in proved else "search"
+        row["second_opinion"] = "agrees" if row["same_as"] in compared else ""
+    return rows
+
+
+def agreeing(rows: dict[str, Row], winners: Iterator[tuple[str, str]], source: str) -> set[str]:
+    """The moves for which a source gives a winner, which has to be ours."""
+    theirs = {move: winner for move, winner in winners if move in rows}
+    if wrong := [move for move, winner in theirs.items() if winner != rows[move]["winner"]]:
+        raise click.ClickException(f"the search and {source} disagree on {', '.join(wrong)}")
+    return set(theirs)
+
+
+def proved_winners(board: Variant, rows: dict[str, Row]) -> Iterator[tuple[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "proof.parquet")
-        proved = Game(size, threads=1).prove(output=path).iloc[0]
-        checked = Game(table=path).verify().iloc[0]
-    return {
-        "size": size,
-        "rules": checked.rules,
-        "winner": checked.winner,
-        "winning_opening": proved.best_move if checked.winner == "first" else "",
-        "proof_rows": checked.rows,
-    }
+        if board.dot_count <= MOST_DOTS_IN_FULL:
+            proved = Game(board.size).prove_openings(output=path)
+            Game(table=path).verify()
+            yield from zip(proved.path, proved.winner, strict=True)
+            return
+        for move in rows:
+            with contextlib.suppress(LimitError):
+                Game(board.size, time_limit=SECONDS_TO_PROVE_AN_OPENING).prove(move, output=path)
+                yield move, Game(table=path).verify().winner[0]
 
 
-def table_rows(most_dots: int) -> Iterator[Row]:
-    """A board and its quarter turn have the same table, so only the wider is listed."""
-    boards = sorted((w * h, w, h) for w, h in SIZES if h <= w and w * h <= min(most_dots, 36))
-    both: tuple[Rules, Rules] = ("misere", "normal")
-    return (table_row(f"{w}x{h}", rules) for (_, w, h), rules in product(boards, both))
+def peers_winners(board: Variant, peer: str | None) -> Iterator[tuple[str, str]]:
+    """The peer takes the longest lines first, and prints each winner as it is found."""
+    if peer:
+        command = [peer, "prove", str(board.width), str(board.height), "27"]
+        is_small = board.dot_count <= MOST_DOTS_IN_FULL
+        try:
+            seconds = None if is_small else SECONDS_FOR_AN_OPINION
+            printed = subprocess.run(
+                command, capture_output=True, check=True, timeout=seconds
+            ).stdout
+        except subprocess.TimeoutExpired as late:
+            printed = late.stdout or b""
+        for line in printed.decode().split():
+            names, winner = line.split(",")
+            move = Position.start(board).play(names).moves[0]
+            yield board.standard_opening(move).name(), winner
 
 
-def proof_rows(most_dots: int) -> Iterator[Row]:
-    return (proof_row(f"{w}x{h}") for w, h in SIZES if w * h <= most_dots)
+def book_rows(openings: list[Row]) -> list[Row]:
+    """A board of one row is left out, as it has openings that leave no reply to name."""
+    return [
+        {"size": row["size"], "move": row["move"], "reply": row["winning_reply"]}
+        for row in openings
+        if row["move"] == row["same_as"] and not row["size"].endswith("x1")
+    ]
 
 
-def write(path: Path, rows: Iterable[Row]) -> None:
-    finished = []
-    for row in rows:
-        click.echo(",".join(map(str, row.values())), err=True)
-        finished.append(row)
-    with path.open("w", newline="") as stream:
-        writer = csv.DictWriter(stream, list(finished[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(finished)
+def read(path: Path) -> list[Row]:
+    return list(csv.DictReader(path.read_text().splitlines())) if path.exists() else []
+
+
+def save(path: Path, rows: list[Row]) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    with replacing(path) as stream:
+        stream.write(text.getvalue().encode())
+
+
+FILES: dict[str, Callable[[Variant, list[Row], Run], list[Row]]] = {
+    "tables": table_rows,
+    "proofs": proof_rows,
+    "middle-rows": middle_row_rows,
+    "openings": opening_rows,
+}
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("what", type=click.Choice(["tables", "proofs"]))
-@click.option("--most-dots", type=click.IntRange(2), default=64, help="Leave out larger boards.")
-@click.option(
-    "--folder", type=click.Path(file_okay=False, exists=True, path_type=Path), default=DATA
-)
-def main(what: str, most_dots: int, folder: Path) -> None:
-    """Write tables.csv or proofs.csv, with a row for each board."""
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["HOLDLINE_HOME"] = home  # what earlier searches remember would change a proof
-        write(folder / f"{what}.csv", (table_rows if what == "tables" else proof_rows)(most_dots))
+@click.argument("what", type=click.Choice(list(FILES)))
+@click.argument("sizes", nargs=-1, type=click.Choice([b.size for b in BOARDS]), metavar="[SIZES]")
+@click.option("--most-dots", type=int, default=LONGEST_SIDE**2, help="Leave out larger boards.")
+@click.option("--time-limit", "seconds", type=float, help="The seconds for each board's search.")
+@click.option("--peer", help="A built scripts/wide.cpp, for a second opinion on openings.")
+@click.option("--folder", type=FOLDER, default=ROOT / "data", help="Where the files are.")
+@click.option("--work", type=FOLDER, default=ROOT / "build" / "data", help="Where work is kept.")
+def main(what: str, sizes: tuple[str, ...], most_dots: int, folder: Path, **options: Any) -> None:
+    """Add the boards that WHAT.csv lacks, or only those of SIZES, the smallest first."""
+    path, run = folder / f"{what}.csv", Run(**options)
+    run.work.mkdir(parents=True, exist_ok=True)
+    order = [board.size for board in BOARDS]
+    for board in BOARDS:
+        if board.dot_count > most_dots or (sizes and board.size not in sizes):
+            continue
+        os.environ["HOLDLINE_HOME"] = str(run.work)
+        earlier = [row for row in read(path) if row["size"] == board.size]
+        try:
+            own = FILES[what](board, earlier, run)
+        except LimitError as error:
+            click.echo(f"{board.size} is left out: {error}", err=True)
+            continue
+        if own != earlier:
+            click.echo(",".join(map(str, own[0].values())), err=True)
+            others = [row for row in read(path) if row["size"] != board.size]
+            save(path, sorted(others + own, key=lambda row: order.index(row["size"])))
+    if what == "openings":
+        is_published = folder.resolve() == (ROOT / "data").resolve()
+        save(BOOK_FILE if is_published else folder / BOOK_FILE.name, book_rows(read(path)))
 
 
 if __name__ == "__main__":
