@@ -19,12 +19,13 @@ import click
 import psutil
 
 from holdline_cli import Game, LimitError
-from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move
+from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, path_name
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.proving import prove
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.book import BOOK_FILE
+from holdline_cli._store.versions import open_file
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import replacing
 
@@ -108,11 +109,22 @@ def proof_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
         if not path.exists():
             threads = 1 if is_small else None
             Game(board.size, threads=threads, time_limit=run.seconds).prove(output=path)
-        proof = Game(table=path)
-        checked = proof.verify().iloc[0]
-        opening = proof.reply("", level="perfect") if checked.winner == "first" else ""
-    row = {"size": board.size, "rules": checked.rules, "winner": checked.winner}
-    return [row | {"winning_opening": opening, "proof_rows": checked.rows}]
+        checked = Game(table=path).verify().iloc[0]
+        opening = open_file(path).claims[0].opening
+    # The same rows prove the quarter turn, as they are classes.
+    turned = Variant(board.height, board.width)
+    moves = Position.start(board).play(opening or "").moves
+    turned_moves = [Move(*sorted(Dot(*dot[::-1]) for dot in move)) for move in moves]
+    return [
+        {
+            "size": size,
+            "rules": checked.rules,
+            "winner": checked.winner,
+            "winning_opening": path_name(own),
+            "proof_rows": checked.rows,
+        }
+        for size, own in {turned.size: turned_moves, board.size: moves}.items()
+    ]
 
 
 def opening_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
@@ -191,6 +203,10 @@ def book_rows(openings: list[Row]) -> list[Row]:
     ]
 
 
+def board_of(row: Row) -> Variant:
+    return Variant(*sorted(Variant.parse(row["size"])[:2], reverse=True))
+
+
 def read(path: Path) -> list[Row]:
     return list(csv.DictReader(path.read_text().splitlines())) if path.exists() else []
 
@@ -225,21 +241,20 @@ def main(what: str, sizes: tuple[str, ...], most_dots: int, folder: Path, **opti
     """Add the boards that WHAT.csv lacks, or only those of SIZES, the smallest first."""
     path, run = folder / f"{what}.csv", Run(**options)
     run.work.mkdir(parents=True, exist_ok=True)
-    order = [board.size for board in BOARDS]
     for board in BOARDS:
         if board.dot_count > most_dots or (sizes and board.size not in sizes):
             continue
         os.environ["HOLDLINE_HOME"] = str(run.work)
-        earlier = [row for row in read(path) if row["size"] == board.size]
+        earlier = [row for row in read(path) if board_of(row) == board]
         try:
             own = FILES[what](board, earlier, run)
         except LimitError as error:
             click.echo(f"{board.size} is left out: {error}", err=True)
             continue
         if own != earlier:
-            click.echo(",".join(map(str, own[0].values())), err=True)
-            others = [row for row in read(path) if row["size"] != board.size]
-            save(path, sorted(others + own, key=lambda row: order.index(row["size"])))
+            click.echo(",".join(map(str, own[-1].values())), err=True)
+            others = [row for row in read(path) if board_of(row) != board]
+            save(path, sorted(others + own, key=lambda row: BOARDS.index(board_of(row))))
     if what == "openings":
         is_published = folder.resolve() == (ROOT / "data").resolve()
         save(BOOK_FILE if is_published else folder / BOOK_FILE.name, book_rows(read(path)))
