@@ -26,10 +26,15 @@ def name(dot):
     return "abcdefghijk"[dot[0]] + str(dot[1] + 1)
 
 
+def name_order(move):
+    """By column and then by the row's number, so that a2 comes before a10."""
+    return [(dot[0], int(dot[1:])) for dot in move.split("-")]
+
+
 class PlainGame:
     def __init__(self, width, height, misere=True, max_length=None):
         self.dots = {(x, y) for x in range(width) for y in range(height)}
-        self.misere, self.max_length = misere, max_length or 8
+        self.misere, self.max_length = misere, max_length or max(width, height)
         self.known = {}
         self._recent_moves = lru_cache(1000)(self.moves)  # paths often start alike
 
@@ -80,11 +85,11 @@ class PlainGame:
             "to_move": players[played % 2] if best else None,
             "winner": players[(played + (not value.mover_wins)) % 2],
             "moves_left": value.moves_left,
-            "best_move": min(best, default=None),
+            "best_move": min(best, key=name_order, default=None),
         }
         return answer if self.misere else answer | {"grundy": value.grundy}
 
-    def random_path(self, random, most_moves=64, state=None):
+    def random_path(self, random, most_moves=121, state=None):
         state, path = state or State(), []
         while len(path) < most_moves and (moves := self._recent_moves(state)):
             path.append(random.choice(sorted(moves)))

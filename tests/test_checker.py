@@ -19,6 +19,7 @@ from test_proofs import forged, strategy_of
 import check_proof
 from holdline_cli._check.proof import check_proof as verify_proof
 from holdline_cli._game.bitboard import classes, rules
+from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.layout import empty_board, move_of
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
@@ -99,16 +100,17 @@ def test_its_moves_are_the_plain_solvers_on_a_grid_of_any_size(width, height, lo
         }
 
 
-@pytest.mark.parametrize("size", [(4, 4), (3, 8), (8, 8)], ids=str)
+@pytest.mark.parametrize("size", [(4, 4), (3, 8), (8, 8), (10, 3), (11, 11)], ids=str)
 def test_its_classes_are_the_engines(size):
     game, chance = PlainGame(*size, max_length=2), random.Random(size[0])
     paths = [game.random_path(chance, chance.randint(1, 25)) for _ in range(150)]
-    found = check_proof.classes(check_proof.joined(grids_of(game, game.play(p), 8) for p in paths))
     start = Position.start(Variant(*size))
-    expected = [list(classes.class_of(start.play(path).bitboard)) for path in paths]
-    assert found.view(">u8").reshape(-1, 3).tolist() == expected
+    grid = start.variant.grid
+    grids = check_proof.joined(grids_of(game, game.play(path), grid.side) for path in paths)
+    found, expected = check_proof.classes(grids), [start.play(path).class_key for path in paths]
+    assert found.view(">i8").reshape(len(paths), -1).tolist() == list(map(grid.limbs_of, expected))
     assert any(crossed for _, _, crossed in expected)
-    assert (check_proof.names_of(check_proof.named(found, 8)) == found).all()
+    assert (check_proof.names_of(check_proof.named(found, grid.side)) == found).all()
 
 
 def prove_plainly(path):
@@ -117,7 +119,7 @@ def prove_plainly(path):
 
     @cache
     def options(member):
-        return classes.classes_after(classes.bitboard_of(member), 7)
+        return classes.classes_after(NARROW, classes.bitboard_of(member), 7)
 
     @cache
     def wins(member):
@@ -133,33 +135,41 @@ def prove_plainly(path):
             child, (rows[member], *_) = next(o for o in options(member).items() if not wins(o[0]))
             follow(child)
 
-    for member, moves in classes.classes_after(empty_board(variant), 7).items():
-        claims.append(Claim(move_of(moves[0]).name(), "second" if wins(member) else "first"))
+    for member, moves in classes.classes_after(NARROW, empty_board(variant), 7).items():
+        claims.append(
+            Claim(move_of(NARROW, moves[0]).name(), "second" if wins(member) else "first")
+        )
         follow(member)
     write_proof(path, variant, claims, np.array([[*each, *rows[each]] for each in sorted(rows)]))
     return path
 
 
 FAULTS = {
-    "no diagonal blocks": (classes, "blockable", lambda right, dots, ends: 0),
+    "no diagonal blocks": (classes, "blockable", lambda right, *each: 0),
     "only the first cell blocks": (classes, "blockable", lambda right, *each: right(*each) & 1),
-    "no dot is reached diagonally": (classes, "neighbours", lambda right, dots, _: right(dots, -1)),
+    "no dot is reached diagonally": (
+        classes,
+        "neighbours",
+        lambda right, *each: right(*each[:2], -1),
+    ),
     "reach ends after two steps": (
         classes,
         "reachable",
-        lambda _, start: classes.widened(start, classes.widened(start, start.ends)),
+        lambda _, grid, start: classes.widened(
+            NARROW, start, classes.widened(NARROW, start, start.ends)
+        ),
     ),
     "a mirror forgets the cells": (
         classes,
         "_mirrored",
         lambda right, *each: right(*each)._replace(crossed=0),
     ),
-    "no line is longer than two": (rules, "stops", lambda right, at, start, _: right(at, start, 2)),
+    "no line is longer than two": (rules, "stops", lambda right, *each: right(*each[:3], 2)),
     "no line stops on a2": (rules, "stops", lambda right, *each: right(*each) & ~2),
     "lines may cross": (
         rules,
         "stops",
-        lambda right, at, *rest: right(at._replace(crossed=0), *rest),
+        lambda right, grid, at, *rest: right(grid, at._replace(crossed=0), *rest),
     ),
     "a line crosses no cell": (rules, "line_between", lambda right, *each: (right(*each)[0], 0)),
     "the last line wins": (rules, "mover_wins", lambda right, *each: not right(*each)),
@@ -183,7 +193,7 @@ def test_a_proof_by_faulty_rules_is_refused(tmp_path, monkeypatch, fault):
 def test_a_faulty_engine_cannot_pass_its_own_verify(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "holdline_cli", tmp_path / "holdline_cli")
     source = tmp_path / "holdline_cli" / "_game" / "bitboard" / "classes.py"
-    source.write_text(source.read_text().replace("(falling | rising) & CELLS", "falling & 0"))
+    source.write_text(source.read_text().replace("(falling | rising) & grid.cells", "falling & 0"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     finish(spawn("prove", "-o", "proof.parquet"))
@@ -229,7 +239,8 @@ def test_other_metadata_is_refused(tmp_path):
             refusal(edited(PROOF, copy, **{key: text}))
     for change in [{"size": "5x4"}, {"size": "9x4"}, {"rules": "normal"}, {"max_length": "1"}]:
         refusal(edited(PROOF, copy, **change))
-    assert "format" in refusal(edited(PROOF, copy, format_version="2"))
+    assert "format" in refusal(edited(PROOF, copy, format_version="3"))
+    assert "columns" in refusal(edited(PROOF, copy, format_version="2"))
 
 
 def test_a_check_that_is_stopped_does_not_condemn_the_proof():

@@ -62,7 +62,8 @@ def test_a_cluster_writes_a_proof_and_keeps_to_a_time_limit(dask, tmp_path):
         lambda: not any(client.run(lambda dask_worker: dask_worker.state.executing_count).values()),
         workers[0],
     )
-    for options in (["--size", "6x6"], ["--size", "2x2"], ["--size", "3x1"], ["--path", "a1-b1"]):
+    sizes = (["--size", size] for size in ("6x6", "2x2", "3x1", "11x5"))
+    for options in (*sizes, ["--path", "a1-b1"]):
         found = rows("prove", *options, *on_cluster, "-o", proof)
         assert without_nodes(found) == without_nodes(rows("prove", *options))
         assert row("verify", proof)["winner"] == found[0]["winner"]

@@ -14,18 +14,19 @@ from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.search import cache
 from holdline_cli._engine.search.parting import lay_out, new_plies, rank, take_apart
-from holdline_cli._engine.search.searcher import ONE_STEP, signed
+from holdline_cli._engine.search.searcher import ONE_STEP
 from holdline_cli._engine.solve.expand import Scratch, child_keys, children, keys_of
 from holdline_cli._engine.solve.index import ABSENT, RowIndex
 from holdline_cli._engine.solve.keyset import LayerSets
+from holdline_cli._engine.words import for_kernel
 from holdline_cli._game.bitboard.classes import (
-    CELLS,
     FINISHED,
     PositionClass,
     bitboard_of,
     class_of,
     reachable,
 )
+from holdline_cli._game.bitboard.grid import NARROW, WIDE
 from holdline_cli._game.bitboard.keys import layer_of, pack
 from holdline_cli._game.bitboard.layout import frame_of, longest_line
 from holdline_cli._game.bitboard.ordering import parted_difficulty
@@ -45,7 +46,8 @@ def positions_of(size, max_length=None, games=12):
 
 
 def plain_children(position, variant):
-    return [after(position, *move) for move in legal_moves(position, longest_line(variant))]
+    grid, longest = variant.grid, longest_line(variant)
+    return [after(grid, position, *move) for move in legal_moves(grid, position, longest)]
 
 
 def random_keys(count, seed):
@@ -61,17 +63,19 @@ def test_children_of_positions_and_of_keys(size, max_length):
     moved = children(np.array(positions), variant)
     expected = [child for position in positions for child in plain_children(position, variant)]
     assert moved.positions.tolist() == [list(child) for child in expected]
-    assert moved.keys.tolist() == [pack(class_of(child), frame_of(variant)) for child in expected]
+    assert moved.keys.tolist() == [
+        pack(class_of(NARROW, child), frame_of(variant)) for child in expected
+    ]
     assert keys_of(np.array(expected), variant).tolist() == moved.keys.tolist()
 
-    members = [class_of(position) for position in positions if position.ends]
+    members = [class_of(NARROW, position) for position in positions if position.ends]
     keys, counts = child_keys(
         np.array([pack(m, frame_of(variant)) for m in members]), variant, Scratch()
     )
     groups = [plain_children(bitboard_of(member), variant) for member in members]
     assert counts.tolist() == [len(group) for group in groups]
     assert keys.tolist() == [
-        pack(class_of(c), frame_of(variant)) for group in groups for c in group
+        pack(class_of(NARROW, c), frame_of(variant)) for group in groups for c in group
     ]
 
 
@@ -100,27 +104,41 @@ def wrong_recalls(notes, first, rounds):
     return wrong
 
 
-def classes_of_8x8():
-    variant, positions = positions_of("8x8", 2)
-    members = dict.fromkeys(class_of(position) for position in positions if position.ends)
+each_grid = pytest.mark.parametrize("grid", [NARROW, WIDE], ids=["narrow", "wide"])
+
+
+def classes_of_the_whole(grid, max_length=2):
+    variant, positions = positions_of(f"{grid.side}", max_length)
+    members = dict.fromkeys(class_of(grid, position) for position in positions if position.ends)
     return variant, [member for member in members if member != FINISHED]
 
 
-def test_children_in_a_search_where_all_64_bits_count():
-    variant, members = classes_of_8x8()
-    assert any(member.dots >> 63 for member in members)
-    plies, notes = new_plies(), cache.new_cache(64)
+def laid_out_classes(grid, ply, size):
+    fields = [ply[f"class_{name}"] for name in PositionClass._fields]
+    limbs = fields if grid is NARROW else [f[half] for f in fields for half in ("high", "low")]
+    return np.transpose(limbs)[:size].tolist()
+
+
+@each_grid
+@pytest.mark.parametrize("max_length", [2, None])
+def test_children_in_a_search_where_every_bit_counts(grid, max_length):
+    variant, members = classes_of_the_whole(grid, max_length)
+    assert any(member.dots >> grid.side**2 - 1 for member in members)
+    # With both ends in the middle, a class has as many moves as any.
+    middle, whole = (grid.side + 1) * (grid.last // 2), grid.rectangle(grid.side, grid.side)
+    members.append(PositionClass(whole, 1 << middle | 1 << middle + grid.side + 2, 0))
+    plies, notes, longest = new_plies(grid), cache.new_cache(128), longest_line(variant)
     for member in members:
-        size, ply = fill_ply(plies, signed(member), 2, notes), plies[0]
-        found = zip(*(ply[f"class_{name}"][:size].tolist() for name in member._fields), strict=True)
+        size, ply = fill_ply(plies, for_kernel(grid, member), longest, notes), plies[0]
         expected = plain_children(bitboard_of(member), variant)
-        apart = list(map(parted_class, expected))
-        assert list(found) == list(map(signed, apart))
+        apart = [parted_class(grid, child) for child in expected]
+        assert laid_out_classes(grid, ply, size) == list(map(grid.limbs_of, apart))
         for child, laid_out, found in zip(expected, apart, ply["rank"], strict=False):
             near, far = each_end_alone(child)
-            joined = bool(reachable(near) & reachable(far))
-            twins = not joined and class_of(near) == class_of(far)
-            assert found == parted_difficulty(laid_out, twins, joined, 2)
+            shared = (reachable(grid, near) & reachable(grid, far)).bit_count()
+            are_twins = not shared and class_of(grid, near) == class_of(grid, far)
+            twin_dots = are_twins * class_of(grid, near).dots.bit_count()
+            assert 0 <= found == parted_difficulty(grid, laid_out, twin_dots, shared, longest)
 
 
 @kernel
@@ -132,35 +150,47 @@ def classify(batches, size):
 def test_the_loops_over_moves_become_vector_instructions():
     """A harmless-looking change can stop that, and triple the time with no other sign."""
     classify(new_batch(), 0)
-    fill_ply(new_plies(), ONE_STEP, 7, cache.new_cache(64))
-    for compiled in (classify, fill_ply):
+    for grid in (NARROW, WIDE):
+        fill_ply(new_plies(grid), for_kernel(grid, ONE_STEP), 7, cache.new_cache(128))
+    for code in [*classify.inspect_llvm().values(), *fill_ply.inspect_llvm().values()]:
         # Only those loops turn an image round.
-        code = compiled.inspect_llvm(compiled.signatures[0])
         assert "llvm.bitreverse.v" in code
         assert "llvm.bitreverse.i64" not in code
 
 
-def test_no_two_classes_share_a_key_in_a_cache():
-    dots, crossings = (1 << 64) - 1, (0, CELLS, 1 << 54)
-    ends = {1 << near | 1 << far for near in range(64) for far in range(64)}
-    keys = {cache.key_of(PositionClass(dots, each, cells)) for each in ends for cells in crossings}
-    assert len(keys) == len(ends) * len(crossings)
+@kernel
+def key_of(member):
+    return cache.key_of(member)
 
 
-def test_a_cache_of_one_bucket_forgets_but_never_confuses():
-    members, notes = [signed(member) for member in classes_of_8x8()[1]], cache.new_cache(64)
+@each_grid
+def test_no_two_classes_share_a_key_in_a_cache(grid):
+    dots, places = grid.rectangle(grid.side, grid.side), range(grid.side**2)
+    crossings = (0, grid.cells, 1 << grid.cells.bit_length() - 1)
+    ends = {1 << near | 1 << far for near in places for far in places}
+    members = [PositionClass(dots, each, cells) for each in ends for cells in crossings]
+    assert len({key_of(for_kernel(grid, member)) for member in members}) == len(members)
+
+
+@each_grid
+def test_a_tiny_cache_forgets_but_never_confuses(grid):
+    members = [for_kernel(grid, member) for member in classes_of_the_whole(grid)[1]]
+    notes = cache.new_cache(128)
     for note, member in enumerate(members, 1):
         assert cache.note_on(notes, member) == cache.NO_NOTE
         remember(notes, member, note)
         assert cache.note_on(notes, member) == note
     larger = cache.new_cache(1 << 16)
-    cache.copy_notes(notes, larger)
-    kept = [*[cache.NO_NOTE] * (len(members) - 3), *range(len(members) - 2, len(members) + 1)]
-    assert [cache.note_on(larger, member) for member in members] == kept
+    cache.copy_notes(notes, larger, key_of(members[0]))
+    found = [cache.note_on(larger, member) for member in members]
+    kept = [(place, note) for place, note in enumerate(found, 1) if note != cache.NO_NOTE]
+    assert len(kept) == cache.capacity(grid, notes)
+    assert all(place == note for place, note in kept)
+    assert found[-3:] == [*range(len(members) - 2, len(members) + 1)]
 
 
 def test_threads_that_fight_over_one_bucket_never_read_a_wrong_note():
-    notes, wrong = cache.new_cache(64), []
+    notes, wrong = cache.new_cache(128)[:8], []
     assert wrong_recalls(notes, 0, 1) == 0
     threads = [
         threading.Thread(

@@ -12,6 +12,7 @@ from holdline_cli._engine.search.cache import new_cache
 from holdline_cli._engine.search.depth_first import WON, search
 from holdline_cli._engine.search.searcher import new_searcher, new_signals
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, classes_after
+from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import unpack
 from holdline_cli._game.bitboard.layout import frame_of, longest_line
 from holdline_cli._game.bitboard.rules import mover_wins
@@ -46,7 +47,7 @@ def test_the_search_gives_every_row_of_a_table_its_winner(
     monkeypatch.setattr(forms, "_MOST_ROWS", room or forms._MOST_ROWS)
     shared = forms.new_forms(variant)
     searcher, expected = (
-        new_searcher(new_cache(1 << 20), shared, new_signals()),
+        new_searcher(NARROW, new_cache(1 << 20), shared, new_signals()),
         winners_of(variant),
     )
     # The largest go first, so that the cache does not hold the answers of their children.
@@ -73,7 +74,9 @@ def small_regions(variant):
 
 @cache
 def tree_of(region, longest):
-    return frozenset(tree_of(each, longest) for each in classes_after(bitboard_of(region), longest))
+    return frozenset(
+        tree_of(each, longest) for each in classes_after(NARROW, bitboard_of(region), longest)
+    )
 
 
 @cache

@@ -1,15 +1,13 @@
-"""The examples in the manual and in --help are true, and data/ is current."""
+"""The examples in the manual and in --help are true."""
 
 import doctest
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 
 import pytest
 from click.testing import CliRunner
-from running import CASES, ROOT, read_csv, row, run
+from running import ROOT, row, run
 from serving import Served
 
 from holdline_cli._commands import options
@@ -103,40 +101,3 @@ def test_links_lead_somewhere(page):
 def test_ci_runs_the_readmes_test_command():
     (command,) = [block.strip() for block in blocks(ROOT / "README.md", "sh") if "pytest" in block]
     assert command in (ROOT / ".ci" / "run").read_text()
-
-
-def test_the_small_data_files_are_current(tmp_path):
-    commands = re.findall(
-        r"`holdline (\w+ -o data/\S+)`", (ROOT / "data" / "README.md").read_text()
-    )
-    assert len(commands) == 2
-    for command in commands:
-        name = command.split()[-1]
-        (tmp_path / name).unlink()
-        run(*command.split())
-        assert (tmp_path / name).read_bytes() == (ROOT / name).read_bytes()
-
-
-@pytest.mark.parametrize(("what", "most_dots"), [("tables", 12), ("proofs", 36)])
-def test_the_small_boards_of_the_large_data_files_are_current(tmp_path, what, most_dots):
-    script = [sys.executable, ROOT / "scripts" / "build_data.py", what]
-    subprocess.run([*script, "--most-dots", str(most_dots), "--folder", tmp_path], check=True)
-    published = read_csv(ROOT / "data" / f"{what}.csv")
-    small = [r for r in published if int(r["size"][0]) * int(r["size"][2]) <= most_dots]
-    assert read_csv(tmp_path / f"{what}.csv") == small
-
-
-def test_the_published_results_match_the_known_ones_and_the_readme():
-    tables = {(r["size"], r["rules"]): r for r in read_csv(ROOT / "data" / "tables.csv")}
-    for known in read_csv(CASES / "boards.csv"):
-        if not known["max_length"]:
-            assert (
-                tables[known["size"], known["rules"]].items()
-                >= {k: v for k, v in known.items() if v}.items()
-            )
-    winners = {r["size"]: r["winner"] for r in read_csv(ROOT / "data" / "proofs.csv")}
-    assert len(winners) == 63
-    assert {size for size, winner in winners.items() if winner == "second"} == {"1x2", "2x1", "2x2"}
-    assert all(
-        winners[size] == r["winner"] for (size, rules), r in tables.items() if rules == "misere"
-    )

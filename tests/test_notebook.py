@@ -35,6 +35,12 @@ def test_asking_again_costs_next_to_nothing(home, tmp_path):
     assert row("verify", tmp_path / "proof.parquet")["winner"] == first["winner"] == "second"
 
 
+def test_notes_of_the_wide_grid_are_kept_too(home):
+    first, again = (row("prove", "--size", "9x7", "--threads", 1) for _ in range(2))
+    assert again["nodes"] < first["nodes"] / 10
+    assert again["best_move"] == first["best_move"] == "a4-i4"
+
+
 def test_runs_that_are_each_too_short_finish_between_them(home):
     def winner():
         solver = Solver(Variant(6, 6), Resources(threads=1))

@@ -12,6 +12,7 @@ from running import error, row, rows, run
 from holdline_cli import Game
 from holdline_cli._engine.search import local
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
+from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.rules import after, legal_moves
 from holdline_cli._store.proof import Claim, write_proof
 from holdline_cli._store.versions import open_file
@@ -40,6 +41,9 @@ def forged(source, target, strategy=None, claims=None):
     "options",
     [
         *(["--size", size] for size in ("2x1", "1x3", "2x2", "3x3", "4x6", "7x7")),
+        *(["--size", size] for size in ("11x1", "2x11", "11x5")),
+        ["--size", "10x3", "--rules", "normal", "--max-length", "2"],
+        ["--size", "11x11", "--path", "a10-k10 k10-k11 a10-a11"],
         ["--size", "2x1", "--rules", "normal"],
         ["--size", "5x5", "--rules", "normal", "--max-length", "2"],
         ["--size", "8x8", "--path", "a3-h3 h3-h1 a3-a2"],
@@ -104,7 +108,11 @@ def test_a_proof_with_a_losing_or_illegal_move_fails(proof, tmp_path):
     won = {PositionClass(*words[:3]) for words in strategy.tolist()}
     for number, words in enumerate(strategy.tolist()):
         position = bitboard_of(PositionClass(*words[:3]))
-        losing = [m for m in legal_moves(position, 7) if class_of(after(position, *m)) in won]
+        losing = [
+            m
+            for m in legal_moves(NARROW, position, 7)
+            if class_of(NARROW, after(NARROW, position, *m)) in won
+        ]
         for move in [*losing[:1], (words[3], words[3])] if number % 2 == 0 else ():
             copy = strategy.copy()
             copy[number, 3:] = move

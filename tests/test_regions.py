@@ -9,6 +9,7 @@ from running import ROOT
 
 from holdline_cli._engine.search.exact import ExactSearch
 from holdline_cli._game.bitboard.classes import bitboard_of, class_of, reachable
+from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import unpack
 from holdline_cli._game.bitboard.layout import frame_of
 from holdline_cli._game.bitboard.regions import each_end_alone, parted_class
@@ -21,42 +22,43 @@ from holdline_cli._support.budget import Budget
 ROWS, A1, A3, C3 = 0x050505, 0x000001, 0x000004, 0x040000
 
 
-def regions_of(position):
+def regions_of(grid, position):
     """Each end's own class if the ends are parted, and otherwise the class of the whole."""
     near, far = each_end_alone(position)
-    parts = [position] if reachable(near) & reachable(far) else [near, far]
-    return sorted(member for member in map(class_of, parts) if member.dots)
+    parts = [position] if reachable(grid, near) & reachable(grid, far) else [near, far]
+    return sorted(member for part in parts if (member := class_of(grid, part)).dots)
 
 
-def regions_after_each_move(position):
-    return sorted(regions_of(after(position, *move)) for move in legal_moves(position, 7))
+def regions_after_each_move(grid, position):
+    moves = legal_moves(grid, position, grid.last)
+    return sorted(regions_of(grid, after(grid, position, *move)) for move in moves)
 
 
-@pytest.mark.parametrize("side", [4, 6, 8])
+@pytest.mark.parametrize("side", [4, 6, 8, 11])
 def test_a_position_set_apart_has_the_same_regions_and_moves(side):
     plain, chance, moved = PlainGame(side, side), random.Random(side), 0
+    start = Position.start(Variant(side, side))
+    grid = start.variant.grid
     for _ in range(15):
-        for stage in (
-            Position.start(Variant(side, side)).play(plain.random_path(chance)).stages()[1:-1]
-        ):
-            twin = bitboard_of(parted_class(stage.bitboard))
-            assert regions_of(twin) == regions_of(stage.bitboard)
-            assert regions_after_each_move(twin) == regions_after_each_move(stage.bitboard)
-            moved += class_of(twin) != class_of(stage.bitboard)
+        for _, _, stage in start.play(plain.random_path(chance)).stages()[1:-1]:
+            twin = bitboard_of(parted_class(grid, stage))
+            assert regions_of(grid, twin) == regions_of(grid, stage)
+            assert regions_after_each_move(grid, twin) == regions_after_each_move(grid, stage)
+            moved += class_of(grid, twin) != class_of(grid, stage)
     assert moved > 10
 
 
 def test_the_layout_of_two_regions_makes_no_difference():
     # One end has the top row to itself, and the other the bottom row, from either side.
     positions = [Bitboard(ROWS ^ ends, ends, 0) for ends in (A1 | A3, A1 | C3)]
-    assert len(set(map(class_of, positions))) == 2
-    assert len(set(map(parted_class, positions))) == 1
+    assert len({class_of(NARROW, each) for each in positions}) == 2
+    assert len({parted_class(NARROW, each) for each in positions}) == 1
 
 
 def test_regions_that_would_touch_in_the_corners_stay_where_they_are():
     position = Position.start(Variant(8, 8)).play("a1-h8 a1-b1 h8-g8").bitboard
-    assert len(regions_of(position)) == 2
-    assert parted_class(position).dots == reachable(position)
+    assert len(regions_of(NARROW, position)) == 2
+    assert parted_class(NARROW, position).dots == reachable(NARROW, position)
 
 
 @pytest.mark.parametrize("rules", ["misere", "normal"])
@@ -79,6 +81,6 @@ def test_the_drawings_in_the_manual():
         for heading in drawings
         for path in re.split("  +", heading)[:2]
     )
-    assert class_of(one) == class_of(twin)
-    assert class_of(parted) != class_of(other)
-    assert parted_class(parted) == parted_class(other)
+    assert class_of(NARROW, one) == class_of(NARROW, twin)
+    assert class_of(NARROW, parted) != class_of(NARROW, other)
+    assert parted_class(NARROW, parted) == parted_class(NARROW, other)

@@ -195,7 +195,7 @@ class _Scan:
             kinds = (
                 "dot names with number pairs" if "name" in self._kinds else "pairs like 03 and 0,3"
             )
-            raise UnreadablePathError(f"the path mixes {kinds}: use one kind")
+            raise UnreadablePathError(f"the path mixes {kinds}: use one kind{self._hint}")
         # A ditto mark, or a comment alone, does not stand for the empty board.
         if not self.chains and re.search(r'[\w{/]|^\s*["“”]\s*$', self._text):
             raise self._unreadable_at(0)
@@ -203,7 +203,13 @@ class _Scan:
     def _unreadable_at(self, place: int) -> UnreadablePathError:
         word_start = max(self._text.rfind(gap, 0, place) for gap in " \t\n;") + 1
         rest = quoted(self._text[word_start:])
-        return UnreadablePathError(f"cannot read the path at {rest}: {_EXAMPLE}")
+        return UnreadablePathError(f"cannot read the path at {rest}: {_EXAMPLE}{self._hint}")
+
+    @property
+    def _hint(self) -> str:
+        """A bare 10 is the pair 1,0. Beside any other way to write a pair, that is refused."""
+        has_ten = is_in_digits(self._text) and re.search(r"\b10\b", self._text)
+        return ". A pair with 10 in it needs brackets, as in (10,0)" if has_ten else ""
 
 
 @lru_cache(maxsize=1024)

@@ -124,6 +124,14 @@ def test_selecting_previewing_and_drawing(visit):
     expect(at.drawn(".drawn.second")).not_to_have_css("stroke-dasharray", "none")
 
 
+def test_the_largest_board(visit):
+    at = visit(opponent="none", size="11")
+    at.click("k10-a10 k10-k11 a10-a1")
+    at.is_at("a10-k10 k10-k11 a10-a1")
+    expect(at.dot("a1")).to_have_attribute("aria-label", "a1, end of the path")
+    expect(at.dot("a11")).to_have_attribute("aria-label", "a11, free")
+
+
 def test_an_illegal_click_says_why_and_changes_nothing(visit):
     at = visit(opponent="none", path="a1-c3 c3-c2", max_length=2)
     for dots, why in [

@@ -35,11 +35,11 @@ def parted_difficulty(
     It is told the dots of each region if they are twins, and those that both ends can reach.
     """
     near, far = stops_of_ends(grid, bitboard_of(member), max_length)
-    free = count(member.dots ^ member.ends)
-    room = 5 * free + 10 * _squares(grid, member.dots) + 9 * count(near | far)
+    free, squares = count(member.dots ^ member.ends), _squares(grid, member.dots)
+    room = 5 * free + 10 * squares + 9 * count(near | far)
     joined = (0 if is_symmetric(grid, member) else 34) - 3 * (free - shared_dots)
     # Mirroring wins more often than not, but to prove it takes every position of the region.
-    twins = 12 * max(twin_dots - 17, 0) - 76
+    twins = 40 * max(twin_dots - 25, 0) - 4 * squares - 76
     kind = joined if shared_dots else twins if twin_dots else -42 if count(member.ends) == 1 else 0
     return 100 + room + kind
 
