@@ -47,6 +47,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -210,9 +211,10 @@ def names_of(positions: Positions) -> Array:
     free, ends, crossed = positions
     grids = np.array([free | ends, ends, np.pad(crossed, [(0, 1), (0, 1), (0, 0)])])
     words = grids[:, ::-1, ::-1].reshape(3, len(free) ** 2, -1)
-    bits = np.concatenate(np.pad(words, [(0, 0), (-(len(free) ** 2) % 64, 0), (0, 0)]))
-    packed = np.packbits(np.ascontiguousarray(bits.T), axis=1)
-    return packed.view(f"S{packed.shape[1]}")[:, 0]
+    bits = np.pad(words, [(0, 0), (-(len(free) ** 2) % 64, 0), (0, 0)]).view(np.uint8)
+    # As np.packbits would, which is slow along any axis but the last.
+    packed = np.concatenate(reduce(np.add, (bits[:, at::8] * (128 >> at) for at in range(8))))
+    return np.ascontiguousarray(packed.T).view(f"S{len(packed)}")[:, 0]
 
 
 def named(names: Array, side: int) -> Positions:

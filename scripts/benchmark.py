@@ -20,6 +20,7 @@ from benchmark_server import server_figures
 
 ROOT = Path(__file__).absolute().parent.parent
 PLAIN_SOLVER = ROOT / "tests" / "plain_solver.py"
+PEERS_SECONDS = 60  # for a job that may be beyond it
 
 
 class Run(NamedTuple):
@@ -257,16 +258,36 @@ def search(peers: Peers) -> None:
         report(f"`{job}`", middle(runs), "as a first search, which compiles")
 
 
+def wide(peers: Peers) -> None:
+    """Boards past 8x8, of which only one peer knows."""
+    cold = {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=".")}
+    report("`prove --size 9x2`", measure(holdline("prove --size 9x2"), cold), "which compiles")
+    measure(holdline("prove --size 9x2 -o proof.parquet"))
+    opening = "prove --size 9x8 --path a4-i4"
+    ours, *theirs = race({"wide": peers.wide}, "prove 9 8 27 a4-i4", [opening], 1)
+    check_agreement(ours, theirs, columns=2)
+    opening = "prove --size 9x9 --path a5-i5"
+    timed(opening, 3)
+    timed(f"{opening} --threads 1")
+    if peers.wide:
+        job, began = "prove 9 9 27 a5-i5", time.perf_counter()
+        try:
+            subprocess.run(shlex.split(f"{peers.wide} {job}"), check=True, timeout=PEERS_SECONDS)
+            click.echo(f"| `wide {job}` | {time.perf_counter() - began:.2f} s | | |")
+        except subprocess.TimeoutExpired:
+            click.echo(f"| `wide {job}` | | | unfinished after {PEERS_SECONDS} s |")
+    timed("prove --size 9x9 -o proof.parquet")
+    timed("verify proof.parquet")
+
+
 def partial(peers: Peers) -> None:
     """What a cut-off search gives, what it leaves to the next, and the opponent's pace."""
-    timed("openings --size 6x6 --time-limit inf")
-    again = measure(holdline("openings --size 6x6"), remembering=True)
-    report("the same again", again)
+    timed("openings --size 7x7", 3, note="from the book")
     for number in range(3):
-        run = measure(holdline("openings --size 7x7 --distinct"), remembering=number > 0, status=3)
+        run = measure(holdline("openings --size 8x8 --distinct"), remembering=number > 0, status=3)
         winners = [line.split(",")[1] for line in run.output.splitlines()[1:]]
         note = f"{sum(map(bool, winners))} of {len(winners)} rows settled"
-        report("the same again" if number else "`openings --size 7x7 --distinct`", run, note)
+        report("the same again" if number else "`openings --size 8x8 --distinct`", run, note)
     for side in (7, 8):
         waits = [wait for seed in range(5) for wait in replies_in_a_game(side, seed)]
         click.echo(

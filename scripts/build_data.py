@@ -10,10 +10,9 @@ import io
 import os
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import click
 import psutil
@@ -25,6 +24,7 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._solver.proving import prove
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.book import BOOK_FILE
+from holdline_cli._store.proof import Proof
 from holdline_cli._store.versions import open_file
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import replacing
@@ -88,14 +88,11 @@ def middle_row_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
         return earlier
     middle = (board.height - 1) // 2
     move = Move(Dot(0, middle), Dot(board.width - 1, middle))
-    solver, budget, began, winner = Solver(board), Budget(run.seconds), time.monotonic(), ""
+    solver, budget, winner = Solver(board), Budget(run.seconds), ""
     with contextlib.suppress(LimitError):
         winner = prove(solver, solver.start.after(move), None, None, budget).winner
-    effort = {"nodes": budget.nodes, "seconds": round(time.monotonic() - began)}
-    effort = {
-        name: spent + sum(int(row[name]) for row in earlier) for name, spent in effort.items()
-    }
-    return [{"size": board.size, "move": move.name(), "winner": winner, **effort}]
+    nodes = budget.nodes + sum(int(row["nodes"]) for row in earlier)
+    return [{"size": board.size, "move": move.name(), "winner": winner, "nodes": nodes}]
 
 
 def proof_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
@@ -110,7 +107,7 @@ def proof_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
             threads = 1 if is_small else None
             Game(board.size, threads=threads, time_limit=run.seconds).prove(output=path)
         checked = Game(table=path).verify().iloc[0]
-        opening = open_file(path).claims[0].opening
+        opening = cast(Proof, open_file(path)).claims[0].opening
     # The same rows prove the quarter turn, as they are classes.
     turned = Variant(board.height, board.width)
     moves = Position.start(board).play(opening or "").moves
@@ -131,7 +128,8 @@ def opening_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
     if earlier or board.width > LONGEST_SIDE_WITH_OPENINGS:
         return earlier
     if not (searched := run.work / f"{board.size}-openings.csv").exists():
-        save(searched, Game(board.size, time_limit=run.seconds).prove_openings().to_dict("records"))
+        frame = Game(board.size, time_limit=run.seconds).prove_openings()
+        save(searched, cast(list[Row], frame.to_dict("records")))
     start, rows = Position.start(board), []
     for found in read(searched):
         opened = start.play(found["path"])
@@ -204,7 +202,7 @@ def book_rows(openings: list[Row]) -> list[Row]:
 
 
 def board_of(row: Row) -> Variant:
-    return Variant(*sorted(Variant.parse(row["size"])[:2], reverse=True))
+    return Variant.parse(row["size"]).laid_flat
 
 
 def read(path: Path) -> list[Row]:

@@ -45,7 +45,7 @@ def test_the_small_files_are_current(tmp_path):
     [
         ("tables", 12, []),
         ("proofs", 36, []),
-        ("middle-rows", 48, ["nodes", "seconds"]),
+        ("middle-rows", 48, ["nodes"]),
         ("openings", 25, ["second_opinion"]),
     ],
 )

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from plain_solver import PlainGame, name_order
+from plain_solver import DIRECTIONS, PlainGame, name_order
 from running import CASES, error, row, rows, run
 from test_checker import check, refusal
 from test_metadata import edited, facts_of
@@ -14,45 +14,59 @@ from holdline_cli import Game
 from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 
-PROOF = CASES / "format-2" / "11x5-proof.parquet"
+PROOF = CASES / "format-2" / "11x11-proof.parquet"
 
 each_rule = pytest.mark.parametrize("rules", ["misere", "normal"])
 
 
 class PlainWinners(PlainGame):
-    """Stops at the first win, and forgets the dots out of reach, so as to manage a thin board."""
+    """Stops at the first win, and knows a position by what is in reach, wherever that lies."""
 
     def mover_wins(self, state):
-        reach, fresh = set(), state.ends
-        while fresh:
-            near = {(x + dx, y + dy) for x, y in fresh for dx in (-1, 0, 1) for dy in (-1, 0, 1)}
-            fresh = near & self.dots - state.used - reach
-            reach |= fresh
-        crossings = frozenset(
-            (x, y)
-            for x, y in state.crossings
-            if any(((x + dx) // 2, (y + dy) // 2) in reach for dx in (-1, 1) for dy in (-1, 1))
-        )
-        key = frozenset(reach), state.ends, crossings
+        return self._wins(state, self._what_matters(state))
+
+    def _wins(self, state, key):
         if key not in self.known:
-            children = sorted(self.moves(state).values(), key=lambda child: -len(child.used))
-            self.known[key] = not all(map(self.mover_wins, children)) if children else self.misere
+            after = {self._what_matters(child): child for child in self.moves(state).values()}
+            order = sorted(after, key=lambda each: (each not in self.known, len(each)))
+            self.known[key] = (
+                not all(self._wins(after[each], each) for each in order) if after else self.misere
+            )
         return self.known[key]
+
+    def _what_matters(self, state):
+        """The ends, the dots in reach and the crossings beside them, at doubled coordinates."""
+        free, seen = self.dots - state.used, list(state.ends)
+        marks = {(2 * x, 2 * y, "end") for x, y in seen}
+        for x, y in seen:
+            for dx, dy in DIRECTIONS:
+                if (middle := (2 * x + dx, 2 * y + dy)) in state.crossings:
+                    marks.add((*middle, "crossing"))
+                elif (dot := (x + dx, y + dy)) in free and dot not in seen:
+                    seen.append(dot)
+                    marks.add((2 * dot[0], 2 * dot[1], "free"))
+        left, top = 2 * min(x for x, _ in seen), 2 * min(y for _, y in seen)
+        return frozenset((x - left, y - top, kind) for x, y, kind in marks)
 
 
 @each_rule
-@pytest.mark.parametrize(("size", "max_length"), [("11x2", None), ("2x9", 2), ("3x11", None)])
-def test_whole_thin_boards(home, size, rules, max_length):
+@pytest.mark.parametrize(
+    ("size", "max_length", "fewest_dots"), [("11x2", None, 2), ("2x9", 2, 2), ("3x11", None, 6)]
+)
+def test_whole_thin_boards(home, size, rules, max_length, fewest_dots):
+    """After shorter openings, the plain solver would take too long."""
     plain = PlainWinners(*Variant.parse(size)[:2], rules == "misere", max_length)
+    openings = plain.moves(plain.play(""))
     expected = {
         move: "second" if plain.mover_wins(state) else "first"
-        for move, state in plain.moves(plain.play("")).items()
+        for move, state in sorted(openings.items(), key=lambda pair: -len(pair[1].used))
+        if len(state.used) >= fewest_dots
     }
     game = Game(size, rules=rules, max_length=max_length, time_limit=1000)
     found = game.openings()
-    assert list(found.move) == sorted(expected, key=name_order)
-    assert dict(zip(found.move, found.winner, strict=True)) == expected
-    assert expected[game.best_move().best_move] == "first"
+    assert list(found.move) == sorted(openings, key=name_order)
+    assert dict(zip(found.move, found.winner, strict=True)).items() >= expected.items()
+    assert game.outcome().winner == min(expected.values())
 
 
 @each_rule
@@ -132,11 +146,10 @@ def test_tables_keep_their_limits(home, command, size):
 
 def test_a_proof_of_format_2_opens_whole():
     checked = row("verify", PROOF)
-    assert (checked["size"], checked["winner"], checked["rows"]) == ("11x5", "first", 571)
-    line = row("best-move", "--table", PROOF)["line"]
-    plain = PlainGame(11, 5)
-    assert line.startswith("a3-k3 ")
-    assert (plain.moves(plain.play(line)), len(line.split()) % 2) == ({}, 0)
+    assert (checked["size"], checked["winner"], checked["rows"]) == ("11x11", "first", 489)
+    line = row("best-move", "--table", PROOF, "--path", "a9-k9 k9-j10")["line"]
+    plain = PlainGame(11, 11)
+    assert (plain.moves(plain.play(f"a9-k9 k9-j10 {line}")), len(line.split()) % 2) == ({}, 0)
 
 
 @pytest.mark.parametrize(("size", "version"), [("8x3", 1), ("9x3", 2), ("3x9", 2)])
@@ -150,7 +163,7 @@ def test_only_a_large_board_gets_format_2(tmp_path, size, version):
 def test_a_proof_of_format_2_with_any_fault_is_refused(tmp_path):
     strategy, copy, chance = strategy_of(PROOF), tmp_path / "copy.parquet", random.Random(2)
     assert len(check(forged(PROOF, copy)).rows) == len(strategy)
-    assert strategy[:, 0].any(), "no row uses its high limb"
+    assert strategy[-1, 0], "the last row has to use its high limb"
     for place in chance.sample(range(len(strategy)), 6):
         assert "reply" in refusal(forged(PROOF, copy, np.delete(strategy, place, axis=0)))
     for column in range(6):

@@ -12,11 +12,11 @@ from numba.extending import lower_builtin, type_callable
 
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import inlined
-from holdline_cli._engine.words import Emitted, call, define, flattened
+from holdline_cli._engine.words import LIMB, Emitted, call, define, flattened
 from holdline_cli._game.bitboard import bits, classes, keys, ordering, regions, rules
 from holdline_cli._game.bitboard.grid import LIMB_BITS, NARROW, Grid
 
-_LIMB, _SHORT = ir.IntType(LIMB_BITS), ir.IntType(16)
+_SHORT = ir.IntType(16)
 
 
 def _count(word: Emitted) -> Any:
@@ -29,7 +29,7 @@ def _zeros(builder: Any, count_zeros: Any, limbs: list[Any]) -> Any:
     zeros = count_zeros(first, cgutils.false_bit)
     if not rest:
         return zeros
-    later = builder.add(_zeros(builder, count_zeros, rest), _LIMB(LIMB_BITS))
+    later = builder.add(_zeros(builder, count_zeros, rest), LIMB(LIMB_BITS))
     return builder.select(cgutils.is_null(builder, first), later, zeros)
 
 
@@ -38,7 +38,7 @@ def _lowest(word: Emitted) -> Any:
 
 
 def _highest(word: Emitted) -> Any:
-    top = _LIMB(LIMB_BITS * len(word.limbs) - 1)
+    top = LIMB(LIMB_BITS * len(word.limbs) - 1)
     return word.builder.sub(top, _zeros(word.builder, word.builder.ctlz, word.limbs))
 
 
@@ -46,7 +46,7 @@ def _column_and_row(grid: Grid, place: Emitted) -> Any:
     """In 16 bits, as vectors have no quick way to divide larger numbers."""
     builder, short = place.builder, place.builder.trunc(place.value, _SHORT)
     parts = (divide(short, _SHORT(grid.side)) for divide in (builder.udiv, builder.urem))
-    return cgutils.pack_array(builder, [builder.zext(part, _LIMB) for part in parts])
+    return cgutils.pack_array(builder, [builder.zext(part, LIMB) for part in parts])
 
 
 def _mirror(grid: Grid, word: Any) -> Any:

@@ -8,24 +8,22 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils, extending, imputils, typing
-from numba.core.datamodel import models
+from numba import extending, types
+from numba.core import cgutils, imputils, typing
 
 from holdline_cli._game.bitboard.grid import LIMB_BITS, NARROW, WIDE, Grid
 
 _Value = TypeVar("_Value", bound=tuple[int, ...])
 
-_LIMB = ir.IntType(LIMB_BITS)
+LIMB = ir.IntType(LIMB_BITS)
 _PAIR = types.UniTuple(types.int64, 2)
 _GRIDS = {grid.side: grid for grid in (NARROW, WIDE)}
 
 # ---- Between Python and kernels
 
 
-class _Halves(NamedTuple):
+class Halves(NamedTuple):
     high: int
     low: int
 
@@ -33,13 +31,7 @@ class _Halves(NamedTuple):
 def for_kernel(grid: Grid, words: _Value) -> _Value:
     """A class or a position, as a kernel takes it."""
     limbs = grid.limbs_of(words)
-    return type(words)(*(limbs if grid is NARROW else map(_Halves, limbs[::2], limbs[1::2])))
-
-
-def words_field(grid: Grid, length: int) -> np.dtype[Any]:
-    """A record's field that kernels index as an array of words. Its limbs lie apart, in lanes."""
-    limbs = np.dtype((np.int64, length))
-    return limbs if grid is NARROW else np.dtype([(name, limbs) for name in _Halves._fields])
+    return type(words)(*(limbs if grid is NARROW else map(Halves, limbs[::2], limbs[1::2])))
 
 
 # ---- The types
@@ -61,11 +53,15 @@ class _GridType(types.Type):  # type: ignore[misc]
         self.side = side
 
 
-_WIDE_WORD = _WideType("wide_word")
+WIDE_WORD = _WideType("wide_word")
 
 
 def _word_type(grid: Grid) -> Any:
-    return types.int64 if grid is NARROW else _WIDE_WORD
+    return types.int64 if grid is NARROW else WIDE_WORD
+
+
+def is_wide_field(kind: Any) -> bool:
+    return isinstance(kind, types.Record) and tuple(kind.fields) == Halves._fields
 
 
 def _grid_among(kinds: Iterable[Any]) -> Grid:
@@ -73,20 +69,20 @@ def _grid_among(kinds: Iterable[Any]) -> Grid:
 
     def is_wide(kind: Any) -> bool:
         if isinstance(kind, types.Record):
-            return tuple(kind.fields) == _Halves._fields or is_wide(kind.members[0][1])
+            return is_wide_field(kind) or is_wide(kind.members[0][1])
         if isinstance(kind, types.BaseTuple):
             return any(map(is_wide, kind))
-        return kind in (_WIDE_WORD, _GridType(WIDE.side))
+        return kind in (WIDE_WORD, _GridType(WIDE.side))
 
     return WIDE if any(map(is_wide, kinds)) else NARROW
 
 
-extending.typeof_impl.register(_Halves)(lambda value, context: _WIDE_WORD)
+extending.typeof_impl.register(Halves)(lambda value, context: WIDE_WORD)
 extending.typeof_impl.register(Grid)(lambda grid, context: _GridType(grid.side))
 extending.register_model(_WideType)(
-    lambda manager, kind: models.PrimitiveModel(manager, kind, ir.ArrayType(_LIMB, 2))
+    lambda manager, kind: extending.models.PrimitiveModel(manager, kind, ir.ArrayType(LIMB, 2))
 )
-extending.register_model(_GridType)(models.OpaqueModel)
+extending.register_model(_GridType)(extending.models.OpaqueModel)
 extending.unbox(_WideType)(lambda kind, value, context: context.unbox(_PAIR, value))
 imputils.lower_constant(_GridType)(lambda context, *_: context.get_dummy_value())
 
@@ -94,7 +90,7 @@ imputils.lower_constant(_GridType)(lambda context, *_: context.get_dummy_value()
 @extending.lower_cast(types.Integer, _WideType)  # type: ignore[untyped-decorator]
 def _widen(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     low = context.cast(builder, value, source, types.int64)
-    return Emitted(builder, [builder.ashr(low, _LIMB(LIMB_BITS - 1)), low]).value
+    return Emitted(builder, [builder.ashr(low, LIMB(LIMB_BITS - 1)), low]).value
 
 
 @extending.infer_getattr
@@ -109,7 +105,14 @@ class _GridAttributes(typing.templates.AttributeTemplate):  # type: ignore[misc]
 def _grid_attribute(context: Any, builder: Any, kind: Any, value: Any, name: str) -> Any:
     grid = _GRIDS[kind.side]
     limbs = (NARROW if name in Grid.NUMBERS else grid).limbs_of([getattr(grid, name)])
-    return Emitted(builder, list(map(_LIMB, limbs))).value
+    return Emitted(builder, list(map(LIMB, limbs))).value
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def grid_of(typing: Any, holder: Any) -> Any:
+    """The grid of a class, or of a record whose first field holds words."""
+    kind = _GridType(_grid_among([holder]).side)
+    return kind(holder), lambda context, *_: context.get_dummy_value()
 
 
 # ---- Instructions
@@ -123,9 +126,7 @@ class Emitted:
 
     @classmethod
     def of(cls, builder: Any, value: Any) -> "Emitted":
-        return cls(
-            builder, [value] if value.type == _LIMB else cgutils.unpack_tuple(builder, value)
-        )
+        return cls(builder, [value] if value.type == LIMB else cgutils.unpack_tuple(builder, value))
 
     @property
     def value(self) -> Any:
@@ -136,7 +137,7 @@ class Emitted:
         """Apply an instruction limb by limb."""
         grid = WIDE if len(self.limbs) > 1 else NARROW
         operands = (
-            map(_LIMB, grid.limbs_of([other])) if isinstance(other, int) else other.limbs
+            map(LIMB, grid.limbs_of([other])) if isinstance(other, int) else other.limbs
             for other in others
         )
         return Emitted(self.builder, list(map(emit, self.limbs, *operands)))
@@ -159,7 +160,7 @@ class Emitted:
     def __sub__(self, other: "Emitted") -> "Emitted":
         builder, (high, low) = self.builder, self.each(self.builder.sub, other).limbs
         borrow = builder.icmp_unsigned("<", self.limbs[1], other.limbs[1])
-        return Emitted(builder, [builder.add(high, builder.sext(borrow, _LIMB)), low])
+        return Emitted(builder, [builder.add(high, builder.sext(borrow, LIMB)), low])
 
     def __lshift__(self, places: "Emitted | int") -> "Emitted":
         return Emitted(self.builder, self._shifted(self.limbs, places, "shl", "fshl"))
@@ -169,24 +170,31 @@ class Emitted:
 
     def _shifted(self, limbs: list[Any], by: "Emitted | int", shift: str, funnel: str) -> list[Any]:
         """Towards the first of the limbs."""
-        builder, places = self.builder, _LIMB(by) if isinstance(by, int) else by.value
+        builder, places = self.builder, LIMB(by) if isinstance(by, int) else by.value
         if len(limbs) == 1:
             return [getattr(builder, shift)(*limbs, places)]
         leading = call(builder, f"llvm.{funnel}.i64", *self.limbs, places)
-        trailing = getattr(builder, shift)(limbs[1], builder.and_(places, _LIMB(LIMB_BITS - 1)))
-        is_far = builder.icmp_unsigned(">=", places, _LIMB(LIMB_BITS))
+        trailing = getattr(builder, shift)(limbs[1], builder.and_(places, LIMB(LIMB_BITS - 1)))
+        is_far = builder.icmp_unsigned(">=", places, LIMB(LIMB_BITS))
         return [
             builder.select(is_far, trailing, leading),
-            builder.select(is_far, _LIMB(0), trailing),
+            builder.select(is_far, LIMB(0), trailing),
         ]
 
     def compared_with_zero(self, comparison: str) -> Any:
         either = self.builder.or_(self.limbs[0], self.limbs[-1])
-        return self.builder.icmp_unsigned(comparison, either, _LIMB(0))
+        return self.builder.icmp_unsigned(comparison, either, LIMB(0))
+
+
+def flattened(builder: Any, value: Any) -> list[Any]:
+    if value.type == LIMB:
+        return [value]
+    parts = cgutils.unpack_tuple(builder, value, len(value.type))
+    return [limb for part in parts for limb in flattened(builder, part)]
 
 
 def call(builder: Any, name: str, *limbs: Any) -> Any:
-    shape = ir.FunctionType(_LIMB, [_LIMB] * len(limbs))
+    shape = ir.FunctionType(LIMB, [LIMB] * len(limbs))
     return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), limbs)
 
 
@@ -233,93 +241,3 @@ for _operator in (operator.invert, operator.neg):
 define(operator.ne, "word word -> truth", lambda a, b: (a ^ b).compared_with_zero("!="), True)
 define(bool, "word -> truth", lambda word: word.compared_with_zero("!="), only_wide=True)
 define(operator.not_, "word -> truth", lambda word: word.compared_with_zero("=="), only_wide=True)
-
-# ---- Words in memory
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def grid_of(typing: Any, holder: Any) -> Any:
-    """The grid of a class, or of a record whose first field holds words."""
-    kind = _GridType(_grid_among([holder]).side)
-    return kind(holder), lambda context, *_: context.get_dummy_value()
-
-
-def _limb_count(kind: Any) -> int:
-    if isinstance(kind, types.BaseTuple):
-        return sum(map(_limb_count, kind))
-    return 2 if kind == _WIDE_WORD else 1
-
-
-def flattened(builder: Any, value: Any) -> list[Any]:
-    if value.type == _LIMB:
-        return [value]
-    parts = cgutils.unpack_tuple(builder, value, len(value.type))
-    return [limb for part in parts for limb in flattened(builder, part)]
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def limbs_in(typing: Any, words: Any) -> Any:
-    """The int64s of a tuple of words."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return cgutils.pack_array(builder, flattened(builder, values[0]))
-
-    return types.UniTuple(types.int64, _limb_count(words))(words), generate
-
-
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    return builder.bitcast(builder.gep(data, [values[1]]), values[2].type.as_pointer())
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def read_like(typing: Any, array: Any, index: Any, example: Any) -> Any:
-    """A tuple of words like `example`, from the limbs at `index` of a flat array."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), typ=values[2].type)
-
-    return example(array, types.int64, example), generate
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def write_at(typing: Any, array: Any, index: Any, words: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, signature, values))
-
-    return types.none(array, types.int64, words), generate
-
-
-def _lane_addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    halves = builder.bitcast(values[0], _LIMB.as_pointer())
-    lanes = signature.args[0].size // 16
-    return [builder.gep(halves, [builder.add(values[1], _LIMB(at))], True) for at in (0, lanes)]
-
-
-def _is_wide_field(kind: Any) -> bool:
-    return isinstance(kind, types.Record) and tuple(kind.fields) == _Halves._fields
-
-
-@typing.templates.infer_global(operator.getitem)
-class _GetWord(typing.templates.AbstractTemplate):  # type: ignore[misc]
-    def generic(self, kinds: Any, keywords: Any) -> Any:
-        return _WIDE_WORD(kinds[0], types.int64) if _is_wide_field(kinds[0]) else None
-
-
-@typing.templates.infer_global(operator.setitem)
-class _SetWord(typing.templates.AbstractTemplate):  # type: ignore[misc]
-    def generic(self, kinds: Any, keywords: Any) -> Any:
-        return types.none(kinds[0], types.int64, _WIDE_WORD) if _is_wide_field(kinds[0]) else None
-
-
-@extending.lower_builtin(operator.getitem, types.Record, types.int64)  # type: ignore[untyped-decorator]
-def _get_word(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    addresses = _lane_addresses(context, builder, signature, values)
-    return Emitted(builder, [builder.load(address, typ=_LIMB) for address in addresses]).value
-
-
-@extending.lower_builtin(operator.setitem, types.Record, types.int64, _WideType)  # type: ignore[untyped-decorator]
-def _set_word(context: Any, builder: Any, signature: Any, values: Any) -> None:
-    addresses = _lane_addresses(context, builder, signature, values)
-    for limb, address in zip(flattened(builder, values[2]), addresses, strict=True):
-        builder.store(limb, address)

@@ -58,6 +58,11 @@ class Variant(NamedTuple):
         return self.dot_count <= keys.MOST_DOTS and self.grid is NARROW
 
     @property
+    def laid_flat(self) -> "Variant":
+        """The wider of a board and its quarter turn, which are the same game."""
+        return self._replace(width=max(self[:2]), height=min(self[:2]))
+
+    @property
     def dots(self) -> list[Dot]:
         return [Dot(*place) for place in product(range(self.width), range(self.height))]
 

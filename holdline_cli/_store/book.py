@@ -54,7 +54,7 @@ NO_BOOK = Book({})
 def book_for(variant: Variant) -> Book:
     if not variant.misere or variant.max_length:
         return NO_BOOK
-    start = Position.start(Variant(*sorted((variant.width, variant.height), reverse=True)))
+    start = Position.start(variant.laid_flat)
     with BOOK_FILE.open(encoding="ascii", newline="") as stream:
         rows = [row for row in csv.DictReader(stream) if row["size"] == start.variant.size]
     return Book({start.play(row["move"]): row["reply"] for row in rows})

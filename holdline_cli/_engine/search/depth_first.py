@@ -28,7 +28,7 @@ from holdline_cli._engine.search.searcher import (
     VISITED,
     Searcher,
 )
-from holdline_cli._engine.words import write_at
+from holdline_cli._engine.word_arrays import write_at
 from holdline_cli._game.bitboard.bits import count, highest
 from holdline_cli._game.bitboard.classes import PositionClass
 from holdline_cli._game.bitboard.rules import mover_wins

@@ -24,7 +24,8 @@ from holdline_cli._engine.search.cache import (
     note_of,
     remember,
 )
-from holdline_cli._engine.words import grid_of, read_like, write_at
+from holdline_cli._engine.word_arrays import read_like, write_at
+from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.bits import count, lowest
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
 from holdline_cli._game.bitboard.layout import longest_line

@@ -28,7 +28,8 @@ from holdline_cli._engine.search.depth_first import (
     take_easiest,
 )
 from holdline_cli._engine.search.searcher import Searcher
-from holdline_cli._engine.words import grid_of, read_like, write_at
+from holdline_cli._engine.word_arrays import read_like, write_at
+from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
 from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.ordering import difficulty
