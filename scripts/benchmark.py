@@ -385,6 +385,7 @@ PARTS: dict[str, Callable[[Peers], None]] = {
         lessons,
         tables,
         search,
+        wide,
         partial,
         serve,
         resume,
