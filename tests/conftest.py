@@ -3,6 +3,8 @@ import os
 
 import pytest
 
+from holdline_cli._store.book import NO_BOOK
+
 # The plain solver and the compiler make many objects and little garbage.
 gc.set_threshold(200_000)
 pytest.register_assert_rewrite("running", "serving")
@@ -33,6 +35,11 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def searching(home, monkeypatch):
+def without_book(monkeypatch):
+    monkeypatch.setattr("holdline_cli._solver.solver.book_for", lambda variant: NO_BOOK)
+
+
+@pytest.fixture
+def searching(home, without_book, monkeypatch):
     """No table is built unasked, so that small boards are searched."""
     monkeypatch.setattr("holdline_cli._solver.solver._SOLVED_UNASKED_DOTS", 0)

@@ -9,7 +9,6 @@ import pytest
 from running import CASES, error, rows, run
 
 from holdline_cli import FileError, Game
-from holdline_cli._store import versions
 from holdline_cli._store.table import writing_table
 from holdline_cli._store.versions import open_file
 
@@ -89,9 +88,9 @@ def test_an_impossible_value_is_never_an_answer(copy, column, value):
     assert f"has {column} {value}" in message
 
 
-def test_tables_and_proofs_each_have_their_own_versions(copy, monkeypatch):
-    monkeypatch.setitem(versions._READERS["proof"], 2, versions._READERS["proof"][1])
-    run("outcome", "--table", edited(PROOF, copy, format_version="2"))
+def test_tables_and_proofs_each_have_their_own_versions(copy):
+    edited(PROOF, copy, format_version="3")
+    assert "found format version 3, expected 2" in error("verify", copy, status=1)
     edited(TABLE, copy, format_version="2")
     assert "found format version 2, expected 1" in error("verify", copy, status=1)
     assert "over the table" in error("openings", "-o", copy, status=2)

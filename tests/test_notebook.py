@@ -19,7 +19,7 @@ PROVE = ["prove", "--size", "6x5", "--path", "b2-c3", "--threads", 1]
 
 
 @pytest.fixture(autouse=True)
-def keeping_short_searches(monkeypatch):
+def keeping_short_searches(without_book, monkeypatch):
     monkeypatch.setattr(local, "_WORTH_A_FILE", 5000)
 
 

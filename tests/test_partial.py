@@ -21,6 +21,8 @@ from holdline_cli._support import budget as budgets
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.machine import Resources
 
+pytestmark = pytest.mark.usefixtures("without_book")
+
 GAME_ON_7X7 = (
     "c3-d4 c3-a3 a3-b4 d4-f6 f6-f2 f2-b2 b2-c1 c1-e1 b4-a5 a5-d5 d5-d7 d7-f7 f7-e6 e1-f1 f1-g2 "
     "g2-g6 g6-g7"
@@ -195,7 +197,7 @@ def test_a_sheet_keeps_its_rows_where_no_search_fits_unless_its_writing_does_not
 
 
 def test_all_openings_are_written_though_their_proof_does_not_fit(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(local, "_MEMORY_PER_PROOF_ROW", 10**12)
+    monkeypatch.setattr(local, "_COPIES_OF_A_PROOF", 10**12)
     result = run("prove", "--all-openings", "-o", tmp_path / "proof.parquet", status=3)
     found = list(csv.DictReader(result.stdout.splitlines()))
     assert {(bool(row["winner"]), row["proof"]) for row in found} == {(True, "")}

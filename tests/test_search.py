@@ -51,7 +51,10 @@ def test_moves_by_search(table_5x5, searching, path):
 
 
 def test_a_search_names_the_solve_that_would_replace_it(home):
-    assert "`holdline solve --size 6x6`" in run("outcome", "--size", 6, "--path", "a3-f3").stderr
+    assert (
+        "`holdline solve --size 6x6`"
+        in run("outcome", "--size", 6, "--path", "a3-f3 a3-a1 f3-f1").stderr
+    )
 
 
 def test_boards_of_25_dots_are_solved_unasked(home):
@@ -80,7 +83,7 @@ def test_following_best_move_wins_on_a_large_board():
     ("command", "winning", "openings"),
     [("openings --size 6 --time-limit inf", 38, 290), ("prove --size 8x4 --all-openings", 32, 236)],
 )
-def test_known_counts_of_winning_openings(home, command, winning, openings):
+def test_known_counts_of_winning_openings(home, without_book, command, winning, openings):
     winners = [opening["winner"] for opening in rows(*command.split())]
     assert (winners.count("first"), len(winners)) == (winning, openings)
 

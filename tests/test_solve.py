@@ -154,10 +154,13 @@ def test_solves_of_one_file_take_turns(tmp_path, whole_5x5):
     assert [path.name for path in tmp_path.iterdir()] == ["table.parquet"]
 
 
-@pytest.mark.parametrize("options", [["--size", "8x8"], ["--size", "6x6", "--memory", "1GB"]])
-def test_a_board_that_cannot_fit_is_refused_early(tmp_path, options):
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["--size", "8x8"], "up to 36 dots"), (["--size", "6x6", "--memory", "1GB"], "needs about")],
+)
+def test_a_board_that_cannot_fit_is_refused_early(tmp_path, options, cause):
     message = error("solve", *options, "-o", tmp_path / "table.parquet", status=3)
-    assert "needs about" in message
+    assert cause in message
     assert f"`holdline prove --size {options[1]}`" in message
     assert list(tmp_path.iterdir()) == []
 

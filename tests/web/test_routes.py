@@ -55,8 +55,16 @@ def test_positions_from_a_search(server, path):
     assert server.ask("position", size="6x5", path=path) == expected
 
 
-def test_only_the_winner_of_a_large_position_is_given(server):
-    while not (found := server.ask("position", size=7, path="a4-g4", time_limit=0.5))["winner"]:
+def test_the_book_answers_with_no_time(server):
+    found = server.ask("position", size=7, time_limit=1e-9)
+    results = [move["result"] for move in found["moves"]]
+    assert (found["best_move"], results.count("win"), results.count("loss")) == ("a4-g4", 60, 416)
+    assert server.ask("reply", size=7, path="a2-b3", time_limit=1e-9)["proved"]
+
+
+@pytest.mark.parametrize(("size", "path"), [("8x7", "a4-h4"), ("11x5", "a3-k3")])
+def test_only_the_winner_of_a_large_position_is_given(server, size, path):
+    while not (found := server.ask("position", size=size, path=path, time_limit=0.5))["winner"]:
         assert found["best_move"] is None
     assert (found["winner"], found["moves_left"]) == ("first", None)
     assert {move["result"] for move in found["moves"]} == {"loss"}
