@@ -76,7 +76,7 @@ def test_errors_are_typed_and_travel_between_processes():
         Game().outcome("a1-b2 b2-b1 b1-a2")
     copy = pickle.loads(pickle.dumps(caught.value))
     assert (copy.move_number, str(copy)) == (3, "move 3 (b1-a2) crosses the line a1-b2")
-    for bad in (lambda: Game(notation="yx"), lambda: Game().batch("show", []), lambda: Game(9)):
+    for bad in (lambda: Game(notation="yx"), lambda: Game().batch("show", []), lambda: Game(12)):
         with pytest.raises(OptionError):
             bad()
 

@@ -57,7 +57,7 @@ def test_a_refusal_names_a_figure_that_works(tmp_path, home, monkeypatch, comman
 
 
 def test_a_proof_that_outgrows_the_cap_names_one_that_it_fits(tmp_path, monkeypatch):
-    monkeypatch.setattr(local, "_MEMORY_PER_PROOF_ROW", 50_000)
+    monkeypatch.setattr(local, "_COPIES_OF_A_PROOF", 1250)
     command = ["prove", "--size", 6, "--threads", 1, "-o", tmp_path / "proof.parquet", "--memory"]
     message = error(*command, "340MB", status=3)
     assert message.startswith("Error: the proof needs")

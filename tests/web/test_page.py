@@ -41,7 +41,7 @@ class Visit:
         return self.page.locator(f"#{id}")
 
     def dot(self, name):
-        return self.page.get_by_role("button", name=re.compile(f"^{name}"))
+        return self.page.get_by_role("button", name=re.compile(rf"^{name}\b"))
 
     def click(self, dots):
         for name in re.findall(r"\w+", dots):

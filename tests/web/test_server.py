@@ -135,7 +135,7 @@ def test_only_a_few_solvers_are_kept_however_many_games_are_asked_for(solvers):
     assert {solver.resources.memory for solver in kept} == {365 * 10**6}
 
 
-@pytest.mark.parametrize(("size", "most_searches"), [("7x7", 32), ("8x8", 1)])
+@pytest.mark.parametrize(("size", "most_searches"), [("8x7", 32), ("8x8", 1)])
 def test_with_no_room_a_request_gets_the_moves_unsettled(solvers, monkeypatch, size, most_searches):
     monkeypatch.setattr(sharing, "_MOST_SEARCHES", most_searches)
     started, done = threading.Event(), threading.Event()
