@@ -1,7 +1,7 @@
 """Add to the files in data/ whatever boards they lack. Run with --help for the choices.
 
 A file is saved after each board, and searches keep their notes in a work folder, so a run that is
-stopped goes on from where it was. To do a board again, delete its rows.
+stopped goes on from where it was. To do a board again, delete its rows and that folder.
 """
 
 import contextlib
@@ -253,9 +253,9 @@ def main(what: str, sizes: tuple[str, ...], most_dots: int, folder: Path, **opti
             click.echo(",".join(map(str, own[-1].values())), err=True)
             others = [row for row in read(path) if board_of(row) != board]
             save(path, sorted(others + own, key=lambda row: BOARDS.index(board_of(row))))
-    if what == "openings":
+    if what == "openings" and (book := book_rows(read(path))):
         is_published = folder.resolve() == (ROOT / "data").resolve()
-        save(BOOK_FILE if is_published else folder / BOOK_FILE.name, book_rows(read(path)))
+        save(BOOK_FILE if is_published else folder / BOOK_FILE.name, book)
 
 
 if __name__ == "__main__":

@@ -127,6 +127,12 @@ def test_a_review_and_a_sheet(tmp_path):
         assert found[played - 1]["winner_after"] == expected
 
 
+def test_a_label_before_dots_with_two_digits_is_no_dot():
+    command = ["moves", "--legal", "--size", 11, "--input", "-"]
+    found = rows(*command, input="g1,g10 h10\ng2,g10 f10\n")
+    assert {each["path"] for each in found} == {"g10-h10", "f10-g10"}
+
+
 def test_the_rows_of_a_text_board_line_up():
     head, *lines = run("show", "--size", "2x11", "--path", "a9-a11", "--ascii").stdout.splitlines()
     assert (head, lines[0], lines[16:21]) == (
@@ -136,7 +142,7 @@ def test_the_rows_of_a_text_board_line_up():
     )
 
 
-@pytest.mark.parametrize("command", ["solve", "stats", "export --classes"])
+@pytest.mark.parametrize("command", ["solve", "stats", "export --classes", "export --all"])
 @pytest.mark.parametrize("size", ["9x2", "9x9"])
 def test_tables_keep_their_limits(home, command, size):
     message = error(*command.split(), "--size", size, status=3 if command == "solve" else 1)

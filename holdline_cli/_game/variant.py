@@ -60,7 +60,8 @@ class Variant(NamedTuple):
     @property
     def laid_flat(self) -> "Variant":
         """The wider of a board and its quarter turn, which are the same game."""
-        return self._replace(width=max(self[:2]), height=min(self[:2]))
+        height, width = sorted((self.width, self.height))
+        return self._replace(width=width, height=height)
 
     @property
     def dots(self) -> list[Dot]:

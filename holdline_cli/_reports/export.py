@@ -98,6 +98,8 @@ def _sequences(solver: Solver, depth: int, notation: str, confirmed: bool, budge
 
 def _positions(solver: Solver, notation: str, confirmed: bool, budget: Budget) -> Sheet:
     variant = solver.variant
+    if not variant.fits_a_table:
+        solver.table(budget)  # which says so, and what to do instead
     rows = rounded(position_estimate(variant))
     many = f"{variant.size} has about {rows:,} positions"
     if variant.dot_count > MOST_DOTS_FOR_IDENTITIES:

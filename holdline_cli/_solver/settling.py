@@ -201,7 +201,7 @@ class BookSource(_SettlingSource):
 
 
 class SearchSource(BookSource):
-    """Searches for what its book does not tell."""
+    """Takes the book's answers and its order of moves, and searches for the rest."""
 
     def __init__(self, search: "Search", book: Book) -> None:
         super().__init__(book)

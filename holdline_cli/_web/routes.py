@@ -173,8 +173,7 @@ class Routes:
         is_long: bool = False,
     ) -> Found[_Found]:
         position = query.asked.position
-        solver = Solver(position.variant)
-        if in_book and solver.is_in_book([position], in_book):
+        if in_book and (solver := Solver(position.variant)).is_in_book([position], in_book):
             self._solvers.open(position.variant)
             return Found(question(query.asked, solver, query.budget.renewed()), True)
         return await self._solvers.ask(

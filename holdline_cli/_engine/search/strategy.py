@@ -1,5 +1,6 @@
 """Turning a finished search into a strategy: a winning move wherever the winner can be to move."""
 
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -27,7 +28,7 @@ from holdline_cli._engine.search.depth_first import (
     search,
     take_easiest,
 )
-from holdline_cli._engine.search.searcher import Searcher
+from holdline_cli._engine.search.searcher import STOP, Searcher
 from holdline_cli._engine.word_arrays import read_like, write_at
 from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
@@ -39,6 +40,7 @@ from holdline_cli._support.arrays import Array, spans
 Supervise = Callable[[Callable[[Searcher], int]], int]
 
 _CLASSES_AT_ONCE, _CLASSES_PER_LOT = 1 << 13, 1 << 8
+_SECONDS_PER_NAP = 0.001
 # The plies that hold a row's children, as the search takes them and as a proof does.
 _REDUCED, _PLAIN = 0, 1
 # The counts of what is done, from which work that was stopped goes on.
@@ -92,23 +94,26 @@ def _extend(grid: Grid, classes: Array, supervise: Supervise) -> tuple[Array, Ar
     for span in spans(len(rows), _CLASSES_PER_LOT):
         room = len(rows[span]) * most_later_moves(grid), classes.shape[1]
         lots.append(_Lot(rows[span], np.empty(room, np.int64), np.zeros(2, np.int64)))
-    waiting = deque(lots)
-    while waiting:
-        supervise(partial(_fill_lots, waiting))
+    supervise(partial(_fill_lots, lots, deque(lots)))
     return rows, np.concatenate([lot.replies[: lot.done[_REPLIES]] for lot in lots])
 
 
-def _fill_lots(waiting: deque[_Lot], searcher: Searcher) -> int:
-    while True:
+def _fill_lots(lots: list[_Lot], waiting: deque[_Lot], searcher: Searcher) -> int:
+    """A thread with no lot to take waits, as its return would stop the others."""
+    while any(lot.done[_ROWS] < len(lot.rows) for lot in lots):
         try:
             lot = waiting.popleft()
         except IndexError:
-            return WON
+            if searcher.signals[STOP]:
+                return STOPPED
+            time.sleep(_SECONDS_PER_NAP)
+            continue
         if (result := _choose_moves(searcher, *lot)) == STOPPED:
             waiting.appendleft(lot)
             return STOPPED
         if result == LOST:
             raise AssertionError("a class that was proved won has no winning move")
+    return WON
 
 
 @kernel

@@ -28,7 +28,7 @@ _COULD_BE_MOVES = re.compile(r"[\d-]")
 _DIGIT_PAIRS = re.compile(
     r"(?!\S*\d(?:\d\d|[:.]\d))(?:\d\. ?)?(?:[-,;/ ]{0,3}(?:[a-z][-,; ]{0,2})?\d){3}"
 )
-_LABEL_THEN_DOTS = re.compile(r"\w\d[,;|\t] ?\w\d \w\d[^,;|\t]*")  # as in g1,a1 d4 d2
+_LABEL_THEN_DOTS = re.compile(r"\w\d\d?[,;|\t] ?\w\d\d? \w\d[^,;|\t]*")  # as in g1,a1 d4 d2
 _STARTS_WITH_WORD = re.compile(rf"\W*(?!{LINKING_WORD})[^\W\d_]{{3,}}+(?!\d)", re.IGNORECASE)
 
 
