@@ -127,6 +127,12 @@ def test_a_review_and_a_sheet(tmp_path):
         assert found[played - 1]["winner_after"] == expected
 
 
+@pytest.mark.parametrize("size", ["11x11", "10 x 3", "4x10"])
+def test_a_size_beside_a_path_is_no_move(size):
+    result = run("moves", "--legal", "--input", "-", input=f"path,size\na1-b1,{size}\n")
+    assert (result.stderr, "a1-b1 a1-a2" in result.stdout) == ("", True)
+
+
 def test_a_label_before_dots_with_two_digits_is_no_dot():
     command = ["moves", "--legal", "--size", 11, "--input", "-"]
     found = rows(*command, input="g1,g10 h10\ng2,g10 f10\n")
@@ -142,12 +148,16 @@ def test_the_rows_of_a_text_board_line_up():
     )
 
 
-@pytest.mark.parametrize("command", ["solve", "stats", "export --classes", "export --all"])
+@pytest.mark.parametrize("command", ["solve", "stats", "export --classes"])
 @pytest.mark.parametrize("size", ["9x2", "9x9"])
 def test_tables_keep_their_limits(home, command, size):
     message = error(*command.split(), "--size", size, status=3 if command == "solve" else 1)
     assert "36 dots, and 8 on a side" in message
     assert f"`holdline prove --size {size}`" in message
+
+
+def test_an_export_of_everything_gives_advice_that_works():
+    assert "`holdline prove --size 9x3`" in error("export", "--all", "--size", "9x3", status=3)
 
 
 def test_a_proof_of_format_2_opens_whole():

@@ -98,12 +98,11 @@ def _sequences(solver: Solver, depth: int, notation: str, confirmed: bool, budge
 
 def _positions(solver: Solver, notation: str, confirmed: bool, budget: Budget) -> Sheet:
     variant = solver.variant
-    if not variant.fits_a_table:
-        solver.table(budget)  # which says so, and what to do instead
     rows = rounded(position_estimate(variant))
     many = f"{variant.size} has about {rows:,} positions"
     if variant.dot_count > MOST_DOTS_FOR_IDENTITIES:
-        raise LimitError(f"{many}, which is too many to list. Use --depth instead")
+        instead = "--depth" if variant.fits_a_table else f"`holdline prove {variant.options}`"
+        raise LimitError(f"{many}, which is too many to list. Use {instead} instead")
     try:
         need = ENGINE_MEMORY + 2 * MEMORY_PER_THREAD + _MEMORY_PER_POSITION * rows
         solver.resources.spare_memory(need, "listing them")

@@ -24,8 +24,11 @@ ANY_BOARD = Position.start(Variant(LONGEST_SIDE, LONGEST_SIDE))
 
 _DOT = re.compile(rf"{DOT_NAME}|[(\[]", re.IGNORECASE)
 _COULD_BE_MOVES = re.compile(r"[\d-]")
-# Three digits with no more than slips among them, and not those of a time, a decimal or a year.
+_SIDE = f"(?:{'|'.join(map(str, range(1, LONGEST_SIDE + 1)))})"
+# Three digits with no more than slips among them, and not those of a size, a time, a decimal or
+# a year.
 _DIGIT_PAIRS = re.compile(
+    rf"(?!{_SIDE} ?x ?{_SIDE}$)"
     r"(?!\S*\d(?:\d\d|[:.]\d))(?:\d\. ?)?(?:[-,;/ ]{0,3}(?:[a-z][-,; ]{0,2})?\d){3}"
 )
 _LABEL_THEN_DOTS = re.compile(r"\w\d\d?[,;|\t] ?\w\d\d? \w\d[^,;|\t]*")  # as in g1,a1 d4 d2
