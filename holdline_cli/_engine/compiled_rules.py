@@ -55,7 +55,7 @@ def _mirror(grid: Grid, word: Any) -> Any:
 
 def _half_turn(grid: Grid, word: Emitted) -> Emitted:
     turned = Emitted(word.builder, word.each(word.builder.bitreverse).limbs[::-1])
-    return turned >> grid.bits - grid.side**2
+    return turned >> grid.spare_bits
 
 
 def _on_limbs(instruction: str, word: Emitted, mask: Emitted) -> Emitted:

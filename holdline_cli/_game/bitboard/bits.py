@@ -43,8 +43,8 @@ def mirror(grid: Grid, word: int) -> int:
 
 
 def half_turn(grid: Grid, word: int) -> int:
-    reverse = word.to_bytes(grid.bits >> 3, "little").translate(_REVERSED_BYTES)
-    return int.from_bytes(reverse, "big") >> grid.bits - grid.side * grid.side
+    reverse = word.to_bytes(grid.bytes, "little").translate(_REVERSED_BYTES)
+    return int.from_bytes(reverse, "big") >> grid.spare_bits
 
 
 def transpose(grid: Grid, word: int) -> int:

@@ -23,12 +23,13 @@ Swaps = list[tuple[int, int]]
 
 class Grid:
     # Its other attributes are words, so that `grid.one << place` has the grid's width.
-    NUMBERS = ("side", "last", "limbs", "bits")
+    NUMBERS = ("side", "last", "limbs", "bits", "bytes", "spare_bits")
 
     def __init__(self, side: int, transposing: Swaps | None = None) -> None:
         self.side, self.last = side, side - 1
         self.limbs = -(-side * side // LIMB_BITS)  # the int64s that hold a word
         self.bits = self.limbs * LIMB_BITS
+        self.bytes, self.spare_bits = self.bits // 8, self.bits - side * side
         self.nothing, self.one = 0, 1
 
         self.top_row = _word_of(range(0, side * side, side))

@@ -96,7 +96,7 @@ def stops(grid: Grid, position: Bitboard, start: int, max_length: int) -> int:
             | _slide(grid, dot, -side, free)
             | _slide(grid, dot, -side - 1, from_below & ~crossed)
         )
-    return found & _square_around(grid, start, max_length)
+    return found if max_length >= grid.last else found & _square_around(grid, start, max_length)
 
 
 def _slide(grid: Grid, dot: int, step: int, landings: int) -> int:
