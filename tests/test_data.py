@@ -98,3 +98,39 @@ def test_the_files_agree_with_the_known_results_and_each_other():
             assert table["winner"] == row["winner"]
             winners = [winner for key, winner in openings.items() if key[0] == size]
             assert not winners or winners.count("first") == int(table["winning_openings"])
+
+
+def table_under(heading):
+    """The cells of the first table after a heading of the page of results."""
+    text = (ROOT / "docs" / "results.md").read_text("utf-8").partition(f"## {heading}\n")[2]
+    lines = re.search(r"(?:^\|.*\n)+", text, re.MULTILINE)[0].splitlines()[2:]
+    return [[cell.strip(" `*") for cell in line.split("|")[1:-1]] for line in lines]
+
+
+def test_the_page_of_results_follows_the_data():
+    marks = {r["size"]: "●○"[r["winner"] == "second"] for r in read_csv(DATA / "proofs.csv")}
+    assert [row[1:] for row in table_under("Who wins")] == [
+        [(marks | {"1x1": ""}).get(f"{w}x{h}", "?") for w in range(1, 12)] for h in range(1, 12)
+    ]
+    assert table_under("What is open") == [
+        [row["size"], row["move"], str(round(int(row["nodes"]) / 1e6))]
+        for row in read_csv(DATA / "middle-rows.csv")
+        if not row["winner"]
+    ]
+    openings = read_csv(DATA / "openings.csv")
+    for size, *counts in table_under("Openings"):
+        cells = [cell for row in openings if row["size"] == size for cell in row.values()]
+        assert counts == [str(cells.count(each)) for each in (size, "first", "proof", "agrees")]
+
+
+def test_the_conjecture_has_a_checked_proof_wherever_it_is_said_to_hold():
+    proved = {(r["size"], r["winning_opening"]) for r in read_csv(DATA / "proofs.csv")}
+    proved |= {
+        (row["size"], row["move"])
+        for row in read_csv(DATA / "openings.csv")
+        if (row["winner"], row["evidence"]) == ("first", "proof")
+    }
+    rows = [row for row in read_csv(DATA / "middle-rows.csv") if sides(row)[1] > 1]
+    wins = {(row["size"], row["move"]) for row in rows if row["winner"] == "first"}
+    assert (len(wins), wins - proved) == (50, set())
+    assert [row["size"] for row in rows if row["winner"] == "second"] == ["2x2"]
