@@ -2,10 +2,12 @@
 
 import os
 import random
+import re
 import threading
 
 import numpy as np
 import pytest
+from numba import typeof
 from plain_solver import PlainGame
 from running import finish, run, spawn
 
@@ -150,12 +152,17 @@ def classify(batches, size):
 def test_the_loops_over_moves_become_vector_instructions():
     """A harmless-looking change can stop that, and triple the time with no other sign."""
     classify(new_batch(), 0)
+    assert turns_in_vectors(classify, classify.signatures[0]) >= 2 * 3
     for grid in (NARROW, WIDE):
-        fill_ply(new_plies(grid), for_kernel(grid, ONE_STEP), 7, cache.new_cache(128))
-    for code in [*classify.inspect_llvm().values(), *fill_ply.inspect_llvm().values()]:
-        # Only those loops turn an image round.
-        assert "llvm.bitreverse.v" in code
-        assert "llvm.bitreverse.i64" not in code
+        arguments = new_plies(grid), for_kernel(grid, ONE_STEP), 7, cache.new_cache(128)
+        fill_ply(*arguments)
+        # Two for each region, one to set them apart and one for the rank.
+        assert turns_in_vectors(fill_ply, tuple(map(typeof, arguments))) >= 6 * 3 * grid.limbs
+
+
+def turns_in_vectors(compiled, signature):
+    """Only those loops turn an image round, which takes this instruction for each of its limbs."""
+    return len(re.findall(r"call <.*> @llvm.bitreverse", compiled.inspect_llvm(signature)))
 
 
 @kernel
