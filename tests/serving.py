@@ -59,9 +59,13 @@ class Served:
         connection.close()
         return answer
 
+    def when_ready(self, route, **query):
+        while "Retry-After" in (response := self.get(route, **query)).headers:
+            time.sleep(0.05)
+        return response
+
     def ask(self, name, **query):
         """The answer of a route of the API, once its solver is ready."""
-        while "Retry-After" in (response := self.get(f"/api/{name}", **query)).headers:
-            time.sleep(0.05)
+        response = self.when_ready(f"/api/{name}", **query)
         assert response.status == 200, response.body
         return response.json

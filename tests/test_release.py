@@ -1,6 +1,6 @@
 """What was released keeps working. These tests use public names only.
 
-The files in `cases/release/` are what the release printed. Add to them, but never change them.
+Each folder of `cases/releases/` is what one release offered and printed. Never change them.
 """
 
 import doctest
@@ -12,28 +12,51 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import pytest
+from serving import Served
 
 import holdline_cli
 
 CASES = Path(__file__).parent / "cases"
-NAMES = json.loads((CASES / "release" / "names.json").read_text())
-SCRIPTS = (CASES / "release" / "commands.txt").read_text("utf-8").split("## ")[1:]
+RELEASES = sorted((CASES / "releases").iterdir())
+
+
+def of_each_release(entries):
+    """A test for each name and value that `entries` finds in a release's folder."""
+    cases = [
+        pytest.param(name, value, id=f"{release.name} {name}")
+        for release in RELEASES
+        for name, value in entries(release)
+    ]
+    return pytest.mark.parametrize(("name", "released"), cases)
+
+
+def scripts_in(release):
+    scripts = (release / "commands.txt").read_text("utf-8").split("## ")[1:]
+    return [script.split("\n", 1) for script in scripts]
+
+
+def names_in(release, kind):
+    return json.loads((release / "names.json").read_text())[kind].items()
 
 
 @pytest.fixture(autouse=True)
 def folder_of_old_files(tmp_path, monkeypatch):
-    shutil.copytree(CASES / "format-1", tmp_path, dirs_exist_ok=True)
-    shutil.copy(CASES / "release" / "games.csv", tmp_path)
+    for file in [*CASES.glob("format-*/*"), *CASES.glob("releases/*/*.csv")]:
+        shutil.copy(file, tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOLDLINE_HOME", "home")
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
 
 
 def shell(line):
-    holdline = shlex.join([sys.executable, "-m", "holdline_cli"])
-    script = f'holdline() {{ {holdline} "$@"; }}; {line}'
+    python = shlex.quote(sys.executable)
+    script = f"""
+        holdline() {{ {python} -m holdline_cli "$@"; }}
+        check_proof() {{ {python} -m check_proof "$@"; }}
+        {line}"""
     return subprocess.run(script, shell=True, capture_output=True, encoding="utf-8")
 
 
@@ -46,38 +69,61 @@ def holds(released, found):
     return re.fullmatch(f"{pattern}({gained})?", found) is not None
 
 
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.partition("\n")[0])
-def test_commands_print_what_they_did(script):
-    for step in re.split(r"^\$ ", script, flags=re.MULTILINE)[1:]:
-        line, *released, status = step.rstrip("\n").split("\n")
+@of_each_release(scripts_in)
+def test_commands_print_what_they_did(name, released):
+    for step in re.split(r"^\$ ", released, flags=re.MULTILINE)[1:]:
+        line, *printed, status = step.rstrip("\n").split("\n")
         done = shell(line)
         assert f"[exit {done.returncode}]" == status, f"{line}\n{done.stderr}"
         assert "Traceback" not in done.stderr
         found = done.stdout.splitlines()
-        while len(found) > len(released) and re.match(r"\w+: ", found[-1]):
+        while len(found) > len(printed) and re.match(r"\w+: ", found[-1]):
             found.pop()  # a new column, in a row that is written as a line for each
-        assert len(found) == len(released), f"{line}\n{done.stdout}"
-        assert [pair for pair in zip(released, found, strict=True) if not holds(*pair)] == [], line
+        assert len(found) == len(printed), f"{line}\n{done.stdout}"
+        assert [pair for pair in zip(printed, found, strict=True) if not holds(*pair)] == [], line
 
 
-@pytest.mark.parametrize("command", NAMES["flags"])
-def test_every_flag_is_still_there(command):
-    offered = re.findall(r"(?<![\w-])--?[a-z][a-z-]*", shell(f"holdline {command} --help").stdout)
-    assert set(NAMES["flags"][command]) <= set(offered)
+@of_each_release(lambda release: names_in(release, "flags"))
+def test_every_flag_is_still_there(name, released):
+    """A flag counts where the help declares it, and not where another's help mentions it."""
+    options = shell(f"holdline {name} --help").stdout.partition("\nOptions:\n")[2]
+    declared = re.findall(r"^  (-[\w-]+(?:, -[\w-]+)*)", options, re.MULTILINE)
+    assert set(released) <= set(", ".join(declared).split(", "))
 
 
-@pytest.mark.parametrize("name", NAMES["arguments"])
-def test_every_function_takes_the_arguments_that_it_did(name):
+@of_each_release(lambda release: names_in(release, "arguments"))
+def test_every_function_takes_the_arguments_that_it_did(name, released):
     function = holdline_cli
     for part in name.split("."):
         function = getattr(function, part)
     now = inspect.signature(function).parameters.values()
     written = [f"{each.kind.name} {each.replace(annotation=each.empty)}" for each in now]
-    released = NAMES["arguments"][name]
     assert written[: len(released)] == released
     assert all("=" in added for added in written[len(released) :])
 
 
-def test_the_api_gives_what_it_did():
-    failed, attempted = doctest.testfile(str(CASES / "release" / "api.txt"), module_relative=False)
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_the_api_gives_what_it_did(release):
+    failed, attempted = doctest.testfile(str(release / "api.txt"), module_relative=False)
     assert attempted > 0 == failed
+
+
+def json_holds(released, found):
+    """An object may have gained keys, and a null a value."""
+    if isinstance(released, dict):
+        return all(key in found and json_holds(released[key], found[key]) for key in released)
+    if isinstance(released, list):
+        return len(released) == len(found) and all(map(json_holds, released, found))
+    return released is None or released == found
+
+
+def test_the_routes_answer_as_they_did():
+    files = sorted(CASES.glob("releases/*/routes.json"))
+    routes = [each for file in files for each in json.loads(file.read_text()).items()]
+    assert routes
+    with Served() as server:
+        for address, (status, released) in routes:
+            route, _, query = address.partition("?")
+            response = server.when_ready(route, **dict(parse_qsl(query)))
+            assert response.status == status, address
+            assert json_holds(released, response.json), address
