@@ -7,7 +7,6 @@ import threading
 
 import numpy as np
 import pytest
-from numba import typeof
 from plain_solver import PlainGame
 from running import finish, run, spawn
 
@@ -15,6 +14,7 @@ from holdline_cli._engine.batch import new_batch, play_and_classify
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.search import cache
+from holdline_cli._engine.search.cache import NO_NOTE, key_of, recall, remember
 from holdline_cli._engine.search.parting import lay_out, new_plies, rank, take_apart
 from holdline_cli._engine.search.searcher import ONE_STEP
 from holdline_cli._engine.solve.expand import Scratch, child_keys, children, keys_of
@@ -90,8 +90,8 @@ def fill_ply(plies, member, max_length, notes):
 
 
 @kernel
-def remember(notes, member, note):
-    cache.remember(notes, cache.key_of(member), note)
+def put_note(notes, member, note):
+    remember(notes, key_of(member), note)
 
 
 @kernel
@@ -99,10 +99,10 @@ def wrong_recalls(notes, first, rounds):
     """Write and read keys whose notes follow from them, as another thread does the same."""
     wrong = 0
     for turn in range(first, first + rounds):
-        cache.remember(notes, (turn % 7 + 1, turn % 5), 1 + turn % 35)
+        remember(notes, (turn % 7 + 1, turn % 5), 1 + turn % 35)
         other = turn * 3
-        note = cache.recall(notes, 0, (other % 7 + 1, other % 5))
-        wrong += note != cache.NO_NOTE and note != 1 + other % 35
+        note = recall(notes, 0, (other % 7 + 1, other % 5))
+        wrong += note != NO_NOTE and note != 1 + other % 35
     return wrong
 
 
@@ -115,9 +115,9 @@ def classes_of_the_whole(grid, max_length=2):
     return variant, [member for member in members if member != FINISHED]
 
 
-def laid_out_classes(grid, ply, size):
+def laid_out_classes(ply, size):
     fields = [ply[f"class_{name}"] for name in PositionClass._fields]
-    limbs = fields if grid is NARROW else [f[half] for f in fields for half in ("high", "low")]
+    limbs = [field[half] for field in fields for half in field.dtype.names]
     return np.transpose(limbs)[:size].tolist()
 
 
@@ -134,8 +134,8 @@ def test_children_in_a_search_where_every_bit_counts(grid, max_length):
         size, ply = fill_ply(plies, for_kernel(grid, member), longest, notes), plies[0]
         expected = plain_children(bitboard_of(member), variant)
         apart = [parted_class(grid, child) for child in expected]
-        assert laid_out_classes(grid, ply, size) == list(map(grid.limbs_of, apart))
-        for child, laid_out, found in zip(expected, apart, ply["rank"], strict=False):
+        assert laid_out_classes(ply, size) == list(map(grid.limbs_of, apart))
+        for child, laid_out, found in zip(expected, apart, ply["rank"]["low"], strict=False):
             near, far = each_end_alone(child)
             shared = (reachable(grid, near) & reachable(grid, far)).bit_count()
             are_twins = not shared and class_of(grid, near) == class_of(grid, far)
@@ -151,23 +151,24 @@ def classify(batches, size):
 @pytest.mark.skipif("+avx2" not in processor()[1], reason="needs a processor with AVX2")
 def test_the_loops_over_moves_become_vector_instructions():
     """A harmless-looking change can stop that, and triple the time with no other sign."""
-    classify(new_batch(), 0)
-    assert turns_in_vectors(classify, classify.signatures[0]) >= 2 * 3
+    check_vectors(classify.version_for(new_batch(), 0), turns=2 * 3)
     for grid in (NARROW, WIDE):
         arguments = new_plies(grid), for_kernel(grid, ONE_STEP), 7, cache.new_cache(128)
-        fill_ply(*arguments)
         # Two for each region, one to set them apart and one for the rank.
-        assert turns_in_vectors(fill_ply, tuple(map(typeof, arguments))) >= 6 * 3 * grid.limbs
+        check_vectors(fill_ply.version_for(*arguments), turns=6 * 3 * grid.limbs)
 
 
-def turns_in_vectors(compiled, signature):
-    """Only those loops turn an image round, which takes this instruction for each of its limbs."""
-    return len(re.findall(r"call <.*> @llvm.bitreverse", compiled.inspect_llvm(signature)))
+def check_vectors(compiled, turns):
+    """Each kind of loop is known by an instruction that no other has."""
+    code = compiled.inspect_llvm(compiled.signatures[0])
+    assert re.search(r"call .*<.*> @llvm.smin.*\n.*call .*<.*> @llvm.smax", code), "playing"
+    assert re.search(r"= phi <\d+ x i64>", code), "reaching further"
+    assert len(re.findall(r"call <.*> @llvm.bitreverse", code)) >= turns, "turning images"
 
 
 @kernel
-def key_of(member):
-    return cache.key_of(member)
+def key_in_cache(member):
+    return key_of(member)
 
 
 @each_grid
@@ -176,7 +177,7 @@ def test_no_two_classes_share_a_key_in_a_cache(grid):
     crossings = (0, grid.cells, 1 << grid.cells.bit_length() - 1)
     ends = {1 << near | 1 << far for near in places for far in places}
     members = [PositionClass(dots, each, cells) for each in ends for cells in crossings]
-    assert len({key_of(for_kernel(grid, member)) for member in members}) == len(members)
+    assert len({key_in_cache(for_kernel(grid, member)) for member in members}) == len(members)
 
 
 @each_grid
@@ -184,13 +185,13 @@ def test_a_tiny_cache_forgets_but_never_confuses(grid):
     members = [for_kernel(grid, member) for member in classes_of_the_whole(grid)[1]]
     notes = cache.new_cache(128)
     for note, member in enumerate(members, 1):
-        assert cache.note_on(notes, member) == cache.NO_NOTE
-        remember(notes, member, note)
+        assert cache.note_on(notes, member) == NO_NOTE
+        put_note(notes, member, note)
         assert cache.note_on(notes, member) == note
     larger = cache.new_cache(1 << 16)
-    cache.copy_notes(notes, larger, key_of(members[0]))
+    cache.copy_notes(notes, larger, key_in_cache(members[0]))
     found = [cache.note_on(larger, member) for member in members]
-    kept = [(place, note) for place, note in enumerate(found, 1) if note != cache.NO_NOTE]
+    kept = [(place, note) for place, note in enumerate(found, 1) if note != NO_NOTE]
     assert len(kept) == cache.capacity(grid, notes)
     assert all(place == note for place, note in kept)
     assert found[-3:] == [*range(len(members) - 2, len(members) + 1)]

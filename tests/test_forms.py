@@ -10,6 +10,7 @@ from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.search import forms
 from holdline_cli._engine.search.cache import new_cache
 from holdline_cli._engine.search.depth_first import WON, search
+from holdline_cli._engine.search.forms import stand_in
 from holdline_cli._engine.search.searcher import new_searcher, new_signals
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, classes_after
 from holdline_cli._game.bitboard.grid import NARROW
@@ -58,7 +59,7 @@ def test_the_search_gives_every_row_of_a_table_its_winner(
 def put_stand_ins(shared, scratch, regions):
     for row in range(len(regions)):
         region = PositionClass(regions[row, 0], regions[row, 1], regions[row, 2])
-        regions[row, 0], regions[row, 1], regions[row, 2] = forms.stand_in(shared, scratch, region)
+        regions[row, 0], regions[row, 1], regions[row, 2] = stand_in(shared, scratch, region)
 
 
 def stand_ins(shared, regions):

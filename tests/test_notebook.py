@@ -64,7 +64,7 @@ def test_notes_are_read_only_under_their_own_rules_and_engine(tmp_path, monkeypa
     assert Notebook(path, Variant(7, 7)).notes().tolist() == some_notes(0, 5).tolist()
     for other in (Variant(7, 7, misere=False), Variant(7, 7, max_length=2)):
         assert len(Notebook(path, other).notes()) == 0
-    monkeypatch.setattr(notebook, "source_digest", lambda: "another")
+    monkeypatch.setattr(notebook, "SOURCE_DIGEST", "another")
     assert len(Notebook(path, Variant(7, 7)).notes()) == 0
 
 

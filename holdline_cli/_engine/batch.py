@@ -10,10 +10,11 @@ import numpy as np
 
 import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
+from holdline_cli._engine.word_arrays import words_field
 from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.bits import count, lowest
 from holdline_cli._game.bitboard.classes import PositionClass, canonical, trimmed, widened
-from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.grid import NARROW, Grid
 from holdline_cli._game.bitboard.rules import Bitboard, BitMove, after, first_dot, starts, stops
 from holdline_cli._support.arrays import Array
 
@@ -22,6 +23,7 @@ CAPACITY = 2048
 _CLASS_FIELDS = ("class_dots", "class_ends", "class_crossed")
 WORD_FIELDS = (*Bitboard._fields, "reach", *_CLASS_FIELDS)
 
+_LANES_PER_VECTOR = 4
 _LINES_AT_ONCE = 6
 _CACHE_LINE = 64
 
@@ -42,7 +44,7 @@ def aligned_zeros(length: int, dtype: np.dtype[Any]) -> Array:
 
 def new_record(length: int, *fields: str) -> Array:
     """An array of one record, which is how kernels take it."""
-    return aligned_zeros(1, np.dtype([(name, np.int64, length) for name in fields]))
+    return aligned_zeros(1, np.dtype([(name, words_field(NARROW, length)) for name in fields]))
 
 
 def new_batch() -> Array:
@@ -83,9 +85,8 @@ def add_lines(batch: Batch, size: int, position: Bitboard, start: int, targets: 
     # Writing a few too many is quicker than a loop whose end the processor cannot foresee.
     while True:
         for _ in range(_LINES_AT_ONCE):
-            index = size & (CAPACITY - 1)  # shows the compiler that it is not negative
-            put_position(batch, index, position)
-            batch.start[index], batch.stop[index] = start, first_dot(grid_of(batch), targets)
+            put_position(batch, size, position)
+            batch.start[size], batch.stop[size] = start, first_dot(grid_of(batch), targets)
             targets &= targets - 1
             size += 1
         if size >= total:
@@ -127,20 +128,26 @@ def widen(batch: Batch, reach: Array, index: int) -> int:
     return further ^ nearer
 
 
+@inlined
+def in_whole_vectors(size: int) -> int:
+    """So many lanes and a few spare ones, which are quicker to work on than to leave out."""
+    return (size + _LANES_PER_VECTOR - 1) & -_LANES_PER_VECTOR
+
+
 @subroutine
 def play_and_classify(batch: Batch, size: int) -> None:
     """Replace each position by the one after its move, and work out that one's class."""
     grid = grid_of(batch)
-    for block in range((size + LANES - 1) // LANES):
-        # The mask changes nothing, but a loop that may have a negative index is not vectorised.
-        first = block * LANES & (CAPACITY - 1)
-        for index in range(first, first + LANES):
+    for first in range(0, size, LANES):
+        # A loop of a fixed length would be unrolled, and then no longer be vectorised.
+        lanes = range(first, min(first + LANES, in_whole_vectors(size)))
+        for index in lanes:
             batch.reach[index] = first_reach(grid, play(batch, index))
         unsettled = 1
         while unsettled:
             unsettled = 0
-            for index in range(first, first + LANES):
+            for index in lanes:
                 unsettled |= widen(batch, batch.reach, index)
-        for index in range(first, first + LANES):
+        for index in lanes:
             image = trimmed(grid, position_at(batch, index), batch.reach[index])
             put_class(batch, index, canonical(grid, image))

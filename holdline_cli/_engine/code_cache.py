@@ -1,17 +1,15 @@
-"""Keeping the kernels' machine code between runs.
+"""What Numba's cache of machine code cannot do by itself.
 
-Numba's own cache notices a change in one source file only, and trusts whatever a full disk left of
-its files. This one stands in for it through private parts of Numba. If they are missing, or
-anything else goes wrong, a kernel is simply compiled again.
+It notices a change in one source file only, runs whatever is left of a damaged file, and can mix up
+two versions of a function that two processes save at once. So each version of a kernel has a folder
+of its own, under a digest of all the source, and Numba reads it only if it matches its seal.
 """
 
 import contextlib
 import hashlib
 import os
-import pickle
 import sys
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,16 +19,12 @@ import llvmlite.binding
 import numba
 import platformdirs
 
-from holdline_cli._support.files import replacing
+from holdline_cli._support.errors import FileError
+from holdline_cli._support.files import check_writable
 
 _PACKAGE = Path(__file__).parent.parent
 _COMPILED_FOLDERS = ("_game", "_engine")
-
-
-def keep_between_runs(compiled: Any, function: Callable[..., Any]) -> None:
-    is_covered = function.__module__.startswith(f"{__package__}.")
-    if is_covered and hasattr(compiled, "_cache") and (folder := _cache_folder()):
-        compiled._cache = _KernelCache(folder, function)
+_NUMBAS_FILES = "*.nb[ic]"  # an index, and the code
 
 
 def compiled_sources() -> list[Path]:
@@ -38,11 +32,15 @@ def compiled_sources() -> list[Path]:
     return sorted(file for name in _COMPILED_FOLDERS for file in (_PACKAGE / name).rglob("*.py"))
 
 
+def _digest(parts: list[Any]) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+# Taken as the engine is imported, so that an upgrade cannot lend its digest to the old code.
+SOURCE_DIGEST = _digest([source.read_text("utf-8") for source in compiled_sources()])
+
+
 @cache
-def source_digest() -> str:
-    return _digest([source.read_text("utf-8") for source in compiled_sources()])
-
-
 def processor() -> tuple[str, str]:
     """The name and the features of the processor that Numba compiles for."""
     name, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
@@ -53,57 +51,59 @@ def processor() -> tuple[str, str]:
     return name or llvmlite.binding.get_host_cpu_name(), features
 
 
-def folder_name() -> str:
-    tools = numba.__version__, llvmlite.__version__, sys.implementation.cache_tag
-    return f"engine-{_digest([source_digest(), tools, sys.platform, processor()])}"
+def name_for(function: Callable[..., Any], signature: tuple[Any, ...]) -> str:
+    """The same in every process for one version of a kernel, and different for any other."""
+    return _digest([function.__module__, function.__name__, str(signature)])
 
 
-class _KernelCache:
-    """A file for each of a kernel's signatures: a checksum, and then the pickled code."""
-
-    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
-        self.cache_path, self._function = folder, function
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            from numba.core.compiler import CompileResult
-
-            checksum, _, pickled = self._file(signature, context).read_bytes().partition(b"\n")
-            if checksum != _checksum(pickled):
-                return None
-            return CompileResult._rebuild(context, *pickle.loads(pickled))
-        except Exception:
-            return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with contextlib.suppress(Exception):
-            from numba.core.serialize import dumps
-
-            if not result.library.has_dynamic_globals:  # addresses, which die with the process
-                pickled = dumps(result._reduce())
-                with replacing(self._file(signature, result.target_context)) as stream:
-                    stream.write(_checksum(pickled) + b"\n" + pickled)
-
-    def _file(self, signature: Any, context: Any) -> Path:
-        key = _digest([self._function.__module__, str(signature), context.codegen().magic_tuple()])
-        return self.cache_path / f"{self._function.__name__}-{key}.nbc"
+def load_or_compile(dispatcher: Any, signature: tuple[Any, ...]) -> None:
+    """Give a dispatcher its code. A cache that cannot be used costs only a compile."""
+    is_covered = dispatcher.__module__.startswith(f"{__package__}.")
+    folder = _cache_for(dispatcher) if is_covered else None
+    try:
+        dispatcher.compile(signature)
+        if folder and dispatcher.stats.cache_misses:
+            _seal_of(folder).touch()
+    except OSError:
+        if not dispatcher.signatures:  # so it was not just the saving that failed
+            raise
 
 
-@cache
-def _cache_folder() -> Path | None:
+def _cache_for(dispatcher: Any) -> Path | None:
+    """Turn caching on, in the first folder that can be written and be cleared of any damage."""
+    tools = numba.__version__, llvmlite.__version__, sys.implementation.cache_tag, sys.platform
+    engine = f"engine-{_digest([SOURCE_DIGEST, _PACKAGE, tools, processor()])}"
     roots = [numba.config.CACHE_DIR, platformdirs.user_cache_dir("holdline")]
     for root in filter(None, [*roots, os.environ.get("HOLDLINE_HOME")]):
-        with contextlib.suppress(OSError):
-            folder = Path(os.path.expanduser(root), folder_name()).absolute()  # noqa: PTH111
+        folder = Path(os.path.expanduser(root), engine, dispatcher.__qualname__).absolute()  # noqa: PTH111
+        with contextlib.suppress(OSError, FileError, RuntimeError):
             folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
+            # Numba's own check of this would loop almost without end on Windows.
+            check_writable(folder / "probe")
+            if not _seal_of(folder).exists():
+                for file in folder.rglob(_NUMBAS_FILES):
+                    file.unlink(missing_ok=True)
+            with _caching_only_in(folder):
+                dispatcher.enable_caching()
             return folder
     return None
 
 
-def _checksum(content: bytes) -> bytes:
-    return hashlib.sha256(content).hexdigest().encode()
+def _seal_of(folder: Path) -> Path:
+    """An empty file that is named for all that Numba has saved in a folder."""
+    digest = hashlib.sha256()
+    for file in sorted(folder.rglob(_NUMBAS_FILES)):
+        digest.update(hashlib.sha256(file.read_bytes() if file.is_file() else b"").digest())
+    return folder / f"{digest.hexdigest()[:32]}.seal"
 
 
-def _digest(parts: list[Any]) -> str:
-    return _checksum(repr(parts).encode())[:16].decode()
+@contextlib.contextmanager
+def _caching_only_in(folder: Path) -> Iterator[None]:
+    """The settings are put back, as they are also those of the program that imports us."""
+    config = numba.config
+    before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), "UserProvidedCacheLocator"
+    try:
+        yield
+    finally:
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = before

@@ -37,6 +37,13 @@ def _lowest(word: Emitted) -> Any:
     return _zeros(word.builder, word.builder.cttz, word.limbs[::-1])
 
 
+def _lowest_alone(word: Emitted) -> Emitted:
+    """Limb by limb, as the borrow of a wide negation would not be vectorised."""
+    builder, (*highs, low) = word.builder, (word & word.each(word.builder.neg)).limbs
+    kept = [builder.select(cgutils.is_null(builder, low), high, LIMB(0)) for high in highs]
+    return Emitted(builder, [*kept, low])
+
+
 def _highest(word: Emitted) -> Any:
     top = LIMB(LIMB_BITS * len(word.limbs) - 1)
     return word.builder.sub(top, _zeros(word.builder, word.builder.ctlz, word.limbs))
@@ -81,6 +88,7 @@ def _least(context: Any, builder: Any, signature: Any, triples: Any) -> Any:
 
 define(bits.count, "word -> number", _count)
 define(bits.lowest, "word -> number", _lowest)
+define(bits.lowest_alone, "word -> word", _lowest_alone)
 define(bits.highest, "word -> number", _highest)
 define(bits.shift_down, "word number -> word", operator.rshift)
 define(bits.column_and_row, "grid number -> numbers", _column_and_row)

@@ -1,14 +1,25 @@
-"""How kernels are compiled."""
+"""How kernels are compiled.
+
+Numba links all of a process's machine code by name, and tells two versions of a function apart by
+counters, which another process may have counted otherwise. Cached code could then call a stranger
+of the same name. So no function is left to be shared: a helper is either inlined, or compiled anew
+under a name that only one kernel has, for one set of argument types.
+"""
 
 import contextlib
+import functools
+import gc
+import threading
 from collections.abc import Callable, Iterator
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import codegen, compiler, event
-from numba.extending import register_jitable
+import numpy as np
+from numba.core import event
 
-from holdline_cli._engine.code_cache import keep_between_runs
+from holdline_cli._engine import code_cache
+from holdline_cli._support.errors import HoldlineError
 from holdline_cli._support.listener import Listener
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -16,73 +27,104 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so they need no reference counts (`_nrt`), and without a check for
 # division by zero their loops can be vectorised.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS = {"no_cpython_wrapper": True, "no_rewrites": True}
 
-_compiled_helpers: dict[object, Any] = {}
-
-
-class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Code that is only ever linked into a kernel, and is optimised there."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self.codegen._data_layout
-
-    def finalize(self) -> None:
-        self._finalized = True
-
-    def with_callees(self) -> list[Any]:
-        """This and all that it needs. Callers go first, as the linker drops what is not called."""
-        return list(dict.fromkeys([self, *self._linking_libraries]))
-
-
-class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
-    """Numba would make machine code of every helper, and again of it within each that calls it."""
-
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        # Numba asks again for each kind of caller, though the function's own options decide.
-        if (job := (function, tuple(self.state.args))) not in _compiled_helpers:
-            _compiled_helpers[job] = self._unfinished(function)
-        return _compiled_helpers[job]._replace(metadata={})  # which Numba adds its timings to
-
-    def _unfinished(self, function: Callable[..., Any]) -> Any:
-        context = self.state.targetctx
-        self.state.flags.no_compile = True
-        self.state.library = _Unfinished(context.codegen(), function.__qualname__)
-        result = super().compile_extra(function)
-        # Numba files each function under its entry point. Ours is never called, so it only has to
-        # be a built-in that no other helper has.
-        entry_point = object().__sizeof__
-        context.insert_user_function(entry_point, result.fndesc, result.library.with_callees())
-        return result._replace(entry_point=entry_point)
-
-
-_HELPER_OPTIONS = _OPTIONS | {"pipeline_class": _HelperCompiler, "no_rewrites": True}
+_is_inlined: dict[Callable[..., Any], bool] = {}  # of every helper
+_one_compile_at_a_time = threading.Lock()
 
 
 def inlined(function: _Function) -> _Function:
-    """Let kernels call a function. Python still calls it as it stands."""
-    return _helper(function, forceinline=True)
+    """Let kernels call a function by its plain name. Python still calls it as it stands."""
+    _is_inlined[function] = True
+    return function
 
 
 def subroutine(function: _Function) -> _Function:
-    """Like `inlined`, for a function too large to be worth copying into its callers."""
-    return _helper(function)
-
-
-def recursive(function: _Function) -> _Function:
-    """A subroutine that calls itself. Python cannot call it."""
-    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_HELPER_OPTIONS)(function))
-
-
-def _helper(function: _Function, **options: bool) -> _Function:
-    register = register_jitable(**options, **_HELPER_OPTIONS)
-    return cast(_Function, register(function))
+    """Like `inlined`, for a function that calls itself or is too large to copy into its callers."""
+    _is_inlined[function] = False
+    return function
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function for Python to call. It runs without the GIL."""
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    keep_between_runs(compiled, function)
-    return cast(_Function, compiled)
+    return cast(_Function, Kernel(cast(FunctionType, function)))
+
+
+class Kernel:
+    """It has a version, compiled apart from the others, for each set of argument types."""
+
+    def __init__(self, function: FunctionType) -> None:
+        self.function = function
+        self.versions: dict[tuple[Any, ...], Any] = {}  # by Numba's types of the arguments
+        self._by_kind: dict[object, Any] = {}
+
+    def __call__(self, *arguments: Any) -> Any:
+        if (kind := _kind_of(arguments)) not in self._by_kind:
+            self._by_kind[kind] = self.version_for(*arguments)
+        return self._by_kind[kind](*arguments)
+
+    def version_for(self, *arguments: Any) -> Any:
+        """Numba's dispatcher for arguments like these, and for no others."""
+        if numba.config.DISABLE_JIT:
+            raise HoldlineError("the engine has to be compiled, so unset NUMBA_DISABLE_JIT")
+        with _one_compile_at_a_time:
+            if (signature := tuple(map(numba.typeof, arguments))) not in self.versions:
+                name = code_cache.name_for(self.function, signature)
+                version = _own_copy(self.function, name, {}, nogil=True)
+                code_cache.load_or_compile(version, signature)
+                version.disable_compile()
+                self.versions[signature] = version
+            return self.versions[signature]
+
+
+def _kind_of(value: Any) -> object:
+    """All that Numba's type of a value depends on. Asking Numba takes longer than many calls do."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num
+    return (type(value), *map(_kind_of, value)) if isinstance(value, tuple) else type(value)
+
+
+def _own_copy(
+    function: FunctionType, owner: str, copies: dict[FunctionType, Any], **options: object
+) -> Any:
+    """A dispatcher for a copy of a function that is named for its owner, as its callees are."""
+    scope = dict(function.__globals__)
+    copy = FunctionType(function.__code__, scope)
+    copy.__qualname__ = f"{function.__name__}_{owner}"
+    copies[function] = numba.njit(**_OPTIONS, **options)(copy)
+    for name, callee in _callees(function).items():
+        if _vanishes(callee):
+            scope[name] = _shared_copy(callee)
+        elif callee in copies:
+            scope[name] = copies[callee]
+        else:
+            # Inlined by Numba and not by LLVM, it is spared a compile of all that it calls.
+            inline = "always" if _is_inlined.get(callee) else "never"
+            scope[name] = _own_copy(callee, owner, copies, inline=inline, **_HELPER_OPTIONS)
+    return copies[function]
+
+
+@functools.cache
+def _shared_copy(function: FunctionType) -> Any:
+    return _own_copy(function, "shared", {}, forceinline=True, **_HELPER_OPTIONS)
+
+
+def _callees(function: FunctionType) -> dict[str, FunctionType]:
+    """The helpers and the kernels that a function names."""
+    callees = {}
+    for name in function.__code__.co_names:
+        value = function.__globals__.get(name)
+        if isinstance(value, Kernel):
+            callees[name] = value.function
+        elif isinstance(value, FunctionType) and value in _is_inlined:
+            callees[name] = value
+    return callees
+
+
+@functools.cache
+def _vanishes(function: FunctionType) -> bool:
+    """Whether it is inlined with all that it calls. It leaves no name, so one copy serves all."""
+    return _is_inlined.get(function, False) and all(map(_vanishes, _callees(function).values()))
 
 
 @contextlib.contextmanager
@@ -103,4 +145,4 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
             )
 
     def on_end(self, ended: Any) -> None:
-        """Nothing to add."""
+        gc.collect(1)  # a compile leaves cycles, which would add a tenth to the peak of memory

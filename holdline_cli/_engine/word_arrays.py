@@ -11,14 +11,22 @@ import numpy as np
 from numba import extending, types
 from numba.core import cgutils, typing
 
-from holdline_cli._engine.words import LIMB, WIDE_WORD, Emitted, Halves, flattened, is_wide_field
-from holdline_cli._game.bitboard.grid import NARROW, Grid
+from holdline_cli._engine.words import LIMB, WIDE_WORD, Emitted, Halves, flattened
+from holdline_cli._game.bitboard.grid import Grid
 
 
 def words_field(grid: Grid, length: int) -> np.dtype[Any]:
-    """A record's field that kernels index as an array of words."""
-    limbs = np.dtype((np.int64, length))
-    return limbs if grid is NARROW else np.dtype([(name, limbs) for name in Halves._fields])
+    """A record's field that kernels index as an array of words, and never from its end.
+
+    A plain array would be tested for a negative index, which keeps a loop from being vectorised.
+    """
+    return np.dtype([(name, np.int64, length) for name in Halves._fields[-grid.limbs :]])
+
+
+def _word_in(field: Any) -> Any:
+    """The type of the words in a `words_field`, or None for anything else."""
+    names = tuple(field.fields) if isinstance(field, types.Record) else ()
+    return {Halves._fields: WIDE_WORD, Halves._fields[-1:]: types.int64}.get(names)
 
 
 def _limb_count(kind: Any) -> int:
@@ -63,21 +71,23 @@ def write_at(typing: Any, array: Any, index: Any, words: Any) -> Any:
 
 
 def _lane_addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    halves = builder.bitcast(values[0], LIMB.as_pointer())
-    lanes = signature.args[0].size // (2 * 8)  # two limbs of eight bytes
-    return [builder.gep(halves, [builder.add(values[1], LIMB(at))], True) for at in (0, lanes)]
+    field, first = signature.args[0], builder.bitcast(values[0], LIMB.as_pointer())
+    starts = (LIMB(field.offset(name) // 8) for name in field.fields)  # a limb has eight bytes
+    return [builder.gep(first, [builder.add(values[1], start)], True) for start in starts]
 
 
 @typing.templates.infer_global(operator.getitem)
 class _GetWord(typing.templates.AbstractTemplate):  # type: ignore[misc]
     def generic(self, kinds: Any, keywords: Any) -> Any:
-        return WIDE_WORD(kinds[0], types.int64) if is_wide_field(kinds[0]) else None
+        word = _word_in(kinds[0])
+        return word and word(kinds[0], types.int64)
 
 
 @typing.templates.infer_global(operator.setitem)
 class _SetWord(typing.templates.AbstractTemplate):  # type: ignore[misc]
     def generic(self, kinds: Any, keywords: Any) -> Any:
-        return types.none(kinds[0], types.int64, WIDE_WORD) if is_wide_field(kinds[0]) else None
+        word = _word_in(kinds[0])
+        return word and types.none(kinds[0], types.int64, word)
 
 
 @extending.lower_builtin(operator.getitem, types.Record, types.int64)  # type: ignore[untyped-decorator]
@@ -86,7 +96,7 @@ def _get_word(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return Emitted(builder, [builder.load(address, typ=LIMB) for address in addresses]).value
 
 
-@extending.lower_builtin(operator.setitem, types.Record, types.int64, WIDE_WORD)  # type: ignore[untyped-decorator]
+@extending.lower_builtin(operator.setitem, types.Record, types.int64, types.Any)  # type: ignore[untyped-decorator]
 def _set_word(context: Any, builder: Any, signature: Any, values: Any) -> None:
     addresses = _lane_addresses(context, builder, signature, values)
     for limb, address in zip(flattened(builder, values[2]), addresses, strict=True):

@@ -60,16 +60,12 @@ def _word_type(grid: Grid) -> Any:
     return types.int64 if grid is NARROW else WIDE_WORD
 
 
-def is_wide_field(kind: Any) -> bool:
-    return isinstance(kind, types.Record) and tuple(kind.fields) == Halves._fields
-
-
 def _grid_among(kinds: Iterable[Any]) -> Grid:
     """The grid that arguments of these types belong to."""
 
     def is_wide(kind: Any) -> bool:
         if isinstance(kind, types.Record):
-            return is_wide_field(kind) or is_wide(kind.members[0][1])
+            return tuple(kind.fields) == Halves._fields or is_wide(kind.members[0][1])
         if isinstance(kind, types.BaseTuple):
             return any(map(is_wide, kind))
         return kind in (WIDE_WORD, _GridType(WIDE.side))
@@ -154,13 +150,12 @@ class Emitted:
     def __invert__(self) -> "Emitted":
         return self.each(self.builder.not_)
 
-    def __neg__(self) -> "Emitted":
-        return (self & 0) - self
-
     def __sub__(self, other: "Emitted") -> "Emitted":
-        builder, (high, low) = self.builder, self.each(self.builder.sub, other).limbs
-        borrow = builder.icmp_unsigned("<", self.limbs[1], other.limbs[1])
-        return Emitted(builder, [builder.add(high, builder.sext(borrow, LIMB)), low])
+        """The borrow comes from the top bits: a comparison would not be vectorised."""
+        builder, unborrowed = self.builder, self.each(self.builder.sub, other)
+        borrows = ~self & other | ~(self ^ other) & unborrowed
+        (high, low), borrow = unborrowed.limbs, builder.lshr(borrows.limbs[1], LIMB(LIMB_BITS - 1))
+        return Emitted(builder, [builder.sub(high, borrow), low])
 
     def __lshift__(self, places: "Emitted | int") -> "Emitted":
         return Emitted(self.builder, self._shifted(self.limbs, places, "shl", "fshl"))
@@ -236,8 +231,7 @@ for _name in ("and", "or", "xor", "sub", "lshift"):
     _operator = getattr(operator, f"__{_name}__")
     define(_operator, _shape, _operator, only_wide=True)
     define(getattr(operator, f"i{_name}"), _shape, _operator, only_wide=True)
-for _operator in (operator.invert, operator.neg):
-    define(_operator, "word -> word", _operator, only_wide=True)
+define(operator.invert, "word -> word", operator.invert, only_wide=True)
 define(operator.ne, "word word -> truth", lambda a, b: (a ^ b).compared_with_zero("!="), True)
 define(bool, "word -> truth", lambda word: word.compared_with_zero("!="), only_wide=True)
 define(operator.not_, "word -> truth", lambda word: word.compared_with_zero("=="), only_wide=True)

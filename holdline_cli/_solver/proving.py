@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from holdline_cli._engine.code_cache import SOURCE_DIGEST
 from holdline_cli._engine.compiler import explaining_compiles
 from holdline_cli._engine.search.base import Search
 from holdline_cli._engine.search.local import LocalSearch
@@ -19,7 +20,6 @@ from holdline_cli._store.proof import Claim, write_proof
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError, OptionError
 from holdline_cli._support.journal import Journal
-from holdline_cli._support.version import VERSION
 
 
 class Proved(NamedTuple):
@@ -61,7 +61,7 @@ def prove_openings(
     The work is kept until the block has delivered all of it.
     """
     kept_in = stored_table(solver.variant).with_suffix(".openings")
-    journal = Journal(kept_in, f"{solver.variant}, holdline {VERSION}")
+    journal = Journal(kept_in, f"{solver.variant}, engine {SOURCE_DIGEST}")
     openings: list[Proved] = []
     try:
         with _new_search(solver, proof, scheduler, budget) as search:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from holdline_cli._engine.code_cache import SOURCE_DIGEST
 from holdline_cli._engine.compiler import explaining_compiles
 from holdline_cli._engine.solve.checkpoint import FILE_PATTERNS, Checkpoint
 from holdline_cli._engine.solve.discover import Discovery
@@ -34,7 +35,6 @@ from holdline_cli._support.files import check_writable, failing_to_write
 from holdline_cli._support.locking import working_folder
 from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD, Resources
 from holdline_cli._support.text import in_bytes
-from holdline_cli._support.version import VERSION
 from holdline_cli._support.workers import Workers
 
 _MEMORY_PER_CLASS = 16
@@ -62,7 +62,7 @@ def solve(
         ):
             if keep_existing and target.exists():
                 return
-            checkpoint = Checkpoint(folder, f"{variant}, holdline {VERSION}", budget.listener)
+            checkpoint = Checkpoint(folder, f"{variant}, engine {SOURCE_DIGEST}", budget.listener)
             _check_disk(variant, folder, checkpoint)
             with Workers(threads) as workers, explaining_compiles(budget.listener):
                 estimate = rounded(class_estimate(variant))

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import distributed
 import numpy as np
 
-from holdline_cli._engine.code_cache import source_digest
+from holdline_cli._engine.code_cache import SOURCE_DIGEST
 from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._engine.search.strategy import distinct_classes, no_rows
@@ -205,7 +205,7 @@ def _failure(error: Exception) -> HoldlineError:
 
 
 def _version() -> str:
-    return f"{VERSION} (engine {source_digest()})"
+    return f"{VERSION} (engine {SOURCE_DIGEST})"
 
 
 # What follows runs on the workers.

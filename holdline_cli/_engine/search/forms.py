@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import holdline_cli._engine.compiled_rules  # noqa: F401
-from holdline_cli._engine.compiler import inlined, recursive, subroutine
+from holdline_cli._engine.compiler import inlined, subroutine
 from holdline_cli._engine.hashing import EMPTY, home_slot, mixed
 from holdline_cli._engine.instructions import count_up, exchange_if, load_shared
 from holdline_cli._engine.search.cache import (
@@ -83,7 +83,7 @@ def stand_in(forms: Forms, scratch: Array, region: PositionClass) -> PositionCla
     return other if count(other.dots) <= count(region.dots) else region
 
 
-@recursive
+@subroutine
 def _form_of(forms: Forms, scratch: Array, region: PositionClass) -> int:
     grid, position, start = grid_of(region), bitboard_of(region), lowest(region.ends)
     options, targets = scratch[count(region.dots)], stops(grid, position, start, forms.max_length)

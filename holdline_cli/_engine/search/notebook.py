@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from holdline_cli._engine.code_cache import source_digest
+from holdline_cli._engine.code_cache import SOURCE_DIGEST
 from holdline_cli._engine.search.cache import key_length
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, spans
@@ -23,7 +23,7 @@ class Notebook:
     def __init__(self, path: Path, variant: Variant) -> None:
         self._row_length = key_length(variant.grid) + 1
         # Another engine may mean something else by a key.
-        self._journal = Journal(path, f"{variant}, engine {source_digest()}")
+        self._journal = Journal(path, f"{variant}, engine {SOURCE_DIGEST}")
 
     def notes(self) -> Array:
         """Oldest first."""

@@ -25,7 +25,7 @@ from holdline_cli._engine.word_arrays import limbs_in, read_like, words_field, w
 from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import PositionClass, are_same, bitboard_of, trimmed
-from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.grid import NARROW, Grid
 from holdline_cli._game.bitboard.ordering import parted_difficulty
 from holdline_cli._game.bitboard.regions import each_end_alone, regions_of, set_apart
 from holdline_cli._support.arrays import Array
@@ -45,9 +45,9 @@ def new_plies(grid: Grid) -> Array:
     """
     fields = [
         *((name, words_field(grid, _WIDTH)) for name in (*WORD_FIELDS, "far_reach")),
-        *((name, np.int64, _WIDTH) for name in ("start", "stop", "bucket", "rank")),
+        *((name, words_field(NARROW, _WIDTH)) for name in ("start", "stop", "bucket", "rank")),
         *((name, words_field(grid, 2 * _WIDTH)) for name in _REGION_FIELDS),
-        ("queue", np.int64, 2 * _WIDTH),
+        ("queue", words_field(NARROW, 2 * _WIDTH)),
         ("keys", np.int64, (_WIDTH, key_length(grid))),
     ]
     return aligned_zeros(grid.side**2 + 2, np.dtype(fields))
@@ -60,11 +60,8 @@ def take_apart(ply: Ply, member: PositionClass, max_length: int) -> int:
     for index in range(_lanes(size)):
         near, far = each_end_alone(play(ply, index))
         ply.reach[index], ply.far_reach[index] = first_reach(grid, near), first_reach(grid, far)
-    unsettled = 1
-    while unsettled:
-        unsettled = 0
-        for index in range(_lanes(size)):
-            unsettled |= widen(ply, ply.reach, index) | widen(ply, ply.far_reach, index)
+    while _reach_further(ply, size):
+        pass
     for index in range(_lanes(size)):
         first, second = regions_of(
             grid, position_at(ply, index), ply.reach[index], ply.far_reach[index]
@@ -72,6 +69,15 @@ def take_apart(ply: Ply, member: PositionClass, max_length: int) -> int:
         _put_region(ply, index, first)
         _put_region(ply, index + _WIDTH, second)
     return size
+
+
+@inlined
+def _reach_further(ply: Ply, size: int) -> bool:
+    """Widen what both ends reach in every child, and say whether there may be further to go."""
+    unsettled = 0
+    for index in range(_lanes(size)):
+        unsettled |= widen(ply, ply.reach, index) | widen(ply, ply.far_reach, index)
+    return bool(unsettled)
 
 
 @inlined
@@ -83,7 +89,7 @@ def use_stand_ins(ply: Ply, size: int, forms: Forms, scratch: Array) -> None:
             ply.queue[small] = place
             small += is_small(_region_at(ply, place))
     for turn in range(small):
-        place = ply.queue[turn] & 0xFF  # shows the compiler that it is not negative
+        place = ply.queue[turn]
         _put_region(ply, place, stand_in(forms, scratch, _region_at(ply, place)))
 
 

@@ -42,7 +42,8 @@ Supervise = Callable[[Callable[[Searcher], int]], int]
 _CLASSES_AT_ONCE, _CLASSES_PER_LOT = 1 << 13, 1 << 8
 _SECONDS_PER_NAP = 0.001
 # The plies that hold a row's children, as the search takes them and as a proof does.
-_REDUCED, _PLAIN = 0, 1
+# They are NumPy's numbers, as for each plain constant Numba would compile the search again.
+_REDUCED, _PLAIN = np.arange(2)
 # The counts of what is done, from which work that was stopped goes on.
 _ROWS, _REPLIES = 0, 1
 
@@ -144,7 +145,7 @@ def _easiest_win(searcher: Searcher, member: PositionClass) -> tuple[int, int]:
     The search's own move will not do. It takes a region for its stand-in, however many rows the
     region would need, which makes some proofs over ten times as long.
     """
-    if _search_at(searcher, member, _REDUCED) == STOPPED:
+    if search(searcher, member, _REDUCED) == STOPPED:
         return STOPPED, 0
     reduced, batch = searcher.plies[_REDUCED], searcher.plies[_PLAIN]
     size = _classify_children(batch, member, searcher.forms.max_length)
@@ -156,16 +157,10 @@ def _easiest_win(searcher: Searcher, member: PositionClass) -> tuple[int, int]:
     for turn in range(size):
         index = take_easiest(batch, turn, size) & PLACE_MASK
         note = result_at(searcher, reduced, index)
-        result = note & 1 if note else _search_at(searcher, class_at(reduced, index), _PLAIN + 1)
+        result = note & 1 if note else search(searcher, class_at(reduced, index), _PLAIN + 1)
         if result != WON:
             return WON if result == LOST else STOPPED, index
     return LOST, 0
-
-
-@inlined
-def _search_at(searcher: Searcher, member: PositionClass, depth: int) -> int:
-    """Given a constant depth directly, Numba would compile the search again for it."""
-    return search(searcher, member, depth)
 
 
 @inlined

@@ -22,6 +22,11 @@ def lowest(word: int) -> int:
     return (word & -word).bit_length() - 1
 
 
+def lowest_alone(word: int) -> int:
+    """A word with all but its lowest set bit cleared."""
+    return word & -word
+
+
 def highest(word: int) -> int:
     """The place of the highest set bit. There must be one."""
     return word.bit_length() - 1

@@ -4,7 +4,7 @@ It then makes no difference where the two regions lie, or which way up either is
 opposite corners of the grid makes many classes one, which spares a search nearly half its work.
 """
 
-from holdline_cli._game.bitboard.bits import least
+from holdline_cli._game.bitboard.bits import least, lowest_alone
 from holdline_cli._game.bitboard.classes import (
     PositionClass,
     canonical,
@@ -18,7 +18,7 @@ from holdline_cli._game.bitboard.rules import Bitboard, neighbours
 
 def each_end_alone(position: Bitboard) -> tuple[Bitboard, Bitboard]:
     """The position with its lower end only, and with its other end only."""
-    near = position.ends & -position.ends
+    near = lowest_alone(position.ends)
     return (
         Bitboard(position.free, near, position.crossed),
         Bitboard(position.free, position.ends ^ near, position.crossed),
