@@ -83,17 +83,17 @@ def require_of_rows(truths: Array, rows: Array, complaint: str) -> None:
 # ---- The rules
 
 
-class Positions(NamedTuple):
+class PositionStack(NamedTuple):
     free: Array
     ends: Array
     crossed: Array
 
-    def pick(self, places: Array) -> "Positions":
-        return Positions(*(grid.take(places, axis=2) for grid in self))
+    def pick(self, places: Array) -> "PositionStack":
+        return PositionStack(*(grid.take(places, axis=2) for grid in self))
 
 
-def joined(parts: Iterable[Positions]) -> Positions:
-    return Positions(*(np.concatenate(grids, axis=2) for grids in zip(*parts, strict=True)))
+def joined(parts: Iterable[PositionStack]) -> PositionStack:
+    return PositionStack(*(np.concatenate(grids, axis=2) for grids in zip(*parts, strict=True)))
 
 
 def has_any(grid: Array) -> Array:
@@ -118,7 +118,9 @@ def around(dots: Array, crossed: Array) -> Array:
     return np.asarray(np.any([across(dots, *way, crossed) for way in DIRECTIONS], axis=0))
 
 
-def moves(positions: Positions, longest: int) -> Iterator[tuple[Array, Array, Array, Positions]]:
+def moves(
+    positions: PositionStack, longest: int
+) -> Iterator[tuple[Array, Array, Array, PositionStack]]:
     """Every move, in lots: whose it is, its first and last dot, and the position after it.
 
     A dot's number is `x * side + y`. A position with no ends is an empty board.
@@ -131,12 +133,15 @@ def moves(positions: Positions, longest: int) -> Iterator[tuple[Array, Array, Ar
     # An end that moves stops being one, and the dot where a first line starts becomes one.
     other_ends = before.ends ^ pens
     for dx, dy in DIRECTIONS:
-        going, line = np.arange(len(owners)), Positions(before.free & ~pens, pens, before.crossed)
+        going, line = (
+            np.arange(len(owners)),
+            PositionStack(before.free & ~pens, pens, before.crossed),
+        )
         for length in range(1, longest + 1):
             pen = across(line.ends, dx, dy, line.crossed) & line.free
             crossed = line.crossed | line.ends[sides(dx, dy)[0]] if dx and dy else line.crossed
             (able,) = np.nonzero(has_any(pen))
-            going, line = going[able], Positions(line.free & ~pen, pen, crossed).pick(able)
+            going, line = going[able], PositionStack(line.free & ~pen, pen, crossed).pick(able)
             start = x[going] * side + y[going]
             after = line._replace(ends=line.ends | other_ends.take(going, axis=2))
             yield owners[going], start, start + length * (dx * side + dy), after
@@ -145,10 +150,10 @@ def moves(positions: Positions, longest: int) -> Iterator[tuple[Array, Array, Ar
 
 
 def play(
-    positions: Positions, starts: Array, stops: Array, longest: int
-) -> tuple[Array, Positions]:
+    positions: PositionStack, starts: Array, stops: Array, longest: int
+) -> tuple[Array, PositionStack]:
     """Whether the move given for each position is legal, and the position after it if it is."""
-    legal, played = np.zeros(len(starts), bool), Positions(*map(np.copy, positions))
+    legal, played = np.zeros(len(starts), bool), PositionStack(*map(np.copy, positions))
     for owners, start, stop, after in moves(positions, longest):
         given = (start == starts[owners]) & (stop == stops[owners])
         legal[owners[given]] = True
@@ -160,7 +165,7 @@ def play(
 # ---- Classes
 
 
-def trimmed(positions: Positions) -> Positions:
+def trimmed(positions: PositionStack) -> PositionStack:
     """Changes 1 to 3."""
     free, ends, crossed = positions
     reached, fresh = np.zeros_like(free), ends
@@ -171,42 +176,42 @@ def trimmed(positions: Positions) -> Positions:
     wanted = np.zeros_like(crossed)
     for source, target in (sides(dx, dy) for dx, dy in DIRECTIONS if dx and dy):
         wanted |= (reached | ends)[source] & reached[target]
-    return Positions(reached, ends, crossed & wanted)
+    return PositionStack(reached, ends, crossed & wanted)
 
 
-def mirrored(positions: Positions) -> Positions:
-    return Positions(*(grid[::-1] for grid in positions))
+def mirrored(positions: PositionStack) -> PositionStack:
+    return PositionStack(*(grid[::-1] for grid in positions))
 
 
-def transposed(positions: Positions) -> Positions:
-    return Positions(*(grid.swapaxes(0, 1) for grid in positions))
+def transposed(positions: PositionStack) -> PositionStack:
+    return PositionStack(*(grid.swapaxes(0, 1) for grid in positions))
 
 
-def pushed_left(positions: Positions) -> Positions:
+def pushed_left(positions: PositionStack) -> PositionStack:
     """Trimmed positions, each shifted until its first column holds a free dot or an end."""
     gaps = (positions.free | positions.ends).any(axis=1).argmax(axis=0)
-    pushed = Positions(*map(np.zeros_like, positions))
+    pushed = PositionStack(*map(np.zeros_like, positions))
     for gap in range(gaps.max(initial=0) + 1):
         for grid, old in zip(pushed, positions, strict=True):
             grid[: len(grid) - gap] |= old[gap:] & (gaps == gap)
     return pushed
 
 
-def images(positions: Positions) -> Iterator[Positions]:
+def images(positions: PositionStack) -> Iterator[PositionStack]:
     """Change 4: the eight turns and mirrors, each in the corner."""
     for level in map(pushed_left, (positions, mirrored(positions))):
         for image in map(pushed_left, (transposed(level), mirrored(transposed(level)))):
             yield from (image, transposed(image))
 
 
-def classes(positions: Positions) -> Array:
+def classes(positions: PositionStack) -> Array:
     least, *others = map(names_of, images(trimmed(positions)))
     for names in others:
         least = np.where(names < least, names, least)
     return least
 
 
-def names_of(positions: Positions) -> Array:
+def names_of(positions: PositionStack) -> Array:
     """A string of bytes for each position: the format's three words, highest bit first."""
     free, ends, crossed = positions
     grids = np.array([free | ends, ends, np.pad(crossed, [(0, 1), (0, 1), (0, 0)])])
@@ -217,24 +222,24 @@ def names_of(positions: Positions) -> Array:
     return np.ascontiguousarray(packed.T).view(f"S{len(packed)}")[:, 0]
 
 
-def named(names: Array, side: int) -> Positions:
+def named(names: Array, side: int) -> PositionStack:
     """The inverse of `names_of`."""
     packed = np.ascontiguousarray(names).view(np.uint8).reshape(len(names), 3, -1)
     bits = np.unpackbits(packed, axis=2)[:, :, -(side**2) :].astype(bool)
     dots, ends, crossed = bits.transpose(1, 2, 0).reshape(3, side, side, -1)[:, ::-1, ::-1].copy()
-    return Positions(dots & ~ends, ends, crossed[:-1, :-1])
+    return PositionStack(dots & ~ends, ends, crossed[:-1, :-1])
 
 
 # ---- The proof
 
 
-class Claimed(NamedTuple):
-    position: Positions
+class ReplayedClaim(NamedTuple):
+    position: PositionStack
     winner_is_to_move: bool
     words: str
 
 
-class Proof:
+class Strategy:
     def __init__(self, facts: dict[str, str], columns: dict[str, Array]) -> None:
         (self.side, of_class), self.rules = FORMATS[facts["format_version"]], facts["rules"]
         self.width, self.height = size = [*map(int, facts["size"].split("x"))]
@@ -272,14 +277,14 @@ class Proof:
     def are_lost(self, names: Array) -> Array:
         return self.lost(named(names, self.side))
 
-    def won(self, positions: Positions) -> Array:
+    def won(self, positions: PositionStack) -> Array:
         """This means nothing for an empty board, which has no class."""
         names = classes(positions)
         has_row = self.rows.searchsorted(names, "right") > self.rows.searchsorted(names, "left")
         is_over = names == b""  # NumPy leaves out the zeros at the end of a string
         return np.where(is_over, self.rules == "misere", has_row)
 
-    def lost(self, positions: Positions) -> Array:
+    def lost(self, positions: PositionStack) -> Array:
         lots, _, _, afters = zip(*moves(positions, self.longest), strict=True)
         owners, everyone = np.concatenate(lots), np.arange(positions.free.shape[2])
         can_escape = np.isin(everyone, owners[~self.won(joined(afters))])
@@ -294,7 +299,7 @@ class Proof:
                         is_true, f"it claims that {each.words}, but does not answer every reply"
                     )
 
-    def replayed(self, claim: Any) -> Claimed:
+    def replayed(self, claim: Any) -> ReplayedClaim:
         path, winner, opening = claim["path"], claim["winner"], claim["opening"]
         require(winner in ("first", "second"), "a claim names no player")
         if (path, winner) == ("", "first"):
@@ -304,12 +309,14 @@ class Proof:
             require(isinstance(path, str) and opening is None, "a claim must have only a path")
             lines = path.split(" ") if path else []
             words = f"{winner} wins " + (f"after {path}" if path else "from the empty board")
-        return Claimed(self.after(lines), winner == ("first", "second")[len(lines) % 2], words)
+        return ReplayedClaim(
+            self.after(lines), winner == ("first", "second")[len(lines) % 2], words
+        )
 
-    def after(self, lines: list[str]) -> Positions:
+    def after(self, lines: list[str]) -> PositionStack:
         free = np.zeros((self.side, self.side, 1), bool)
         free[: self.width, : self.height] = True
-        position = Positions(free, np.zeros_like(free), np.zeros_like(free[1:, 1:]))
+        position = PositionStack(free, np.zeros_like(free), np.zeros_like(free[1:, 1:]))
         dots = {
             f"{chr(ord('a') + x)}{y + 1}": np.array([x * self.side + y])
             for x, y in product(range(self.width), range(self.height))
@@ -358,10 +365,10 @@ def read(path: Path) -> tuple[dict[str, str], dict[str, Array]]:
     return facts, columns
 
 
-def check(path: Path, spread: Spread) -> Proof:
+def check(path: Path, spread: Spread) -> Strategy:
     """The proof in a file, if it is true. Anything else raises a RefusedError."""
     try:
-        proof = Proof(*read(path))
+        proof = Strategy(*read(path))
     except (RefusedError, MemoryError):
         raise
     except Exception as error:  # a file can be ill formed in too many ways to list

@@ -9,10 +9,10 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from holdline_cli._game import position as core
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.structures import is_line
-from holdline_cli._reports import files, lessons, questions, rules_alone
+from holdline_cli._reports import file_rows, lessons, questions, rules_alone
 from holdline_cli._reports.columns import KINDS_OF_STATS
 from holdline_cli._reports.questions import (
     BEST_MOVE,
@@ -23,19 +23,19 @@ from holdline_cli._reports.questions import (
 )
 from holdline_cli._reports.reviews import REVIEW, review_question
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
-from holdline_cli._sheets.answering import AnsweredSheet
+from holdline_cli._sheets.answered_sheet import AnsweredSheet
 from holdline_cli._sheets.cells import path_text
-from holdline_cli._sheets.players import players_sheet
+from holdline_cli._sheets.loading import open_sheet, sheet_of_paths, sheet_of_table
+from holdline_cli._sheets.player_totals import players_sheet
 from holdline_cli._sheets.readers.choices import Choices
-from holdline_cli._sheets.readers.table import InputSheet
-from holdline_cli._sheets.reading import open_sheet, sheet_of_paths, sheet_of_table
+from holdline_cli._sheets.readers.input_sheet import InputSheet
 from holdline_cli._solver.opponent import LEVELS, Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError, PathError
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.sheet import Sheet
+from holdline_cli._support.tabular import Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,7 +78,7 @@ class Position:
     Two are equal if the same moves were played under the same rules.
     """
 
-    _inner: core.Position
+    _inner: GameState
     _notation: str | None = field(compare=False)
 
     def __repr__(self) -> str:
@@ -278,7 +278,7 @@ class Game:
 
     def solve(self, output: _FileName | None = None) -> "pd.DataFrame":
         """Write the table, to `output` or to where queries find it."""
-        return _frame(files.solve(self._solver, _path(output), self._budget.renewed()))
+        return _frame(file_rows.solve(self._solver, _path(output), self._budget.renewed()))
 
     def prove(
         self,
@@ -289,19 +289,21 @@ class Game:
     ) -> "pd.DataFrame":
         """Find the winner by search, and write the proof to `output` if it is given."""
         asked, budget = self._read(path), self._budget.renewed()
-        return _frame(files.prove(self._solver, asked, _path(output), scheduler, budget))
+        return _frame(file_rows.prove(self._solver, asked, _path(output), scheduler, budget))
 
     def prove_openings(
         self, *, output: _FileName | None = None, scheduler: str | None = None
     ) -> "pd.DataFrame":
         """Find the winner of every opening by search."""
         budget, proof = self._budget.renewed(), _path(output)
-        with files.prove_openings(self._solver, self._answer_in, proof, scheduler, budget) as sheet:
+        with file_rows.prove_openings(
+            self._solver, self._answer_in, proof, scheduler, budget
+        ) as sheet:
             return _frame(sheet)
 
     def verify(self) -> "pd.DataFrame":
         """Check the table or the proof, and raise `FileError` at the first fault."""
-        return _frame(files.verify(self._solver, self._budget.renewed()))
+        return _frame(file_rows.verify(self._solver, self._budget.renewed()))
 
     def _cell(self, given: Any) -> Any:
         """A position as its path, and anything else as it is."""

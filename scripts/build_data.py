@@ -18,14 +18,14 @@ import click
 import psutil
 
 from holdline_cli import Game, LimitError
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, path_name
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.proving import prove
+from holdline_cli._solver.proof_making import prove
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.book import BOOK_FILE
+from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.proof import Proof
-from holdline_cli._store.versions import open_file
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import replacing
 
@@ -46,7 +46,7 @@ Rules = Literal["misere", "normal"]
 Row = dict[str, Any]
 
 
-class Run(NamedTuple):
+class Settings(NamedTuple):
     work: Path
     seconds: float | None
     peer: str | None
@@ -76,13 +76,13 @@ def table_row(size: str, rules: Rules) -> Row:
     }
 
 
-def table_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
+def table_rows(board: Variant, earlier: list[Row], run: Settings) -> list[Row]:
     if earlier or not board.fits_a_table:
         return earlier
     return [table_row(board.size, "misere"), table_row(board.size, "normal")]
 
 
-def middle_row_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
+def middle_row_rows(board: Variant, earlier: list[Row], run: Settings) -> list[Row]:
     """Search on, adding to the effort that is on record."""
     if earlier and earlier[0]["winner"]:
         return earlier
@@ -95,7 +95,7 @@ def middle_row_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
     return [{"size": board.size, "move": move.name(), "winner": winner, "nodes": nodes}]
 
 
-def proof_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
+def proof_rows(board: Variant, earlier: list[Row], run: Settings) -> list[Row]:
     """Prove a board, and check the proof. A large one is kept in the work folder."""
     if earlier:
         return earlier
@@ -110,7 +110,7 @@ def proof_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
         opening = cast(Proof, open_file(path)).claims[0].opening
     # The same rows prove the quarter turn, as they are classes.
     turned = Variant(board.height, board.width)
-    moves = Position.start(board).play(opening or "").moves
+    moves = GameState.start(board).play(opening or "").moves
     turned_moves = [Move(*sorted(Dot(*dot[::-1]) for dot in move)) for move in moves]
     return [
         {
@@ -124,13 +124,13 @@ def proof_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
     ]
 
 
-def opening_rows(board: Variant, earlier: list[Row], run: Run) -> list[Row]:
+def opening_rows(board: Variant, earlier: list[Row], run: Settings) -> list[Row]:
     if earlier or board.width > LONGEST_SIDE_WITH_OPENINGS:
         return earlier
     if not (searched := run.work / f"{board.size}-openings.csv").exists():
         frame = Game(board.size, time_limit=run.seconds).prove_openings()
         save(searched, cast(list[Row], frame.to_dict("records")))
-    start, rows = Position.start(board), []
+    start, rows = GameState.start(board), []
     for found in read(searched):
         opened = start.play(found["path"])
         is_refuted = found["winner"] == "second" and not opened.is_over
@@ -188,7 +188,7 @@ def peers_winners(board: Variant, peer: str | None) -> Iterator[tuple[str, str]]
             printed = late.stdout or b""
         for line in printed.decode().split():
             names, winner = line.split(",")
-            move = Position.start(board).play(names).moves[0]
+            move = GameState.start(board).play(names).moves[0]
             yield board.standard_opening(move).name(), winner
 
 
@@ -218,7 +218,7 @@ def save(path: Path, rows: list[Row]) -> None:
         stream.write(text.getvalue().encode())
 
 
-FILES: dict[str, Callable[[Variant, list[Row], Run], list[Row]]] = {
+FILES: dict[str, Callable[[Variant, list[Row], Settings], list[Row]]] = {
     "tables": table_rows,
     "proofs": proof_rows,
     "middle-rows": middle_row_rows,
@@ -237,7 +237,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--work", type=FOLDER, default=ROOT / "build" / "data", help="Where work is kept.")
 def main(what: str, sizes: tuple[str, ...], most_dots: int, folder: Path, **options: Any) -> None:
     """Add the boards that WHAT.csv lacks, or only those of SIZES, the smallest first."""
-    path, run = folder / f"{what}.csv", Run(**options)
+    path, run = folder / f"{what}.csv", Settings(**options)
     run.work.mkdir(parents=True, exist_ok=True)
     for board in BOARDS:
         if board.dot_count > most_dots or (sizes and board.size not in sizes):

@@ -17,14 +17,14 @@ from test_metadata import NONSENSE, PROOF, edited, facts_of
 from test_proofs import forged, strategy_of
 
 import check_proof
-from holdline_cli._check.proof import check_proof as verify_proof
+from holdline_cli._check.proof_check import check_proof as verify_proof
 from holdline_cli._game.bitboard import classes, rules
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.layout import empty_board, move_of
-from holdline_cli._game.position import Position
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
+from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.proof import Claim, write_proof
-from holdline_cli._store.versions import open_file
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError
 from holdline_cli._support.machine import Resources
@@ -104,7 +104,7 @@ def test_its_moves_are_the_plain_solvers_on_a_grid_of_any_size(width, height, lo
 def test_its_classes_are_the_engines(size):
     game, chance = PlainGame(*size, max_length=2), random.Random(size[0])
     paths = [game.random_path(chance, chance.randint(1, 25)) for _ in range(150)]
-    start = Position.start(Variant(*size))
+    start = GameState.start(Variant(*size))
     grid = start.variant.grid
     grids = check_proof.joined(grids_of(game, game.play(path), grid.side) for path in paths)
     found, expected = check_proof.classes(grids), [start.play(path).class_key for path in paths]

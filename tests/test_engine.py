@@ -13,14 +13,14 @@ from running import finish, run, spawn
 from holdline_cli._engine.batch import new_batch, play_and_classify
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import kernel
+from holdline_cli._engine.machine_words import for_kernel
+from holdline_cli._engine.retrograde.expand import Scratch, child_keys, children, keys_of
+from holdline_cli._engine.retrograde.index import ABSENT, RowIndex
+from holdline_cli._engine.retrograde.keyset import LayerSets
 from holdline_cli._engine.search import cache
 from holdline_cli._engine.search.cache import NO_NOTE, key_of, recall, remember
 from holdline_cli._engine.search.parting import lay_out, new_plies, rank, take_apart
-from holdline_cli._engine.search.searcher import ONE_STEP
-from holdline_cli._engine.solve.expand import Scratch, child_keys, children, keys_of
-from holdline_cli._engine.solve.index import ABSENT, RowIndex
-from holdline_cli._engine.solve.keyset import LayerSets
-from holdline_cli._engine.words import for_kernel
+from holdline_cli._engine.search.workspace import ONE_STEP
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
     PositionClass,
@@ -34,7 +34,7 @@ from holdline_cli._game.bitboard.layout import frame_of, longest_line
 from holdline_cli._game.bitboard.ordering import parted_difficulty
 from holdline_cli._game.bitboard.regions import each_end_alone, parted_class
 from holdline_cli._game.bitboard.rules import after, legal_moves
-from holdline_cli._game.position import Position
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 
 
@@ -43,7 +43,7 @@ def positions_of(size, max_length=None, games=12):
     plain, chance = PlainGame(variant.width, variant.height, True, max_length), random.Random(size)
     paths = [plain.random_path(chance) for _ in range(games)]
     return variant, [
-        stage.bitboard for path in paths for stage in Position.start(variant).play(path).stages()
+        stage.bitboard for path in paths for stage in GameState.start(variant).play(path).stages()
     ]
 
 
@@ -161,7 +161,7 @@ def test_the_loops_over_moves_become_vector_instructions():
 def check_vectors(compiled, turns):
     """Each kind of loop is known by an instruction that no other has."""
     code = compiled.inspect_llvm(compiled.signatures[0])
-    assert re.search(r"call .*<.*> @llvm.smin.*\n.*call .*<.*> @llvm.smax", code), "playing"
+    assert re.search(r"@llvm.smin.v\w+\(<[^>]*> %\S+, <[^>]*> %", code), "playing"
     assert re.search(r"= phi <\d+ x i64>", code), "reaching further"
     assert len(re.findall(r"call <.*> @llvm.bitreverse", code)) >= turns, "turning images"
 

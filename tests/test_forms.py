@@ -11,7 +11,7 @@ from holdline_cli._engine.search import forms
 from holdline_cli._engine.search.cache import new_cache
 from holdline_cli._engine.search.depth_first import WON, search
 from holdline_cli._engine.search.forms import stand_in
-from holdline_cli._engine.search.searcher import new_searcher, new_signals
+from holdline_cli._engine.search.workspace import new_signals, new_workspace
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, classes_after
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import unpack
@@ -47,12 +47,12 @@ def test_the_search_gives_every_row_of_a_table_its_winner(
     variant = Variant.parse(size, rules, max_length)
     monkeypatch.setattr(forms, "_MOST_ROWS", room or forms._MOST_ROWS)
     shared = forms.new_forms(variant)
-    searcher, expected = (
-        new_searcher(NARROW, new_cache(1 << 20), shared, new_signals()),
+    workspace, expected = (
+        new_workspace(NARROW, new_cache(1 << 20), shared, new_signals()),
         winners_of(variant),
     )
     # The largest go first, so that the cache does not hold the answers of their children.
-    assert {each: search(searcher, each, 0) == WON for each in reversed(expected)} == expected
+    assert {each: search(workspace, each, 0) == WON for each in reversed(expected)} == expected
 
 
 @kernel

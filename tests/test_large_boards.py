@@ -11,7 +11,7 @@ from test_metadata import edited, facts_of
 from test_proofs import forged, strategy_of
 
 from holdline_cli import Game
-from holdline_cli._game.position import Position
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 
 PROOF = CASES / "format-2" / "11x11-proof.parquet"
@@ -76,7 +76,7 @@ def test_late_positions(size, rules, max_length):
     plain, chance = PlainGame(*variant), random.Random(size)
     game, seen = Game(size, rules=rules, max_length=max_length), []
     for _ in range(12):
-        stages = Position.start(variant).play(plain.random_path(chance)).stages()
+        stages = GameState.start(variant).play(plain.random_path(chance)).stages()
         path = next(stage for stage in stages if stage.dots_in_reach <= 11).path()
         expected, found = plain.answer(path), game.best_move(path)
         assert {name: getattr(found, name) for name in expected} == expected

@@ -9,8 +9,8 @@ import pytest
 from running import CASES, error, rows, run
 
 from holdline_cli import FileError, Game
+from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.table import writing_table
-from holdline_cli._store.versions import open_file
 
 TABLE, PROOF = CASES / "format-1" / "3x3-normal.parquet", CASES / "format-1" / "4x4-proof.parquet"
 NONSENSE = ["null", "true", "-3", "1.5", '"x"', "{}", "[]", "[[]]", "[null]", "{", "[" * 5000]

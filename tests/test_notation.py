@@ -6,8 +6,8 @@ import pytest
 from running import error, row, run
 
 from holdline_cli import PathError
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.parsing import parse_path
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._sheets.readers.evidence import holds_path
 
@@ -48,8 +48,8 @@ def test_every_form_is_the_same_path(text):
 def test_a_path_read_from_end_to_end_keeps_its_position():
     variant = Variant.parse()
     chain, played = (
-        Position.start(variant).play("d2-d4-a1-d1"),
-        Position.start(variant).play("a1-d4 d4-d2 a1-d1"),
+        GameState.start(variant).play("d2-d4-a1-d1"),
+        GameState.start(variant).play("a1-d4 d4-d2 a1-d1"),
     )
     assert chain.bitboard == played.bitboard
     assert chain.path() == "d2-d4 d4-a1 a1-d1"
@@ -156,11 +156,11 @@ def test_mangled_paths_are_read_or_refused_but_never_crash():
         for _ in range(chance.randint(1, 3)):
             letters[chance.randrange(len(letters))] = chance.choice(["", *"az09-,.([])> \0é²"])
         try:
-            position = Position.start(variant).play("".join(letters))
+            position = GameState.start(variant).play("".join(letters))
         except PathError:
             refused += 1
         else:
-            assert Position.start(variant).play(position.path()) == position
+            assert GameState.start(variant).play(position.path()) == position
     assert 0 < refused < 4000
 
 

@@ -14,8 +14,8 @@ from holdline_cli._engine.search import local
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.rules import after, legal_moves
+from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.proof import Claim, write_proof
-from holdline_cli._store.versions import open_file
 
 
 @pytest.fixture(scope="module")

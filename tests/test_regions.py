@@ -14,7 +14,7 @@ from holdline_cli._game.bitboard.keys import unpack
 from holdline_cli._game.bitboard.layout import frame_of
 from holdline_cli._game.bitboard.regions import each_end_alone, parted_class
 from holdline_cli._game.bitboard.rules import Bitboard, after, legal_moves
-from holdline_cli._game.position import Position
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -37,7 +37,7 @@ def regions_after_each_move(grid, position):
 @pytest.mark.parametrize("side", [4, 6, 8, 11])
 def test_a_position_set_apart_has_the_same_regions_and_moves(side):
     plain, chance, moved = PlainGame(side, side), random.Random(side), 0
-    start = Position.start(Variant(side, side))
+    start = GameState.start(Variant(side, side))
     grid = start.variant.grid
     for _ in range(15):
         for _, _, stage in start.play(plain.random_path(chance)).stages()[1:-1]:
@@ -56,7 +56,7 @@ def test_the_layout_of_two_regions_makes_no_difference():
 
 
 def test_regions_that_would_touch_in_the_corners_stay_where_they_are():
-    position = Position.start(Variant(8, 8)).play("a1-h8 a1-b1 h8-g8").bitboard
+    position = GameState.start(Variant(8, 8)).play("a1-h8 a1-b1 h8-g8").bitboard
     assert len(regions_of(NARROW, position)) == 2
     assert parted_class(NARROW, position).dots == reachable(NARROW, position)
 
@@ -77,7 +77,7 @@ def test_the_drawings_in_the_manual():
     drawings = re.findall(r"```text\n(.*)", (ROOT / "docs" / "solver.md").read_text())
     sizes = iter([(4, 4), (3, 4), (4, 4), (4, 5)])
     one, twin, parted, other = (
-        Position.start(Variant(*next(sizes))).play(path).bitboard
+        GameState.start(Variant(*next(sizes))).play(path).bitboard
         for heading in drawings
         for path in re.split("  +", heading)[:2]
     )

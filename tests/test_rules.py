@@ -19,8 +19,8 @@ from holdline_cli._game.bitboard.grid import NARROW, WIDE
 from holdline_cli._game.bitboard.keys import NO_KEY, layer_of, pack, unpack
 from holdline_cli._game.bitboard.layout import dots_in, frame_of
 from holdline_cli._game.bitboard.rules import Bitboard
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, Move
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 
 SIZES = [size for size in product(range(1, 12), repeat=2) if size != (1, 1)]
@@ -37,7 +37,7 @@ def random_games(width, height, max_length=None, games=3):
     )
     chance = random.Random(f"{variant}")
     for _ in range(games):
-        yield plain, Position.start(variant).play(plain.random_path(chance))
+        yield plain, GameState.start(variant).play(plain.random_path(chance))
 
 
 @pytest.mark.parametrize("max_length", [None, 1, 3, 8])
@@ -78,7 +78,7 @@ def test_turns_mirrors_and_shifts_of_a_game_have_the_same_classes(whole):
             return Dot(whole.width - 1 - x if across else x, whole.width - 1 - y if down else y)
 
         free = word_of(map(image, game.variant.dots), whole.grid)
-        stage = Position(whole, (), Bitboard(free, 0, 0))
+        stage = GameState(whole, (), Bitboard(free, 0, 0))
         return [(stage := stage.play(Move(*map(image, move)))).class_key for move in game.moves]
 
     for side in (3, 5, whole.width):
@@ -110,10 +110,10 @@ def test_a_class_with_too_many_crossings_gets_no_key_rather_than_a_shared_one():
 def test_a_mirror_reply_leaves_a_symmetric_class():
     variant = Variant.parse("5x5")
     assert is_symmetric(
-        NARROW, class_of(NARROW, Position.start(variant).play("b3-d3 b3-a2 d3-e4").bitboard)
+        NARROW, class_of(NARROW, GameState.start(variant).play("b3-d3 b3-a2 d3-e4").bitboard)
     )
     assert not is_symmetric(
-        NARROW, class_of(NARROW, Position.start(variant).play("b3-d3 b3-a2 d3-e3").bitboard)
+        NARROW, class_of(NARROW, GameState.start(variant).play("b3-d3 b3-a2 d3-e3").bitboard)
     )
 
 

@@ -9,7 +9,7 @@ from running import error, finish, row, rows, run, spawn
 
 from holdline_cli import Game
 from holdline_cli._engine.search import local
-from holdline_cli._game.position import Position
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.journal import Journal
 
@@ -27,7 +27,7 @@ def test_search_agrees_with_the_table(table_5x5, searching):
     exact = 0
     for path in ["", *(plain.random_path(chance, chance.randint(1, 9)) for _ in range(60))]:
         found, expected = search.best_move(path), table.best_move(path)
-        if Position.start(Variant(5, 5)).play(path).dots_in_reach <= 16:
+        if GameState.start(Variant(5, 5)).play(path).dots_in_reach <= 16:
             assert found == expected
             exact += 1
             continue

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from running import error, finish, row, rows, run, spawn
 
-from holdline_cli._engine.solve import discover
-from holdline_cli._engine.solve.checkpoint import Checkpoint
+from holdline_cli._engine.retrograde import discover
+from holdline_cli._engine.retrograde.checkpoint import Checkpoint
 from holdline_cli._support import machine
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import Resources
@@ -20,7 +20,7 @@ from holdline_cli._support.machine import Resources
 SIGNALLING = """
 import contextlib, os
 from holdline_cli.__main__ import run
-from holdline_cli._engine.solve.checkpoint import Checkpoint
+from holdline_cli._engine.retrograde.checkpoint import Checkpoint
 
 @contextlib.contextmanager
 def writing(self, name, replaces="", writing=Checkpoint.writing):

@@ -12,20 +12,20 @@ from plain_solver import PlainGame
 from running import CASES, row, run
 
 from holdline_cli import IllegalMoveError, LimitError
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, Move
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports import files
+from holdline_cli._reports import file_rows
 from holdline_cli._reports.questions import Asked
-from holdline_cli._solver import choice
+from holdline_cli._solver import ranking
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.solver import Solver
+from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.places import shipped_table
-from holdline_cli._store.versions import open_file
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, NotCoveredError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.locking import Turns
+from holdline_cli._support.locking import RankedLock
 
 TOO_HARD_ON_8X8 = "b2-c2"
 
@@ -42,7 +42,7 @@ class Watcher(Listener):
 
 
 def test_a_position_is_a_value():
-    start = Position.start(Variant(3, 1))
+    start = GameState.start(Variant(3, 1))
     opened = start.play("b1-a1")
     assert (start.moves, start.to_move, start.winner) == ((), "first", None)
     assert {opened} == {start.play(Move(Dot(0, 0), Dot(1, 0)))}
@@ -165,12 +165,12 @@ def test_the_first_query_needs_no_home_and_a_stored_table_comes_first(home):
 def test_time_spent_before_a_proof_starts_is_not_counted():
     solver, spent = Solver(Variant(3, 3)), Budget(1000)
     spent._end = 0
-    (proved,) = files.prove(solver, Asked(solver.start), None, None, spent).rows
+    (proved,) = file_rows.prove(solver, Asked(solver.start), None, None, spent).rows
     assert proved[1] == "first"
 
 
 def test_turns_go_by_rank_and_then_by_order():
-    turns, served, waiting = Turns(), [], threading.Semaphore(0)
+    turns, served, waiting = RankedLock(), [], threading.Semaphore(0)
 
     def take(name, rank):
         has_asked = iter([waiting.release])
@@ -194,7 +194,7 @@ def test_what_follows_from_the_moves_is_true_whatever_is_unsettled():
             move: chance.choice([answer, answer, Answer(answer.winner), Answer()])
             for move, answer in solver.moves(position, Budget()).items()
         }
-        found = Answer.from_moves(position, [*choice.best_first(position, known, None).values()])
+        found = Answer.from_moves(position, [*ranking.best_first(position, known, None).values()])
         winners, truth = [answer.winner for answer in known.values()], game.answer(path)
         follows = all(winners) or position.to_move in winners
         assert found.winner == (truth["winner"] if follows else None)

@@ -17,8 +17,8 @@ from running import CASES, error, row, rows, run
 from holdline_cli import FileError, Game
 from holdline_cli._check import table as table_check
 from holdline_cli._store import container
+from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.table import READABLE_COLUMNS, writing_table
-from holdline_cli._store.versions import open_file
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import click
 
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
-from holdline_cli._render.words import playbook_outline, playbook_title, state_of
+from holdline_cli._render.phrases import playbook_outline, playbook_title, state_of
 from holdline_cli._reports import lessons
 from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver

@@ -8,9 +8,17 @@ from typing import Any, NoReturn
 
 import click
 
-from holdline_cli._commands import files, learning, options, play, queries, serve, whole_game
+from holdline_cli._commands import (
+    learning,
+    options,
+    play,
+    queries,
+    serve,
+    tables_and_proofs,
+    whole_game,
+)
 from holdline_cli._game.notation import DOT_NAME
-from holdline_cli._sheets.writing import check_standard_output
+from holdline_cli._sheets.saving import check_standard_output
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
 from holdline_cli._support.files import is_closed_pipe, reason
 from holdline_cli._support.listener import Console
@@ -127,7 +135,12 @@ _GROUPS = {
         whole_game.export,
         whole_game.count,
     ],
-    "Solve and prove": [files.solve, files.prove, files.verify, files.tables],
+    "Solve and prove": [
+        tables_and_proofs.solve,
+        tables_and_proofs.prove,
+        tables_and_proofs.verify,
+        tables_and_proofs.tables,
+    ],
     "Set up": [completion],
 }
 for _command in chain.from_iterable(_GROUPS.values()):

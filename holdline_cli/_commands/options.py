@@ -16,7 +16,7 @@ from click.core import ParameterSource
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES
 from holdline_cli._render.board import Style, can_show_unicode
-from holdline_cli._sheets.writing import check_standard_output, choose_format, write_sheet
+from holdline_cli._sheets.saving import check_standard_output, choose_format, write_sheet
 from holdline_cli._solver.opponent import LEVELS
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import check_target
@@ -24,7 +24,7 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import check_writable
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.sheet import FORMATS, Dialect, Sheet, format_named_by
+from holdline_cli._support.tabular import FORMATS, Dialect, Sheet, format_named_by
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

@@ -8,11 +8,11 @@ from functools import reduce
 import click
 
 from holdline_cli._commands import options
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, player_after
 from holdline_cli._game.parsing import parse_path
-from holdline_cli._game.position import Position
 from holdline_cli._render.board import Style, draw_board
-from holdline_cli._render.words import advice, blunder_note, goal_of, review_summary
+from holdline_cli._render.phrases import advice, blunder_note, goal_of, review_summary
 from holdline_cli._reports.questions import Asked
 from holdline_cli._reports.reviews import explained
 from holdline_cli._solver.answer import Review, last_possible_blunder
@@ -70,14 +70,14 @@ class _Match:
         self,
         solver: Solver,
         budget: Budget,
-        start: Position,
+        start: GameState,
         people: tuple[str, ...],
         opponent: Opponent,
         style: Style,
     ) -> None:
         self._solver, self._people, self._opponent, self._style = solver, people, opponent, style
         self._position, self._budget = start, budget
-        self._before_each_turn: list[Position] = []
+        self._before_each_turn: list[GameState] = []
 
     def run(self) -> None:
         variant = self._solver.variant
@@ -194,7 +194,7 @@ class _Match:
         else:
             click.echo(blunder_note(last, self._style.notation))
             if last.refutation:
-                end = reduce(Position.after, last.refutation, self._position.stages()[last.number])
+                end = reduce(GameState.after, last.refutation, self._position.stages()[last.number])
                 click.echo(f"That would end like this:\n\n{draw_board(end, self._style)}")
                 click.echo("Your game goes on from here:")
                 self._draw()

@@ -9,7 +9,7 @@ import click
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
 from holdline_cli._render.board import Style, draw_board, list_hints
-from holdline_cli._render.words import Hints, review_caveats, review_summary, state_of
+from holdline_cli._render.phrases import Hints, review_caveats, review_summary, state_of
 from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked, Question
 from holdline_cli._reports.reviews import REVIEW, review_question
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
@@ -181,10 +181,10 @@ def _run(
         return
     if path is not None:
         raise OptionError("give --path or --input, not both")
-    from holdline_cli._sheets.answering import AnsweredSheet
-    from holdline_cli._sheets.players import players_sheet
-    from holdline_cli._sheets.readers.decision import would_lose
-    from holdline_cli._sheets.reading import open_sheet
+    from holdline_cli._sheets.answered_sheet import AnsweredSheet
+    from holdline_cli._sheets.loading import open_sheet
+    from holdline_cli._sheets.player_totals import players_sheet
+    from holdline_cli._sheets.readers.verdict import would_lose
 
     in_place = output.file and is_same_file(output.file, "/dev/stdin" if input_ == "-" else input_)
     if in_place and players is not None:

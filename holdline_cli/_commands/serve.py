@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from holdline_cli._commands import options
-from holdline_cli._sheets.writing import check_standard_output
+from holdline_cli._sheets.saving import check_standard_output
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
@@ -62,14 +62,14 @@ def serve(
     import webbrowser
 
     from holdline_cli._web.app import application
-    from holdline_cli._web.query import QueryReader
+    from holdline_cli._web.http_server import Server
+    from holdline_cli._web.query_string import QueryReader
     from holdline_cli._web.routes import Routes
-    from holdline_cli._web.server import Server
-    from holdline_cli._web.solvers import Solvers
+    from holdline_cli._web.solver_pool import SolverPool
 
     check_standard_output()
     reader, seconds, console = QueryReader(_query, game), Budget(time_limit).seconds, Console()
-    solvers = Solvers(reader.variant, Resources.parse(threads, memory), console)
+    solvers = SolverPool(reader.variant, Resources.parse(threads, memory), console)
     server = Server(host, port)
     click.echo(server.address)
     for address in server.addresses_for_others:

@@ -10,8 +10,8 @@ import numpy as np
 
 import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
+from holdline_cli._engine.machine_words import grid_of
 from holdline_cli._engine.word_arrays import words_field
-from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.bits import count, lowest
 from holdline_cli._game.bitboard.classes import PositionClass, canonical, trimmed, widened
 from holdline_cli._game.bitboard.grid import NARROW, Grid

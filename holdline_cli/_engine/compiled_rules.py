@@ -12,7 +12,7 @@ from numba.extending import lower_builtin, type_callable
 
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import inlined
-from holdline_cli._engine.words import LIMB, Emitted, call, define, flattened
+from holdline_cli._engine.machine_words import LIMB, Emitted, call, define, flattened
 from holdline_cli._game.bitboard import bits, classes, keys, ordering, regions, rules
 from holdline_cli._game.bitboard.grid import LIMB_BITS, NARROW, Grid
 

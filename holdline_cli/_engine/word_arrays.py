@@ -11,7 +11,7 @@ import numpy as np
 from numba import extending, types
 from numba.core import cgutils, typing
 
-from holdline_cli._engine.words import LIMB, WIDE_WORD, Emitted, Halves, flattened
+from holdline_cli._engine.machine_words import LIMB, WIDE_WORD, Emitted, Halves, flattened
 from holdline_cli._game.bitboard.grid import Grid
 
 

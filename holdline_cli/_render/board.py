@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import click
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, Move, column_name, row_name
-from holdline_cli._game.position import Position
-from holdline_cli._render.words import Hints, hint_key, hint_mark, state_of, suggestion
+from holdline_cli._render.phrases import Hints, hint_key, hint_mark, state_of, suggestion
 from holdline_cli._solver.answer import Answer
 
 _ACROSS, _DOWN = 4, 2  # characters from one dot to the next
@@ -42,7 +42,7 @@ def can_show_unicode(encoding: str | None) -> bool:
     return True
 
 
-def draw_board(position: Position, style: Style, best: tuple[Answer, Move] | None = None) -> str:
+def draw_board(position: GameState, style: Style, best: tuple[Answer, Move] | None = None) -> str:
     """The board with its coordinates and a line that explains it, ending in a newline.
 
     `best` is the position's answer and the move to mark.
@@ -67,7 +67,7 @@ def draw_board(position: Position, style: Style, best: tuple[Answer, Move] | Non
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
-def list_hints(position: Position, hints: Hints, notation: str) -> str:
+def list_hints(position: GameState, hints: Hints, notation: str) -> str:
     if not hints:
         return ""
     cells = [f"{move.name(notation)} {hint_mark(position, hints[move]):<3}" for move in hints]
@@ -96,7 +96,7 @@ def _line_marks(move: Move, glyphs: _Glyphs) -> dict[tuple[int, int], str]:
 
 
 def _caption(
-    position: Position, style: Style, glyphs: _Glyphs, best: tuple[Answer, Move] | None
+    position: GameState, style: Style, glyphs: _Glyphs, best: tuple[Answer, Move] | None
 ) -> str:
     parts = [state_of(position)]
     if ends := [end.name(style.notation) for end in position.ends]:

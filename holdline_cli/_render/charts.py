@@ -12,9 +12,9 @@ from matplotlib.ticker import MaxNLocator
 from holdline_cli._game.notation import PLAYERS, Dot, Move
 from holdline_cli._game.variant import Variant
 from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
-from holdline_cli._render.words import Hints
+from holdline_cli._render.phrases import Hints
 from holdline_cli._solver.answer import Answer
-from holdline_cli._support.sheet import Sheet
+from holdline_cli._support.tabular import Sheet
 
 _HATCHES = {"first": "", "second": "////"}
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, Move, column_name, row_name
-from holdline_cli._game.position import Position
 from holdline_cli._render.canvas import PAGE_HEIGHT, PAGE_WIDTH, Page
-from holdline_cli._render.words import goal_of, playbook_title
+from holdline_cli._render.phrases import goal_of, playbook_title
 from holdline_cli._solver.playbook import Playbook
 from holdline_cli._solver.puzzles import Puzzle
-from holdline_cli._support.sheet import batches
+from holdline_cli._support.tabular import batches
 from holdline_cli._support.text import counted
 
 # In inches.
@@ -23,7 +23,7 @@ _PALE = "#8c8c8c"
 
 
 class _Board(NamedTuple):
-    position: Position
+    position: GameState
     title: str
     caption: str
     answer: Move | None = None

@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, Dot, Move, column_name, player_after, row_name
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
-from holdline_cli._render.words import Hints, hint_key, hint_mark, state_of
+from holdline_cli._render.phrases import Hints, hint_key, hint_mark, state_of
 
 _INCHES_PER_STEP = 1.15
 _MARGIN = 0.45
@@ -18,7 +18,7 @@ _NUMBER_BOXES = {"first": "circle,pad=0.25", "second": "square,pad=0.3"}
 _WIN_COLOUR = "#12703a"
 
 
-def board_picture(position: Position, notation: str, hints: Hints) -> Figure:
+def board_picture(position: GameState, notation: str, hints: Hints) -> Figure:
     variant = position.variant
     size = [_INCHES_PER_STEP * (side - 1 + 2 * _MARGIN) for side in (variant.width, variant.height)]
     figure = Figure(figsize=(size[0], size[1]))

@@ -7,7 +7,7 @@ from numbers import Integral
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer
 from holdline_cli._support.errors import HoldlineError, OptionError
-from holdline_cli._support.sheet import Column, Sheet
+from holdline_cli._support.tabular import Column, Sheet
 from holdline_cli._support.text import counted
 
 # One row, by the names of its columns. A cell that is left out is empty. Under WHY_UNSETTLED,

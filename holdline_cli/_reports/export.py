@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from holdline_cli._engine.compiler import explaining_compiles
-from holdline_cli._engine.solve.expand import MOST_DOTS_FOR_IDENTITIES
-from holdline_cli._engine.solve.levels import DEFAULT_MEMORY, levels
+from holdline_cli._engine.retrograde.expand import MOST_DOTS_FOR_IDENTITIES
+from holdline_cli._engine.retrograde.levels import DEFAULT_MEMORY, levels
 from holdline_cli._reports.columns import columns_of, whole_number
 from holdline_cli._reports.stats import classes_by_moves_left
 from holdline_cli._solver.estimates import position_estimate, rounded
@@ -17,7 +17,7 @@ from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError
 from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD
-from holdline_cli._support.sheet import Row, Sheet
+from holdline_cli._support.tabular import Row, Sheet
 from holdline_cli._support.text import in_bytes
 
 _MOST_ROWS_UNCONFIRMED = 10**7

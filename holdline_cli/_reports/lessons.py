@@ -3,14 +3,14 @@
 import math
 from itertools import islice
 
-from holdline_cli._game.position import Position
+from holdline_cli._game.game_state import GameState
 from holdline_cli._reports.columns import Cells, columns_of, sheet_of, whole_number
 from holdline_cli._solver.playbook import Playbook, find_playbook
 from holdline_cli._solver.puzzles import Puzzle, find_puzzles
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError
-from holdline_cli._support.sheet import Sheet
+from holdline_cli._support.tabular import Sheet
 from holdline_cli._support.text import counted
 
 PUZZLES = 12  # fill two pages, and their answers one
@@ -19,7 +19,7 @@ _MOST_ROWS_UNCONFIRMED = 100_000
 _PUZZLE = ("number", "path", "to_move", "moves_left", "solution", "choices")
 
 
-def playbook(solver: Solver, start: Position, confirmed: bool, budget: Budget) -> Playbook:
+def playbook(solver: Solver, start: GameState, confirmed: bool, budget: Budget) -> Playbook:
     book = find_playbook(solver, start, budget)
     if book.rows > _MOST_ROWS_UNCONFIRMED and not confirmed:
         raise OptionError(f"this playbook has {book.rows:,} rows: add --yes if you mean it")

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, path_name, player_after
 from holdline_cli._game.parsing import parse_path
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._reports.columns import Cells, cells_of, sheet_of
 from holdline_cli._solver.answer import Answer, Line, require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import NotCoveredError
-from holdline_cli._support.sheet import Sheet
+from holdline_cli._support.tabular import Sheet
 
 _Found = TypeVar("_Found")
 
@@ -21,13 +21,13 @@ _Found = TypeVar("_Found")
 class Asked(NamedTuple):
     """A position that a user has typed, and the notation to answer in."""
 
-    position: Position
+    position: GameState
     notation: str = "a1"
     lists_dots: bool = False
     doubt: str | None = None
 
     @classmethod
-    def read(cls, text: str, start: Position, notation: str | None, in_kind: bool) -> "Asked":
+    def read(cls, text: str, start: GameState, notation: str | None, in_kind: bool) -> "Asked":
         """With `in_kind` and no notation, a path in number pairs is answered in pairs."""
         typed = parse_path(text)
         answer_in = notation or (typed.notation if in_kind else "a1")
@@ -38,13 +38,13 @@ class Question(NamedTuple, Generic[_Found]):
     """If a search is stopped, `find` raises, unless the question has rows to leave unsettled."""
 
     columns: tuple[str, ...]
-    find: Callable[[Solver, Sequence[Position], Budget], list[_Found]]
+    find: Callable[[Solver, Sequence[GameState], Budget], list[_Found]]
     rows: Callable[[Asked, _Found], list[Cells]]
     later_columns: tuple[str, ...] = ()  # after a sheet's `error`, so that no released one moves
     heeds_order: bool = False  # of the moves, and not just the position that they lead to
     is_solved: bool = True  # or else the rules alone answer it
 
-    def ask(self, solver: Solver, position: Position, budget: Budget) -> _Found:
+    def ask(self, solver: Solver, position: GameState, budget: Budget) -> _Found:
         return self.find(solver, [position], budget)[0]
 
     def sheet(self, asked: Asked, found: _Found) -> Sheet:
@@ -52,7 +52,7 @@ class Question(NamedTuple, Generic[_Found]):
         return sheet_of(names, self.rows(asked, found), asked.position.variant)
 
 
-def _outcomes(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Answer]:
+def _outcomes(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
     answers = solver.answers(positions, budget)
     require_settled(answers)
     return answers
@@ -65,7 +65,7 @@ def _outcome_rows(asked: Asked, answer: Answer) -> list[Cells]:
 
 
 def _best_play(
-    solver: Solver, positions: Sequence[Position], budget: Budget
+    solver: Solver, positions: Sequence[GameState], budget: Budget
 ) -> list[tuple[Answer, Line]]:
     answers, lines = _outcomes(solver, positions, budget), solver.lines(positions, budget)
     if not all(line.is_whole for line in lines):
@@ -86,7 +86,7 @@ def _best_move_rows(asked: Asked, found: tuple[Answer, Line]) -> list[Cells]:
 
 
 def _moves(
-    solver: Solver, positions: Sequence[Position], budget: Budget
+    solver: Solver, positions: Sequence[GameState], budget: Budget
 ) -> list[dict[Move, Answer]]:
     ranked = solver.ranked_moves(positions, budget)
     require_settled(chain.from_iterable(map(dict.values, ranked)), by=NotCoveredError)

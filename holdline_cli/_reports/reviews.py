@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, Player, path_name
-from holdline_cli._game.position import Position
 from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of
 from holdline_cli._reports.questions import Asked, Question
 from holdline_cli._solver.answer import Answer, Review, last_possible_blunder, require_settled
-from holdline_cli._solver.review import with_chances, with_refutations
+from holdline_cli._solver.blunders import with_chances, with_refutations
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import NotCoveredError, OptionError
-from holdline_cli._support.sheet import Column, Sheet
+from holdline_cli._support.tabular import Column, Sheet
 
 _VERDICTS = {True: "blunder", False: "ok", None: None}
 _MOVE = ("number", "player", "move", "winner_before", "winner_after", "verdict", "best_move")
@@ -23,17 +23,17 @@ _GAME = ("path", "moves", "finished", "winner", "decided_at", "first_blunders", 
 _PLAYER = ("games", "wins", "chances", "blunders", "unfinished")
 
 
-def _reviews(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Review]:
+def _reviews(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Review]:
     reviews = solver.reviews(positions, budget)
     require_settled(chain.from_iterable(reviews), by=NotCoveredError)
     return reviews
 
 
-def explained(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Review]:
+def explained(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Review]:
     return with_refutations(solver, positions, _reviews(solver, positions, budget), budget)
 
 
-def _with_remarks(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[Review]:
+def _with_remarks(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Review]:
     reviews, say = explained(solver, positions, budget), budget.listener.say_once
     for each in chain.from_iterable(reviews):
         if each.lacks_refutation:
@@ -68,7 +68,7 @@ class _Played(NamedTuple):
     answer: Answer  # after the last move
 
 
-def _games(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[_Played]:
+def _games(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[_Played]:
     return [
         _Played(review, review[-1].after if review else solver.answer(position, budget))
         for position, review in zip(positions, _reviews(solver, positions, budget), strict=True)
@@ -76,7 +76,7 @@ def _games(solver: Solver, positions: Sequence[Position], budget: Budget) -> lis
 
 
 def _games_with_chances(
-    solver: Solver, positions: Sequence[Position], budget: Budget
+    solver: Solver, positions: Sequence[GameState], budget: Budget
 ) -> list[_Played]:
     reviews, answers = zip(*_games(solver, positions, budget), strict=True)
     return list(map(_Played, with_chances(solver, positions, reviews, budget), answers))

@@ -3,21 +3,23 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._game.position import Position
 from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, whole_number
 from holdline_cli._reports.questions import Asked, Question, move_cells
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.sheet import Column, Sheet
+from holdline_cli._support.tabular import Column, Sheet
 
 _DEEPEST = 1000
 _MEMORY_PER_CLASS = 700
 
 
-def _legal_moves(solver: Solver, positions: Sequence[Position], budget: Budget) -> list[list[Move]]:
+def _legal_moves(
+    solver: Solver, positions: Sequence[GameState], budget: Budget
+) -> list[list[Move]]:
     return [position.legal_moves for position in positions]
 
 
@@ -29,7 +31,7 @@ def _legal_rows(asked: Asked, moves: list[Move]) -> list[Cells]:
 LEGAL_MOVES = Question(("path", "move", "path_after"), _legal_moves, _legal_rows, is_solved=False)
 
 
-def count(start: Position, depth: int, resources: Resources, budget: Budget) -> Sheet:
+def count(start: GameState, depth: int, resources: Resources, budget: Budget) -> Sheet:
     """If the time or the memory runs out, the deeper rows are unsettled."""
     whole_number(depth, "the depth", most=_DEEPEST)
     rows: list[Cells] = [{"depth": number} for number in range(1, depth + 1)]
@@ -45,13 +47,13 @@ def count(start: Position, depth: int, resources: Resources, budget: Budget) -> 
 
 
 def _counts(
-    start: Position, depth: int, check_room: Callable[[int], None], budget: Budget
+    start: GameState, depth: int, check_room: Callable[[int], None], budget: Budget
 ) -> Iterator[tuple[int, int]]:
     """Positions of one class have the same counts, so one stands for all the ways to reach it."""
     level = [(start, 1)]
     for number in range(1, depth + 1):
         sequences = finished = 0
-        members: dict[Hashable, Position] = {}
+        members: dict[Hashable, GameState] = {}
         ways_to: Counter[Hashable] = Counter()
         with budget.progress(f"depth {number}", len(level), "classes") as advance:
             for position, ways in level:

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from holdline_cli._engine.compiler import explaining_compiles
-from holdline_cli._engine.solve.levels import DEFAULT_MEMORY, levels
+from holdline_cli._engine.retrograde.levels import DEFAULT_MEMORY, levels
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.table import Table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.machine import ENGINE_MEMORY
-from holdline_cli._support.sheet import Column, Row, Sheet
+from holdline_cli._support.tabular import Column, Row, Sheet
 from holdline_cli._support.text import in_bytes
 
 _COUNTS = ("positions", "first_wins", "second_wins", "games", "first_games", "second_games")

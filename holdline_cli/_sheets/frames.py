@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from holdline_cli._sheets.cells import encodable
-from holdline_cli._sheets.readers.table import Table
+from holdline_cli._sheets.readers.input_sheet import RawTable
 from holdline_cli._support.errors import OptionError
-from holdline_cli._support.sheet import Column, Sheet
+from holdline_cli._support.tabular import Column, Sheet
 
 _INT64_RANGE = range(-(2**63), 2**63)
 _NULLABLE_DTYPES: dict[type, str] = {bool: "boolean", int: "Int64", float: "float64"}
@@ -23,7 +23,7 @@ def to_frame(sheet: Sheet) -> pd.DataFrame:
     return frame
 
 
-def frame_table(frame: pd.DataFrame, converted: Callable[[Any], Any]) -> Table:
+def frame_table(frame: pd.DataFrame, converted: Callable[[Any], Any]) -> RawTable:
     """The frame's rows as plain Python values, with None for missing ones."""
     has_labels = any(frame.index.names) or frame.index.inferred_type != "integer"
     if has_labels and len(frame):
@@ -31,7 +31,7 @@ def frame_table(frame: pd.DataFrame, converted: Callable[[Any], Any]) -> Table:
     if frame.columns.empty:
         raise OptionError("the data frame has no columns: it needs one of paths")
     columns = [[_plain(converted(cell)) for cell in series.tolist()] for _, series in frame.items()]
-    return Table.of("the data frame", lambda: zip(*columns, strict=True), list(frame.columns))
+    return RawTable.of("the data frame", lambda: zip(*columns, strict=True), list(frame.columns))
 
 
 def _series(column: Column, cells: Sequence[Any]) -> "pd.Series[Any]":

@@ -8,18 +8,18 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import LONGEST_SIDE
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import RULES, Variant
 from holdline_cli._sheets.cells import cell_text
 from holdline_cli._sheets.readers.choices import option_for
+from holdline_cli._sheets.readers.input_sheet import InputSheet, sample
 from holdline_cli._sheets.readers.names import folded
-from holdline_cli._sheets.readers.table import InputSheet, sample
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.sheet import ROWS_AT_ONCE, Row
+from holdline_cli._support.tabular import ROWS_AT_ONCE, Row
 from holdline_cli._support.text import quoted
 
 # A column of one of these names may as well hold a class's size or a club's rules.
@@ -56,7 +56,7 @@ class RowVariants:
         self.has_normal = not all(variant.misere for variant in variants)
         self._are_all_default = variants <= {solver.variant}
 
-    def start_of(self, row: Row) -> Position:
+    def start_of(self, row: Row) -> GameState:
         if not self._columns:
             return self._default.start
         return self._start(*(cell_text(row[index])[:100] for index in self._columns.values()))
@@ -78,7 +78,7 @@ class RowVariants:
         self._solvers[variant] = solver
         return solver
 
-    def _start_for(self, *cells: str) -> Position:
+    def _start_for(self, *cells: str) -> GameState:
         texts = dict(zip(self._columns, cells, strict=True))
         own = {
             name: value
@@ -89,7 +89,7 @@ class RowVariants:
         for name, text in texts.items():
             if len(self._warned) < _MOST_WARNINGS and _is_passed_over(name, text, variant):
                 self._warn(name, text, variant)
-        return Position.start(variant)
+        return GameState.start(variant)
 
     def _notice_near_names(self, sheet: InputSheet, names: list[str]) -> None:
         near = [

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player, player_after
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import HoldlineError
 
@@ -25,13 +25,13 @@ class Answer(NamedTuple):
         return Answer(winner, moves_left, None if variant.misere else grundy)
 
     @staticmethod
-    def proved(position: Position, mover_wins: bool) -> "Answer":
+    def proved(position: GameState, mover_wins: bool) -> "Answer":
         """Under normal rules, the lost positions are those whose Grundy value is 0."""
         winner = player_after(len(position.moves) + (not mover_wins))
         return Answer(winner, None, None if mover_wins or position.variant.misere else 0)
 
     @staticmethod
-    def from_moves(position: Position, best_first: Sequence["Answer"]) -> "Answer":
+    def from_moves(position: GameState, best_first: Sequence["Answer"]) -> "Answer":
         """The winner and the length, as far as they follow from the answers after the moves."""
         if not best_first:
             return Answer(position.winner, 0)

@@ -3,7 +3,7 @@
 import math
 import random
 
-from holdline_cli._game.position import Position
+from holdline_cli._game.game_state import GameState
 from holdline_cli._solver.answer import Answer, Reply
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -13,7 +13,7 @@ from holdline_cli._support.errors import PathError
 LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "perfect": math.inf}
 
 
-def plays_at_random(level: str, position: Position) -> bool:
+def plays_at_random(level: str, position: GameState) -> bool:
     return position.dots_in_reach > LEVELS[level]
 
 
@@ -26,7 +26,7 @@ class Opponent:
     def is_always_random(self) -> bool:
         return LEVELS[self._level] == 0
 
-    def reply(self, position: Position, budget: Budget) -> Reply:
+    def reply(self, position: GameState, budget: Budget) -> Reply:
         """Nothing is known of a move that is played at random."""
         if position.is_over:
             raise PathError(f"there is no move to play. The game is over: {position.winner} wins.")

@@ -11,8 +11,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player
-from holdline_cli._game.position import Position
 from holdline_cli._solver.answer import Answer, require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -28,13 +28,13 @@ _NO_BOUND = 10**200
 
 
 class Step(NamedTuple):
-    position: Position
+    position: GameState
     move: Move
     moves_left: int | None  # in the position, with perfect play
 
 
 class Playbook(NamedTuple):
-    start: Position
+    start: GameState
     winner: Player
     rows: int
     is_least: bool  # no playbook from there has fewer rows
@@ -50,7 +50,7 @@ class Playbook(NamedTuple):
             yield from self._replace(start=after).steps()
 
 
-def find_playbook(solver: Solver, start: Position, budget: Budget) -> Playbook:
+def find_playbook(solver: Solver, start: GameState, budget: Budget) -> Playbook:
     answer = solver.answer(start, budget)
     require_settled([answer])
     assert answer.winner
@@ -58,7 +58,7 @@ def find_playbook(solver: Solver, start: Position, budget: Budget) -> Playbook:
         return _Planner(solver, answer.winner, budget, advance).plan(start)
 
 
-def _turns_after(position: Position) -> list[Position]:
+def _turns_after(position: GameState) -> list[GameState]:
     return [child for child in position.children() if not child.is_over]
 
 
@@ -66,7 +66,7 @@ def _turns_after(position: Position) -> list[Position]:
 class _Turn:
     """A class in which the winner is to move."""
 
-    position: Position
+    position: GameState
     choice: "_Wait | None" = None  # the best so far
     wins: "list[_Wait] | None" = None  # all that there are, the most promising first
     rows: int = _NO_BOUND  # `choice` needs no more
@@ -82,7 +82,7 @@ class _Turn:
 class _Wait:
     """A class that the loser is left with."""
 
-    position: Position
+    position: GameState
     turns: Counter[_Turn] | None = None
 
 
@@ -99,7 +99,7 @@ class _Planner:
         self._width: int | None = 0
         self._positions_left, self._knows_every_win = math.inf, True
 
-    def plan(self, start: Position) -> Playbook:
+    def plan(self, start: GameState) -> Playbook:
         is_turn = start.to_move == self._winner
         root = _Wait(start, Counter([self._turn(start)]) if is_turn else None)
         try:
@@ -160,7 +160,7 @@ class _Planner:
             turn.wins = self._wins(turn.position)
         return list(dict.fromkeys(filter(None, [turn.choice, *turn.wins[: self._width]])))
 
-    def _wins(self, position: Position) -> list[_Wait]:
+    def _wins(self, position: GameState) -> list[_Wait]:
         waits = list(dict.fromkeys(map(self._wait, self._paid_for(position.children()))))
         found = self._solver.answers([wait.position for wait in waits], self._budget)
         require_settled(found, by=LimitError)
@@ -186,13 +186,13 @@ class _Planner:
                 sizes[turn] = 1 + self._size_after(turn.chosen, sizes)
         return sum(times * sizes[turn] for turn, times in turns.items())
 
-    def _turn(self, position: Position) -> _Turn:
+    def _turn(self, position: GameState) -> _Turn:
         return self._turns.setdefault(position.class_key, _Turn(position))
 
-    def _wait(self, position: Position) -> _Wait:
+    def _wait(self, position: GameState) -> _Wait:
         return self._waits.setdefault(position.class_key, _Wait(position))
 
-    def _paid_for(self, positions: list[Position]) -> list[Position]:
+    def _paid_for(self, positions: list[GameState]) -> list[GameState]:
         self._budget.check()
         self._check_room(len(self._turns) + len(self._waits))
         self._advance(len(positions))
@@ -206,7 +206,7 @@ def _floor_of(turns: Counter[_Turn]) -> int:
     return sum(times * turn.floor for turn, times in turns.items())
 
 
-def _look_of(position: Position, answer: Answer) -> int:
+def _look_of(position: GameState, answer: Answer) -> int:
     """A short game with few replies is likely to have a small playbook."""
     length = position.dots_in_reach if answer.moves_left is None else answer.moves_left
     return length + len(position.legal_moves)

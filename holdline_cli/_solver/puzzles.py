@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterator
 from random import Random
 from typing import NamedTuple
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._game.position import Position
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError
@@ -15,7 +15,7 @@ _MEMORY_PER_CLASS = 1000
 
 
 class Puzzle(NamedTuple):
-    position: Position
+    position: GameState
     solution: Move
     moves_left: int
     choices: int
@@ -48,7 +48,7 @@ def find_puzzles(
 
 
 def _puzzles_among(
-    positions: list[Position], solver: Solver, moves_left: int | None, budget: Budget
+    positions: list[GameState], solver: Solver, moves_left: int | None, budget: Budget
 ) -> Iterator[Puzzle]:
     for position, (winner, left, *_) in zip(
         positions, solver.answers(positions, budget), strict=True
@@ -60,22 +60,22 @@ def _puzzles_among(
                 yield Puzzle(position, wins[0], left, len(moves))
 
 
-def _stretches(start: Position, least_dots: int, chance: Random) -> Iterator[list[Position]]:
+def _stretches(start: GameState, least_dots: int, chance: Random) -> Iterator[list[GameState]]:
     """Stretches of random games, which between them meet each class with so many dots once.
 
     Each branches off an earlier one, as near the start as still leads to something new.
     """
     seen: set[Hashable] = set()
-    unfinished: dict[int, list[Iterator[Position]]] = {}
+    unfinished: dict[int, list[Iterator[GameState]]] = {}
 
-    def new_children(position: Position) -> Iterator[Position]:
+    def new_children(position: GameState) -> Iterator[GameState]:
         moves = position.legal_moves
         for child in map(position.after, chance.sample(moves, len(moves))):
             if child.dots_in_reach >= least_dots and (key := child.class_key) not in seen:
                 seen.add(key)
                 yield child
 
-    def stretch_from(position: Position | None) -> Iterator[Position]:
+    def stretch_from(position: GameState | None) -> Iterator[GameState]:
         while position:
             yield position
             children = new_children(position)

@@ -10,9 +10,9 @@ from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, TypeVar
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, player_after
-from holdline_cli._game.position import Position
-from holdline_cli._solver import choice
+from holdline_cli._solver import ranking
 from holdline_cli._solver.answer import Answer, Reply, ReviewedMove
 from holdline_cli._solver.sources import Source
 from holdline_cli._store.book import Book
@@ -33,27 +33,29 @@ _LITTLE_STIRRED_FROM_DOTS = 36
 
 
 class _SettlingSource(Source):
-    def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
+    def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
         answers = dict(self._settle(positions, budget))
         return [answers[place] for place in range(len(positions))]
 
-    def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
+    def best_moves(self, positions: Sequence[GameState], budget: Budget) -> list[Move | None]:
         with self._working(budget):
             return [self.best_move(p, partial(self._winning_move, p, budget)) for p in positions]
 
-    def best_move(self, position: Position, winning_move: Callable[[], Move | None]) -> Move | None:
+    def best_move(
+        self, position: GameState, winning_move: Callable[[], Move | None]
+    ) -> Move | None:
         lengths = self._moves_left_after(position)
-        return choice.best_move(position, lengths, winning_move, self._stubborn_move)
+        return ranking.best_move(position, lengths, winning_move, self._stubborn_move)
 
     def ranked_moves(
-        self, positions: Sequence[Position], budget: Budget
+        self, positions: Sequence[GameState], budget: Budget
     ) -> list[dict[Move, Answer]]:
         return [self._ranked_moves(position, budget) for position in positions]
 
-    def reviews(self, positions: Sequence[Position], budget: Budget) -> list[list[ReviewedMove]]:
+    def reviews(self, positions: Sequence[GameState], budget: Budget) -> list[list[ReviewedMove]]:
         return [self._review(position, budget) for position in positions]
 
-    def reply(self, position: Position, chance: Random | None, budget: Budget) -> Reply:
+    def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
         """The first win in an order that chance has stirred, so that a seed repeats it.
 
         Failing a win, it is the first unsettled move: that has withstood the longest search for an
@@ -64,14 +66,14 @@ class _SettlingSource(Source):
         options, mover = self._options(position), position.to_move
         # On a large board, a full shuffle would spend the time on moves too hard to prove.
         spread = 2 ** max(_LITTLE_STIRRED_FROM_DOTS - position.dots_in_reach, 2)
-        tried = choice.stirred(options, chance, spread)
+        tried = ranking.stirred(options, chance, spread)
         answers = self._until_first_win(position, [twins[0] for twins in tried], budget)
         hopeful = (t for who in (mover, None) for t in tried if answers[t[0]].winner == who)
-        twins = next(hopeful, None) or choice.stirred(options[::-1], chance)[0]
-        return Reply(choice.one_of(twins, chance), answers[twins[0]])
+        twins = next(hopeful, None) or ranking.stirred(options[::-1], chance)[0]
+        return Reply(ranking.one_of(twins, chance), answers[twins[0]])
 
     def _until_first_win(
-        self, position: Position, moves: Sequence[Move], budget: Budget
+        self, position: GameState, moves: Sequence[Move], budget: Budget
     ) -> dict[Move, Answer]:
         """Settle moves until one wins and all that stand before it lose."""
         answers, mover = dict.fromkeys(moves, Answer()), position.to_move
@@ -85,7 +87,7 @@ class _SettlingSource(Source):
                     break
         return answers
 
-    def _ranked_moves(self, position: Position, budget: Budget) -> dict[Move, Answer]:
+    def _ranked_moves(self, position: GameState, budget: Budget) -> dict[Move, Answer]:
         options, best = self._options(position), None
         found = self.answers([position.after(twins[0]) for twins in options], budget)
         answers = {
@@ -95,9 +97,9 @@ class _SettlingSource(Source):
             # Lengths cannot tell which move is the best, so lead with that of `best_moves`.
             wins = (move for move in answers if answers[move].winner == position.to_move)
             best = next(wins, None) or self._stubborn_move(position)
-        return choice.best_first(position, dict(sorted(answers.items())), best)
+        return ranking.best_first(position, dict(sorted(answers.items())), best)
 
-    def _review(self, position: Position, budget: Budget) -> list[ReviewedMove]:
+    def _review(self, position: GameState, budget: Budget) -> list[ReviewedMove]:
         """From the end, as later positions are cheaper and their work serves the earlier ones."""
         stages = position.stages()
         answers, best_moves = [Answer()] * len(stages), dict[int, Move | None]()
@@ -130,7 +132,7 @@ class _SettlingSource(Source):
         ]
 
     def _settle(
-        self, positions: Sequence[Position], budget: Budget
+        self, positions: Sequence[GameState], budget: Budget
     ) -> Generator[tuple[int, Answer]]:
         """Each position's place and its answer, as it comes."""
         for place, found in self._in_rounds(
@@ -147,35 +149,35 @@ class _SettlingSource(Source):
     def _working(self, budget: Budget) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
-    def _moves_left_after(self, position: Position) -> list[int] | None:
+    def _moves_left_after(self, position: GameState) -> list[int] | None:
         """The `moves_left` after each legal move, if that is known."""
         return None
 
-    def _answer(self, position: Position, budget: Budget) -> Answer:
+    def _answer(self, position: GameState, budget: Budget) -> Answer:
         if position.is_over:
             return Answer.exact(position.variant, len(position.moves), 0, 0)
         return Answer.proved(position, self._winning_move(position, budget) is not None)
 
-    def _options(self, position: Position) -> list[_Twins]:
+    def _options(self, position: GameState) -> list[_Twins]:
         """The legal moves, from the likeliest to win to the one that leaves the hardest game."""
         return [[move] for move in sorted(position.legal_moves, key=partial(_room_after, position))]
 
-    def _stubborn_move(self, position: Position) -> Move:
+    def _stubborn_move(self, position: GameState) -> Move:
         return max(position.legal_moves, key=partial(_room_after, position))
 
     @abstractmethod
-    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+    def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
         """A move that wins, or None if every move is proved to lose."""
 
 
-def _inferred(stage: Position, answers: Sequence[Answer]) -> Answer | None:
+def _inferred(stage: GameState, answers: Sequence[Answer]) -> Answer | None:
     """A stage of a game is won if the stage before it or the stage after it is lost."""
     played = len(stage.moves)
     winners_nearby = [answer.winner for answer in answers[max(played - 1, 0) : played + 2]]
     return Answer.proved(stage, True) if player_after(played) in winners_nearby else None
 
 
-def _room_after(position: Position, move: Move) -> int:
+def _room_after(position: GameState, move: Move) -> int:
     return position.after(move).dots_in_reach
 
 
@@ -185,18 +187,18 @@ class BookSource(_SettlingSource):
     def __init__(self, book: Book) -> None:
         self._book = book
 
-    def _answer(self, position: Position, budget: Budget) -> Answer:
+    def _answer(self, position: GameState, budget: Budget) -> Answer:
         if winner := self._book.winner(position):
             return Answer.proved(position, winner == position.to_move)
         raise NotCoveredError("the opening book does not cover this position")
 
-    def _options(self, position: Position) -> list[_Twins]:
+    def _options(self, position: GameState) -> list[_Twins]:
         return list(position.options)
 
-    def _stubborn_move(self, position: Position) -> Move:
+    def _stubborn_move(self, position: GameState) -> Move:
         return position.options[-1][0]
 
-    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+    def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
         return self._book.winning_move(position)
 
 
@@ -211,7 +213,7 @@ class SearchSource(BookSource):
     def _working(self, budget: Budget) -> contextlib.AbstractContextManager[None]:
         return budget.searching()
 
-    def _answer(self, position: Position, budget: Budget) -> Answer:
+    def _answer(self, position: GameState, budget: Budget) -> Answer:
         if self._exact.covers(position):
             budget.check_cancelled()
             return Answer.exact(
@@ -221,12 +223,12 @@ class SearchSource(BookSource):
             return super()._answer(position, budget)
         return Answer.proved(position, self._search.mover_wins(position, budget))
 
-    def _moves_left_after(self, position: Position) -> list[int] | None:
+    def _moves_left_after(self, position: GameState) -> list[int] | None:
         if not self._exact.covers(position):
             return None
         return [self._exact.values(position.after(move))[0] for move in position.legal_moves]
 
-    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+    def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
         if self._book.has_best_move(position):
             return super()._winning_move(position, budget)
         return self._search.winning_move(position, budget)
@@ -242,11 +244,11 @@ class ProofSource(_SettlingSource):
         if resources.memory:
             resources.spare_memory(PLAIN_MEMORY + proof.memory, "reading this proof")
 
-    def _options(self, position: Position) -> list[_Twins]:
+    def _options(self, position: GameState) -> list[_Twins]:
         own = self.file.winning_move(position)
         return sorted(super()._options(position), key=lambda twins: own not in twins)
 
-    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+    def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
         budget.check_cancelled()
         if move := self.file.winning_move(position):
             return move
@@ -266,11 +268,11 @@ class NoSource(_SettlingSource):
     def __init__(self, refusal: LimitError) -> None:
         self._refusal = refusal
 
-    def _options(self, position: Position) -> list[_Twins]:
+    def _options(self, position: GameState) -> list[_Twins]:
         return [[move] for move in position.legal_moves]
 
-    def _stubborn_move(self, position: Position) -> Move:
+    def _stubborn_move(self, position: GameState) -> Move:
         return position.legal_moves[0]
 
-    def _winning_move(self, position: Position, budget: Budget) -> Move | None:
+    def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
         raise self._refusal.with_traceback(None)

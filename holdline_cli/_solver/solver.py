@@ -9,8 +9,8 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import BOARDS_WITH_TABLES, Variant
 from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
 from holdline_cli._store.book import Book, book_for
@@ -18,7 +18,7 @@ from holdline_cli._store.places import make_home_folder, search_notes, shipped_t
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
 from holdline_cli._support.files import is_same_file
-from holdline_cli._support.locking import Turns
+from holdline_cli._support.locking import RankedLock
 from holdline_cli._support.machine import Resources
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
 
-BookTest = Callable[[Book, Position], object]  # whether the book has what is asked of a position
+BookTest = Callable[[Book, GameState], object]  # whether the book has what is asked of a position
 
 # Boards up to this size take a few seconds to solve, so a query does it unasked.
 _SOLVED_UNASKED_DOTS = 25
@@ -47,10 +47,10 @@ class Solver:
         file: "Table | Proof | None" = None,
     ) -> None:
         self.variant, self.resources = variant, resources or Resources()
-        self.start = Position.start(variant)
+        self.start = GameState.start(variant)
         self._is_named, self._file = file is not None, file and self._checked(file)
         self._source: Source | None = None
-        self._file_turns, self._source_turns = Turns(), Turns()
+        self._file_turns, self._source_turns = RankedLock(), RankedLock()
 
     @classmethod
     def parse(
@@ -73,42 +73,42 @@ class Solver:
         """Leave some of the cap on memory to the caller. Do so before asking anything."""
         self.resources = self.resources._replace(reserved=self.resources.reserved + memory)
 
-    def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
+    def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
         """Who wins. What the budget, the memory or a proof does not reach is unsettled."""
         return self._source_for(positions, Book.winner, budget).answers(positions, budget)
 
-    def answer(self, position: Position, budget: Budget) -> Answer:
+    def answer(self, position: GameState, budget: Budget) -> Answer:
         return self.answers([position], budget)[0]
 
     def ranked_moves(
-        self, positions: Sequence[Position], budget: Budget
+        self, positions: Sequence[GameState], budget: Budget
     ) -> list[dict[Move, Answer]]:
         """For each position, the answer after each legal move, with the best move first."""
         return self._source_for(positions, Book.has_every_move, budget).ranked_moves(
             positions, budget
         )
 
-    def moves(self, position: Position, budget: Budget) -> dict[Move, Answer]:
+    def moves(self, position: GameState, budget: Budget) -> dict[Move, Answer]:
         return self.ranked_moves([position], budget)[0]
 
-    def reviews(self, positions: Sequence[Position], budget: Budget) -> list[list[ReviewedMove]]:
+    def reviews(self, positions: Sequence[GameState], budget: Budget) -> list[list[ReviewedMove]]:
         """For each position, the moves that led to it."""
         return self._any_source(budget).reviews(positions, budget)
 
-    def reply(self, position: Position, chance: Random | None, budget: Budget) -> Reply:
+    def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
         """A move in a game that is not over, proved or not. Chance picks among equals."""
         return self._source_for([position], Book.has_best_move, budget).reply(
             position, chance, budget
         )
 
-    def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
+    def best_moves(self, positions: Sequence[GameState], budget: Budget) -> list[Move | None]:
         """None where the game is over. A move is never guessed: what prevents it is raised."""
         return self.source(budget).best_moves(positions, budget)
 
-    def best_move(self, position: Position, budget: Budget) -> Move | None:
+    def best_move(self, position: GameState, budget: Budget) -> Move | None:
         return self.best_moves([position], budget)[0]
 
-    def lines(self, positions: Sequence[Position], budget: Budget) -> list[Line]:
+    def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
         """Best play from each position on. Only running out before a first move raises."""
         ends, going = list(positions), list(range(len(positions)))
         try:
@@ -152,7 +152,7 @@ class Solver:
 
     def solve(self, target: Path | None, budget: Budget) -> Path:
         """Write the table to `target`, or to where queries find it, and say where that is."""
-        from holdline_cli._solver.solving import solve
+        from holdline_cli._solver.table_making import solve
 
         if target is None:
             make_home_folder()
@@ -172,7 +172,7 @@ class Solver:
             self._file = self._checked(_open(target))
             self._file.file.close()
 
-    def is_in_book(self, positions: Sequence[Position], test: BookTest) -> bool:
+    def is_in_book(self, positions: Sequence[GameState], test: BookTest) -> bool:
         """Whether the book will answer, for want of a table, which would tell more."""
         if self._file or self._is_quick:
             return False
@@ -180,7 +180,7 @@ class Solver:
         return all(test(book, position) for position in positions) and not self._existing_table()
 
     def _source_for(
-        self, positions: Sequence[Position], test: BookTest, budget: Budget
+        self, positions: Sequence[GameState], test: BookTest, budget: Budget
     ) -> "Source":
         if not self.is_in_book(positions, test):
             return self._any_source(budget)
@@ -248,7 +248,7 @@ class Solver:
                 f"there is no table for {self.variant}. {self._how_to_solve} "
                 f"`holdline openings {self.variant.options}` needs none."
             )
-        from holdline_cli._solver.solving import solve_unasked
+        from holdline_cli._solver.table_making import solve_unasked
 
         return solve_unasked(self.variant, self.resources, budget, owner=self)
 
@@ -276,6 +276,6 @@ class Solver:
 
 
 def _open(path: Path) -> "Table | Proof":
-    from holdline_cli._store.versions import open_file
+    from holdline_cli._store.format_versions import open_file
 
     return open_file(path)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._game.position import Position
-from holdline_cli._solver import choice
+from holdline_cli._solver import ranking
 from holdline_cli._solver.answer import Answer, Reply, ReviewedMove, require_settled
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.budget import Budget
@@ -42,28 +42,28 @@ class Source(ABC):
         return 1
 
     @abstractmethod
-    def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]: ...
+    def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]: ...
 
     @abstractmethod
-    def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]: ...
+    def best_moves(self, positions: Sequence[GameState], budget: Budget) -> list[Move | None]: ...
 
     @abstractmethod
     def ranked_moves(
-        self, positions: Sequence[Position], budget: Budget
+        self, positions: Sequence[GameState], budget: Budget
     ) -> list[dict[Move, Answer]]: ...
 
     @abstractmethod
     def reviews(
-        self, positions: Sequence[Position], budget: Budget
+        self, positions: Sequence[GameState], budget: Budget
     ) -> list[list[ReviewedMove]]: ...
 
-    def reply(self, position: Position, chance: Random | None, budget: Budget) -> Reply:
+    def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
         """One of the best moves, where the length after each is known."""
         (answers,) = self.ranked_moves([position], budget)
         require_settled(answers.values())
         best = next(iter(answers.values()))
         equals = [move for move, answer in answers.items() if answer.moves_left == best.moves_left]
-        move = choice.one_of(equals, chance)
+        move = ranking.one_of(equals, chance)
         return Reply(move, answers[move], is_best=True)
 
 
@@ -85,7 +85,7 @@ class TableSource(Source):
         fitting = spare // (_MEMORY_PER_PATH_AND_DOT * self._variant.dot_count)
         return min(max(fitting, 1), _MOST_PATHS_AT_ONCE)
 
-    def answers(self, positions: Sequence[Position], budget: Budget) -> list[Answer]:
+    def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
         found = self.file.look_up(self._keys([each for each in positions if each.moves], budget))
         values = zip(found.moves_left.tolist(), found.grundy.tolist(), strict=True)
         at_start = () if len(found.keys) == len(positions) else self.file.start_values()
@@ -96,19 +96,19 @@ class TableSource(Source):
             for each in positions
         ]
 
-    def best_moves(self, positions: Sequence[Position], budget: Budget) -> list[Move | None]:
+    def best_moves(self, positions: Sequence[GameState], budget: Budget) -> list[Move | None]:
         return self._best_of_how_many(positions, budget)[0]
 
     def _best_of_how_many(
-        self, positions: Sequence[Position], budget: Budget
+        self, positions: Sequence[GameState], budget: Budget
     ) -> tuple[list[Move | None], list[int]]:
         moves, keys, counts = self._children(positions, budget)
-        places = choice.best_places(self.file.look_up(keys).moves_left, counts, self._variant)
-        best = [None if place == choice.NO_MOVE else moves[place] for place in places.tolist()]
+        places = ranking.best_places(self.file.look_up(keys).moves_left, counts, self._variant)
+        best = [None if place == ranking.NO_MOVE else moves[place] for place in places.tolist()]
         return best, counts.tolist()
 
     def ranked_moves(
-        self, positions: Sequence[Position], budget: Budget
+        self, positions: Sequence[GameState], budget: Budget
     ) -> list[dict[Move, Answer]]:
         moves, keys, counts = self._children(positions, budget)
         _, moves_left, grundy = self.file.look_up(keys)
@@ -117,10 +117,10 @@ class TableSource(Source):
         for position, count in zip(positions, counts.tolist(), strict=True):
             answer = partial(Answer.exact, self._variant, len(position.moves) + 1)
             answers = {move: answer(left, value) for move, left, value in islice(values, count)}
-            ranked.append(choice.best_first(position, answers, None))
+            ranked.append(ranking.best_first(position, answers, None))
         return ranked
 
-    def reviews(self, positions: Sequence[Position], budget: Budget) -> list[list[ReviewedMove]]:
+    def reviews(self, positions: Sequence[GameState], budget: Budget) -> list[list[ReviewedMove]]:
         games = [position.stages() for position in positions]
         answers = iter(self.answers([stage for game in games for stage in game], budget))
         turns = [stage for game in games for stage in game[:-1]]
@@ -138,9 +138,9 @@ class TableSource(Source):
         """Load it now, so that no question waits for it. Other threads do without meanwhile."""
         self._positions_asked = -math.inf
         if self._has_room_for_engine:
-            from holdline_cli._engine.solve.expand import keys_of, packed
+            from holdline_cli._engine.retrograde.expand import keys_of, packed
 
-            start = Position.start(self._variant)
+            start = GameState.start(self._variant)
             opened = [start.after(start.legal_moves[0])]
             self._compiled_children(opened, budget)
             keys_of(packed(opened), self._variant)
@@ -154,12 +154,12 @@ class TableSource(Source):
     def _has_room_for_engine(self) -> bool:
         return self._memory > 1.02 * _MEMORY_WITH_ENGINE
 
-    def _keys(self, positions: Sequence[Position], budget: Budget) -> Array:
+    def _keys(self, positions: Sequence[GameState], budget: Budget) -> Array:
         budget.check_cancelled()
         if not self._wants_engine(len(positions) / _MOVES_PER_POSITION):
             return self.file.keys_of(positions)
         with _using_engine(budget):
-            from holdline_cli._engine.solve.expand import keys_of, packed
+            from holdline_cli._engine.retrograde.expand import keys_of, packed
 
             return keys_of(packed(positions), self._variant)
 
@@ -169,7 +169,7 @@ class TableSource(Source):
         return is_worth_it and self._has_room_for_engine
 
     def _children(
-        self, positions: Sequence[Position], budget: Budget
+        self, positions: Sequence[GameState], budget: Budget
     ) -> tuple[Sequence[Move] | Array, Array, Array]:
         """Every move of the positions, the key after it, and how many moves each position has."""
         budget.check_cancelled()
@@ -181,11 +181,11 @@ class TableSource(Source):
         return [move for own in moves for move in own], self.file.keys_of(after), counts
 
     def _compiled_children(
-        self, positions: Sequence[Position], budget: Budget
+        self, positions: Sequence[GameState], budget: Budget
     ) -> tuple[Array, Array, Array]:
         parts = []
         with _using_engine(budget):
-            from holdline_cli._engine.solve.expand import children, moves_by_code, packed
+            from holdline_cli._engine.retrograde.expand import children, moves_by_code, packed
 
             for span in spans(len(positions), _POSITIONS_PER_KERNEL_CALL):
                 moved = children(packed(positions[span]), self._variant)

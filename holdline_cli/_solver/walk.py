@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdline_cli._engine.solve.expand import NO_MOVE_CODE, Children, by_code, children, packed
+from holdline_cli._engine.retrograde.expand import NO_MOVE_CODE, Children, by_code, children, packed
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.choice import best_places
-from holdline_cli._store.table import ROWS_PER_BLOCK, Rows, Table, layers_of
+from holdline_cli._solver.ranking import best_places
+from holdline_cli._store.table import ROWS_PER_BLOCK, Table, TableRows, layers_of
 from holdline_cli._support.arrays import Array, run_starts, spans
 from holdline_cli._support.files import failing_to_write
 
@@ -43,7 +43,7 @@ class Walk:
         self._names = by_code(lambda move: move.name(notation), variant)
         spaced_names = by_code(lambda move: f" {move.name(notation)}", variant)
         self._first_or_later_names = np.stack([self._names, spaced_names])
-        positions, paths = packed([Position.start(variant)]), np.array([""], object)
+        positions, paths = packed([GameState.start(variant)]), np.array([""], object)
         self.empty_board = Bundle(np.zeros(1, np.int8), positions, paths, np.zeros(1, np.int64))
 
     def sequences(self, moves: int) -> Iterator[Bundle]:
@@ -96,12 +96,12 @@ class Walk:
         unseen = firsts[nearest != identities[firsts]]
         return self._extended(bundle, moved, unseen), identities[unseen]
 
-    def described(self, bundle: Bundle, look_up: Callable[[Array], Rows]) -> dict[str, Array]:
+    def described(self, bundle: Bundle, look_up: Callable[[Array], TableRows]) -> dict[str, Array]:
         """The columns of an answer, for each position."""
         moved = children(bundle.positions, self._variant)
         return self._described(bundle, moved, look_up(moved.keys))
 
-    def _described(self, bundle: Bundle, moved: Children, after: Rows) -> dict[str, Array]:
+    def _described(self, bundle: Bundle, moved: Children, after: TableRows) -> dict[str, Array]:
         variant, played = self._variant, bundle.moves_played
         best = best_places(after.moves_left, moved.counts, variant)
         # NO_MOVE, being -1, picks what is appended.
@@ -131,7 +131,7 @@ def _parents(counts: Array) -> Array:
     return np.repeat(np.arange(len(counts)), counts)
 
 
-def _grundy(after: Rows, counts: Array) -> Array:
+def _grundy(after: TableRows, counts: Array) -> Array:
     """For each position, the least Grundy value that none of its moves leads to."""
     is_reached = np.zeros((len(counts), int(after.grundy.max(initial=0)) + 2), np.bool_)
     is_reached[_parents(counts), after.grundy] = True

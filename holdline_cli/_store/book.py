@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 
 # A row for one of each opening's turns and mirrors, on the wider of a board and its quarter turn.
@@ -18,14 +18,14 @@ BOOK_FILE = Path(__file__).with_name("book.csv")
 
 
 class Book:
-    def __init__(self, replies: Mapping[Position, str]) -> None:
+    def __init__(self, replies: Mapping[GameState, str]) -> None:
         # For the class after each opening, the class after the reply that beats it.
         self._refuted = {
             opened.class_key: opened.play(reply).class_key if reply else None
             for opened, reply in replies.items()
         }
 
-    def winner(self, position: Position) -> Player | None:
+    def winner(self, position: GameState) -> Player | None:
         """It knows the empty board, each opening, and those replies whose result follows."""
         if not self._refuted or len(position.moves) > 2:
             return None
@@ -35,14 +35,14 @@ class Book:
             return "first"
         return "second" if len(position.moves) == 1 or position.class_key == refuted else None
 
-    def has_best_move(self, position: Position) -> bool:
+    def has_best_move(self, position: GameState) -> bool:
         return bool(self._refuted) and len(position.moves) < 2
 
-    def has_every_move(self, position: Position) -> bool:
+    def has_every_move(self, position: GameState) -> bool:
         is_refuted = position.moves and self.winner(position) == "second"
         return self.has_best_move(position) and not is_refuted
 
-    def winning_move(self, position: Position) -> Move | None:
+    def winning_move(self, position: GameState) -> Move | None:
         moves = (twins[0] for twins in position.options)
         return next((m for m in moves if self.winner(position.after(m)) == position.to_move), None)
 
@@ -54,7 +54,7 @@ NO_BOOK = Book({})
 def book_for(variant: Variant) -> Book:
     if not variant.misere or variant.max_length:
         return NO_BOOK
-    start = Position.start(variant.laid_flat)
+    start = GameState.start(variant.laid_flat)
     with BOOK_FILE.open(encoding="ascii", newline="") as stream:
         rows = [row for row in csv.DictReader(stream) if row["size"] == start.variant.size]
     return Book({start.play(row["move"]): row["reply"] for row in rows})

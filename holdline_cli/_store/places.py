@@ -7,7 +7,7 @@ from pathlib import Path
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.files import check_writable, is_parquet, reason
-from holdline_cli._support.sheet import format_named_by
+from holdline_cli._support.tabular import format_named_by
 
 
 def home_folder() -> Path:

@@ -11,8 +11,8 @@ from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, clas
 from holdline_cli._game.bitboard.grid import NARROW, WIDE, Grid
 from holdline_cli._game.bitboard.layout import longest_line, move_of
 from holdline_cli._game.bitboard.rules import BitMove, legal_moves
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, Move
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._store import container
 from holdline_cli._store.container import Container
@@ -66,10 +66,10 @@ class Proof:
         for block in range(self.file.block_count):
             self.file.numbers(block, self._types)
 
-    def has_row(self, position: Position) -> bool:
+    def has_row(self, position: GameState) -> bool:
         return self._move_for(class_of(self._grid, position.bitboard)) is not None
 
-    def winning_move(self, position: Position) -> Move | None:
+    def winning_move(self, position: GameState) -> Move | None:
         """The strategy's move, if it has one here."""
         if not position.moves:
             openings = (claim.opening for claim in self.claims if claim.opening)
@@ -86,7 +86,7 @@ class Proof:
 
     def _are_claims(self, claims: Any) -> bool:
         """Whether each could be true. An illegal path raises a ValueError."""
-        start = Position.start(self.variant)
+        start = GameState.start(self.variant)
         for path, winner, opening in (Claim(**claim) for claim in claims):
             if (
                 winner not in PLAYERS

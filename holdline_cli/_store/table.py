@@ -14,7 +14,7 @@ from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import DETAIL_BITS, ENDS_BITS, MOST_DOTS, layer_of, pack
 from holdline_cli._game.bitboard.layout import frame_of
 from holdline_cli._game.bitboard.rules import values_before
-from holdline_cli._game.position import Position
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._store import container
 from holdline_cli._store.container import Container, Texts, is_within
@@ -30,15 +30,15 @@ _MEMORY_PER_KEPT_ROW = 16
 _FOOTER_PER_BLOCK = 4000
 
 
-class Rows(NamedTuple):
+class TableRows(NamedTuple):
     """Keys and their values. Under misère rules the Grundy values mean nothing."""
 
     keys: Array
     moves_left: Array
     grundy: Array
 
-    def take(self, which: Array | slice) -> "Rows":
-        return Rows(*(column[which] for column in self))
+    def take(self, which: Array | slice) -> "TableRows":
+        return TableRows(*(column[which] for column in self))
 
 
 class Summary(NamedTuple):
@@ -54,7 +54,7 @@ class TableWriter:
         self._writer, self._types = writer, _number_types(variant)
         self._first_keys: list[int] = []
 
-    def add(self, rows: Rows, texts: Texts | None = None) -> None:
+    def add(self, rows: TableRows, texts: Texts | None = None) -> None:
         """Add the next rows, which lie in one layer."""
         for span in spans(len(rows.keys), ROWS_PER_BLOCK):
             keys, moves_left, grundy = rows.take(span)
@@ -106,7 +106,7 @@ class Table:
 
     def start_values(self) -> tuple[int, int | None]:
         """The `moves_left` and the Grundy value of the empty board, if the rows bear them out."""
-        start = Position.start(self.variant)
+        start = GameState.start(self.variant)
         _, moves_left, grundy = self.look_up(self.keys_of(start.children()))
         found = values_before(moves_left.tolist(), grundy.tolist(), self.variant.misere)
         if self.summary[:2] != (found[0], None if self.variant.misere else found[1]):
@@ -115,14 +115,14 @@ class Table:
             )
         return self.summary[:2]
 
-    def keys_of(self, positions: Iterable[Position]) -> Array:
+    def keys_of(self, positions: Iterable[GameState]) -> Array:
         """The keys of any positions but the empty board, by the plain rules."""
         frame = frame_of(self.variant)
         return np.array(
             [pack(class_of(NARROW, each.bitboard), frame) for each in positions], np.int64
         )
 
-    def block(self, number: int) -> Rows:
+    def block(self, number: int) -> TableRows:
         numbers = self.file.numbers(number, _number_types(self.variant))
         keys, moves_left = numbers["board"] << ENDS_BITS | numbers["ends"], numbers["moves_left"]
         # A move uses up a dot, and one of a class's dots is an end.
@@ -132,15 +132,15 @@ class Table:
             if (wrong := (values < least) | (values > most)).any():
                 row, value = self.file.block_starts[number] + wrong.argmax(), values[wrong][0]
                 raise self.file.damaged(f"row {row + 1:,} has {name} {value}, which is impossible")
-        return Rows(keys, moves_left, numbers.get("grundy", moves_left))
+        return TableRows(keys, moves_left, numbers.get("grundy", moves_left))
 
-    def look_up(self, keys: Array) -> Rows:
+    def look_up(self, keys: Array) -> TableRows:
         """The rows of any keys, reading each block that they need once."""
         return self.locate(keys)[0]
 
-    def locate(self, keys: Array) -> tuple[Rows, Array]:
+    def locate(self, keys: Array) -> tuple[TableRows, Array]:
         """`look_up`, with the number of each row."""
-        found = Rows(keys, np.empty(len(keys), np.int8), np.empty(len(keys), np.int8))
+        found = TableRows(keys, np.empty(len(keys), np.int8), np.empty(len(keys), np.int8))
         row_numbers = np.empty(len(keys), np.int64)
         for number, wanted in self._places_by_block(keys):
             block, own = self._cached_block(number), keys[wanted]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_TRIES = 0.05
 
 
-class Turns:
+class RankedLock:
     """A lock that goes to the waiting thread of the lowest rank, and of equals to the earliest."""
 
     def __init__(self) -> None:

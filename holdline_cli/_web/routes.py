@@ -21,7 +21,7 @@ from holdline_cli._game.notation import (
     player_after,
     row_name,
 )
-from holdline_cli._render.words import blunder_note, review_summary
+from holdline_cli._render.phrases import blunder_note, review_summary
 from holdline_cli._reports import lessons
 from holdline_cli._reports.questions import MOVES, Asked
 from holdline_cli._reports.reviews import REVIEW
@@ -34,8 +34,8 @@ from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError, OptionError, PathError
 from holdline_cli._support.text import quoted
-from holdline_cli._web.query import Query, QueryReader
-from holdline_cli._web.solvers import Found, Solvers
+from holdline_cli._web.query_string import Query, QueryReader
+from holdline_cli._web.solver_pool import Found, SolverPool
 
 _Found = TypeVar("_Found")
 
@@ -45,7 +45,7 @@ _OF_A_MOVE = ("move", "result", "winner", "moves_left")
 
 
 class Routes:
-    def __init__(self, reader: QueryReader, solvers: Solvers, most_seconds: float) -> None:
+    def __init__(self, reader: QueryReader, solvers: SolverPool, most_seconds: float) -> None:
         self._reader, self._solvers, self._most_seconds = reader, solvers, most_seconds
         # The first positions of a game have the most moves, and everyone asks about them.
         self._recent: dict[Asked, bytes] = {}

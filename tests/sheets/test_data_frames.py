@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from holdline_cli._sheets.frames import frame_table, to_frame
+from holdline_cli._sheets.loading import sheet_of_table
 from holdline_cli._sheets.readers.choices import Choices
-from holdline_cli._sheets.reading import sheet_of_table
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.sheet import Column, Sheet
+from holdline_cli._support.tabular import Column, Sheet
 
 COLUMNS = [Column("path"), Column("moves_left", "integer"), Column("games", "count")]
 

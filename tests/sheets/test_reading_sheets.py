@@ -20,13 +20,13 @@ import pytest
 import xlsxwriter
 
 from holdline_cli._sheets.cells import path_text
+from holdline_cli._sheets.loading import open_sheet
 from holdline_cli._sheets.readers import limits
 from holdline_cli._sheets.readers.choices import Choices
-from holdline_cli._sheets.reading import open_sheet
-from holdline_cli._sheets.writing import write_sheet
+from holdline_cli._sheets.saving import write_sheet
 from holdline_cli._support.errors import FileError, HoldlineError, OptionError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.sheet import Column, Sheet
+from holdline_cli._support.tabular import Column, Sheet
 
 NAMES = ["id", "name", "path"]
 ROWS = [("007", "Zoë", "a1-d4 d4-d2"), ("008", "Lee, Al", None), ("009", "Bo", "A1-D4, D4-D2")]

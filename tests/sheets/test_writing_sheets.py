@@ -19,13 +19,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from holdline_cli._sheets.loading import open_sheet
 from holdline_cli._sheets.readers.choices import Choices
-from holdline_cli._sheets.reading import open_sheet
-from holdline_cli._sheets.writers import xlsx
-from holdline_cli._sheets.writing import choose_format, write_sheet
+from holdline_cli._sheets.saving import choose_format, write_sheet
+from holdline_cli._sheets.writers import xlsx_writer
 from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.sheet import FORMATS, Column, Sheet
+from holdline_cli._support.tabular import FORMATS, Column, Sheet
 
 COLUMNS = [Column("path"), Column("moves_left", "integer")]
 ROWS = [("a1-d4", 9), ("a1-d4 d4-d2", None), (None, 10)]
@@ -53,8 +53,8 @@ def csv_rows(file, delimiter=","):
 def run_python(code, **streams):
     prelude = (
         "import sys\n"
-        "from holdline_cli._sheets.writing import write_sheet\n"
-        "from holdline_cli._support.sheet import Column, Sheet\n"
+        "from holdline_cli._sheets.saving import write_sheet\n"
+        "from holdline_cli._support.tabular import Column, Sheet\n"
         "sheet = Sheet([Column('path', 'input')], [('a1-d4',)])\n"
     )
     command = [sys.executable, "-c", prelude + code]
@@ -165,7 +165,7 @@ def test_workbook_cells_are_exact_and_never_run(write):
 
 @pytest.mark.parametrize(("count", "sizes"), [(0, [0]), (6, [3, 3]), (7, [3, 3, 1])])
 def test_rows_go_on_to_further_worksheets(write, monkeypatch, count, sizes):
-    monkeypatch.setattr(xlsx, "ROWS_PER_WORKSHEET", 3)
+    monkeypatch.setattr(xlsx_writer, "ROWS_PER_WORKSHEET", 3)
     pages = [
         list(page.values) for page in openpyxl.load_workbook(write(users(range(count)), "xlsx"))
     ]
@@ -261,7 +261,7 @@ def test_failures_of_standard_output(monkeypatch, format, failure, raised):
 
 def test_text_formats_import_nothing_heavy():
     code = (
-        "from holdline_cli._sheets.reading import Choices, open_sheet\n"
+        "from holdline_cli._sheets.loading import Choices, open_sheet\n"
         "for format in 'text', 'csv', 'tsv', 'json', 'jsonl': write_sheet(sheet, format, None)\n"
         "with open_sheet('-', Choices(), None) as found: list(found.games())\n"
         "heavy = {'numpy', 'openpyxl', 'pandas', 'pyarrow', 'xlsxwriter'}\n"

@@ -21,7 +21,7 @@ from holdline_cli._support.errors import CancelledError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import Resources
 from holdline_cli._web import solvers as sharing
-from holdline_cli._web.server import Server
+from holdline_cli._web.http_server import Server
 
 HARD = {"size": 8, "path": "c3-d4"}
 

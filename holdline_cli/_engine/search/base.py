@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from holdline_cli._engine.search.exact import ExactSearch
-from holdline_cli._engine.search.strategy import distinct_classes
+from holdline_cli._engine.search.proof_rows import distinct_classes
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
     PositionClass,
@@ -19,8 +19,8 @@ from holdline_cli._game.bitboard.classes import (
 from holdline_cli._game.bitboard.layout import bit_move_of, longest_line, move_of
 from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.bitboard.rules import Bitboard, BitMove, mover_wins
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._game.position import Position
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
@@ -38,17 +38,17 @@ class Search(ABC):
     def __init__(self, variant: Variant) -> None:
         self.variant, self.grid, self.exact = variant, variant.grid, ExactSearch(variant)
 
-    def mover_wins(self, position: Position, budget: Budget) -> bool:
+    def mover_wins(self, position: GameState, budget: Budget) -> bool:
         if not position.moves:
             return self.winning_move(position, budget) is not None
         return self._wins(class_of(self.grid, position.bitboard), budget)
 
-    def winning_move(self, position: Position, budget: Budget) -> Move | None:
+    def winning_move(self, position: GameState, budget: Budget) -> Move | None:
         """The first move in a fixed order that wins, so that it is the same on every run."""
         move = self._winning_move(position.bitboard, budget)
         return move and move_of(self.grid, move)
 
-    def proof_rows(self, winning_moves: Mapping[Position, Move | None], budget: Budget) -> Array:
+    def proof_rows(self, winning_moves: Mapping[GameState, Move | None], budget: Budget) -> Array:
         """The strategy from decided positions on: their moves, then one after every reply."""
         longest, first_rows, won = longest_line(self.variant), [], set[PositionClass]()
         for position, move in winning_moves.items():

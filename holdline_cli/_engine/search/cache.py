@@ -19,8 +19,8 @@ from holdline_cli._engine.instructions import (
     prefetch,
     store_shared,
 )
+from holdline_cli._engine.machine_words import grid_of
 from holdline_cli._engine.word_arrays import limbs_in, read_like
-from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.bits import highest, lowest
 from holdline_cli._game.bitboard.classes import PositionClass
 from holdline_cli._game.bitboard.grid import Grid

@@ -19,7 +19,7 @@ import numpy as np
 from holdline_cli._engine.code_cache import SOURCE_DIGEST
 from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.local import LocalSearch
-from holdline_cli._engine.search.strategy import distinct_classes, no_rows
+from holdline_cli._engine.search.proof_rows import distinct_classes, no_rows
 from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, bitboard_of
 from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.variant import Variant

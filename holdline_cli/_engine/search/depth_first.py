@@ -20,13 +20,13 @@ from holdline_cli._engine.search.parting import (
     take_apart,
     use_stand_ins,
 )
-from holdline_cli._engine.search.searcher import (
+from holdline_cli._engine.search.workspace import (
     ALLOWED,
     BUSY_SLOTS,
     DEAR,
     STOP,
     VISITED,
-    Searcher,
+    Workspace,
 )
 from holdline_cli._engine.word_arrays import write_at
 from holdline_cli._game.bitboard.bits import count, highest
@@ -49,82 +49,82 @@ _PUT_OFF = 1 << 32
 
 
 @kernel
-def search(searcher: Searcher, member: PositionClass, depth: int) -> int:
+def search(workspace: Workspace, member: PositionClass, depth: int) -> int:
     """WON, LOST or STOPPED. The ply at `depth` is left with the children."""
-    if load_shared(searcher.signals, STOP) or searcher.nodes[VISITED] >= searcher.nodes[ALLOWED]:
+    if load_shared(workspace.signals, STOP) or workspace.nodes[VISITED] >= workspace.nodes[ALLOWED]:
         return STOPPED
-    ply, nodes_before = searcher.plies[depth], searcher.nodes[VISITED]
-    wins, waiting = _queue_children(searcher, ply, visit(searcher, member, ply))
+    ply, nodes_before = workspace.plies[depth], workspace.nodes[VISITED]
+    wins, waiting = _queue_children(workspace, ply, visit(workspace, member, ply))
     is_shared, turn = count(member.dots) >= SHARED_FROM_DOTS, 0
     while turn < waiting and not wins:
         entry = take_easiest(ply, turn, waiting)
         turn += 1
         place = entry & PLACE_MASK
-        note, bucket = note_at(ply, place, searcher.cache), ply.bucket[place]
+        note, bucket = note_at(ply, place, workspace.cache), ply.bucket[place]
         mark = home_slot(bucket, BUSY_SLOTS)
         if note != NO_NOTE:
             result = note & 1
-        elif is_shared and turn > 1 and entry < _PUT_OFF and _is_busy(searcher, mark, bucket):
+        elif is_shared and turn > 1 and entry < _PUT_OFF and _is_busy(workspace, mark, bucket):
             ply.queue[waiting] = entry + _PUT_OFF
             waiting += 1
             continue
         else:
             if is_shared:
-                store_shared(searcher.signals, mark, ~bucket)
-            result = search(searcher, class_at(ply, place), depth + 1)
+                store_shared(workspace.signals, mark, ~bucket)
+            result = search(workspace, class_at(ply, place), depth + 1)
             if is_shared:
-                store_shared(searcher.signals, mark, 0)
+                store_shared(workspace.signals, mark, 0)
         if result == STOPPED:
             return STOPPED
         wins = result == LOST
     result = WON if wins else LOST
-    _note_result(searcher, key_of(member), result, searcher.nodes[VISITED] - nodes_before)
+    _note_result(workspace, key_of(member), result, workspace.nodes[VISITED] - nodes_before)
     return result
 
 
 @inlined
-def visit(searcher: Searcher, member: PositionClass, ply: Ply) -> int:
+def visit(workspace: Workspace, member: PositionClass, ply: Ply) -> int:
     """Fill a ply with the simplest games that are won or lost as the children are. Count them."""
-    searcher.nodes[VISITED] += 1
-    size = take_apart(ply, member, searcher.forms.max_length)
-    use_stand_ins(ply, size, searcher.forms, searcher.options)
-    lay_out(ply, size, searcher.cache)
+    workspace.nodes[VISITED] += 1
+    size = take_apart(ply, member, workspace.forms.max_length)
+    use_stand_ins(ply, size, workspace.forms, workspace.options)
+    lay_out(ply, size, workspace.cache)
     return size
 
 
 @inlined
-def result_at(searcher: Searcher, ply: Ply, index: int) -> int:
+def result_at(workspace: Workspace, ply: Ply, index: int) -> int:
     """The note on a child, which may be a finished game."""
-    finished = FREE_LOSS | mover_wins(0, searcher.forms.misere)
-    note: int = choose(not ply.class_dots[index], finished, note_at(ply, index, searcher.cache))
+    finished = FREE_LOSS | mover_wins(0, workspace.forms.misere)
+    note: int = choose(not ply.class_dots[index], finished, note_at(ply, index, workspace.cache))
     return note
 
 
 @inlined
-def _note_result(searcher: Searcher, key: Key, result: int, nodes: int) -> None:
-    note, dear = highest(nodes) + 2 << 1 | result, searcher.dear_notes
-    remember(searcher.cache, key, note)
-    if nodes >= _DEAR_FROM_NODES and searcher.nodes[DEAR] < len(dear):
-        write_at(dear[searcher.nodes[DEAR]], 0, (*key, note))
-        searcher.nodes[DEAR] += 1
+def _note_result(workspace: Workspace, key: Key, result: int, nodes: int) -> None:
+    note, dear = highest(nodes) + 2 << 1 | result, workspace.dear_notes
+    remember(workspace.cache, key, note)
+    if nodes >= _DEAR_FROM_NODES and workspace.nodes[DEAR] < len(dear):
+        write_at(dear[workspace.nodes[DEAR]], 0, (*key, note))
+        workspace.nodes[DEAR] += 1
 
 
 @inlined
-def _is_busy(searcher: Searcher, mark: int, bucket: int) -> bool:
-    return bool(load_shared(searcher.signals, mark) == ~bucket)
+def _is_busy(workspace: Workspace, mark: int, bucket: int) -> bool:
+    return bool(load_shared(workspace.signals, mark) == ~bucket)
 
 
 @inlined
-def _queue_children(searcher: Searcher, ply: Ply, size: int) -> tuple[bool, int]:
+def _queue_children(workspace: Workspace, ply: Ply, size: int) -> tuple[bool, int]:
     """Whether any child is known to be lost, and how many of unknown result are in the queue."""
     wins, waiting = False, 0
     for index in range(size):
-        note = result_at(searcher, ply, index)
+        note = result_at(workspace, ply, index)
         wins |= (note != NO_NOTE) & (note & 1 == LOST)
         ply.queue[waiting] = index
         waiting += note == NO_NOTE
     if waiting > 1 and not wins:
-        rank(ply, size, searcher.forms.max_length)
+        rank(ply, size, workspace.forms.max_length)
         for turn in range(waiting):
             ply.queue[turn] |= ply.rank[ply.queue[turn]] << PLACE_BITS
     return wins, waiting

@@ -13,22 +13,22 @@ import numpy as np
 
 from holdline_cli._engine.batch import class_at
 from holdline_cli._engine.compiler import inlined, kernel
+from holdline_cli._engine.machine_words import for_kernel
 from holdline_cli._engine.search.cache import NO_NOTE, capacity, key_of, new_cache, remember
 from holdline_cli._engine.search.parting import lay_out, new_plies, note_at, take_apart
-from holdline_cli._engine.search.searcher import ONE_STEP
-from holdline_cli._engine.words import for_kernel
+from holdline_cli._engine.search.workspace import ONE_STEP
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, class_of
 from holdline_cli._game.bitboard.layout import longest_line
 from holdline_cli._game.bitboard.rules import grundy_before, merit, moves_left_before, values_before
-from holdline_cli._game.position import Position
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 
 CACHE_BYTES = 16 << 20
 
 
-class _Work(NamedTuple):
+class _ExactWork(NamedTuple):
     cache: Array
     plies: Array
     nodes: Array  # one count, of the notes written since the cache was last empty
@@ -44,17 +44,17 @@ class ExactSearch:
     def __init__(self, variant: Variant) -> None:
         self._grid = variant.grid
         arrays = new_cache(CACHE_BYTES), new_plies(self._grid), np.zeros(1, np.int64)
-        self._work = _Work(*arrays, longest_line(variant), variant.misere)
+        self._work = _ExactWork(*arrays, longest_line(variant), variant.misere)
         self._lock = threading.Lock()
 
     def load(self) -> None:
         """Compile or load its kernel now."""
         self.class_values(ONE_STEP)
 
-    def covers(self, position: Position) -> bool:
+    def covers(self, position: GameState) -> bool:
         return position.dots_in_reach <= self.most_free_dots
 
-    def values(self, position: Position) -> tuple[int, int]:
+    def values(self, position: GameState) -> tuple[int, int]:
         """The `moves_left` and the Grundy value of a position that it covers."""
         if position.moves:
             return self.class_values(class_of(self._grid, position.bitboard))
@@ -79,7 +79,7 @@ def _values_in(note: int) -> tuple[int, int]:
 
 
 @kernel
-def _exact_note(work: _Work, member: PositionClass, depth: int) -> int:
+def _exact_note(work: _ExactWork, member: PositionClass, depth: int) -> int:
     ply, best, grundies = work.plies[depth], -1, 0
     size = take_apart(ply, member, work.max_length)
     lay_out(ply, size, work.cache)

@@ -17,6 +17,7 @@ import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
 from holdline_cli._engine.hashing import EMPTY, home_slot, mixed
 from holdline_cli._engine.instructions import count_up, exchange_if, load_shared
+from holdline_cli._engine.machine_words import grid_of
 from holdline_cli._engine.search.cache import (
     NO_NOTE,
     key_of,
@@ -25,7 +26,6 @@ from holdline_cli._engine.search.cache import (
     remember,
 )
 from holdline_cli._engine.word_arrays import read_like, write_at
-from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.bits import count, lowest
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
 from holdline_cli._game.bitboard.layout import longest_line

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from holdline_cli._engine.machine_words import for_kernel
 from holdline_cli._engine.search import exact
 from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.cache import (
@@ -24,19 +25,18 @@ from holdline_cli._engine.search.cache import (
 from holdline_cli._engine.search.depth_first import SHARED_FROM_DOTS, STOPPED, WON, search
 from holdline_cli._engine.search.forms import new_forms
 from holdline_cli._engine.search.notebook import Notebook
-from holdline_cli._engine.search.searcher import (
+from holdline_cli._engine.search.proof_rows import distinct_classes, no_rows, strategy_rows
+from holdline_cli._engine.search.workspace import (
     ALLOWED,
     DEAR,
     ONE_STEP,
     STOP,
     UNLIMITED,
     VISITED,
-    Searcher,
-    new_searcher,
+    Workspace,
     new_signals,
+    new_workspace,
 )
-from holdline_cli._engine.search.strategy import distinct_classes, no_rows, strategy_rows
-from holdline_cli._engine.words import for_kernel
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
 from holdline_cli._game.bitboard.grid import Grid
@@ -47,7 +47,7 @@ from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import HoldlineError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.locking import Turns
+from holdline_cli._support.locking import RankedLock
 from holdline_cli._support.machine import ENGINE_MEMORY, Resources
 
 _FIRST_CACHE = 16 << 20
@@ -86,13 +86,13 @@ class LocalSearch(Search):
         self._spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search") + _FIRST_CACHE
         self._cache, self._signals = new_cache(_FIRST_CACHE), new_signals()
         shared = self._cache, new_forms(variant), self._signals
-        self._searchers = [
-            new_searcher(self.grid, *shared) for _ in range(resources.thread_count())
+        self._workspaces = [
+            new_workspace(self.grid, *shared) for _ in range(resources.thread_count())
         ]
-        self._pool, self._turns = ThreadPoolExecutor(len(self._searchers)), Turns()
+        self._pool, self._turns = ThreadPoolExecutor(len(self._workspaces)), RankedLock()
         self._any_key = (0,) * key_length(self.grid)
         self._load_kernels()
-        self._nodes = self._searchers[0].nodes[VISITED] = 0
+        self._nodes = self._workspaces[0].nodes[VISITED] = 0
         self._notebook = notebook and Notebook(notebook, variant)
         if self._notebook:
             add_notes(self._cache, self._notebook.notes(), self._any_key)
@@ -100,7 +100,7 @@ class LocalSearch(Search):
     def _load_kernels(self) -> None:
         """Compile or load them now, as that is no part of the time that a search may take."""
         one_step = for_kernel(self.grid, ONE_STEP)
-        search(self._searchers[0], one_step, 0)
+        search(self._workspaces[0], one_step, 0)
         note_on(self._cache, one_step)
         self._copy_notes(self._cache[:0])
 
@@ -111,7 +111,7 @@ class LocalSearch(Search):
         parted = _parted(self.grid, member)
         if (note := note_on(self._cache, parted)) != NO_NOTE:
             return note & 1 == WON
-        threads = len(self._searchers) if count(member.dots) >= SHARED_FROM_DOTS else 1
+        threads = len(self._workspaces) if count(member.dots) >= SHARED_FROM_DOTS else 1
         return self._supervise(lambda own: search(own, parted, 0), budget, threads) == WON
 
     def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
@@ -131,7 +131,7 @@ class LocalSearch(Search):
 
     def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
         parts, need, fits = [no_rows(self.grid)], 0, True
-        supervise = partial(self._supervise, budget=budget, threads=len(self._searchers))
+        supervise = partial(self._supervise, budget=budget, threads=len(self._workspaces))
         for part in strategy_rows(self.grid, won, supervise):
             need += _COPIES_OF_A_PROOF * part.nbytes
             fits = need + self._cache.nbytes <= self._spare
@@ -142,7 +142,7 @@ class LocalSearch(Search):
             raise self._resources.too_little(enough, "the proof", self._resources.memory_limit())
         return distinct_classes(self.grid, np.concatenate(parts))
 
-    def _supervise(self, job: Callable[[Searcher], int], budget: Budget, threads: int) -> int:
+    def _supervise(self, job: Callable[[Workspace], int], budget: Budget, threads: int) -> int:
         """Start a job again until it ends. The cache keeps its work whenever it is stopped."""
         while True:
             with self._turns.taken(budget.check, _rank(budget)):
@@ -150,17 +150,17 @@ class LocalSearch(Search):
                 if (result := self._race(job, budget, threads)) != STOPPED:
                     return result
 
-    def _race(self, job: Callable[[Searcher], int], budget: Budget, threads: int) -> int:
+    def _race(self, job: Callable[[Workspace], int], budget: Budget, threads: int) -> int:
         """Run threads until one has the result or has had its nodes, or another call waits."""
         until_full = self._make_room() // threads + _LEAST_ALLOWANCE
         allowance = int(min(until_full, _MOST_ALLOWANCE, budget.nodes_left))
         self._signals[:] = 0
-        for searcher in self._searchers:
-            searcher.nodes[ALLOWED] = searcher.nodes[VISITED] + allowance
+        for workspace in self._workspaces:
+            workspace.nodes[ALLOWED] = workspace.nodes[VISITED] + allowance
         racing = []
         try:
-            for searcher in self._searchers[:threads]:
-                racing.append(self._pool.submit(job, searcher))
+            for workspace in self._workspaces[:threads]:
+                racing.append(self._pool.submit(job, workspace))
             self._watch(racing, budget)
         finally:
             self._signals[STOP] = 1
@@ -186,12 +186,12 @@ class LocalSearch(Search):
 
     def _keep_dear_notes(self, listener: Listener) -> None:
         if self._notebook and self._nodes >= _WORTH_A_FILE:
-            for own in self._searchers:
+            for own in self._workspaces:
                 self._notebook.add(own.dear_notes[: own.nodes[DEAR]], listener)
                 own.nodes[DEAR] = 0
 
     def _count_nodes(self, budget: Budget) -> None:
-        before, self._nodes = self._nodes, sum(int(own.nodes[VISITED]) for own in self._searchers)
+        before, self._nodes = self._nodes, sum(int(own.nodes[VISITED]) for own in self._workspaces)
         budget.spend(self._nodes - before)
 
     def _make_room(self) -> int:
@@ -203,9 +203,11 @@ class LocalSearch(Search):
             return UNLIMITED
         if self._nodes >= self._due_to_grow():
             old, self._cache = self._cache, new_cache(larger)
-            parts = np.array_split(buckets_in(self.grid, old), len(self._searchers))
+            parts = np.array_split(buckets_in(self.grid, old), len(self._workspaces))
             list(self._pool.map(self._copy_notes, parts))
-            self._searchers = [searcher._replace(cache=self._cache) for searcher in self._searchers]
+            self._workspaces = [
+                workspace._replace(cache=self._cache) for workspace in self._workspaces
+            ]
         return max(self._due_to_grow() - self._nodes, 0)
 
     def _due_to_grow(self) -> int:

@@ -8,8 +8,8 @@ from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, clas
 from holdline_cli._game.bitboard.layout import longest_line, move_of
 from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.bitboard.rules import BitMove
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._game.position import Position
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
 from holdline_cli._support.journal import Journal
@@ -19,7 +19,7 @@ from holdline_cli._support.text import counted
 class Opening(NamedTuple):
     """The position after a first line. A class's nodes are counted with the first of its lines."""
 
-    position: Position
+    position: GameState
     winning_move: Move | None
     nodes: int
 
@@ -28,7 +28,7 @@ def decide_openings(
     search: Search, journal: Journal, budget: Budget
 ) -> tuple[list[Opening], HoldlineError | None]:
     """The openings that are decided, and what stopped the work if any is not."""
-    start, stopped_by = Position.start(search.variant), None
+    start, stopped_by = GameState.start(search.variant), None
     decisions = {decision.member: decision for decision in map(_decision, journal.entries())}
     if decisions:
         done = counted(len(decisions), "distinct opening")
@@ -49,7 +49,7 @@ def _decision(entry: bytes) -> Decision:
     return Decision(PositionClass(*words), move and BitMove(*move), nodes)
 
 
-def _openings(start: Position, decisions: dict[PositionClass, Decision]) -> list[Opening]:
+def _openings(start: GameState, decisions: dict[PositionClass, Decision]) -> list[Opening]:
     openings, seen, grid, longest = [], set(), start.variant.grid, longest_line(start.variant)
     for position in start.children():
         if decision := decisions.get(class_of(grid, position.bitboard)):

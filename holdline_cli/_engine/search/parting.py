@@ -19,10 +19,10 @@ from holdline_cli._engine.batch import (
     widen,
 )
 from holdline_cli._engine.compiler import inlined, subroutine
+from holdline_cli._engine.machine_words import grid_of
 from holdline_cli._engine.search.cache import ask_for, bucket_of, key_length, key_of, recall
 from holdline_cli._engine.search.forms import Forms, is_small, stand_in
 from holdline_cli._engine.word_arrays import limbs_in, read_like, words_field, write_at
-from holdline_cli._engine.words import grid_of
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import PositionClass, are_same, bitboard_of, trimmed
 from holdline_cli._game.bitboard.grid import NARROW, Grid

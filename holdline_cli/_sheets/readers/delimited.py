@@ -12,9 +12,9 @@ from holdline_cli._sheets.readers.choices import NO_DELIMITER
 from holdline_cli._sheets.readers.decoding import TextFile
 from holdline_cli._sheets.readers.evidence import is_attempt
 from holdline_cli._sheets.readers.input_file import empty_file
-from holdline_cli._sheets.readers.table import Table, cell_at, sample
+from holdline_cli._sheets.readers.input_sheet import RawTable, cell_at, sample
 from holdline_cli._support.errors import FileError
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.tabular import Row
 
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[,;\s]*', re.IGNORECASE)
@@ -23,7 +23,7 @@ _NO_CONTENT = re.compile(r'(?:[\s,;|]++|"")*+|```\w*\s*')
 _DITTO = '"'
 
 
-def delimited_tables(file: TextFile, delimiter: str | None) -> list[Table]:
+def delimited_tables(file: TextFile, delimiter: str | None) -> list[RawTable]:
     """Paths hold commas and tabs themselves, so counting those tells nothing: each is offered."""
     lines = list(sample(line for line in file.lines() if not _NO_CONTENT.fullmatch(line)))
     hint = _EXCEL_HINT.fullmatch(lines[0]) if lines else None
@@ -39,7 +39,7 @@ def delimited_tables(file: TextFile, delimiter: str | None) -> list[Table]:
     ]
 
 
-class _Lines(Iterator[tuple[int, str]]):
+class _NumberedLines(Iterator[tuple[int, str]]):
     """Numbered lines, of which some may be read twice."""
 
     def __init__(self, lines: Iterator[str]) -> None:
@@ -56,7 +56,7 @@ class _Splitter:
     """Follows the standard, except where a quotation mark would shift cells or swallow rows."""
 
     def __init__(self, file: TextFile, delimiter: str, lines: list[str], has_hint: bool) -> None:
-        self.table = Table(file.name, self._rows, delimiter=delimiter)
+        self.table = RawTable(file.name, self._rows, delimiter=delimiter)
         self._file, self._delimiter, self._has_hint = file, delimiter, has_hint
         mark = re.escape(delimiter)
         escaped = r' *"(?:[^"\\]++|\\.)*+" *'
@@ -71,7 +71,7 @@ class _Splitter:
         self._is_padded = delimiter == NO_DELIMITER or 2 * padded > len(lines)
 
     def _rows(self) -> Iterator[tuple[int, Row]]:
-        lines = _Lines(self._file.lines())
+        lines = _NumberedLines(self._file.lines())
         awaits_hint = self._has_hint
         for number, line in lines:
             if _NO_CONTENT.fullmatch(line):
@@ -86,7 +86,7 @@ class _Splitter:
             limits.check_width(len(cells), self._file.name)
             yield number, [(cell.strip() if self._is_padded else cell) or None for cell in cells]
 
-    def _quoted_row(self, number: int, line: str, later: _Lines) -> list[str]:
+    def _quoted_row(self, number: int, line: str, later: _NumberedLines) -> list[str]:
         if '\\"' in line and (cells := self._with_backslashes(line.rstrip("\r\n"))):
             return cells
         cells, more, is_open = self._by_the_standard(line, later)
@@ -117,7 +117,7 @@ class _Splitter:
         return cells
 
     def _by_the_standard(
-        self, line: str, later: _Lines
+        self, line: str, later: _NumberedLines
     ) -> tuple[list[str] | None, list[tuple[int, str]], bool]:
         """The cells if they are well quoted, the further lines read, and whether any was needed."""
         more, is_open = [], False

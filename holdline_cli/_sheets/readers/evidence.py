@@ -5,9 +5,9 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import DOT_NAME, LONGEST_SIDE, Move
 from holdline_cli._game.parsing import LONGEST_PATH, is_in_digits, parse_path
-from holdline_cli._game.position import Position
 from holdline_cli._game.remarks import LINKING_WORD, is_move_like
 from holdline_cli._game.variant import Variant
 from holdline_cli._sheets.cells import path_text
@@ -20,7 +20,7 @@ IN_DIGITS = 0.1  # legal, but so are some dates and scores
 MISTYPED = 0.01
 
 # What is legal on any board is legal on the largest, so a file's layout owes nothing to --size.
-ANY_BOARD = Position.start(Variant(LONGEST_SIDE, LONGEST_SIDE))
+ANY_BOARD = GameState.start(Variant(LONGEST_SIDE, LONGEST_SIDE))
 
 _DOT = re.compile(rf"{DOT_NAME}|[(\[]", re.IGNORECASE)
 _COULD_BE_MOVES = re.compile(r"[\d-]")

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from holdline_cli._game.remarks import is_move_like
 from holdline_cli._sheets.cells import cell_text, is_blank
 from holdline_cli._sheets.readers.evidence import UNTIDY, evidence_of, holds_path, is_attempt
+from holdline_cli._sheets.readers.input_sheet import cell_at
 from holdline_cli._sheets.readers.names import PATH, PATH_SYNONYMS, folded, numbered_series
-from holdline_cli._sheets.readers.table import cell_at
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.tabular import Row
 
 _USUAL_NAMES = PATH_SYNONYMS | {
     *(PATH, "name", "id", "player", "student", "class", "date", "move", "move_1", "played"),

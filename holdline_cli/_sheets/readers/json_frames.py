@@ -6,16 +6,16 @@ from typing import Any
 from holdline_cli._game.structures import is_line
 from holdline_cli._sheets.readers import limits
 from holdline_cli._sheets.readers.decoding import TextFile
+from holdline_cli._sheets.readers.input_sheet import RawTable
 from holdline_cli._sheets.readers.json_layout import wrapped_items
 from holdline_cli._sheets.readers.names import PATH
-from holdline_cli._sheets.readers.table import Table
 from holdline_cli._support.errors import FileError
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.tabular import Row
 
 _Rows = dict[str, dict[str, Any]]
 
 
-def frame_tables(file: TextFile, members: dict[str, Any]) -> list[Table]:
+def frame_tables(file: TextFile, members: dict[str, Any]) -> list[RawTable]:
     """None, if the outer object is no frame. One of objects has its columns or its rows outside."""
     if {"columns", "data"} <= members.keys() <= {"columns", "data", "index"}:
         return [_split(file)]
@@ -33,7 +33,7 @@ def frame_tables(file: TextFile, members: dict[str, Any]) -> list[Table]:
     return [each for each in tables if not (each.header or "")[-1].isdecimal()] or tables
 
 
-def _split(file: TextFile) -> Table:
+def _split(file: TextFile) -> RawTable:
     header, labels = (list(wrapped_items(file, key)) for key in ("columns", "index"))
     has_labels = not _are_row_numbers(labels)
 
@@ -43,10 +43,10 @@ def _split(file: TextFile) -> Table:
                 raise FileError(f"row {index + 1:,} of {file.name} has no cell for each column")
             yield [*(labels[index : index + 1] or [None]), *row] if has_labels else row
 
-    return Table.of(file.name, rows, ["index", *header] if has_labels else header)
+    return RawTable.of(file.name, rows, ["index", *header] if has_labels else header)
 
 
-def _keyed(name: str, by_label: _Rows) -> Iterator[Table]:
+def _keyed(name: str, by_label: _Rows) -> Iterator[RawTable]:
     header = list({key: None for row in by_label.values() for key in row})
     has_labels = not _are_row_numbers(by_label)
 
@@ -55,7 +55,7 @@ def _keyed(name: str, by_label: _Rows) -> Iterator[Table]:
             yield [*[label] * has_labels, *map(row.get, header)]
 
     if 0 < len(header) < limits.MOST_COLUMNS:
-        yield Table.of(name, rows, ["index", *header] if has_labels else header)
+        yield RawTable.of(name, rows, ["index", *header] if has_labels else header)
 
 
 def _are_row_numbers(labels: Iterable[Any]) -> bool:

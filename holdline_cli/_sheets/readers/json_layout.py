@@ -9,9 +9,9 @@ from typing import Any
 
 from holdline_cli._sheets.readers.decoding import TextFile
 from holdline_cli._sheets.readers.evidence import holds_path
+from holdline_cli._sheets.readers.input_sheet import sample
 from holdline_cli._sheets.readers.json_values import REMARK, JsonStream, decode
-from holdline_cli._sheets.readers.table import sample
-from holdline_cli._support.sheet import FORMAT_OF_ENDING
+from holdline_cli._support.tabular import FORMAT_OF_ENDING
 
 _ENDINGS = [ending for ending, name in FORMAT_OF_ENDING.items() if name.startswith("json")]
 _START_CHARACTERS = 1 << 18

@@ -10,9 +10,9 @@ from holdline_cli._game.structures import is_line
 from holdline_cli._sheets.cells import path_text
 from holdline_cli._sheets.readers import limits
 from holdline_cli._sheets.readers.choices import Choices, option_for
-from holdline_cli._sheets.readers.decision import Verdict, choose, would_lose
 from holdline_cli._sheets.readers.decoding import TextFile
 from holdline_cli._sheets.readers.evidence import evidence_of, holds_path, is_attempt
+from holdline_cli._sheets.readers.input_sheet import RawTable, sample
 from holdline_cli._sheets.readers.json_frames import frame_tables
 from holdline_cli._sheets.readers.json_layout import (
     array_items,
@@ -24,9 +24,9 @@ from holdline_cli._sheets.readers.json_layout import (
     wrapped_items,
 )
 from holdline_cli._sheets.readers.names import PATH, PATH_SYNONYMS, VARIANT_COLUMNS, folded
-from holdline_cli._sheets.readers.table import Table, sample
+from holdline_cli._sheets.readers.verdict import Verdict, choose, would_lose
 from holdline_cli._support.errors import FileError, UnreadablePathError
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.tabular import Row
 from holdline_cli._support.text import quoted
 
 _NAMES_OF_LISTS = {"games", "paths"}
@@ -61,15 +61,15 @@ def _read_values(
     first = list(sample(values()))
     could_be_steps = (is_whole_array or all(map(is_line, first))) and not choices.move_per_row
     if could_be_steps and _are_steps(first):
-        verdict = choose([Table.of(name, lambda: [[list(values())]], [PATH])], choices)
+        verdict = choose([RawTable.of(name, lambda: [[list(values())]], [PATH])], choices)
         if len(first) > 1:
             verdict.messages.append(f"Read all of {name} as one game.")
         return verdict
     if any(isinstance(game, dict) and game for game in first):
         return _read_objects(values, name, choices)
     if _are_rows_of_cells(first):
-        return choose([Table.of(name, lambda: map(_as_cells, values()), None)], choices)
-    return choose([Table.of(name, lambda: ([v] for v in values() if v != {}), [PATH])], choices)
+        return choose([RawTable.of(name, lambda: map(_as_cells, values()), None)], choices)
+    return choose([RawTable.of(name, lambda: ([v] for v in values() if v != {}), [PATH])], choices)
 
 
 def _read_objects(values: _Values, name: str, choices: Choices) -> Verdict:
@@ -84,7 +84,7 @@ def _read_objects(values: _Values, name: str, choices: Choices) -> Verdict:
             # Anything else among objects stands for a path, to be answered or refused in place.
             yield list(map((_as_object(value) or {path_key: value or None}).get, header))
 
-    verdict = choose([Table.of(name, rows, header)], choices)
+    verdict = choose([RawTable.of(name, rows, header)], choices)
     path_key = header[verdict.layout.columns[0]]
     return verdict
 

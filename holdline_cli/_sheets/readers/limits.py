@@ -1,7 +1,7 @@
 """How much an input may hold. Each limit is far above what a sheet of games needs."""
 
 from holdline_cli._support.errors import FileError
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.tabular import Row
 
 LONGEST_CELL = 1_000_000  # characters
 LONGEST_ROW = 10_000_000  # characters in a line of text, or in one row of JSON

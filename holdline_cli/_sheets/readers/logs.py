@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._game.position import Position
 from holdline_cli._sheets.cells import cell_text, is_blank
 from holdline_cli._sheets.readers.choices import Choices
 from holdline_cli._sheets.readers.evidence import ANY_BOARD, evidence_of, only_move
-from holdline_cli._sheets.readers.layout import game_of_moves
+from holdline_cli._sheets.readers.input_sheet import GameRow, InputSheet, sample
 from holdline_cli._sheets.readers.names import PATH, VARIANT_COLUMNS, columns_named, folded, listed
-from holdline_cli._sheets.readers.table import Game, InputSheet, sample
+from holdline_cli._sheets.readers.sheet_layout import game_of_moves
 from holdline_cli._support.errors import OptionError, PathError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import quoted
@@ -28,7 +28,7 @@ def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Liste
     """A row for each game, with the columns that do not vary in any. This holds every move."""
     game_column = _game_column(sheet, choices.game_column, name)
     settings = {index for index, each in enumerate(sheet.names) if folded(each) in VARIANT_COLUMNS}
-    games: dict[tuple[str, str], list[Game]] = {}
+    games: dict[tuple[str, str], list[GameRow]] = {}
     label, varying = "", set(sheet.path_columns)
     for row in sheet.games():
         if game_column is not None and is_blank(row.cells[game_column]):
@@ -49,7 +49,7 @@ def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Liste
         listener.say("Took all the rows for one game. For several, add --game-column.")
     kept = [index for index in range(len(sheet.names)) if index not in varying]
 
-    def whole_games() -> Iterator[Game]:
+    def whole_games() -> Iterator[GameRow]:
         for rows in games.values():
             game = game_of_moves(
                 [rows[0].cells[index] for index in kept], [row.path for row in rows]
@@ -117,12 +117,12 @@ def _game_column(sheet: InputSheet, wanted: str | None, name: str) -> int | None
 
 def _rows_carried_on(labels: Sequence[Any], steps: Sequence[Sequence[Move]]) -> int:
     """How many rows are legal after the earlier ones with their label. Any other starts anew."""
-    positions: dict[Any, Position] = {}
+    positions: dict[Any, GameState] = {}
     count = 0
     for label, moves in zip(labels, steps, strict=True):
         for before in (positions.pop(label, ANY_BOARD), ANY_BOARD):
             with contextlib.suppress(PathError):
-                positions[label] = reduce(Position.play, moves, before)
+                positions[label] = reduce(GameState.play, moves, before)
                 count += before is not ANY_BOARD
                 break
     return count

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from holdline_cli._sheets.cells import cell_text
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.tabular import Row
 from holdline_cli._support.text import quoted
 
 PATH = "path"

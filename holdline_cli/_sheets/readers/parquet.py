@@ -8,20 +8,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from holdline_cli._sheets.readers.input_file import InputFile, empty_file
-from holdline_cli._sheets.readers.table import Table
+from holdline_cli._sheets.readers.input_sheet import RawTable
 from holdline_cli._support.errors import FileError
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.tabular import Row
 from holdline_cli._support.text import printable
 
 _BATCH_ROWS = 100  # few, as a small file may hold one huge cell many times
 
 
-def parquet_table(source: InputFile) -> Table:
+def parquet_table(source: InputFile) -> RawTable:
     with _opened(source) as file:
         names = file.schema_arrow.names
     if not names:
         raise empty_file(source.name)
-    return Table.of(source.name, lambda: _rows(source), names)
+    return RawTable.of(source.name, lambda: _rows(source), names)
 
 
 @contextlib.contextmanager

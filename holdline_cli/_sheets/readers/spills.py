@@ -9,7 +9,7 @@ from holdline_cli._game.parsing import is_in_digits
 from holdline_cli._game.remarks import has_word
 from holdline_cli._sheets.cells import cell_text, is_blank, path_text
 from holdline_cli._sheets.readers.evidence import could_join, holds_path, is_attempt
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.tabular import Row
 
 _MOST_PIECES = 300
 

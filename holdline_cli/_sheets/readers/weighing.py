@@ -10,7 +10,7 @@ from holdline_cli._sheets.readers import evidence
 from holdline_cli._sheets.readers.choices import NO_DELIMITER, Choices
 from holdline_cli._sheets.readers.evidence import evidence_of, holds_path, only_move
 from holdline_cli._sheets.readers.header import MOST_ROWS_AT_THE_TOP, Fit, Top, find_top
-from holdline_cli._sheets.readers.layout import Layout
+from holdline_cli._sheets.readers.input_sheet import RawTable, cell_at
 from holdline_cli._sheets.readers.names import (
     PATH,
     PATH_SYNONYMS,
@@ -19,8 +19,8 @@ from holdline_cli._sheets.readers.names import (
     folded,
     numbered_series,
 )
-from holdline_cli._sheets.readers.table import Table, cell_at
-from holdline_cli._support.sheet import Row
+from holdline_cli._sheets.readers.sheet_layout import SheetLayout
+from holdline_cli._support.tabular import Row
 
 _OUR_OTHER_MOVES = ("move", "best_move", "line", "same_as")
 _NEVER_THE_GAME = ("refutation", "path_after")  # ours too, and they come after `error`
@@ -29,7 +29,7 @@ _MOST_COLUMNS_TRIED = 20
 FirstRows = list[tuple[int, Row]]
 
 
-class Claim(IntEnum):
+class NameRank(IntEnum):
     """What a column's name says for it."""
 
     OUR_ANSWER = 0
@@ -41,14 +41,14 @@ class Claim(IntEnum):
     @property
     def shows_the_delimiter(self) -> bool:
         """Whether it is a header beyond doubt, and not a title with a comma in it."""
-        return self in (Claim.MOVES, Claim.SURE)
+        return self in (NameRank.MOVES, NameRank.SURE)
 
 
 class Reading(NamedTuple):
-    layout: Layout
+    layout: SheetLayout
     titles: list[Row]
     fit: Fit
-    claim: Claim
+    claim: NameRank
     weight: float
     games: dict[int, tuple[Move, ...]]  # by row. Empty unless legal, with no moves left over
     illegal: int  # the number of rows that read as moves, but break the rules
@@ -59,7 +59,7 @@ class Reading(NamedTuple):
         return {number: moves for number, moves in self.games.items() if moves}
 
 
-def readings_of(table: Table, rows: FirstRows, choices: Choices) -> Iterator[Reading]:
+def readings_of(table: RawTable, rows: FirstRows, choices: Choices) -> Iterator[Reading]:
     """Those that find anything like a path, or whose column is named for paths."""
     if table.header is None and not rows:
         return
@@ -71,11 +71,11 @@ def readings_of(table: Table, rows: FirstRows, choices: Choices) -> Iterator[Rea
         is_asked_for = choices.column is not None or _name(top, column) == PATH
         for columns, claim in _claims(top, rows, column, choices):
             reading = _adjusted(_weighed(table, rows, top, columns, claim, choices), cells)
-            if reading.weight or is_asked_for or (claim == Claim.LIKELY and not cells):
+            if reading.weight or is_asked_for or (claim == NameRank.LIKELY and not cells):
                 yield reading
 
 
-def top_of(table: Table, rows: FirstRows, column: int, choices: Choices) -> Top:
+def top_of(table: RawTable, rows: FirstRows, column: int, choices: Choices) -> Top:
     if table.header is not None:
         return Top(0, table.header, Fit.PATH)
     if choices.header_row is not None:
@@ -95,7 +95,7 @@ def _name(top: Top, column: int) -> str:
     return folded(cell_at(top.header or (), column))
 
 
-def _columns_to_try(table: Table, rows: FirstRows, choices: Choices) -> list[int]:
+def _columns_to_try(table: RawTable, rows: FirstRows, choices: Choices) -> list[int]:
     """The first few with paths, those before them, and any whose name announces them."""
     named, with_paths = set[int](), set[int]()
     top = (
@@ -115,10 +115,10 @@ def _columns_to_try(table: Table, rows: FirstRows, choices: Choices) -> list[int
 
 def _claims(
     top: Top, rows: FirstRows, column: int, choices: Choices
-) -> Iterator[tuple[list[int], Claim]]:
+) -> Iterator[tuple[list[int], NameRank]]:
     """The columns of a path that starts in this one, if it may."""
     names, name = names_under(top, rows), _name(top, column)
-    sure = Claim.SURE if sum(not is_blank(each) for each in names) > 1 else Claim.LIKELY
+    sure = NameRank.SURE if sum(not is_blank(each) for each in names) > 1 else NameRank.LIKELY
     # In a sheet with no header, `path` is the name that the column is about to get.
     if choices.column is not None and (top.header or folded(choices.column) != PATH):
         series = numbered_series(names).get(folded(choices.column), [])
@@ -133,24 +133,29 @@ def _claims(
         # Unlike `game 1` and `game 2`, which hold whole games.
         if column in series and (are_moves or all(map(only_move, filter(holds_path, cells)))):
             if column == series[0]:
-                yield series, Claim.MOVES if are_moves else Claim.NONE
+                yield series, NameRank.MOVES if are_moves else NameRank.NONE
             return
     if name == PATH:
         yield [column], sure
     elif name in PATH_SYNONYMS or (name == "move" and choices.move_per_row):
-        yield [column], Claim.LIKELY
+        yield [column], NameRank.LIKELY
     else:
         is_ours = name in _OUR_OTHER_MOVES and "error" in names[column:]
-        yield [column], Claim.OUR_ANSWER if is_ours or name in _NEVER_THE_GAME else Claim.NONE
+        yield [column], NameRank.OUR_ANSWER if is_ours or name in _NEVER_THE_GAME else NameRank.NONE
 
 
 def _weighed(
-    table: Table, rows: FirstRows, top: Top, columns: list[int], claim: Claim, choices: Choices
+    table: RawTable,
+    rows: FirstRows,
+    top: Top,
+    columns: list[int],
+    claim: NameRank,
+    choices: Choices,
 ) -> Reading:
     above, body = rows[top.length - 1][0] if top.length else 0, rows[top.length :]
     is_picked_by_place = top.header is None and bool(column_number(choices.column))
     is_exact = table.header is not None or is_picked_by_place
-    layout = Layout(table, above, top.header, columns, [row for _, row in body], is_exact)
+    layout = SheetLayout(table, above, top.header, columns, [row for _, row in body], is_exact)
     weight, games, illegal, torn = 0.0, {}, 0, 0
     for number, row in body:
         cells, path, problem = layout.game(number, row)
@@ -171,11 +176,13 @@ def _adjusted(reading: Reading, cells: list[Any]) -> Reading:
         # Above mostly games, `path` alone on its line is no title.
         is_list = folded(cell_at(layout.header or (), 0)) == PATH
         is_sure = is_list and 2 * len(legal) > len(reading.games)
-        return reading._replace(claim=Claim.SURE) if is_sure else reading
+        return reading._replace(claim=NameRank.SURE) if is_sure else reading
     if not all(map(_could_be_a_label, cells)) or any(len(moves) > 1 for moves in legal.values()):
         # Columns of moves count even if commas inside the moves have shifted every cell.
-        return reading._replace(weight=reading.weight + evidence.MISTYPED * (claim == Claim.MOVES))
-    is_meant = not layout.header or claim == Claim.SURE or (claim == Claim.MOVES and legal)
+        return reading._replace(
+            weight=reading.weight + evidence.MISTYPED * (claim == NameRank.MOVES)
+        )
+    is_meant = not layout.header or claim == NameRank.SURE or (claim == NameRank.MOVES and legal)
     return reading if is_meant else reading._replace(weight=0)
 
 

@@ -24,7 +24,7 @@ from openpyxl.utils import datetime as excel_time
 from holdline_cli._sheets.readers import limits
 from holdline_cli._sheets.readers.input_file import SAVE_AS, InputFile
 from holdline_cli._support.errors import FileError, HoldlineError
-from holdline_cli._support.sheet import Row
+from holdline_cli._support.tabular import Row
 from holdline_cli._support.text import in_bytes
 
 _CHUNK_BYTES = 1 << 20

@@ -5,15 +5,15 @@ from operator import itemgetter
 from typing import IO
 
 from holdline_cli._sheets.readers.choices import Choices
-from holdline_cli._sheets.readers.decision import NoPathColumnError, choose, would_lose
 from holdline_cli._sheets.readers.evidence import holds_path
 from holdline_cli._sheets.readers.input_file import InputFile, empty_file
+from holdline_cli._sheets.readers.input_sheet import GameRow, InputSheet, RawTable, sample
 from holdline_cli._sheets.readers.names import unique_names
-from holdline_cli._sheets.readers.table import Game, InputSheet, Table, sample
+from holdline_cli._sheets.readers.verdict import NoPathColumnError, choose, would_lose
 from holdline_cli._sheets.readers.workbook import open_workbook
 from holdline_cli._sheets.spool import Spool
 from holdline_cli._support.errors import FileError
-from holdline_cli._support.sheet import batches
+from holdline_cli._support.tabular import batches
 from holdline_cli._support.text import quoted
 
 
@@ -55,7 +55,7 @@ def read_xlsx(
 
 def _tables(
     source: InputFile, choices: Choices, scratch: IO[bytes]
-) -> tuple[dict[str, Table], list[str]]:
+) -> tuple[dict[str, RawTable], list[str]]:
     """The worksheets that show something, and the titles of those that hide something."""
     tables, hidden = {}, []
     with open_workbook(source) as workbook:
@@ -65,7 +65,7 @@ def _tables(
             if is_hidden:
                 hidden += [title] * (next(rows, None) is not None)
                 continue
-            table = Table(
+            table = RawTable(
                 f"worksheet {quoted(title)} of {source.name}", Spool(scratch, batches(rows)).rows
             )
             if next(table.rows(), None):
@@ -73,7 +73,7 @@ def _tables(
     return tables, hidden
 
 
-def _has_paths(table: Table) -> bool:
+def _has_paths(table: RawTable) -> bool:
     return any(holds_path(cell) for _, row in sample(table.rows()) for cell in row)
 
 
@@ -92,12 +92,12 @@ def _joined(found: dict[str, InputSheet], file_name: str) -> InputSheet:
             "save each as a file of its own"
         )
 
-    def games() -> Iterator[Game]:
+    def games() -> Iterator[GameRow]:
         for title, each in found.items():
             places = dict(zip(_by_name(first), _by_name(each), strict=True))
             order = [places[index] for index in range(len(places))]
             for cells, path, problem in each.games():
-                yield Game([*(cells[index] for index in order), title], path, problem)
+                yield GameRow([*(cells[index] for index in order), title], path, problem)
 
     return first._replace(
         names=unique_names([*first.names, "worksheet"]),

@@ -1,0 +1,83 @@
+"""The second pass of a solve: give every class its value, from the finished game up."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from holdline_cli._engine.retrograde.checkpoint import Checkpoint
+from holdline_cli._engine.retrograde.discover import keys_name
+from holdline_cli._engine.retrograde.expand import Scratch, child_keys
+from holdline_cli._engine.retrograde.index import ABSENT, RowIndex
+from holdline_cli._engine.retrograde.values import WIDE, Values, combine
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.arrays import Array, spans
+from holdline_cli._support.workers import Workers
+
+# Tasks are short, so that no thread waits long for the others at the end of a layer.
+_CLASSES_PER_TASK = 1 << 13
+_CLASSES_PER_RUN = 1 << 15
+
+Emit = Callable[[Array, Values], None]
+
+
+class Evaluation:
+    """Starts from the keys that a discovery left in the checkpoint."""
+
+    def __init__(self, variant: Variant, checkpoint: Checkpoint, workers: Workers) -> None:
+        self._variant, self._checkpoint, self._workers = variant, checkpoint, workers
+        names = [keys_name(layer) for layer in range(variant.dot_count + 1)]
+        self._bounds = np.cumsum([0, *map(checkpoint.length, names)]).tolist()
+        chunks = (keys for name in names for keys in checkpoint.chunks(name))
+        self._index = RowIndex(chunks, self._bounds[-1])
+        self._values, self._scratch = Values.blank(self._bounds[-1]), Scratch()
+
+    def run(self, emit: Emit) -> None:
+        """Emit runs of keys with their values, in the table's order."""
+        for layer in range(self._variant.dot_count + 1):
+            if _words_name(layer) in self._checkpoint:
+                self._run_layer(layer, emit, save=lambda words: None)
+            else:
+                with self._checkpoint.writing(_words_name(layer)) as append:
+                    self._run_layer(layer, emit, save=append)
+
+    def before(self, children: Array) -> Values:
+        """The value of a position whose moves lead to these keys."""
+        value = Values.blank(1)
+        self._combine(children, np.array([len(children)]), value)
+        return value
+
+    def _run_layer(self, layer: int, emit: Emit, save: Callable[[Array], None]) -> None:
+        length = self._checkpoint.length(keys_name(layer))
+        runs = {run.stop: run for run in spans(length, _CLASSES_PER_RUN)}
+
+        def collect(task: slice) -> None:
+            if run := runs.get(task.stop):
+                values = self._layer(layer).part(run)
+                save(values.words)
+                emit(self._checkpoint.read(keys_name(layer), run), values)
+
+        self._workers.run(partial(self._solve, layer), spans(length, _CLASSES_PER_TASK), collect)
+
+    def _layer(self, layer: int) -> Values:
+        return self._values.part(slice(*self._bounds[layer : layer + 2]))
+
+    def _solve(self, layer: int, span: slice) -> slice:
+        keys, values = self._checkpoint.read(keys_name(layer), span), self._layer(layer).part(span)
+        if _words_name(layer) in self._checkpoint:
+            values.words[:] = self._checkpoint.read(_words_name(layer), span)
+            # Wide counts are too few to be worth saving.
+            if not (values.words & WIDE).any():
+                return span
+        self._combine(*child_keys(keys, self._variant, self._scratch), values)
+        return span
+
+    def _combine(self, children: Array, counts: Array, into: Values) -> None:
+        rows = self._index.find(children, self._scratch)
+        if rows.min(initial=0) == ABSENT:
+            raise LookupError("a move leads to a class that the first pass did not find")
+        combine(self._values, rows, counts, self._variant.misere, into)
+
+
+def _words_name(layer: int) -> str:
+    return f"words-{layer}"

@@ -1,0 +1,171 @@
+"""Turning a finished search into a strategy: a winning move wherever the winner can be to move."""
+
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from holdline_cli._engine.batch import (
+    Batch,
+    add_moves,
+    class_at,
+    most_later_moves,
+    play_and_classify,
+)
+from holdline_cli._engine.compiler import inlined, kernel
+from holdline_cli._engine.machine_words import grid_of
+from holdline_cli._engine.search.cache import key_of, note_of, remember
+from holdline_cli._engine.search.depth_first import (
+    FREE_LOSS,
+    LOST,
+    PLACE_BITS,
+    PLACE_MASK,
+    STOPPED,
+    WON,
+    result_at,
+    search,
+    take_easiest,
+)
+from holdline_cli._engine.search.workspace import STOP, Workspace
+from holdline_cli._engine.word_arrays import read_like, write_at
+from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
+from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.ordering import difficulty
+from holdline_cli._support.arrays import Array, spans
+
+# Runs a job that may search on every thread, until one of them is not stopped.
+Supervise = Callable[[Callable[[Workspace], int]], int]
+
+_CLASSES_AT_ONCE, _CLASSES_PER_LOT = 1 << 13, 1 << 8
+_SECONDS_PER_NAP = 0.001
+# The plies that hold a row's children, as the search takes them and as a proof does.
+# They are NumPy's numbers, as for each plain constant Numba would compile the search again.
+_REDUCED, _PLAIN = cast(list[int], np.arange(2))
+# The counts of what is done, from which work that was stopped goes on.
+_ROWS, _REPLIES = 0, 1
+
+
+def no_rows(grid: Grid) -> Array:
+    return np.empty((0, 3 * grid.limbs + 2), np.int64)
+
+
+def strategy_rows(
+    grid: Grid, won: Sequence[PositionClass], supervise: Supervise
+) -> Iterator[Array]:
+    """Rows of a class's limbs and its move's two dots, from won classes on."""
+    waiting: defaultdict[int, list[Array]] = defaultdict(list)
+    roots = np.array([grid.limbs_of(member) for member in won], np.int64)
+    _file_by_layer(grid, roots.reshape(-1, 3 * grid.limbs), waiting)
+    while waiting:
+        layer = distinct_classes(grid, np.concatenate(waiting.pop(max(waiting))))
+        for span in spans(len(layer), _CLASSES_AT_ONCE):
+            rows, replies = _extend(grid, layer[span], supervise)
+            _file_by_layer(grid, distinct_classes(grid, replies), waiting)
+            yield rows
+
+
+def distinct_classes(grid: Grid, rows: Array) -> Array:
+    """One row for each class in the first columns, in the order of their unsigned words."""
+    limbs = 3 * grid.limbs
+    names = rows[:, :limbs].astype(">i8").view(f"S{8 * limbs}")
+    kept: Array = rows[np.unique(names, return_index=True)[1]]
+    return kept
+
+
+def _file_by_layer(grid: Grid, classes: Array, waiting: defaultdict[int, list[Array]]) -> None:
+    layers = np.bitwise_count(classes[:, : grid.limbs].view(np.uint64)).sum(axis=1)
+    for layer in np.unique(layers[layers > 0]).tolist():
+        waiting[layer].append(classes[layers == layer])
+
+
+class _Lot(NamedTuple):
+    """Rows for one thread to fill, with room for the replies to their moves."""
+
+    rows: Array
+    replies: Array
+    done: Array
+
+
+def _extend(grid: Grid, classes: Array, supervise: Supervise) -> tuple[Array, Array]:
+    """The classes with their moves, and the classes after the replies."""
+    rows, lots = np.pad(classes, [(0, 0), (0, 2)]), []
+    for span in spans(len(rows), _CLASSES_PER_LOT):
+        room = len(rows[span]) * most_later_moves(grid), classes.shape[1]
+        lots.append(_Lot(rows[span], np.empty(room, np.int64), np.zeros(2, np.int64)))
+    supervise(partial(_fill_lots, lots, deque(lots)))
+    return rows, np.concatenate([lot.replies[: lot.done[_REPLIES]] for lot in lots])
+
+
+def _fill_lots(lots: list[_Lot], waiting: deque[_Lot], workspace: Workspace) -> int:
+    """A thread with no lot to take waits, as its return would stop the others."""
+    while any(lot.done[_ROWS] < len(lot.rows) for lot in lots):
+        try:
+            lot = waiting.popleft()
+        except IndexError:
+            if workspace.signals[STOP]:
+                return STOPPED
+            time.sleep(_SECONDS_PER_NAP)
+            continue
+        if (result := _choose_moves(workspace, *lot)) == STOPPED:
+            waiting.appendleft(lot)
+            return STOPPED
+        if result == LOST:
+            raise AssertionError("a class that was proved won has no winning move")
+    return WON
+
+
+@kernel
+def _choose_moves(workspace: Workspace, rows: Array, replies: Array, done: Array) -> int:
+    """Give each row its move, and list the classes after every reply to it."""
+    batch, longest, total = workspace.plies[_PLAIN], workspace.forms.max_length, done[_REPLIES]
+    nothing = grid_of(batch).nothing
+    for row in range(done[_ROWS], len(rows)):
+        member = read_like(rows[row], 0, PositionClass(nothing, nothing, nothing))
+        result, chosen = _easiest_win(workspace, member)
+        if result != WON:
+            return result
+        # Other rows that can move here now will, which keeps the proof small.
+        if class_at(batch, chosen).dots:
+            remember(workspace.cache, key_of(class_at(batch, chosen)), FREE_LOSS)
+        rows[row, -2], rows[row, -1] = batch.start[chosen], batch.stop[chosen]
+        for index in range(_classify_children(batch, class_at(batch, chosen), longest)):
+            write_at(replies[total], 0, class_at(batch, index))
+            total += 1
+        done[_ROWS], done[_REPLIES] = row + 1, total
+    return WON
+
+
+@inlined
+def _easiest_win(workspace: Workspace, member: PositionClass) -> tuple[int, int]:
+    """A class's result, and the place of the winning move that looks to add fewest rows.
+
+    The search's own move will not do. It takes a region for its stand-in, however many rows the
+    region would need, which makes some proofs over ten times as long.
+    """
+    if search(workspace, member, _REDUCED) == STOPPED:
+        return STOPPED, 0
+    reduced, batch = workspace.plies[_REDUCED], workspace.plies[_PLAIN]
+    size = _classify_children(batch, member, workspace.forms.max_length)
+    for index in range(size):
+        child = class_at(batch, index)
+        is_free = not child.dots or note_of(workspace.cache, child) == FREE_LOSS
+        rank = 0 if is_free else difficulty(grid_of(batch), child, workspace.forms.max_length)
+        batch.queue[index] = rank << PLACE_BITS | index
+    for turn in range(size):
+        index = take_easiest(batch, turn, size) & PLACE_MASK
+        note = result_at(workspace, reduced, index)
+        result = note & 1 if note else search(workspace, class_at(reduced, index), _PLAIN + 1)
+        if result != WON:
+            return WON if result == LOST else STOPPED, index
+    return LOST, 0
+
+
+@inlined
+def _classify_children(batch: Batch, member: PositionClass, max_length: int) -> int:
+    """A proof holds plain classes, where the search has set regions apart and used stand-ins."""
+    size = add_moves(batch, bitboard_of(member), max_length)
+    play_and_classify(batch, size)
+    return size

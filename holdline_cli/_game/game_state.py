@@ -1,0 +1,166 @@
+"""A position: the game so far as an immutable value, which knows its legal moves."""
+
+from collections.abc import Hashable
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from holdline_cli._game.bitboard import rules
+from holdline_cli._game.bitboard.classes import class_of, free_in_reach
+from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.layout import (
+    bit_move_of,
+    dots_in,
+    empty_board,
+    longest_line,
+    move_of,
+)
+from holdline_cli._game.bitboard.ordering import likeliest_first
+from holdline_cli._game.bitboard.rules import Bitboard, BitMove
+from holdline_cli._game.notation import Dot, Move, Player, path_name, player_after
+from holdline_cli._game.parsing import TypedPath, parse_path
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.errors import IllegalMoveError, UnreadablePathError
+
+
+class GameState(NamedTuple):
+    """Start from `Position.start(variant)`, and `play` from there."""
+
+    variant: Variant
+    moves: tuple[Move, ...]
+    bitboard: Bitboard  # for the engines and the files
+
+    @classmethod
+    def start(cls, variant: Variant) -> "GameState":
+        return cls(variant, (), empty_board(variant))
+
+    @property
+    def is_over(self) -> bool:
+        return rules.is_over(self.variant.grid, self.bitboard)
+
+    @property
+    def to_move(self) -> Player | None:
+        """None when the game is over."""
+        return None if self.is_over else player_after(len(self.moves))
+
+    @property
+    def winner(self) -> Player | None:
+        """Who has won. None until the game is over."""
+        return self.variant.winner_after(len(self.moves)) if self.is_over else None
+
+    @property
+    def ends(self) -> list[Dot]:
+        return dots_in(self.variant.grid, self.bitboard.ends)
+
+    @property
+    def dots_in_reach(self) -> int:
+        """How many more dots the path could still get to."""
+        return free_in_reach(self.variant.grid, self.bitboard)
+
+    @property
+    def class_key(self) -> Hashable:
+        """Equal for positions that are the same game from here on, move for move."""
+        return class_of(self.variant.grid, self.bitboard) if self.moves else None
+
+    @property
+    def legal_moves(self) -> list[Move]:
+        """In the order of their names, which is also the order that breaks ties."""
+        grid, longest = self.variant.grid, longest_line(self.variant)
+        return [move_of(grid, move) for move in rules.legal_moves(grid, self.bitboard, longest)]
+
+    @property
+    def options(self) -> list[list[Move]]:
+        """The moves to each class, from the likeliest to win to the hardest-looking."""
+        options = likeliest_first(self.bitboard, self.variant).values()
+        return [[move_of(self.variant.grid, move) for move in moves] for moves in options]
+
+    def path(self, notation: str = "a1") -> str:
+        return path_name(self.moves, notation)
+
+    def stages(self) -> list["GameState"]:
+        """The position after each number of moves, from none to all."""
+        return list(accumulate(self.moves, GameState.after, initial=GameState.start(self.variant)))
+
+    def children(self) -> list["GameState"]:
+        """The position after each legal move."""
+        return list(map(self.after, self.legal_moves))
+
+    def after(self, move: Move) -> "GameState":
+        """The position after one of `legal_moves`. Unlike `play`, this checks nothing."""
+        grid = self.variant.grid
+        bitboard = rules.with_line(grid, self.bitboard, *_drawn(grid, move))
+        return GameState(self.variant, (*self.moves, move), bitboard)
+
+    def play(self, moves: Move | str | TypedPath, notation: str | None = None) -> "GameState":
+        """The position after a move, or after typed ones. A `PathError` names what is wrong."""
+        if isinstance(moves, Move):
+            return self._checked(moves, "a1")
+        typed, position = parse_path(moves) if isinstance(moves, str) else moves, self
+        typed_in = _pair_order(self.variant, notation) if typed.in_pairs else "a1"
+        for move in typed.moves:
+            move = Move(*(Dot(*dot[::-1]) for dot in move)) if typed_in == "rc" else move
+            position = position._checked(move, typed_in)
+        return position
+
+    def _checked(self, typed: Move, notation: str) -> "GameState":
+        """A move may be written backwards. Errors name it as it was typed."""
+        if bits := _on_board(typed, self.variant):
+            ends = self.bitboard.ends
+            if not ends >> bits.start & 1 if ends else bits.stop < bits.start:
+                bits = BitMove(bits.stop, bits.start)
+            if not (cause := self._fault(bits, notation)):
+                return self.after(move_of(self.variant.grid, bits))
+        else:
+            origin = "" if notation == "a1" else " and counts from 0"
+            cause = f"goes off the board, which is {self.variant.size}{origin}"
+        number = len(self.moves) + 1
+        cause = "comes after the game's end" if self.is_over else cause
+        raise IllegalMoveError(f"move {number} ({typed.name(notation)}) {cause}", number)
+
+    def _fault(self, move: BitMove, notation: str) -> str | None:
+        """Why a line on the board may not be drawn, or None if it may."""
+        (free, ends, crossed), (start, stop), grid = self.bitboard, move, self.variant.grid
+        if start == stop:
+            return "is no line: it starts and stops on the same dot"
+        if not rules.is_straight(grid, start, stop):
+            return "is not straight: a line is horizontal, vertical or at 45 degrees"
+        if ends and not ends >> start & 1:
+            names = " and ".join(end.name(notation) for end in self.ends)
+            return f"does not start from an end of the path: the ends are {names}"
+        line = move_of(grid, move)
+        _, _, (dots, cells) = _drawn(grid, line)
+        if used := dots & ~free & ~(1 << start):
+            if used >> stop & 1:
+                return f"lands on {line.stop.name(notation)}, a dot already used"
+            return f"passes through {dots_in(grid, used)[0].name(notation)}, a dot already used"
+        if crossing := cells & crossed:
+            drawn = next(m for m in self.moves if _drawn(grid, m)[2][1] & crossing)
+            return f"crosses the line {drawn.name(notation)}"
+        if (limit := self.variant.max_length) and (steps := line.steps) > limit:
+            return f"is {steps} steps long, and the longest line is {limit}"
+        return None
+
+
+@cache
+def _drawn(grid: Grid, move: Move) -> tuple[int, int, tuple[int, int]]:
+    """The places of a straight line's start and stop, and then its dots and cells."""
+    start, stop = bit_move_of(grid, move)
+    return start, stop, rules.line_between(grid, start, stop)
+
+
+def _pair_order(variant: Variant, notation: str | None) -> str:
+    if notation in ("xy", "rc"):
+        return notation
+    if variant.width != variant.height:
+        raise UnreadablePathError(
+            f"on a {variant.size} board, number pairs could be (x,y) or (row,column): "
+            "add --notation xy or --notation rc"
+        )
+    return "xy"
+
+
+@lru_cache(maxsize=1 << 13)
+def _on_board(move: Move, variant: Variant) -> BitMove | None:
+    if all(0 <= column < variant.width and 0 <= row < variant.height for column, row in move):
+        return bit_move_of(variant.grid, move)
+    return None

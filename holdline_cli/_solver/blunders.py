@@ -1,0 +1,75 @@
+"""What a review can go on to find: how each blunder is punished, and where one was possible."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+
+from holdline_cli._game.game_state import GameState
+from holdline_cli._solver.answer import Review, ReviewedMove
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError, LimitError, NotCoveredError
+from holdline_cli._support.tabular import batches
+
+_Place = tuple[int, int]  # of a game among the reviews, and of a move in it
+
+
+def with_refutations(
+    solver: Solver, games: Sequence[GameState], reviews: Sequence[Review], budget: Budget
+) -> list[Review]:
+    """The latest blunders go first, as the cheapest. One that is not reached goes without."""
+    found = list(map(list, reviews))
+    blunders = _stages(games, reviews, lambda move: move.is_blunder, after=True)
+    for batch in map(dict, batches(reversed(blunders.items()), solver.paths_at_once(budget))):
+        lines = []
+        with contextlib.suppress(LimitError, CancelledError, NotCoveredError):
+            lines = solver.lines(list(batch.values()), budget)
+        for (game, move), line in zip(batch, lines, strict=False):
+            if line.is_whole:
+                found[game][move] = found[game][move]._replace(refutation=line.moves)
+    return found
+
+
+def with_chances(
+    solver: Solver, games: Sequence[GameState], reviews: Sequence[Review], budget: Budget
+) -> list[Review]:
+    """Each round tries one more move of the won positions in which none has lost so far."""
+    found = list(map(list, reviews))
+    won = _stages(games, reviews, lambda move: move.is_chance is None and move.had_the_win, False)
+    untried = {place: stage.legal_moves for place, stage in won.items()}
+    errors = {}
+    while untried:
+        tried = {place: won[place].after(moves.pop()) for place, moves in untried.items()}
+        for place, answer in zip(tried, solver.answers(list(tried.values()), budget), strict=True):
+            game, move = place
+            reviewed = found[game][move]
+            if answer.why_unsettled:
+                errors[place] = answer.why_unsettled
+            if answer.winner not in (None, reviewed.player):
+                found[game][move] = reviewed._replace(could_lose=True)
+            elif untried[place]:
+                continue
+            elif isinstance(errors.get(place), NotCoveredError):
+                budget.listener.say_once(
+                    "A proof does not cover every move, so `chances` has gaps."
+                )
+            elif place in errors:
+                found[game][move] = reviewed._replace(why_unsettled=errors[place])
+            else:
+                found[game][move] = reviewed._replace(could_lose=False)
+            del untried[place]
+    return found
+
+
+def _stages(
+    games: Sequence[GameState],
+    reviews: Sequence[Review],
+    is_wanted: Callable[[ReviewedMove], bool | None],
+    after: bool,
+) -> dict[_Place, GameState]:
+    """The position before or after each wanted move."""
+    found: dict[_Place, GameState] = {}
+    for place, (game, review) in enumerate(zip(games, reviews, strict=True)):
+        if wanted := [played for played, move in enumerate(review) if is_wanted(move)]:
+            stages = game.stages()
+            found |= {(place, played): stages[played + after] for played in wanted}
+    return found

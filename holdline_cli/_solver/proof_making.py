@@ -1,0 +1,124 @@
+"""Proving who wins by search, whatever tables there are, and writing the winner's strategy."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from holdline_cli._engine.code_cache import SOURCE_DIGEST
+from holdline_cli._engine.compiler import explaining_compiles
+from holdline_cli._engine.search.base import Search
+from holdline_cli._engine.search.local import LocalSearch
+from holdline_cli._engine.search.openings import decide_openings
+from holdline_cli._game.game_state import GameState
+from holdline_cli._game.notation import Move, Player, player_after
+from holdline_cli._solver.settling import SearchSource
+from holdline_cli._solver.solver import Solver
+from holdline_cli._store.book import NO_BOOK
+from holdline_cli._store.places import check_target, search_notes, stored_table
+from holdline_cli._store.proof import Claim, write_proof
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError, OptionError
+from holdline_cli._support.journal import Journal
+
+
+class Proved(NamedTuple):
+    position: GameState
+    winner: Player
+    best_move: Move | None
+    nodes: int
+
+    @property
+    def winning_move(self) -> Move | None:
+        return self.best_move if self.winner == self.position.to_move else None
+
+    @property
+    def claim(self) -> Claim:
+        opening = None if self.position.moves else self.winning_move
+        return Claim(self.position.path(), self.winner, opening and opening.name())
+
+
+def prove(
+    solver: Solver, position: GameState, proof: Path | None, scheduler: str | None, budget: Budget
+) -> Proved:
+    with _new_search(solver, proof, scheduler, budget) as search:
+        before = budget.nodes
+        with budget.searching():
+            move = search.winning_move(position, budget)
+        with budget.off_the_clock():
+            proved = _proved(search, position, move, budget.nodes - before)
+        if proof:
+            _write(solver, search, [proved], proof, budget)
+    return proved
+
+
+@contextlib.contextmanager
+def prove_openings(
+    solver: Solver, proof: Path | None, scheduler: str | None, budget: Budget
+) -> Iterator[tuple[list[Proved], HoldlineError | None]]:
+    """The first lines that are proved, and what stopped the work or the proof, if anything did.
+
+    The work is kept until the block has delivered all of it.
+    """
+    kept_in = stored_table(solver.variant).with_suffix(".openings")
+    journal = Journal(kept_in, f"{solver.variant}, engine {SOURCE_DIGEST}")
+    openings: list[Proved] = []
+    try:
+        with _new_search(solver, proof, scheduler, budget) as search:
+            decided, stopped_by = decide_openings(search, journal, budget)
+            with budget.off_the_clock():
+                openings = [_proved(search, *opening) for opening in decided]
+            if stopped_by:
+                raise stopped_by
+            if proof:
+                wins = (each.position.moves[0] for each in openings if each.winner == "first")
+                start = _proved(search, solver.start, next(wins, None), 0)
+                _write(solver, search, [start, *openings], proof, budget)
+    except (LimitError, CancelledError) as error:
+        yield openings, error
+    else:
+        yield openings, None
+        journal.discard()
+
+
+@contextlib.contextmanager
+def _new_search(
+    solver: Solver, proof: Path | None, scheduler: str | None, budget: Budget
+) -> Iterator[Search]:
+    with explaining_compiles(budget.listener), contextlib.ExitStack() as stack:
+        if proof:
+            stack.enter_context(solver.replacing(proof))
+            check_target(proof, "proof")
+        with budget.paused():
+            if scheduler is None:
+                notes = search_notes(solver.variant)
+                search: Search = LocalSearch(solver.variant, solver.resources, notes)
+            else:
+                search = stack.enter_context(_cluster(solver, scheduler, budget))
+        yield search
+
+
+def _cluster(
+    solver: Solver, scheduler: str, budget: Budget
+) -> contextlib.AbstractContextManager[Search]:
+    try:
+        from holdline_cli._engine.search.cluster import connected
+    except ImportError as error:
+        raise OptionError(
+            "--scheduler needs Dask: install holdline with its `cluster` extra"
+        ) from error
+    return connected(scheduler, solver.variant, solver.resources, budget.listener)
+
+
+def _proved(search: Search, position: GameState, winning_move: Move | None, nodes: int) -> Proved:
+    winner = position.winner or player_after(len(position.moves) + (not winning_move))
+    best_move = SearchSource(search, NO_BOOK).best_move(position, lambda: winning_move)
+    return Proved(position, winner, best_move, nodes)
+
+
+def _write(
+    solver: Solver, search: Search, proved: Sequence[Proved], proof: Path, budget: Budget
+) -> None:
+    with budget.searching():
+        rows = search.proof_rows({each.position: each.winning_move for each in proved}, budget)
+    write_proof(proof, solver.variant, [each.claim for each in proved], rows)

@@ -1,0 +1,59 @@
+"""Reading a request's query with the command line's own options, so that both say the same."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import click
+
+from holdline_cli._game.game_state import GameState
+from holdline_cli._game.variant import Variant
+from holdline_cli._reports.questions import Asked
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import OptionError
+from holdline_cli._support.text import quoted
+
+
+class Query(NamedTuple):
+    asked: Asked
+    level: str
+    seed: int | None
+    budget: Budget
+
+
+class QueryReader:
+    """A query may hold the options of `command`. `defaults` are the server's own, as typed."""
+
+    def __init__(self, command: click.Command, defaults: Mapping[str, str | int | None]) -> None:
+        self._command, self._defaults = command, defaults
+        self._flags = {str(option.name): option.opts[0] for option in command.params}
+        self._recent_options = lru_cache(64)(self._options)  # Click takes as long as a look-up
+        self.variant = self.read([]).asked.position.variant
+
+    def knows(self, name: str) -> bool:
+        return name in self._flags
+
+    def read(self, pairs: Sequence[tuple[str, str]]) -> Query:
+        paths = [text for name, text in pairs if name == "path"]
+        # Click has nothing to say of one path, and the other options seldom change.
+        others = (pair for pair in pairs if pair[0] != "path" or len(paths) > 1)
+        given = self._recent_options(tuple(others))
+        start = GameState.start(Variant.parse(given["size"], given["rules"], given["max_length"]))
+        asked = Asked.read("".join(paths), start, given["notation"], in_kind=False)
+        return Query(asked, given["level"], given["seed"], Budget(given["time_limit"]))
+
+    def _options(self, pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
+        """An empty option is left out, except that an empty `max_length` lifts the limit."""
+        defaults, arguments = dict(self._defaults), []
+        for name, text in pairs:
+            # A misspelt name would otherwise get the answer for another game.
+            if not self.knows(name):
+                raise OptionError(f"a query takes {', '.join(self._flags)}, not {quoted(name)}")
+            if text:
+                arguments.append(f"{self._flags[name]}={text}")
+            elif name == "max_length":
+                defaults[name] = None
+        try:
+            return self._command.make_context(None, arguments, default_map=defaults).params
+        except click.UsageError as error:
+            raise OptionError(error.format_message()) from error

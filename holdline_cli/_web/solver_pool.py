@@ -1,0 +1,168 @@
+"""Sharing solvers among requests, within bounds on time, memory and threads.
+
+Small tables answer on the event loop, as a look-up is quicker than a change of thread. Whatever may
+take long has a thread, and only the loop gives out seats and counts their users.
+"""
+
+import asyncio
+import contextlib
+import gc
+import os
+import sys
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, NamedTuple, TypeVar
+
+from holdline_cli._game.variant import Variant
+from holdline_cli._solver.settling import NoSource
+from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.sources import Source, TableSource
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import HoldlineError, LimitError
+from holdline_cli._support.listener import Listener
+from holdline_cli._support.machine import ENGINE_MEMORY, Resources
+
+_Found = TypeVar("_Found")
+
+_MOST_GAMES = 8
+_MOST_SEARCHES = 32
+_DEFAULT_MEMORY = 2 * 10**9
+_SERVER_MEMORY = ENGINE_MEMORY + 30 * 10**6
+_LEAST_MEMORY_PER_GAME = 60 * 10**6
+_SECONDS_TO_WAIT = 3  # for a solver to be ready
+_SECONDS_OF_GRACE = 0.5  # for the work that never looks at the clock
+_SECONDS_PER_TICK = 0.02
+_LOWEST_PRIORITY = 19
+
+
+class Found(NamedTuple, Generic[_Found]):
+    value: _Found
+    was_ready: bool  # or else no solver was asked, and nearly all is unsettled
+
+
+class _Seat:
+    """A game's place in the memory."""
+
+    def __init__(self, solver: Solver, preparing: Budget) -> None:
+        self.solver, self.preparing, self.users = solver, preparing, 0
+        self.is_ready = self.is_quick = False
+
+
+class _StandIn(Solver):
+    def source(self, budget: Budget) -> Source:
+        return NoSource(LimitError("the solver for this game is not ready"))
+
+
+class SolverPool:
+    """Keeps the solvers of the default game and of the last few others, in equal shares."""
+
+    def __init__(self, default: Variant, resources: Resources, listener: Listener) -> None:
+        # The default game never gives up its seat, so there have to be two.
+        need = _SERVER_MEMORY + 2 * _LEAST_MEMORY_PER_GAME
+        spare = resources.spare_memory(need, "the server", _DEFAULT_MEMORY) + need - _SERVER_MEMORY
+        self._most_games = min(spare // _LEAST_MEMORY_PER_GAME, _MOST_GAMES)
+        self._share = Resources(resources.threads, ENGINE_MEMORY + spare // self._most_games)
+        self._default, self._listener = default, listener
+        self._seats: dict[Variant, _Seat] = {}  # the one that was used last comes last
+        self._searches = 0
+        self._preparing = ThreadPoolExecutor(self._most_games, initializer=_give_way)
+        self._searching = ThreadPoolExecutor(_MOST_SEARCHES, initializer=_give_way)
+
+    def open(self, variant: Variant | None = None) -> None:
+        """Start on a game, or the default one, that a request is likely to ask about."""
+        self._seat(variant or self._default)
+
+    async def ask(
+        self,
+        variant: Variant,
+        question: Callable[[Solver, Budget], _Found],
+        budget: Budget,
+        has_left: Callable[[], Awaitable[bool]],
+        is_long: bool = False,
+    ) -> Found[_Found]:
+        """The budget's clock starts once a solver is ready. Work stops if the client leaves.
+
+        A question that `is_long` gets a thread even if a small table answers it.
+        """
+        give_up, seat = time.monotonic() + _SECONDS_TO_WAIT, None
+        try:
+            while True:
+                if seat is None and (seat := self._seat(variant)):
+                    seat.users += 1
+                if seat and seat.is_quick and not is_long:
+                    return Found(question(seat.solver, budget), True)
+                if seat and seat.is_ready and self._searches < _MOST_SEARCHES:
+                    return Found(await self._search(seat, question, budget, has_left), True)
+                if time.monotonic() > give_up or await has_left():
+                    return Found(question(_StandIn(variant), budget), False)
+                await asyncio.sleep(_SECONDS_PER_TICK)
+        finally:
+            if seat:
+                seat.users -= 1
+
+    def close(self) -> None:
+        """Let go of the solvers, which removes the tables that had only a temporary home."""
+        self._seats.clear()
+
+    async def _search(
+        self,
+        seat: _Seat,
+        question: Callable[[Solver, Budget], _Found],
+        budget: Budget,
+        has_left: Callable[[], Awaitable[bool]],
+    ) -> _Found:
+        give_up = time.monotonic() + budget.seconds + _SECONDS_OF_GRACE
+        work = asyncio.wrap_future(self._searching.submit(question, seat.solver, budget.renewed()))
+        self._searches += 1
+        try:
+            while not work.done():
+                await asyncio.wait([work], timeout=_SECONDS_PER_TICK)
+                if time.monotonic() > give_up or await has_left():
+                    budget.cancel()
+            return work.result()
+        finally:
+            self._searches -= 1
+
+    def _seat(self, variant: Variant) -> _Seat | None:
+        """None while every seat is in use."""
+        seat = self._seats.pop(variant, None)
+        if seat is None:
+            is_full = len(self._seats) == self._most_games
+            if is_full and not self._free_a_seat():
+                return None
+            seat = _Seat(Solver(variant, self._share), Budget(listener=self._listener))
+            self._preparing.submit(self._prepare, seat, is_full)
+        self._seats[variant] = seat
+        return seat
+
+    def _free_a_seat(self) -> bool:
+        for variant, seat in self._seats.items():
+            if not seat.users and variant != self._default:
+                self._seats.pop(variant).preparing.cancel()
+                return True
+        return False
+
+    def _prepare(self, seat: _Seat, follows_another: bool) -> None:
+        """Open or build a table, or load the search. An error comes again when a request asks."""
+        if seat.preparing.is_cancelled:
+            return
+        if follows_another:
+            gc.collect()  # a stopped search's errors hold on to its cache, in cycles
+        try:
+            source = seat.solver.source(seat.preparing)
+            seat.is_quick = isinstance(source, TableSource) and source.file.stays_in_memory
+        except HoldlineError:
+            return
+        finally:
+            seat.is_ready = True
+        if isinstance(source, TableSource):
+            source.load_engine(seat.preparing)
+
+
+def _give_way() -> None:
+    """Let the event loop go before this thread and those that it starts, where threads differ."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _LOWEST_PRIORITY)
