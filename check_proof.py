@@ -291,13 +291,10 @@ class Strategy:
         return np.where(np.isin(everyone, owners), ~can_escape, self.rules == "normal")
 
     def check_claims(self) -> None:
-        for is_to_move, test in ((True, self.won), (False, self.lost)):
-            if own := [each for each in self.claims if each.winner_is_to_move == is_to_move]:
-                truths = test(joined(each.position for each in own))
-                for each, is_true in zip(own, truths, strict=True):
-                    require(
-                        is_true, f"it claims that {each.words}, but does not answer every reply"
-                    )
+        """One at a time, as an empty board has many moves."""
+        for position, winner_is_to_move, words in self.claims:
+            (is_true,) = self.won(position) if winner_is_to_move else self.lost(position)
+            require(is_true, f"it claims that {words}, but does not answer every reply")
 
     def replayed(self, claim: Any) -> ReplayedClaim:
         path, winner, opening = claim["path"], claim["winner"], claim["opening"]

@@ -33,6 +33,7 @@ def server_figures(command: Sequence[str], plain_game: Callable[[int], Any]) -> 
         assert server.stdout
         port = urlsplit(server.stdout.readline().strip()).port or 0
         yield from asyncio.run(waits_for_answers(port, plain_game))
+        yield asyncio.run(whole_class(port))
         yield from asyncio.run(every_game(port, psutil.Process(server.pid)))
         yield asyncio.run(stopping(port, server))
     finally:
@@ -65,6 +66,11 @@ async def waits_for_answers(port: int, plain_game: Callable[[int], Any]) -> list
     return figures
 
 
+async def whole_class(port: int) -> Figure:
+    waits = await clients(port, ["size=9"] * 30, 30)
+    return "30 clients ask for 9x9 at once, before its engine is loaded", summary(waits)
+
+
 async def every_game(port: int, server: psutil.Process) -> list[Figure]:
     """The empty board has the most moves, and on a large board it is a hard search."""
     games = product(range(1, 9), range(1, 9), ("misere", "normal"))
@@ -89,7 +95,9 @@ async def stopping(port: int, server: "subprocess.Popen[str]") -> Figure:
 
 @contextlib.asynccontextmanager
 async def hard_searches(port: int, count: int) -> AsyncIterator[None]:
-    searching = asyncio.create_task(clients(port, [HARD] * 1000 * count, count))
+    # Limits beyond the server's own keep it from taking them for one question.
+    queries = [f"{HARD}&time_limit={100 + number}" for number in range(1000 * count)]
+    searching = asyncio.create_task(clients(port, queries, count))
     yield
     if count and searching.done():
         raise RuntimeError(f"the hard searches ended early: {searching.exception()}")

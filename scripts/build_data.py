@@ -23,7 +23,7 @@ from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, path_name
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.proof_making import prove
 from holdline_cli._solver.solver import Solver
-from holdline_cli._store.book import BOOK_FILE
+from holdline_cli._store.book import BOOK_FILE, write_book
 from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.proof import Proof
 from holdline_cli._support.budget import Budget
@@ -255,7 +255,7 @@ def main(what: str, sizes: tuple[str, ...], most_dots: int, folder: Path, **opti
             save(path, sorted(others + own, key=lambda row: BOARDS.index(board_of(row))))
     if what == "openings" and (book := book_rows(read(path))):
         is_published = folder.resolve() == (ROOT / "data").resolve()
-        save(BOOK_FILE if is_published else folder / BOOK_FILE.name, book)
+        write_book(BOOK_FILE if is_published else folder / BOOK_FILE.name, book)
 
 
 if __name__ == "__main__":

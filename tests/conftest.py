@@ -36,10 +36,10 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def without_book(monkeypatch):
-    monkeypatch.setattr("holdline_cli._solver.solver.book_for", lambda variant: NO_BOOK)
+    monkeypatch.setattr("holdline_cli._solver.sources.locator.book_for", lambda variant: NO_BOOK)
 
 
 @pytest.fixture
 def searching(home, without_book, monkeypatch):
     """No table is built unasked, so that small boards are searched."""
-    monkeypatch.setattr("holdline_cli._solver.solver._SOLVED_UNASKED_DOTS", 0)
+    monkeypatch.setattr("holdline_cli._solver.sources.locator._SOLVED_UNASKED_DOTS", 0)

@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 from running import ROOT, error, read_csv, row, rows, run
 
-from holdline_cli._solver.sources import TableSource
+from holdline_cli._solver.sources.table_source import TableSource
 
 SHEET = 'id,Winner,path\n007,Ann,"A1-B1, B1-D1"\n008,=1+1,a1-b3\n009,,a1d4\n'
 FINISHED = "a3-a4 a4-b3 b3-b1 b1-a2 a2-a1"

@@ -9,7 +9,7 @@ from plain_solver import PlainGame
 from running import CASES, ROOT, error, run
 
 from holdline_cli._engine.search import local
-from holdline_cli._solver import sources
+from holdline_cli._solver.sources import table_source
 from holdline_cli._support.text import in_bytes
 
 GAMES = ROOT / "data" / "example-games.csv"
@@ -67,8 +67,8 @@ def test_a_proof_that_outgrows_the_cap_names_one_that_it_fits(tmp_path, monkeypa
 @pytest.mark.parametrize("cap", ["130MB", "275MB"])
 @pytest.mark.parametrize("command", ["best-move", "moves", "review"])
 def test_a_sheet_gets_the_same_answers_under_a_low_cap(monkeypatch, command, cap):
-    monkeypatch.setattr(sources, "_WORTH_THE_ENGINE", 0)
-    monkeypatch.setattr(sources, "_POSITIONS_PER_KERNEL_CALL", 100)
+    monkeypatch.setattr(table_source, "_WORTH_THE_ENGINE", 0)
+    monkeypatch.setattr(table_source, "_POSITIONS_PER_KERNEL_CALL", 100)
     plain, chance = PlainGame(4, 4), random.Random(9)
     paths = "\n".join(plain.random_path(chance, 1 + number % 9) for number in range(400))
     free = run(command, "--input", "-", input=paths).stdout

@@ -12,6 +12,7 @@ from holdline_cli._commands import options
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.opponent import LEVELS, Opponent
 from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._support.budget import Budget
 
 
@@ -181,6 +182,6 @@ def test_a_solver_that_was_interrupted_is_not_started_again(home, monkeypatch):
         attempts.append(arguments)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Solver, "source", interrupted)
+    monkeypatch.setattr(SourceLocator, "source", interrupted)
     output = run("play", "--path", "a1-b1", "--as", "first").stdout
     assert (output.endswith("Stopped.\n\nPath: a1-b1\n"), len(attempts)) == (True, 1)

@@ -105,9 +105,9 @@ def test_a_cancelled_solve_stops_and_resumes(tmp_path):
     solver, target = Solver(Variant(4, 3)), tmp_path / "table.parquet"
     budget = Budget(listener=Watcher(lambda: budget.cancel()))
     with pytest.raises(CancelledError):
-        solver.solve(target, budget)
+        solver.locator.solve(target, budget)
     assert not target.exists()
-    solver.solve(target, again := Budget())
+    solver.locator.solve(target, again := Budget())
     assert "Resuming" in again.listener.messages[0]
 
 
@@ -139,7 +139,7 @@ def test_messages_go_to_the_caller_alone(home, capsys):
 def test_a_search_gives_way_to_the_table_that_its_solver_makes(searching):
     solver = Solver(Variant(7, 3))
     assert solver.answer(solver.start, Budget()).moves_left is None
-    solver.solve(None, Budget())
+    solver.locator.solve(None, Budget())
     assert (
         solver.answer(solver.start, Budget()).moves_left
         == row("outcome", "--size", "7x3")["moves_left"]

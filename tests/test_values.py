@@ -9,7 +9,7 @@ import pytest
 from plain_solver import PlainGame, State
 from running import CASES, error, options_of, read_csv, row, rows, run
 
-from holdline_cli._solver import sources
+from holdline_cli._solver.sources import table_source
 
 GAMES = json.loads((CASES / "games.json").read_text())
 # The larger ones take too long. They are compared with the published results instead.
@@ -96,7 +96,7 @@ def test_a_sample_of_4x4(rules, monkeypatch):
     paths = [plain.random_path(chance, chance.randint(4, 12)) for _ in range(120)]
     answers = rows("best-move", "--input", "-", *options, input="\n".join(paths))
     for worth_the_engine in (0, 10**9):  # all compiled, and all plain
-        monkeypatch.setattr(sources, "_WORTH_THE_ENGINE", worth_the_engine)
+        monkeypatch.setattr(table_source, "_WORTH_THE_ENGINE", worth_the_engine)
         assert rows("best-move", "--input", "-", *options, input="\n".join(paths)) == answers
     assert [answer["path"] for answer in answers] == paths
     for answer in answers:

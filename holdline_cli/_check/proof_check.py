@@ -9,15 +9,18 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.machine import PLAIN_MEMORY, Resources
 from holdline_cli._support.workers import Workers
 
-# Both are for each limb of a word.
+# All are for each limb of a word.
 _MEMORY_PER_ROW = 200
+_MEMORY_PER_CLAIM = 2000
+_MEMORY_FOR_OPENINGS = 6 * 10**6  # while a claim about the empty board is checked
 _MEMORY_FOR_REPLIES = 30_000  # to one row's move, while a thread plays them
 
 
 def check_proof(proof: Proof, resources: Resources, budget: Budget) -> None:
     limbs = proof.variant.grid.limbs
     per_thread = limbs * _MEMORY_FOR_REPLIES * min(proof.file.rows + 1, checker.LOST_AT_ONCE)
-    least = PLAIN_MEMORY + per_thread + limbs * _MEMORY_PER_ROW * proof.file.rows
+    kept = _MEMORY_PER_ROW * proof.file.rows + _MEMORY_PER_CLAIM * len(proof.claims)
+    least = PLAIN_MEMORY + max(per_thread, limbs * _MEMORY_FOR_OPENINGS) + limbs * kept
     spare = resources.spare_memory(least, "checking this proof")
     proof.check_for_damage()
     with Workers(min(resources.thread_count(), 1 + spare // per_thread)) as workers:

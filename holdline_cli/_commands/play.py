@@ -85,10 +85,10 @@ class _Match:
         click.echo(self._instructions)
         try:
             # Load the solver now, so that no reply waits for it, unless the book can start at once.
-            is_in_book = self._solver.is_in_book([self._position], Book.has_best_move)
+            is_in_book = self._solver.locator.is_in_book([self._position], Book.has_best_move)
             if self._has_thinking_opponent and not is_in_book:
                 with contextlib.suppress(LimitError):  # each reply will say so
-                    self._solver.source(self._budget)
+                    self._solver.locator.source(self._budget)
             while not self._position.is_over:
                 if self._position.to_move in self._people:
                     self._take_turn()

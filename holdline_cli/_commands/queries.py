@@ -193,7 +193,9 @@ def _run(
     with open_sheet(input_, choices, budget.listener) as given:
         if in_place:
             if question.is_solved:
-                solver.source(budget)  # if none fits in the memory, the input is better left alone
+                solver.locator.source(
+                    budget
+                )  # if none fits in the memory, the input is better left alone
             output = output._replace(dialect=given.dialect)
         asked_for = click.get_current_context().params
         # A file must never lose rows: it may be the input by another way, such as a pipe.
@@ -216,15 +218,25 @@ def _answer_path(
     if question.heeds_order and lists_dots:
         budget.listener.say(ORDER_OF_MOVES_UNKNOWN)
     with options.keeping_ready_rows(budget):
+        if question is BEST_MOVE and output.format == "text":
+            above = _show_best_move(solver, budget, output, asked)
         found = question.ask(solver, position, budget)
-    if question is BEST_MOVE and output.format == "text":
-        answer, line = found
-        style = Style(notation) if output.file else options.terminal_style(notation)
-        above = draw_board(position, style, (answer, line.moves[0]) if line.moves else None) + "\n"
-    elif question is REVIEW:
+    if question is REVIEW:
         below = "\n".join(["", *review_summary(position, found, notation), ""])
         for caveat in review_caveats(found) if output.format != "text" else ():
             budget.listener.say(caveat)
     elif question in (MOVES, LEGAL_MOVES) and position.is_over:
         budget.listener.say(state_of(position))
     output.write(question.sheet(asked, found), above, below)
+
+
+def _show_best_move(solver: Solver, budget: Budget, output: Output, asked: Asked) -> str:
+    """Draw it at once, as the row's `line` can take far longer. For a file, give the drawing."""
+    position = asked.position
+    answer, move = OUTCOME.ask(solver, position, budget), solver.best_move(position, budget)
+    style = Style(asked.notation) if output.file else options.terminal_style(asked.notation)
+    drawing = draw_board(position, style, move and (answer, move)) + "\n"
+    if output.file:
+        return drawing
+    click.echo(drawing, nl=False)
+    return ""

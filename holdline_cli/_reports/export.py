@@ -57,7 +57,7 @@ def _classes(
 ) -> Sheet:
     if moves_left is not None:
         whole_number(moves_left, "the number of moves left", least=0)
-    table = solver.table(budget)
+    table = solver.locator.table(budget)
     classes = table.file.rows
     shelf = _MEMORY_PER_SHELVED_POSITION * min(classes, ROWS_PER_SHELF)
     least = ENGINE_MEMORY + table.memory + classes // 8 + shelf
@@ -80,7 +80,7 @@ def _classes(
 
 
 def _sequences(solver: Solver, depth: int, notation: str, confirmed: bool, budget: Budget) -> Sheet:
-    table, per_position = solver.table(budget), (depth + 1) * _MEMORY_PER_BUNDLED_POSITION
+    table, per_position = solver.locator.table(budget), (depth + 1) * _MEMORY_PER_BUNDLED_POSITION
     least = ENGINE_MEMORY + table.memory + _SMALLEST_BUNDLE * per_position
     spare = solver.resources.spare_memory(least, "this export", DEFAULT_MEMORY)
     rows, is_exact = 0, False
@@ -109,7 +109,7 @@ def _positions(solver: Solver, notation: str, confirmed: bool, budget: Budget) -
     except LimitError as error:
         raise LimitError(f"{many}, and {error}, or use --depth instead") from error
     _confirm(rows, "about ", confirmed, budget)
-    table, walk = solver.table(budget), Walk(variant, notation)
+    table, walk = solver.locator.table(budget), Walk(variant, notation)
     bundles = chain([walk.empty_board], walk.distinct(lambda moved: moved.identities(variant)))
     return _sheet(table, (walk.described(each, table.look_up) for each in bundles), rows, budget)
 

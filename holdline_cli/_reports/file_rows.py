@@ -10,16 +10,15 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of
 from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
-from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.places import home_folder, stored_table
-from holdline_cli._store.proof import Proof
-from holdline_cli._store.table import Table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.tabular import Sheet
 
 if TYPE_CHECKING:
     from holdline_cli._solver.proof_making import Proved
+    from holdline_cli._store.proof import Proof
+    from holdline_cli._store.table import Table
 
 _SOLVED = ("size", "rules", "winner", "moves_left", "rows", "games", "table")
 _STORED = ("size", "rules", "max_length", "winner", "moves_left", "rows", "bytes", "table", "error")
@@ -29,7 +28,9 @@ _PROVED = ("path", "winner", "best_move", "nodes", "proof")
 
 def solve(solver: Solver, target: Path | None, budget: Budget) -> Sheet:
     names = (*_SOLVED, *(["max_length"] if solver.variant.max_length else []), "grundy")
-    return sheet_of(names, [_described(open_file(solver.solve(target, budget)))], solver.variant)
+    return sheet_of(
+        names, [_described(_open(solver.locator.solve(target, budget)))], solver.variant
+    )
 
 
 def prove(
@@ -64,7 +65,9 @@ def prove_openings(
 
 
 def verify(solver: Solver, budget: Budget) -> Sheet:
-    opened = open_file(solver.file(budget).file.path)  # as it is now, not as it was first read
+    opened = _open(solver.locator.file(budget).file.path)  # as it is now, not as it was first read
+    from holdline_cli._store.proof import Proof
+
     # Each check is imported alone, so that a proof's has nothing to do with the engine.
     if isinstance(opened, Proof):
         from holdline_cli._check.proof_check import check_proof
@@ -82,14 +85,22 @@ def tables(only: Variant | None) -> Sheet:
     rows: list[Cells] = []
     for path in sorted(home_folder().glob(stored_table(only).name if only else "*.parquet")):
         try:
-            rows.append(_described(open_file(path)))
+            rows.append(_described(_open(path)))
         except FileError as error:
             rows.append({"table": str(path), "error": str(error)})
     return sheet_of(_STORED, rows)
 
 
-def _described(opened: Table | Proof) -> Cells:
+def _open(path: Path) -> "Table | Proof":
+    from holdline_cli._store.format_versions import open_file  # Arrow, which `prove` does without
+
+    return open_file(path)
+
+
+def _described(opened: "Table | Proof") -> Cells:
     """What a file says of itself. It is then closed."""
+    from holdline_cli._store.proof import Proof
+
     variant, file = opened.variant, opened.file
     file.close()
     cells: Cells = {"size": variant.size, "rules": variant.rules, "max_length": variant.max_length}

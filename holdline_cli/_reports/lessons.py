@@ -58,7 +58,7 @@ def puzzles(
 
 def why_no_puzzles(solver: Solver, moves_left: int | None, budget: Budget) -> str | None:
     """What rules them out before any is looked for."""
-    variant, most_dots = solver.variant, solver.source(budget).most_dots_with_length
+    variant, most_dots = solver.variant, solver.locator.source(budget).most_dots_with_length
     if moves_left is None:
         return None
     if variant.winner_after(moves_left) != "first":
@@ -87,6 +87,6 @@ def puzzles_sheet(found: list[Puzzle], notation: str, stopped_by: LimitError | N
 
 
 def _scope(solver: Solver, budget: Budget) -> str:
-    most_dots = solver.source(budget).most_dots_with_length
+    most_dots = solver.locator.source(budget).most_dots_with_length
     within = "" if most_dots == math.inf else f", with {most_dots} dots or fewer in reach"
     return f"on {solver.variant}{within}"

@@ -42,7 +42,7 @@ def only(sheet: Sheet, by: str | None) -> Sheet:
 
 
 def stats(solver: Solver, budget: Budget) -> Sheet:
-    table, resources = solver.table(budget), solver.resources
+    table, resources = solver.locator.table(budget), solver.resources
     spare = resources.spare_memory(ENGINE_MEMORY + table.memory, "counting", DEFAULT_MEMORY)
     tally, classes_by_move = _Tally(table.variant), {}
     tally.add(0, table.summary.moves_left, 1)

@@ -31,7 +31,7 @@ def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budge
         budget.check_cancelled()  # as totals of some of the games would pass for those of all
         if is_bad:
             if (bad := bad + 1) <= _MOST_TOLD:
-                listener.say(f"GameRow {number:,} is left out: {cells['error']}.")
+                listener.say(f"Game {number:,} is left out: {cells['error']}.")
             continue
         names = [_name_in(game.cells[index]) for index in columns]
         nameless += not all(names)

@@ -12,11 +12,10 @@ from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._engine.search.openings import decide_openings
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player, player_after
-from holdline_cli._solver.settling import SearchSource
 from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.sources.search_source import SearchSource
 from holdline_cli._store.book import NO_BOOK
 from holdline_cli._store.places import check_target, search_notes, stored_table
-from holdline_cli._store.proof import Claim, write_proof
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError, OptionError
 from holdline_cli._support.journal import Journal
@@ -33,9 +32,9 @@ class Proved(NamedTuple):
         return self.best_move if self.winner == self.position.to_move else None
 
     @property
-    def claim(self) -> Claim:
-        opening = None if self.position.moves else self.winning_move
-        return Claim(self.position.path(), self.winner, opening and opening.name())
+    def opening(self) -> str | None:
+        """The first line that wins the empty board."""
+        return self.winning_move.name() if self.winning_move and not self.position.moves else None
 
 
 def prove(
@@ -87,7 +86,7 @@ def _new_search(
 ) -> Iterator[Search]:
     with explaining_compiles(budget.listener), contextlib.ExitStack() as stack:
         if proof:
-            stack.enter_context(solver.replacing(proof))
+            stack.enter_context(solver.locator.replacing(proof))
             check_target(proof, "proof")
         with budget.paused():
             if scheduler is None:
@@ -121,4 +120,7 @@ def _write(
 ) -> None:
     with budget.searching():
         rows = search.proof_rows({each.position: each.winning_move for each in proved}, budget)
-    write_proof(proof, solver.variant, [each.claim for each in proved], rows)
+    from holdline_cli._store.proof import Claim, write_proof  # Arrow, which most runs do without
+
+    claims = [Claim(each.position.path(), each.winner, each.opening) for each in proved]
+    write_proof(proof, solver.variant, claims, rows)

@@ -28,7 +28,7 @@ def find_puzzles(
 
     Those of one game look alike, so all but one of them wait until there are no others.
     """
-    source, chance, put_off = solver.source(budget), Random(seed), list[Puzzle]()
+    source, chance, put_off = solver.locator.source(budget), Random(seed), list[Puzzle]()
     if source.file and not source.most_dots_with_length:
         raise FileError(f"{source.file.file.path} is a proof, and puzzles need a table or a search")
     check_room, classes = solver.resources.room_for(_MEMORY_PER_CLASS), 0

@@ -1,43 +1,30 @@
-"""The solver: the one place that the commands and the API ask.
+"""The solver: the one place that the commands and the API ask."""
 
-Tables, engines and NumPy are imported when they are needed, as each is slow to load.
-"""
-
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._game.variant import BOARDS_WITH_TABLES, Variant
+from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
-from holdline_cli._store.book import Book, book_for
-from holdline_cli._store.places import make_home_folder, search_notes, shipped_table, stored_table
+from holdline_cli._solver.sources.locator import SourceLocator
+from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
-from holdline_cli._support.files import is_same_file
-from holdline_cli._support.locking import RankedLock
+from holdline_cli._support.errors import LimitError
 from holdline_cli._support.machine import Resources
 
 if TYPE_CHECKING:
-    from holdline_cli._solver.sources import Source
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
 
-BookTest = Callable[[Book, GameState], object]  # whether the book has what is asked of a position
-
-# Boards up to this size take a few seconds to solve, so a query does it unasked.
-_SOLVED_UNASKED_DOTS = 25
-_MEMORY_OF_A_REFUSAL = 150 * 10**6  # the libraries that are loaded by then
-
 
 class Solver:
-    """Answers for one variant. It does no work until asked, and threads may share it.
+    """Answers for one variant, from the source that its `locator` finds.
 
-    Each call brings its own `Budget`. What is asked of many positions at once is much quicker from
-    a table than asking of each.
+    It does no work until asked, and threads may share it. Each call brings its own `Budget`. What
+    is asked of many positions at once is much quicker from a table than asking of each.
     """
 
     def __init__(
@@ -46,11 +33,8 @@ class Solver:
         resources: Resources | None = None,
         file: "Table | Proof | None" = None,
     ) -> None:
-        self.variant, self.resources = variant, resources or Resources()
-        self.start = GameState.start(variant)
-        self._is_named, self._file = file is not None, file and self._checked(file)
-        self._source: Source | None = None
-        self._file_turns, self._source_turns = RankedLock(), RankedLock()
+        self.variant, self.start = variant, GameState.start(variant)
+        self.locator = SourceLocator(variant, resources or Resources(), file)
 
     @classmethod
     def parse(
@@ -65,17 +49,24 @@ class Solver:
         variant = Variant.parse(size, rules, max_length)
         if table is None:
             return cls(variant, resources)
-        own = (file := _open(table)).variant
+        from holdline_cli._store.format_versions import open_file
+
+        own = (file := open_file(table)).variant
         variant = Variant.parse(size or own.size, rules or own.rules, max_length or own.max_length)
         return cls(variant, resources, file)
 
+    @property
+    def resources(self) -> Resources:
+        return self.locator.resources
+
     def reserve(self, memory: int) -> None:
         """Leave some of the cap on memory to the caller. Do so before asking anything."""
-        self.resources = self.resources._replace(reserved=self.resources.reserved + memory)
+        self.locator.resources = self.resources._replace(reserved=self.resources.reserved + memory)
 
     def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
         """Who wins. What the budget, the memory or a proof does not reach is unsettled."""
-        return self._source_for(positions, Book.winner, budget).answers(positions, budget)
+        source = self.locator.source_for(positions, Book.winner, budget)
+        return source.answers(positions, budget)
 
     def answer(self, position: GameState, budget: Budget) -> Answer:
         return self.answers([position], budget)[0]
@@ -84,36 +75,33 @@ class Solver:
         self, positions: Sequence[GameState], budget: Budget
     ) -> list[dict[Move, Answer]]:
         """For each position, the answer after each legal move, with the best move first."""
-        return self._source_for(positions, Book.has_every_move, budget).ranked_moves(
-            positions, budget
-        )
+        source = self.locator.source_for(positions, Book.has_every_move, budget)
+        return source.ranked_moves(positions, budget)
 
     def moves(self, position: GameState, budget: Budget) -> dict[Move, Answer]:
         return self.ranked_moves([position], budget)[0]
 
     def reviews(self, positions: Sequence[GameState], budget: Budget) -> list[list[ReviewedMove]]:
         """For each position, the moves that led to it."""
-        return self._any_source(budget).reviews(positions, budget)
+        return self.locator.any_source(budget).reviews(positions, budget)
 
     def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
         """A move in a game that is not over, proved or not. Chance picks among equals."""
-        return self._source_for([position], Book.has_best_move, budget).reply(
-            position, chance, budget
-        )
-
-    def best_moves(self, positions: Sequence[GameState], budget: Budget) -> list[Move | None]:
-        """None where the game is over. A move is never guessed: what prevents it is raised."""
-        return self.source(budget).best_moves(positions, budget)
+        source = self.locator.source_for([position], Book.has_best_move, budget)
+        return source.reply(position, chance, budget)
 
     def best_move(self, position: GameState, budget: Budget) -> Move | None:
-        return self.best_moves([position], budget)[0]
+        """None where the game is over. A move is never guessed: what prevents it is raised."""
+        source = self.locator.source_for([position], Book.has_best_move, budget)
+        return source.best_moves([position], budget)[0]
 
     def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
         """Best play from each position on. Only running out before a first move raises."""
+        source = self.locator.source(budget)
         ends, going = list(positions), list(range(len(positions)))
         try:
             while going:
-                moves = self.best_moves([ends[place] for place in going], budget)
+                moves = source.best_moves([ends[place] for place in going], budget)
                 for place, move in zip(going, moves, strict=True):
                     ends[place] = ends[place].after(move) if move else ends[place]
                 going = [place for place, move in zip(going, moves, strict=True) if move]
@@ -126,156 +114,4 @@ class Solver:
         ]
 
     def paths_at_once(self, budget: Budget) -> int:
-        return self._any_source(budget).paths_at_once
-
-    def source(self, budget: Budget) -> "Source":
-        """The named file, else a table, else a search. Finding it costs the budget no time."""
-        if (source := self._source) and source.file is self._file:
-            return source
-        with budget.paused(), self._source_turns.taken(budget.check_cancelled):
-            if self._source is None or self._source.file is not self._file:
-                self._source = self._find_source(budget)
-            return self._source
-
-    def file(self, budget: Budget) -> "Table | Proof":
-        """The named file, else the stored or the shipped table, else one solved on the spot."""
-        with self._file_turns.taken(budget.check_cancelled):
-            self._file = self._file or self._checked(_open(self._table_path(budget)))
-            return self._file
-
-    def table(self, budget: Budget) -> "Table":
-        from holdline_cli._store.table import Table
-
-        if not isinstance(file := self.file(budget), Table):
-            raise FileError(f"{file.file.path} is a proof, and this needs a whole table")
-        return file
-
-    def solve(self, target: Path | None, budget: Budget) -> Path:
-        """Write the table to `target`, or to where queries find it, and say where that is."""
-        from holdline_cli._solver.table_making import solve
-
-        if target is None:
-            make_home_folder()
-            target = stored_table(self.variant)
-        with self.replacing(target):
-            solve(self.variant, target, self.resources, budget)
-        return target
-
-    @contextlib.contextmanager
-    def replacing(self, target: Path) -> Iterator[None]:
-        """If `target` is the solver's own file, let go of it for the block, and read it anew."""
-        own = self._file.file if self._file else None
-        if is_own := own is not None and is_same_file(own.path, target):
-            own.close()
-        yield
-        if is_own or (not self._is_named and is_same_file(stored_table(self.variant), target)):
-            self._file = self._checked(_open(target))
-            self._file.file.close()
-
-    def is_in_book(self, positions: Sequence[GameState], test: BookTest) -> bool:
-        """Whether the book will answer, for want of a table, which would tell more."""
-        if self._file or self._is_quick:
-            return False
-        book = book_for(self.variant)
-        return all(test(book, position) for position in positions) and not self._existing_table()
-
-    def _source_for(
-        self, positions: Sequence[GameState], test: BookTest, budget: Budget
-    ) -> "Source":
-        if not self.is_in_book(positions, test):
-            return self._any_source(budget)
-        from holdline_cli._solver.settling import BookSource
-
-        return BookSource(book_for(self.variant))
-
-    def _any_source(self, budget: Budget) -> "Source":
-        """One that settles nothing will do, unless even the caller's writing has no room."""
-        try:
-            return self.source(budget)
-        except LimitError as refusal:
-            reserved = self.resources.reserved
-            if reserved and _MEMORY_OF_A_REFUSAL + reserved > self.resources.memory_limit():
-                raise
-            from holdline_cli._solver.settling import NoSource
-
-            return NoSource(refusal)
-
-    def _find_source(self, budget: Budget) -> "Source":
-        from holdline_cli._solver.settling import ProofSource, SearchSource
-        from holdline_cli._solver.sources import TableSource
-
-        if self._file or self._existing_table() or self._builds_table(budget):
-            from holdline_cli._store.proof import Proof
-
-            if self._is_named and isinstance(self._file, Proof):
-                return ProofSource(self._file, self.resources)
-            return TableSource(self.table(budget), self.resources)
-        from holdline_cli._engine.compiler import explaining_compiles
-        from holdline_cli._engine.search.local import LocalSearch
-
-        with explaining_compiles(budget.listener):
-            search = LocalSearch(self.variant, self.resources, search_notes(self.variant))
-            search.exact.load()
-        return SearchSource(search, book_for(self.variant))
-
-    def _builds_table(self, budget: Budget) -> bool:
-        """Build the table if that is quick and it fits, or else say that a search answers."""
-        if self._is_quick:
-            try:
-                self.file(budget)
-            except LimitError as error:
-                budget.listener.say_once(f"No table for {self.variant}, so searching: {error}.")
-            except NowhereToWriteError:
-                budget.listener.say_once("There is no temporary folder either, so searching.")
-        elif self.variant.fits_a_table:
-            budget.listener.say_once(
-                f"No table for {self.variant}, so searching. {self._how_to_solve}"
-            )
-        return self._file is not None
-
-    def _existing_table(self) -> Path | None:
-        for path in (stored_table(self.variant), shipped_table(self.variant)):
-            with contextlib.suppress(OSError):  # as for a home that cannot even be entered
-                if path.exists():
-                    return path
-        return None
-
-    def _table_path(self, budget: Budget) -> Path:
-        if existing := self._existing_table():
-            return existing
-        if not self._is_quick:
-            raise FileError(
-                f"there is no table for {self.variant}. {self._how_to_solve} "
-                f"`holdline openings {self.variant.options}` needs none."
-            )
-        from holdline_cli._solver.table_making import solve_unasked
-
-        return solve_unasked(self.variant, self.resources, budget, owner=self)
-
-    @property
-    def _is_quick(self) -> bool:
-        return self.variant.fits_a_table and self.variant.dot_count <= _SOLVED_UNASKED_DOTS
-
-    @property
-    def _how_to_solve(self) -> str:
-        if not self.variant.fits_a_table:
-            return (
-                f"Tables are for {BOARDS_WITH_TABLES}. "
-                f"`holdline prove {self.variant.options}` finds the winner without one."
-            )
-        return f"`holdline solve {self.variant.options}` builds one."
-
-    def _checked(self, file: "Table | Proof") -> "Table | Proof":
-        if file.variant != self.variant:
-            raise FileError(
-                f"{file.file.path} is for other rules: found {file.variant}, expected "
-                f"{self.variant}. Use options that match it, or run "
-                f"`holdline solve {self.variant.options}`"
-            )
-        return file
-
-
-def _open(path: Path) -> "Table | Proof":
-    from holdline_cli._store.format_versions import open_file
-
-    return open_file(path)
+        return self.locator.any_source(budget).paths_at_once

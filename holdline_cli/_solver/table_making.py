@@ -151,10 +151,7 @@ def _spare_memory(variant: Variant, resources: Resources, classes: int | None = 
     need = _memory_for(classes or estimate)
     if need <= limit and variant.fits_a_table:
         return limit - need + MEMORY_PER_THREAD
-    # Name a figure that is enough even if the estimate is wrong.
-    least, most = estimate * (1 - ERROR), estimate * (1 + ERROR)
-    readable = _memory_for(min(most, MOST_READABLE_ROWS)) if least <= MOST_READABLE_ROWS else 0
-    enough = max(need, _memory_for(most), readable)
+    enough = max(need, _memory_for(estimate * (1 + ERROR)))  # even if the estimate is too low
     job = f"solving {variant.size}"
     instead = f"`holdline prove {variant.options}` finds the winner without a table"
     if not variant.fits_a_table:

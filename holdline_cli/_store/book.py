@@ -4,17 +4,21 @@ It is the result of searches, so what proves or checks anything never reads it.
 """
 
 import csv
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player
 from holdline_cli._game.variant import Variant
+from holdline_cli._support.errors import FileError
+from holdline_cli._support.files import reason, replacing
 
 # A row for one of each opening's turns and mirrors, on the wider of a board and its quarter turn.
-# Its `reply` wins for the second player, and is empty if none does.
+# Its `reply` wins for the second player, and is empty if none does. The last line is a checksum.
 BOOK_FILE = Path(__file__).with_name("book.csv")
+_COLUMNS = ("size", "move", "reply")
 
 
 class Book:
@@ -55,6 +59,27 @@ def book_for(variant: Variant) -> Book:
     if not variant.misere or variant.max_length:
         return NO_BOOK
     start = GameState.start(variant.laid_flat)
-    with BOOK_FILE.open(encoding="ascii", newline="") as stream:
-        rows = [row for row in csv.DictReader(stream) if row["size"] == start.variant.size]
+    rows = [row for row in csv.DictReader(_whole_lines()) if row["size"] == start.variant.size]
     return Book({start.play(row["move"]): row["reply"] for row in rows})
+
+
+def write_book(path: Path, rows: Sequence[Mapping[str, str]]) -> None:
+    lines = [",".join(_COLUMNS), *(",".join(row[name] for name in _COLUMNS) for row in rows)]
+    with replacing(path) as stream:
+        stream.write("".join(f"{line}\n" for line in [*lines, _checksum_line(lines)]).encode())
+
+
+def _whole_lines() -> list[str]:
+    remedy = "Install holdline again"
+    try:
+        lines = BOOK_FILE.read_text("ascii", "replace").splitlines()
+    except OSError as error:
+        raise FileError(f"cannot read {BOOK_FILE}: {reason(error)}. {remedy}") from error
+    if lines[-1:] != [_checksum_line(lines[:-1])]:
+        raise FileError(f"{BOOK_FILE} is damaged: it fails its checksum. {remedy}")
+    return lines[:-1]
+
+
+def _checksum_line(lines: list[str]) -> str:
+    """It leaves out the line ends, which Git may change."""
+    return f"checksum,{zlib.crc32(';'.join(lines).encode())},"

@@ -26,6 +26,7 @@ from holdline_cli._support.files import is_parquet, reason, replacing
 
 _PREFIX = "holdline."
 _READ_WHOLE_BELOW = 10**6  # bytes
+_LONGEST_FACT = 2 * 10**6  # bytes. Those of the largest table have about a tenth of that
 _REMEDY = "make it again with `holdline solve` or `holdline prove`"
 
 Numbers = Mapping[str, Array]
@@ -193,7 +194,12 @@ class Container:
             raise FileError(f"cannot read {self.path}: {reason(error)}") from error
         with self.reading("it is cut short, or its footer cannot be read"):
             source = pa.OSFile(bytes(self.path))
-            return pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)
+            return pq.ParquetFile(
+                source,
+                page_checksum_verification=True,
+                pre_buffer=False,
+                thrift_string_size_limit=_LONGEST_FACT,
+            )
 
     def _text(self, name: str) -> str:
         if name not in self._facts:

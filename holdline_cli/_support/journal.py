@@ -8,17 +8,21 @@ import contextlib
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
 
 from holdline_cli._support.errors import FileError
-from holdline_cli._support.files import reason, replacing
+from holdline_cli._support.files import failing_to_write, replacing
 from holdline_cli._support.listener import Listener
 
-_LONGEST_LINE = 1 << 22
+_MOST_BYTES_READ = 16 * 10**6  # twice what any journal grows to
 
 
 class Journal:
+    """After a failure to write, it says so once and takes no more entries."""
+
     def __init__(self, path: Path, stamp: str) -> None:
         self.path, self._seed = path, zlib.crc32(f"{stamp} ".encode())
+        self.is_writable = True
 
     @property
     def size(self) -> int:
@@ -28,36 +32,42 @@ class Journal:
 
     def entries(self) -> Iterator[bytes]:
         """The whole ones, oldest first."""
-        if not self.size:  # as for a pipe, which would be waited on
-            return
-        with contextlib.suppress(OSError), self.path.open("rb") as stream:
-            while line := stream.readline(_LONGEST_LINE):
+        with contextlib.suppress(OSError), self._open("rb") as stream:
+            while line := stream.readline(_MOST_BYTES_READ - stream.tell()):
                 entry, _, checksum = line.rstrip(b"\n").rpartition(b" ")
                 if checksum == self._checksum(entry):
                     yield entry
 
     def add(self, entry: bytes, listener: Listener) -> None:
         """An entry has no line end in it."""
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("ab", buffering=0) as stream:
-                stream.write(self._line(entry))
-        except OSError as error:
-            listener.say_once(
-                f"Cannot write {self.path} ({reason(error)}), so this run cannot be resumed."
-            )
+        if self.is_writable:
+            with self._giving_up_on_failure(listener):
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                with self._open("ab") as stream:
+                    stream.write(self._line(entry))
 
-    def replace(self, entries: Iterable[bytes]) -> None:
-        """What others add meanwhile is lost. If this cannot be written, so is all the rest."""
-        try:
-            with replacing(self.path) as stream:
-                stream.writelines(map(self._line, entries))
-        except FileError:
-            self.discard()
+    def replace(self, entries: Iterable[bytes], listener: Listener) -> None:
+        """What others add meanwhile is lost."""
+        with self._giving_up_on_failure(listener), replacing(self.path) as stream:
+            stream.writelines(map(self._line, entries))
 
     def discard(self) -> None:
         with contextlib.suppress(OSError):
             self.path.unlink()
+
+    def _open(self, mode: str) -> IO[bytes]:
+        if self.path.exists() and not self.path.is_file():  # a pipe would be waited on
+            raise OSError("it is not an ordinary file")
+        return self.path.open(mode)
+
+    @contextlib.contextmanager
+    def _giving_up_on_failure(self, listener: Listener) -> Iterator[None]:
+        try:
+            with failing_to_write(self.path):
+                yield
+        except FileError as error:
+            self.is_writable = False
+            listener.say_once(f"This run cannot be resumed: {error}.")
 
     def _line(self, entry: bytes) -> bytes:
         """It starts with the line end, which parts it from a torn line."""

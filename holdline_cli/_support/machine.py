@@ -37,9 +37,9 @@ class Resources(NamedTuple):
             raise OptionError(f"the number of threads is 1 to {_MOST_THREADS}, not {threads!r}")
         return cls(threads, None if memory is None else _parse_memory(memory))
 
-    def thread_count(self, spare_memory: float = math.inf) -> int:
-        """As many threads as have a core and room for their working arrays, and at least one."""
-        return int(min(self.threads or _cores(), max(spare_memory / MEMORY_PER_THREAD, 1)))
+    def thread_count(self, spare_memory: float = math.inf, each: int = MEMORY_PER_THREAD) -> int:
+        """As many as are asked for and have a core and room for their arrays, and at least one."""
+        return int(min(self.threads or math.inf, _cores(), max(spare_memory / each, 1)))
 
     def memory_limit(self, default_at_most: float = math.inf) -> int:
         """The bytes asked for, or most of what the machine or its container can still give."""

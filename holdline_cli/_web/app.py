@@ -1,5 +1,6 @@
 """What holds for every request: who may ask, the headers, and how errors are told."""
 
+import errno
 from collections.abc import Collection
 
 from starlette.applications import Starlette
@@ -32,13 +33,13 @@ def application(
     async def failed(request: Request, error: Exception) -> Response:
         if isinstance(error, OptionError | PathError):
             return _error(400, str(error))
-        if isinstance(error, CancelledError):
+        if isinstance(error, CancelledError) or _lacks_files(error):
             return _error(503, "the server is too busy to answer in time: ask again")
         # The cause names the server's files, which are no business of a client's.
         listener.say_once(f"Error: {error}")
         return _error(500, "the server cannot answer for this game: its terminal says why")
 
-    inner = Starlette(routes=routes, exception_handlers={HoldlineError: failed})
+    inner = Starlette(routes=routes, exception_handlers={HoldlineError: failed, OSError: failed})
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -52,6 +53,13 @@ def application(
         await app(scope, receive, send_with_headers)
 
     return guarded
+
+
+def _lacks_files(error: BaseException | None) -> bool:
+    """Whether it came of the connections having taken all the files that may be open."""
+    if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE):
+        return True
+    return error is not None and _lacks_files(error.__cause__)
 
 
 def _host_of(scope: Scope) -> str:

@@ -1,5 +1,6 @@
 """Listening on a port, and stopping."""
 
+import asyncio
 import atexit
 import errno
 import ipaddress
@@ -18,6 +19,8 @@ from holdline_cli._support.files import reason
 from holdline_cli._support.text import quoted
 
 _MOST_CONNECTIONS = 1000
+_MOST_ON_WINDOWS = 400  # whose `select` takes 512 sockets
+_FILES_FOR_THE_SOLVERS = 64
 # How long a search's Python may keep the event loop waiting, each of the times that it wakes.
 _SECONDS_PER_SWITCH = 0.0005
 
@@ -96,12 +99,28 @@ class Server:
             proxy_headers=False,
             server_header=False,
             workers=1,
-            limit_concurrency=_MOST_CONNECTIONS,
+            limit_concurrency=_room_for_connections(),
         )
-        Abrupt(config).run([self._socket])
+        # The default loop of Windows stops accepting for good once a client resets a connection.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(Abrupt(config).serve([self._socket]))
 
     def _address_at(self, host: str) -> str:
         return f"http://{_bracketed(host)}:{self._socket.getsockname()[1]}/"
+
+
+def _room_for_connections() -> int:
+    """Raise the limit on open files, which macOS sets at 256. A connection can take two."""
+    if sys.platform == "win32":
+        return _MOST_ON_WINDOWS
+    import resource
+
+    wanted = 2 * _MOST_CONNECTIONS + _FILES_FOR_THE_SOLVERS
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files, most = (wanted if n == resource.RLIM_INFINITY else min(n, wanted) for n in limits)
+    if files < most:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, limits[1]))
+    return max((most - _FILES_FOR_THE_SOLVERS) // 2, 2)
 
 
 def _bracketed(host: str) -> str:

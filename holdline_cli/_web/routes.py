@@ -29,13 +29,14 @@ from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
 from holdline_cli._solver.puzzles import find_puzzles
-from holdline_cli._solver.solver import BookTest, Solver
+from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.sources.locator import BookTest
 from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError, OptionError, PathError
 from holdline_cli._support.text import quoted
 from holdline_cli._web.query_string import Query, QueryReader
-from holdline_cli._web.solver_pool import Found, SolverPool
+from holdline_cli._web.solver_pool import Found, HasLeft, SharedWork, SolverPool
 
 _Found = TypeVar("_Found")
 
@@ -49,6 +50,7 @@ class Routes:
         self._reader, self._solvers, self._most_seconds = reader, solvers, most_seconds
         # The first positions of a game have the most moves, and everyone asks about them.
         self._recent: dict[Asked, bytes] = {}
+        self._shared = SharedWork[Response]()
 
     def all(self) -> list[BaseRoute]:
         return [
@@ -67,8 +69,12 @@ class Routes:
         query = self._read(request)
         if known := self._recent.get(query.asked):
             return Response(known, media_type=JSONResponse.media_type)
+        key, work = (query.asked, query.budget.seconds), partial(self._find_position, query)
+        return await self._shared.result(key, work, request.is_disconnected)
+
+    async def _find_position(self, query: Query, has_left: HasLeft) -> Response:
         content, was_ready = await self._ask(
-            request, query, _position_with_moves, Book.has_every_move
+            has_left, query, _position_with_moves, Book.has_every_move
         )
         response = _response(content, was_ready)
         if content["moves_left"] is not None:  # so there is no more to find
@@ -78,11 +84,15 @@ class Routes:
         return response
 
     async def _review(self, request: Request) -> Response:
-        content, was_ready = await self._ask(request, self._read(request), _review_with_summary)
+        content, was_ready = await self._ask(
+            request.is_disconnected, self._read(request), _review_with_summary
+        )
         return _response(content["rows"], was_ready)
 
     async def _explained_review(self, request: Request) -> Response:
-        return _response(*await self._ask(request, self._read(request), _review_with_summary))
+        return _response(
+            *await self._ask(request.is_disconnected, self._read(request), _review_with_summary)
+        )
 
     async def _reply(self, request: Request) -> Response:
         query = self._read(request)
@@ -96,17 +106,15 @@ class Routes:
                 "at_random": plays_at_random(level, position),
             }
 
-        was_ready = True
-        if not (position.is_over or plays_at_random(query.level, position)):
-            content, was_ready = await self._ask(
-                request, query, partial(reply, query.level), Book.has_best_move
-            )
-            if was_ready:
-                return JSONResponse(content)
         # A move at random needs no solver, nor does refusing a finished game. With none ready, any
         # other move would be a guess in disguise.
-        content = reply("beginner", query.asked, Solver(position.variant), query.budget)
-        return _response(content, was_ready)
+        at_random = partial(reply, "beginner")
+        if position.is_over or plays_at_random(query.level, position):
+            return JSONResponse(at_random(query.asked, Solver(position.variant), query.budget))
+        at_level, has_left = partial(reply, query.level), request.is_disconnected
+        return _response(
+            *await self._ask(has_left, query, at_level, Book.has_best_move, instead=at_random)
+        )
 
     async def _puzzle(self, request: Request) -> Response:
         own = ("puzzle", "moves_left")
@@ -115,7 +123,7 @@ class Routes:
             [p for p in request.query_params.multi_items() if p[0] not in own]
         )
         question = partial(_puzzle, number or 1, moves_left, query.seed or 0)
-        return _response(*await self._ask(request, query, question, is_long=True))
+        return _response(*await self._ask(request.is_disconnected, query, question, is_long=True))
 
     async def _board(self, request: Request) -> Response:
         """All that the page draws, by the rules alone."""
@@ -166,22 +174,24 @@ class Routes:
 
     async def _ask(
         self,
-        request: Request,
+        has_left: HasLeft,
         query: Query,
         question: Callable[[Asked, Solver, Budget], _Found],
         in_book: BookTest | None = None,
         is_long: bool = False,
+        instead: Callable[[Asked, Solver, Budget], _Found] | None = None,
     ) -> Found[_Found]:
         position = query.asked.position
-        if in_book and (solver := Solver(position.variant)).is_in_book([position], in_book):
+        if in_book and (solver := Solver(position.variant)).locator.is_in_book([position], in_book):
             self._solvers.open(position.variant)
             return Found(question(query.asked, solver, query.budget.renewed()), True)
         return await self._solvers.ask(
             position.variant,
             partial(question, query.asked),
             query.budget.renewed(at_most=self._most_seconds),
-            request.is_disconnected,
+            has_left,
             is_long,
+            instead and partial(instead, query.asked),
         )
 
 

@@ -11,20 +11,20 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, NamedTuple, TypeVar
 
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.settling import NoSource
 from holdline_cli._solver.solver import Solver
-from holdline_cli._solver.sources import Source, TableSource
+from holdline_cli._solver.sources.table_source import TableSource
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import HoldlineError, LimitError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import ENGINE_MEMORY, Resources
 
 _Found = TypeVar("_Found")
+HasLeft = Callable[[], Awaitable[bool]]  # whether the client no longer waits
 
 _MOST_GAMES = 8
 _MOST_SEARCHES = 32
@@ -50,9 +50,35 @@ class _Seat:
         self.is_ready = self.is_quick = False
 
 
-class _StandIn(Solver):
-    def source(self, budget: Budget) -> Source:
-        return NoSource(LimitError("the solver for this game is not ready"))
+def _stand_in(variant: Variant) -> Solver:
+    solver = Solver(variant)
+    solver.locator.refuse(LimitError("the solver for this game is not ready"))
+    return solver
+
+
+class SharedWork(Generic[_Found]):
+    """Clients that ask the same at the same time, as a class does, wait for one answer."""
+
+    def __init__(self) -> None:
+        self._under_way: dict[Hashable, tuple[asyncio.Future[_Found], list[HasLeft]]] = {}
+
+    async def result(
+        self, key: Hashable, work: Callable[[HasLeft], Awaitable[_Found]], has_left: HasLeft
+    ) -> _Found:
+        if key in self._under_way:
+            task, clients = self._under_way[key]
+            clients.append(has_left)
+            return await asyncio.shield(task)
+
+        async def have_all_left() -> bool:
+            return all([await client() for client in clients])
+
+        task, clients = self._under_way[key] = (
+            asyncio.ensure_future(work(have_all_left)),
+            [has_left],
+        )
+        task.add_done_callback(lambda _: self._under_way.pop(key))
+        return await asyncio.shield(task)
 
 
 class SolverPool:
@@ -79,12 +105,14 @@ class SolverPool:
         variant: Variant,
         question: Callable[[Solver, Budget], _Found],
         budget: Budget,
-        has_left: Callable[[], Awaitable[bool]],
+        has_left: HasLeft,
         is_long: bool = False,
+        instead: Callable[[Solver, Budget], _Found] | None = None,
     ) -> Found[_Found]:
         """The budget's clock starts once a solver is ready. Work stops if the client leaves.
 
-        A question that `is_long` gets a thread even if a small table answers it.
+        A question that `is_long` gets a thread even if a small table answers it. If no solver is
+        ready in time, one that settles nothing gets the question, or the one to ask `instead`.
         """
         give_up, seat = time.monotonic() + _SECONDS_TO_WAIT, None
         try:
@@ -96,7 +124,7 @@ class SolverPool:
                 if seat and seat.is_ready and self._searches < _MOST_SEARCHES:
                     return Found(await self._search(seat, question, budget, has_left), True)
                 if time.monotonic() > give_up or await has_left():
-                    return Found(question(_StandIn(variant), budget), False)
+                    return Found((instead or question)(_stand_in(variant), budget), False)
                 await asyncio.sleep(_SECONDS_PER_TICK)
         finally:
             if seat:
@@ -111,7 +139,7 @@ class SolverPool:
         seat: _Seat,
         question: Callable[[Solver, Budget], _Found],
         budget: Budget,
-        has_left: Callable[[], Awaitable[bool]],
+        has_left: HasLeft,
     ) -> _Found:
         give_up = time.monotonic() + budget.seconds + _SECONDS_OF_GRACE
         work = asyncio.wrap_future(self._searching.submit(question, seat.solver, budget.renewed()))
@@ -151,7 +179,7 @@ class SolverPool:
         if follows_another:
             gc.collect()  # a stopped search's errors hold on to its cache, in cycles
         try:
-            source = seat.solver.source(seat.preparing)
+            source = seat.solver.locator.source(seat.preparing)
             seat.is_quick = isinstance(source, TableSource) and source.file.stays_in_memory
         except HoldlineError:
             return

@@ -15,7 +15,7 @@ from running import error, wait_until
 from serving import Served
 
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError
 from holdline_cli._support.listener import Listener
@@ -117,7 +117,7 @@ def ask(solvers, size, question, seconds=None):
 @pytest.fixture
 def solvers(monkeypatch):
     """Room for two games, whose solvers are ready at once."""
-    monkeypatch.setattr(Solver, "source", lambda solver, budget: None)
+    monkeypatch.setattr(SourceLocator, "source", lambda solver, budget: None)
     monkeypatch.setattr(sharing, "_SECONDS_TO_WAIT", 60)
     return sharing.Solvers(Variant.parse(), Resources(memory=460 * 10**6), Listener())
 
@@ -170,7 +170,7 @@ def test_a_build_that_nobody_waits_for_gives_way(solvers, monkeypatch):
         left = await solvers.ask(Variant.parse(5), lambda *_: None, Budget(), has_left)
         return left.was_ready, (await ask(solvers, "3x3", lambda *_: None)).was_ready
 
-    monkeypatch.setattr(Solver, "source", source)
+    monkeypatch.setattr(SourceLocator, "source", source)
     assert asyncio.run(one_after_another()) == (False, True)
 
 

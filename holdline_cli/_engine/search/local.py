@@ -57,6 +57,8 @@ _GROWTH = 3
 _LARGE_CACHE = 128 << 20
 _FULLEST_WHILE_SMALL, _FULLEST = 0.5, 3
 _MOST_FOR_CACHE = 0.75  # of the spare memory, as a proof needs room afterwards
+_MOST_FOR_THREADS = 0.5
+_MEMORY_PER_THREAD = 4 * 10**6
 _COPIES_OF_A_PROOF = 5
 _LEAST_ALLOWANCE = 50_000
 _MOST_ALLOWANCE = 4 * 10**6  # so that a kill loses only seconds of work
@@ -84,11 +86,11 @@ class LocalSearch(Search):
         super().__init__(variant)
         self._resources, self._base = resources, ENGINE_MEMORY + exact.CACHE_BYTES
         self._spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search") + _FIRST_CACHE
+        threads = resources.thread_count(_MOST_FOR_THREADS * self._spare, _MEMORY_PER_THREAD)
+        self._spare -= (threads - 1) * _MEMORY_PER_THREAD
         self._cache, self._signals = new_cache(_FIRST_CACHE), new_signals()
         shared = self._cache, new_forms(variant), self._signals
-        self._workspaces = [
-            new_workspace(self.grid, *shared) for _ in range(resources.thread_count())
-        ]
+        self._workspaces = [new_workspace(self.grid, *shared) for _ in range(threads)]
         self._pool, self._turns = ThreadPoolExecutor(len(self._workspaces)), RankedLock()
         self._any_key = (0,) * key_length(self.grid)
         self._load_kernels()

@@ -14,6 +14,7 @@ from holdline_cli._support.listener import Listener
 
 _MOST_BYTES = 8 * 10**6
 _NOTES_PER_ENTRY = 1 << 10  # which is the most that one damaged byte can lose
+_BYTES_PER_CHECKSUM = 12  # with the space and the line end
 _WORD = "<i8"
 
 
@@ -31,10 +32,12 @@ class Notebook:
         return np.frombuffer(words, _WORD).astype(np.int64).reshape(-1, self._row_length)
 
     def add(self, notes: Array, listener: Listener) -> None:
+        """The file is cut before it is added to, so that one that cannot be cut stays small."""
         for entry in _entries(notes):
+            is_full = self._journal.size + len(entry) + _BYTES_PER_CHECKSUM > _MOST_BYTES
+            if is_full and self._journal.is_writable:
+                self._journal.replace(_entries(_worth_keeping(self.notes())), listener)
             self._journal.add(entry, listener)
-            if self._journal.size > _MOST_BYTES:
-                self._journal.replace(_entries(_worth_keeping(self.notes())))
 
 
 def _entries(notes: Array) -> list[bytes]:
@@ -44,6 +47,6 @@ def _entries(notes: Array) -> list[bytes]:
 
 def _worth_keeping(notes: Array) -> Array:
     """Half a notebook: the latest notes, for the question in hand, and the dearest of the rest."""
-    quarter = _MOST_BYTES // len(base64.b64encode(notes[0].tobytes())) // 4
+    quarter = _MOST_BYTES // len(base64.b64encode(bytes(notes.itemsize * notes.shape[1]))) // 4
     older = np.unique(notes[:-quarter], axis=0)
     return np.concatenate([older[np.argsort(older[:, -1])[-quarter:]], notes[-quarter:]])

@@ -1,4 +1,4 @@
-"""Sources that settle one position at a time, if they can: the book, a search and a proof.
+"""What the book, a search and a proof have in common: they settle one position at a time.
 
 They may know who wins but not how soon. What they cannot settle, they leave empty.
 """
@@ -8,31 +8,25 @@ from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 from random import Random
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, player_after
 from holdline_cli._solver import ranking
 from holdline_cli._solver.answer import Answer, Reply, ReviewedMove
-from holdline_cli._solver.sources import Source
-from holdline_cli._store.book import Book
+from holdline_cli._solver.sources.interface import Source
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import HoldlineError, LimitError, NotCoveredError
-from holdline_cli._support.machine import PLAIN_MEMORY, Resources
-
-if TYPE_CHECKING:
-    from holdline_cli._engine.search.base import Search
-    from holdline_cli._store.proof import Proof
+from holdline_cli._support.errors import HoldlineError
 
 _Result = TypeVar("_Result")
-_Twins = Sequence[Move]  # moves that leave the same game
+Twins = Sequence[Move]  # moves that leave the same game
 
 # With a win in hand, a reply looks no further than this for the win that its seed would pick.
 _NODES_FOR_ANOTHER_WIN = 3 * 10**6
 _LITTLE_STIRRED_FROM_DOTS = 36
 
 
-class _SettlingSource(Source):
+class OneByOneSource(Source):
     def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
         answers = dict(self._settle(positions, budget))
         return [answers[place] for place in range(len(positions))]
@@ -158,12 +152,12 @@ class _SettlingSource(Source):
             return Answer.exact(position.variant, len(position.moves), 0, 0)
         return Answer.proved(position, self._winning_move(position, budget) is not None)
 
-    def _options(self, position: GameState) -> list[_Twins]:
+    def _options(self, position: GameState) -> list[Twins]:
         """The legal moves, from the likeliest to win to the one that leaves the hardest game."""
-        return [[move] for move in sorted(position.legal_moves, key=partial(_room_after, position))]
+        return list(position.options)
 
     def _stubborn_move(self, position: GameState) -> Move:
-        return max(position.legal_moves, key=partial(_room_after, position))
+        return position.options[-1][0]
 
     @abstractmethod
     def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
@@ -175,104 +169,3 @@ def _inferred(stage: GameState, answers: Sequence[Answer]) -> Answer | None:
     played = len(stage.moves)
     winners_nearby = [answer.winner for answer in answers[max(played - 1, 0) : played + 2]]
     return Answer.proved(stage, True) if player_after(played) in winners_nearby else None
-
-
-def _room_after(position: GameState, move: Move) -> int:
-    return position.after(move).dots_in_reach
-
-
-class BookSource(_SettlingSource):
-    """Answers for the first two moves with no engine, so that they wait for nothing."""
-
-    def __init__(self, book: Book) -> None:
-        self._book = book
-
-    def _answer(self, position: GameState, budget: Budget) -> Answer:
-        if winner := self._book.winner(position):
-            return Answer.proved(position, winner == position.to_move)
-        raise NotCoveredError("the opening book does not cover this position")
-
-    def _options(self, position: GameState) -> list[_Twins]:
-        return list(position.options)
-
-    def _stubborn_move(self, position: GameState) -> Move:
-        return position.options[-1][0]
-
-    def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
-        return self._book.winning_move(position)
-
-
-class SearchSource(BookSource):
-    """Takes the book's answers and its order of moves, and searches for the rest."""
-
-    def __init__(self, search: "Search", book: Book) -> None:
-        super().__init__(book)
-        self._search, self._exact = search, search.exact
-        self.most_dots_with_length = search.exact.most_free_dots
-
-    def _working(self, budget: Budget) -> contextlib.AbstractContextManager[None]:
-        return budget.searching()
-
-    def _answer(self, position: GameState, budget: Budget) -> Answer:
-        if self._exact.covers(position):
-            budget.check_cancelled()
-            return Answer.exact(
-                position.variant, len(position.moves), *self._exact.values(position)
-            )
-        if self._book.winner(position):
-            return super()._answer(position, budget)
-        return Answer.proved(position, self._search.mover_wins(position, budget))
-
-    def _moves_left_after(self, position: GameState) -> list[int] | None:
-        if not self._exact.covers(position):
-            return None
-        return [self._exact.values(position.after(move))[0] for move in position.legal_moves]
-
-    def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
-        if self._book.has_best_move(position):
-            return super()._winning_move(position, budget)
-        return self._search.winning_move(position, budget)
-
-
-class ProofSource(_SettlingSource):
-    """Answers for the positions that a proof's strategy meets."""
-
-    file: "Proof"
-
-    def __init__(self, proof: "Proof", resources: Resources) -> None:
-        self.file = proof
-        if resources.memory:
-            resources.spare_memory(PLAIN_MEMORY + proof.memory, "reading this proof")
-
-    def _options(self, position: GameState) -> list[_Twins]:
-        own = self.file.winning_move(position)
-        return sorted(super()._options(position), key=lambda twins: own not in twins)
-
-    def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
-        budget.check_cancelled()
-        if move := self.file.winning_move(position):
-            return move
-        for after in position.children():
-            if after.winner == position.to_move or not (after.is_over or self.file.has_row(after)):
-                raise NotCoveredError(
-                    f"{self.file.file.path} is a proof, and does not cover every position that "
-                    "this answer needs, as it follows one winning strategy only. Leave out --table "
-                    "to search instead"
-                )
-        return None
-
-
-class NoSource(_SettlingSource):
-    """Stands in for a source that cannot be had. It knows only finished games, and is quick."""
-
-    def __init__(self, refusal: LimitError) -> None:
-        self._refusal = refusal
-
-    def _options(self, position: GameState) -> list[_Twins]:
-        return [[move] for move in position.legal_moves]
-
-    def _stubborn_move(self, position: GameState) -> Move:
-        return position.legal_moves[0]
-
-    def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
-        raise self._refusal.with_traceback(None)

@@ -1,0 +1,1 @@
+"""The sources of answers, and which of them is asked."""
