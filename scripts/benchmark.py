@@ -19,7 +19,7 @@ import click
 from benchmark_server import server_figures
 
 ROOT = Path(__file__).absolute().parent.parent
-PLAIN_SOLVER = ROOT / "tests" / "plain_solver.py"
+PLAIN_SOLVER = ROOT / "tests" / "helpers" / "plain_solver.py"
 PEERS_SECONDS = 60  # for a job that may be beyond it
 
 

@@ -7,7 +7,7 @@ from holdline_cli._store.book import NO_BOOK
 
 # The plain solver and the compiler make many objects and little garbage.
 gc.set_threshold(200_000)
-pytest.register_assert_rewrite("running", "serving")
+pytest.register_assert_rewrite("forging", "running", "serving")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -32,6 +32,12 @@ def home(tmp_path, monkeypatch):
     """A folder for tables that does not exist yet."""
     monkeypatch.setenv("HOLDLINE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def many_cores(monkeypatch):
+    """So that as many threads run as a test asks for."""
+    monkeypatch.setattr("holdline_cli._support.machine._cores", lambda: 64)
 
 
 @pytest.fixture

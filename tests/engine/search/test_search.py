@@ -93,7 +93,7 @@ def answers(*options):
 
 
 @pytest.mark.parametrize("threads", [1, 4])
-def test_a_tiny_cache_and_any_threads_give_the_same_answers(home, monkeypatch, threads):
+def test_a_tiny_cache_and_any_threads_give_the_same_answers(home, many_cores, monkeypatch, threads):
     monkeypatch.setattr(local, "_WORTH_A_FILE", local.UNLIMITED)
     expected = answers("--size", "6x4")
     monkeypatch.setattr(local, "_FIRST_CACHE", 1 << 16)

@@ -4,11 +4,9 @@ import random
 
 import numpy as np
 import pytest
+from forging import PROOF, check, edited, facts_of, forged, refusal, strategy_of
 from plain_solver import DIRECTIONS, PlainGame, name_order
 from running import CASES, error, row, rows, run
-from test_checker import check, refusal
-from test_metadata import edited, facts_of
-from test_proofs import forged, strategy_of
 
 from holdline_cli import Game
 from holdline_cli._game.game_state import GameState

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from holdline_cli._commands.main import main
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "holdline_cli"]
 

@@ -11,10 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from forging import NONSENSE, PROOF, check, edited, facts_of, forged, refusal, strategy_of
 from plain_solver import PlainGame, name
 from running import CASES, ROOT, error, finish, spawn
-from test_metadata import NONSENSE, PROOF, edited, facts_of
-from test_proofs import forged, strategy_of
 
 import check_proof
 from holdline_cli._check.proof_check import check_proof as verify_proof
@@ -30,16 +29,6 @@ from holdline_cli._support.errors import CancelledError
 from holdline_cli._support.machine import Resources
 
 SCRIPT = ROOT / "check_proof.py"
-
-
-def check(path):
-    return check_proof.check(path, lambda work, batches, _: map(work, batches))
-
-
-def refusal(path):
-    with pytest.raises(check_proof.RefusedError) as caught:
-        check(path)
-    return str(caught.value)
 
 
 def test_it_imports_only_python_numpy_and_pyarrow():

@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import numpy as np
-import pyarrow.parquet as pq
 import pytest
+from forging import forged, strategy_of
 from plain_solver import PlainGame
 from running import error, row, rows, run
 
@@ -15,7 +15,7 @@ from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, clas
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.rules import after, legal_moves
 from holdline_cli._store.format_versions import open_file
-from holdline_cli._store.proof import Claim, write_proof
+from holdline_cli._store.proof import Claim
 
 
 @pytest.fixture(scope="module")
@@ -23,18 +23,6 @@ def proof(tmp_path_factory):
     path = tmp_path_factory.mktemp("proofs") / "5x4.parquet"
     run("prove", "--size", "5x4", "-o", path)
     return path
-
-
-def strategy_of(path):
-    return np.column_stack([column.to_numpy() for column in pq.read_table(path).columns])
-
-
-def forged(source, target, strategy=None, claims=None):
-    """A copy with right checksums, but other rows or claims."""
-    original = open_file(source)
-    strategy = strategy_of(source) if strategy is None else strategy
-    write_proof(target, original.variant, original.claims if claims is None else claims, strategy)
-    return target
 
 
 @pytest.mark.parametrize(

@@ -2,33 +2,14 @@
 
 import json
 import random
-import zlib
 
-import pyarrow.parquet as pq
 import pytest
-from running import CASES, error, rows, run
+from forging import NONSENSE, PROOF, TABLE, edited, facts_of
+from running import error, rows, run
 
 from holdline_cli import FileError, Game
 from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.table import writing_table
-
-TABLE, PROOF = CASES / "format-1" / "3x3-normal.parquet", CASES / "format-1" / "4x4-proof.parquet"
-NONSENSE = ["null", "true", "-3", "1.5", '"x"', "{}", "[]", "[[]]", "[null]", "{", "[" * 5000]
-
-
-def facts_of(file):
-    metadata = pq.read_metadata(file).metadata
-    return {name.decode().removeprefix("holdline."): metadata[name].decode() for name in metadata}
-
-
-def edited(source, target, **changes):
-    """A copy with other metadata and the right checksum for it. None removes a key."""
-    facts = facts_of(source) | changes | {"checksum": None}
-    facts = {name: text for name, text in sorted(facts.items()) if text is not None}
-    facts["checksum"] = str(zlib.crc32("".join(f"{n}={t}\n" for n, t in facts.items()).encode()))
-    metadata = {f"holdline.{name}": text for name, text in facts.items()}
-    pq.write_table(pq.read_table(source).replace_schema_metadata(metadata), target)
-    return target
 
 
 @pytest.fixture

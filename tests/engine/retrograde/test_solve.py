@@ -59,7 +59,7 @@ def stop_before(name, monkeypatch):
 
 
 @pytest.mark.parametrize("threads", [1, 3, 8])
-def test_the_bytes_do_not_depend_on_the_threads(tmp_path, whole_5x5, threads):
+def test_the_bytes_do_not_depend_on_the_threads(tmp_path, whole_5x5, many_cores, threads):
     assert solved(tmp_path, "--size", "5x5", "--threads", threads) == whole_5x5
     assert [path.name for path in tmp_path.iterdir()] == ["table.parquet"]
 
