@@ -80,7 +80,7 @@ def test_every_command_and_option_is_in_the_manual():
     for name, command in main.commands.items():
         assert f"### {name}\n" in manual
         flags = [option.opts[0] for option in command.params if option.opts[0].startswith("-")]
-        assert [flag for flag in flags if not re.search(f"[` ]{flag}\\b", manual)] == []
+        assert [flag for flag in flags if not re.search(rf"[` ]{flag}(?![\w-])", manual)] == []
 
 
 def test_the_forms_in_the_table_of_notations():

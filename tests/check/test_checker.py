@@ -66,7 +66,7 @@ def grids_of(game, state, side):
         return np.array(rows)
 
     cells = {(x // 2, y // 2) for x, y in state.crossings}
-    return check_proof.Positions(
+    return check_proof.PositionStack(
         grid(game.dots - state.used, side), grid(state.ends, side), grid(cells, side - 1)
     )
 

@@ -23,8 +23,8 @@ class Response(NamedTuple):
 
 
 class Served:
-    def __init__(self, *arguments, port=0, opens_browser=False, **options):
-        options["preexec_fn"] = lambda: signal.alarm(_LIFETIME)
+    def __init__(self, *arguments, port=0, opens_browser=False, before=lambda: None, **options):
+        options["preexec_fn"] = lambda: (signal.alarm(_LIFETIME), before())
         arguments += () if opens_browser else ("--no-browser",)
         self.process = spawn("serve", "--port", port, *arguments, **options)
         self.address = self.process.stdout.readline().strip()

@@ -10,12 +10,12 @@ from plain_solver import PlainGame
 from running import error, rows, run
 
 from holdline_cli import Game, IllegalMoveError, OptionError, PathError
-from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.sources.locator import SourceLocator
 
 
 @pytest.fixture
 def nothing_is_solved(monkeypatch):
-    monkeypatch.delattr(Solver, "source")
+    monkeypatch.delattr(SourceLocator, "source")
 
 
 def plain_counts(plain, path, depth):

@@ -147,7 +147,7 @@ def test_a_formula_stays_text_even_as_a_bad_path(tmp_path):
 
 
 def test_control_characters_never_reach_a_terminal():
-    assert "\x1b" not in error("outcome", "\x1b[2J", status=2)
+    assert "\\x1b[2J" in error("outcome", "\x1b[2J", status=2)
     sheet = "path,note\na1-d4,\x1b[2J\n\x1b]0;x\x07,ok\n"
     assert (
         "\x1b"

@@ -4,15 +4,17 @@ import subprocess
 import sys
 
 import pytest
-from running import ROOT, read_csv, row, rows, run
+from running import ROOT, error, read_csv, row, rows, run
 
-from holdline_cli import Game
+from holdline_cli import FileError, Game
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._store import book
 from holdline_cli._support.budget import Budget
 
 NO_TIME = ("--time-limit", 1e-9)
+WHOLE_BOOK = book.BOOK_FILE.read_bytes()
 
 
 @pytest.mark.parametrize("size", ["2x2", "3x2", "2x7", "4x4", "3x6", "5x4", "4x5", "6x4", "5x5"])
@@ -77,11 +79,51 @@ def test_it_says_nothing_of_another_game(home, options):
     }
 
 
-def test_proving_and_checking_never_read_it(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(book, "BOOK_FILE", tmp_path / "missing.csv")
+@pytest.fixture
+def own_book(tmp_path, monkeypatch):
+    """Where the book is looked for. Nothing is there yet."""
+    monkeypatch.setattr(book, "BOOK_FILE", tmp_path / "book.csv")
     book.book_for.cache_clear()
+    yield book.BOOK_FILE
+    book.book_for.cache_clear()
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda whole: whole.replace(b"7x7,a4-g4,\n", b"7x7,a4-g4,a4-a1\n"),
+        lambda whole: whole.replace(b"7x7,a4-g4,\n", b""),
+        lambda whole: whole[: whole.index(b"7x7,a4-g4")],
+        lambda whole: whole[: whole.index(b"checksum")],
+        lambda whole: whole[:-20] + b"\xff" + whole[-19:],
+        lambda whole: b"",
+    ],
+    ids=["a wrong winner", "a row gone", "cut", "cut at the end", "not text", "empty"],
+)
+def test_damage_is_noticed(home, own_book, harm):
+    own_book.write_bytes(harm(WHOLE_BOOK))
+    for command in ("openings", "outcome --path a4-g4", "best-move"):
+        assert f"{own_book} is damaged" in error(*command.split(), "--size", 7, status=1)
+
+
+def test_the_line_ends_of_windows_are_no_damage(home, own_book):
+    own_book.write_bytes(WHOLE_BOOK.replace(b"\n", b"\r\n"))
+    assert row("outcome", "--size", 7, "--path", "a4-g4", *NO_TIME)["winner"] == "first"
+
+
+def test_the_best_move_is_drawn_before_the_search_for_its_line(home, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    asked = ["best-move", "--size", 7, "--path", "a1-b1"]
+    move = row(*asked, *NO_TIME)["best_move"]
+    monkeypatch.setattr(SourceLocator, "source", interrupt)
+    assert f"Best (*) is {move}." in run(*asked, "--format", "text", status=130).stdout
+
+
+def test_proving_and_checking_never_read_it(home, tmp_path, own_book):
     assert row("prove", "--size", "7x6", "-o", tmp_path / "proof.parquet")["nodes"] > 1000
     assert row("verify", tmp_path / "proof.parquet")["result"] == "ok"
     assert rows("prove", "--size", "7x4", "--all-openings")
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(FileError, match="cannot read"):
         book.book_for(Variant(7, 6))

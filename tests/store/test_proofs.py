@@ -88,7 +88,7 @@ def test_a_proof_with_any_row_missing_fails(proof, tmp_path):
     assert row("verify", forged(proof, tmp_path / "copy.parquet"))["rows"] == len(strategy)
     for missing in range(len(strategy)):
         copy = forged(proof, tmp_path / "copy.parquet", np.delete(strategy, missing, axis=0))
-        assert "reply" in error("verify", copy, status=1)
+        assert " reply" in error("verify", copy, status=1)
 
 
 def test_a_proof_with_a_losing_or_illegal_move_fails(proof, tmp_path):
@@ -126,7 +126,7 @@ def test_a_proof_with_a_losing_or_illegal_move_fails(proof, tmp_path):
 )
 def test_a_proof_with_a_wrong_claim_fails(proof, tmp_path, claims):
     assert open_file(proof).claims == [Claim("", "first", "a2-e2")]
-    assert "claim" in error(
+    assert "it claims that" in error(
         "verify", forged(proof, tmp_path / "copy.parquet", None, claims), status=1
     )
 
@@ -135,7 +135,7 @@ def test_a_damaged_proof_is_refused(proof, tmp_path):
     damaged = bytearray(proof.read_bytes())
     damaged[100] ^= 4
     (tmp_path / "copy.parquet").write_bytes(damaged)
-    assert "damaged" in error("verify", tmp_path / "copy.parquet", status=1)
+    assert "is damaged" in error("verify", tmp_path / "copy.parquet", status=1)
 
 
 def test_a_proof_says_what_it_does_not_cover(proof):

@@ -15,7 +15,7 @@ from plain_solver import PlainGame
 from running import CASES, error, row, rows, run
 
 from holdline_cli import FileError, Game
-from holdline_cli._check import table as table_check
+from holdline_cli._check import table_check
 from holdline_cli._store import container
 from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.table import READABLE_COLUMNS, writing_table

@@ -1,15 +1,21 @@
 """Caps on memory. The benchmark measures that they are kept."""
 
+import json
 import math
 import random
 import re
+import tracemalloc
 
 import pytest
+from forging import PROOF, edited
 from plain_solver import PlainGame
-from running import CASES, ROOT, error, run
+from running import CASES, ROOT, error, read_csv, run
 
 from holdline_cli._engine.search import local
+from holdline_cli._game.variant import Variant
+from holdline_cli._solver import table_making
 from holdline_cli._solver.sources import table_source
+from holdline_cli._support.machine import Resources
 from holdline_cli._support.text import in_bytes
 
 GAMES = ROOT / "data" / "example-games.csv"
@@ -93,3 +99,53 @@ def test_an_export_gets_the_same_rows_under_a_low_cap():
 )
 def test_sizes_round_either_way(size, down, up):
     assert (in_bytes(size, math.floor), in_bytes(size, math.ceil)) == (down, up)
+
+
+def test_the_refusal_of_a_solve_names_little_more_than_its_true_count_of_classes_needs():
+    boards = {row["size"]: int(row["classes"]) for row in read_csv(ROOT / "data" / "tables.csv")}
+    assert "5x5" in boards
+    for size, classes in boards.items():
+        number, unit = figure_in(error("solve", "--size", size, "--memory=50MB", status=3)).split()
+        named, need = (
+            float(number) * {"MB": 1e6, "GB": 1e9}[unit],
+            table_making._memory_for(classes),
+        )
+        assert need <= named < 1.3 * need, size
+
+
+def test_no_more_threads_run_than_have_a_core(monkeypatch):
+    monkeypatch.setattr("holdline_cli._support.machine._cores", lambda: 3)
+    for asked, running in [(1024, 3), (None, 3), (2, 2)]:
+        assert len(local.LocalSearch(Variant(8, 8), Resources(asked))._workspaces) == running
+
+
+def test_the_threads_of_a_search_fit_in_the_cap(many_cores):
+    search = local.LocalSearch(Variant(11, 11), Resources(1024, 400 * 10**6))
+    own = [(each.plies, each.dear_notes, each.options) for each in search._workspaces]
+    assert 2 < len(own) < 64
+    assert sum(array.nbytes for arrays in own[1:] for array in arrays) + search._spare < 101 * 10**6
+
+
+def with_claims(count, tmp_path):
+    claims = json.dumps([{"path": "", "winner": "second", "opening": None}] * count)
+    return edited(PROOF, tmp_path / "claims.parquet", size="8x8", claims=claims)
+
+
+def test_many_claims_take_little_more_memory_than_one(tmp_path):
+    def peak(count):
+        tracemalloc.start()
+        try:
+            assert "does not answer every reply" in error(
+                "verify", with_claims(count, tmp_path), status=1
+            )
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(500) < peak(1) + 10 * 10**6
+
+
+def test_claims_beyond_the_cap_are_refused_before_they_are_played(tmp_path):
+    many = with_claims(30_000, tmp_path)
+    assert "needs about" in error("verify", many, "--memory", "130MB", status=3)
+    assert "footer cannot be read" in error("verify", with_claims(10**5, tmp_path), status=1)

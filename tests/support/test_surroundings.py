@@ -108,7 +108,7 @@ def test_messages_that_cannot_be_written_cost_neither_the_answer_nor_the_status(
 def test_messages_for_a_closed_stream_reach_no_file(tmp_path):
     """The next file to be opened takes the number of the closed stream, unless that is held."""
     code = "from holdline_cli import __main__ as m; from holdline_cli._commands import main as c\n"
-    code += "c.main = lambda **_: (kept := open('out', 'w'), print('message', file=m.sys.stderr))\n"
+    code += "c.main = lambda **_: (kept := open('out', 'w'), m.os.write(2, b'message'))\n"
     line = shlex.join([sys.executable, "-c", f"{code}m.run()"])
     subprocess.run(f"{line} 2>&-", shell=True, check=True, cwd=tmp_path)
     assert (tmp_path / "out").read_text() == ""
@@ -138,6 +138,7 @@ def test_a_target_is_refused_before_the_work(tmp_path, home, monkeypatch, comman
     elif fault == "protected":
         target.touch()
         monkeypatch.setattr(Path, "open", refusing_to_update(target, Path.open))
+    monkeypatch.setattr("holdline_cli._solver.proof_making.LocalSearch", None)
     hints = ["--hints"] if command == "show" else []
     message = error(command, *hints, "--size", 3, "-o", target, status=1)
     assert message.startswith("Error: cannot write")

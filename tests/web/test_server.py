@@ -1,27 +1,39 @@
 """Starting and stopping, and the bounds on what requests can take."""
 
 import asyncio
+import contextlib
+import errno
 import os
+import resource
 import signal
 import socket
+import sys
 import threading
 import time
 import weakref
+from types import SimpleNamespace
 
 import psutil
 import pytest
+import uvicorn
 from filelock import FileLock
 from running import error, wait_until
 from serving import Served
+from starlette.datastructures import QueryParams
+from starlette.routing import Route
 
+from holdline_cli._commands.serve import _query
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import CancelledError
+from holdline_cli._support.errors import CancelledError, FileError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import Resources
-from holdline_cli._web import solvers as sharing
+from holdline_cli._web import solver_pool as sharing
+from holdline_cli._web.app import application
 from holdline_cli._web.http_server import Server
+from holdline_cli._web.query_string import QueryReader
+from holdline_cli._web.routes import Routes
 
 HARD = {"size": 8, "path": "c3-d4"}
 
@@ -119,7 +131,7 @@ def solvers(monkeypatch):
     """Room for two games, whose solvers are ready at once."""
     monkeypatch.setattr(SourceLocator, "source", lambda solver, budget: None)
     monkeypatch.setattr(sharing, "_SECONDS_TO_WAIT", 60)
-    return sharing.Solvers(Variant.parse(), Resources(memory=460 * 10**6), Listener())
+    return sharing.SolverPool(Variant.parse(), Resources(memory=460 * 10**6), Listener())
 
 
 def test_only_a_few_solvers_are_kept_however_many_games_are_asked_for(solvers):
@@ -182,3 +194,84 @@ def test_work_that_ignores_the_clock_is_cancelled(solvers):
 
     with pytest.raises(CancelledError):
         asyncio.run(ask(solvers, "8x8", endless, seconds=0.01))
+
+
+@pytest.mark.parametrize(
+    ("hard_limit", "statuses"), [(4096, {200}), (256, {200, 503})], ids=["as on macOS", "for good"]
+)
+def test_a_class_of_browsers_with_few_open_files(home, hard_limit, statuses):
+    def few_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard_limit))
+
+    routes = ["/", "/static/game.js", "/static/page.css", "/api/position", "/page/board"] * 36
+    with Served(before=few_files) as server, contextlib.ExitStack() as stack:
+        server.process.send_signal(signal.SIGSTOP)  # so that all the requests come at once
+        waiting = [stack.enter_context(contextlib.closing(server.send(r))) for r in routes]
+        server.process.send_signal(signal.SIGCONT)
+        responses = [connection.getresponse() for connection in waiting]
+        assert {response.status for response in responses} <= statuses
+        assert all(response.read() for response in responses)
+        stack.close()
+        wait_until(lambda: server.get("/api/position").status == 200, server.process)
+
+
+@pytest.mark.parametrize(("number", "status"), [(errno.EMFILE, 503), (errno.EIO, 500)])
+def test_running_out_of_open_files_is_being_busy(number, status):
+    async def route(request):
+        raise FileError("cannot read a table") from OSError(number, "")
+
+    async def send(message):
+        sent.append(message)
+
+    app, sent = application([Route("/", route)], None, Listener()), []
+    asyncio.run(app({"type": "http", "method": "GET", "path": "/", "headers": []}, None, send))
+    assert sent[0]["status"] == status
+
+
+def test_it_never_takes_the_default_event_loop_which_on_windows_stops_accepting(monkeypatch):
+    class Selector(asyncio.SelectorEventLoop):
+        pass
+
+    async def serve(server, sockets):
+        loops.append(type(asyncio.get_running_loop()))
+        sockets[0].close()
+
+    monkeypatch.setattr(asyncio, "SelectorEventLoop", Selector)
+    monkeypatch.setattr(uvicorn.Server, "serve", serve)
+    monkeypatch.setattr(sys, "setswitchinterval", lambda seconds: None)
+    loops = []
+    Server("127.0.0.1", 0).run(None, on_start=None, on_exit=None)
+    assert loops == [Selector]
+
+
+def test_clients_that_ask_the_same_share_the_work_until_the_last_leaves():
+    async def leaves():
+        return True
+
+    async def work(has_left):
+        started.append(has_left)
+        await asyncio.sleep(0)
+        return await has_left()
+
+    async def asking(*clients):
+        return await asyncio.gather(*(shared.result(key, work, client) for key, client in clients))
+
+    shared, started = sharing.SharedWork(), []
+    assert asyncio.run(asking((1, leaves), (1, stays), (2, leaves))) == [False, False, True]
+    assert len(started) == 2
+    assert asyncio.run(asking((1, leaves), (1, leaves))) == [True, True]
+
+
+def test_a_class_that_asks_for_one_hard_position_starts_one_search(solvers, monkeypatch):
+    async def class_asks():
+        return await asyncio.gather(*(routes._position(request) for _ in range(30)))
+
+    asked = []
+    monkeypatch.setattr(
+        "holdline_cli._web.routes._position_with_moves",
+        lambda *_: asked.append(1) or {"moves_left": None},
+    )
+    routes = Routes(QueryReader(_query, {}), solvers, most_seconds=2)
+    request = SimpleNamespace(query_params=QueryParams("size=9"), is_disconnected=stays)
+    assert [each.body for each in asyncio.run(class_asks())] == [b'{"moves_left":null}'] * 30
+    assert asked == [1]

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from forging import PROOF, check, edited, facts_of, forged, refusal, strategy_of
+from forging import check, edited, facts_of, forged, refusal, strategy_of
 from plain_solver import DIRECTIONS, PlainGame, name_order
 from running import CASES, error, row, rows, run
 
@@ -171,7 +171,7 @@ def test_only_a_large_board_gets_format_2(tmp_path, size, version):
     run("prove", "--size", size, "-o", tmp_path / "proof.parquet")
     assert facts_of(tmp_path / "proof.parquet")["format_version"] == str(version)
     other = edited(tmp_path / "proof.parquet", tmp_path / "copy", format_version=str(3 - version))
-    assert "damaged" in error("verify", other, status=1)
+    assert "is damaged" in error("verify", other, status=1)
 
 
 def test_a_proof_of_format_2_with_any_fault_is_refused(tmp_path):

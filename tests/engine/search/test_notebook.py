@@ -1,17 +1,22 @@
 """What searches remember between runs, and that losing it loses only time."""
 
+import errno
+import os
 import random
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
-from running import row, run
+from running import finish, row, run, spawn
 
 from holdline_cli._engine.search import local, notebook
 from holdline_cli._engine.search.notebook import Notebook
 from holdline_cli._game.variant import Variant
+from holdline_cli._solver import proof_making, table_making
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import Resources
 
@@ -111,3 +116,75 @@ def test_writers_at_once_keep_the_bound_and_the_dearest_and_latest_notes(tmp_pat
     assert path.stat().st_size <= 20_000
     assert (found[:, 0] == -found[:, 1]).all()
     assert {*dear[:, 0], *range(14_900, 15_000)} <= set(found[:, 0])
+
+
+def test_a_pipe_in_place_of_the_file_is_not_waited_on(home):
+    home.mkdir()
+    for name in ("6x6-misere.notes", "6x6-misere.openings"):
+        os.mkfifo(home / name)
+    with spawn("prove", "--size", 6, "--all-openings") as process:
+        try:
+            output, messages = finish(process)
+        finally:
+            process.kill()
+    assert output.count(",first,") == 38
+    assert messages.count("it is not an ordinary file") == 2
+
+
+def refuse(monkeypatch, *modes):
+    """Imitate a file or a folder that is read-only, which for the superuser none is."""
+    opened = Path.open
+
+    def refusing(path, mode="r", *rest, **options):
+        if mode in modes and "6x5" in path.name:
+            raise PermissionError(errno.EACCES, "")
+        return opened(path, mode, *rest, **options)
+
+    monkeypatch.setattr(Path, "open", refusing)
+
+
+@pytest.mark.parametrize(
+    "modes", [["ab"], ["xb"], ["ab", "xb"], []], ids=["the file", "the folder", "both", "neither"]
+)
+def test_a_full_file_from_another_engine_never_grows_whatever_is_read_only(
+    home, monkeypatch, modes
+):
+    expected, notes = row(*PROVE), home / "6x5-misere.notes"
+    notes.write_bytes(full := b"\nAAAA 123" * 10**6)
+    refuse(monkeypatch, *modes)
+    assert row(*PROVE) == expected
+    assert notes.read_bytes() == full if "xb" in modes else notes.stat().st_size < 10**5
+
+
+def test_in_a_read_only_folder_the_file_stops_at_its_bound(tmp_path, monkeypatch):
+    monkeypatch.setattr(notebook, "_MOST_BYTES", 20_000)
+    refuse(monkeypatch, "xb")
+    book, listener = Notebook(path := tmp_path / "6x5.notes", Variant(6, 5)), Listener()
+    for first in range(0, 3000, 30):
+        book.add(some_notes(first, 30), listener)
+    assert 18_000 < path.stat().st_size <= 20_000
+    assert len(listener.messages) == 1
+
+
+def test_openings_that_another_engine_decided_are_decided_again(home, monkeypatch):
+    def resumes():
+        with monkeypatch.context() as patch:
+            patch.setattr(proof_making.Journal, "discard", lambda journal: None)
+            return "Resuming" in run("prove", "--all-openings").stderr
+
+    assert [resumes(), resumes()] == [False, True]
+    monkeypatch.setattr(proof_making, "SOURCE_DIGEST", "another")
+    assert not resumes()
+
+
+def test_the_checkpoint_of_another_engine_is_not_resumed(tmp_path, monkeypatch):
+    def cancel(*_):
+        raise CancelledError("for the test")
+
+    def solve():
+        return run("solve", "--size", 3, "-o", tmp_path / "table.parquet", status=130).stderr
+
+    monkeypatch.setattr(table_making, "_write", cancel)
+    assert ["Resuming" in solve(), "Resuming" in solve()] == [False, True]
+    monkeypatch.setattr(table_making, "SOURCE_DIGEST", "another")
+    assert "starts afresh" in solve()

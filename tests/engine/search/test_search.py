@@ -156,7 +156,7 @@ def test_a_row_that_runs_out_of_time_does_not_stop_the_others():
         "outcome", "--size", 8, "--input", "-", "--time-limit", 0.2, input=paths, status=3
     )
     assert (slow["winner"], "time limit" in slow["error"]) == (None, True)
-    assert quick["path"] == paths.split("\n")[1]
+    assert (quick["path"], quick["error"]) == (paths.split("\n")[1], None)
 
 
 def test_a_finished_game_needs_no_search():
