@@ -345,7 +345,7 @@ def caps(peers: Peers) -> None:
     for rows in (500, 10_000):
         write_paths(f"{rows}.csv", 5, rows)
     for job, cap in CAPPED_JOBS:
-        arguments = f"{job} --size 5x5 --memory"
+        arguments = f"{job}{'' if '--size' in job else ' --size 5x5'} --memory"
         shutil.rmtree("unused-cache", ignore_errors=True)
         try:
             run = measure(holdline(f"{arguments} {cap}MB"), {"NUMBA_CACHE_DIR": "unused-cache"})
@@ -374,6 +374,11 @@ CAPPED_JOBS = [
     ("stats", 500),
     ("verify", 1),
     ("prove -o proof.parquet", 1),
+    ("solve -o table.parquet", 1),
+    ("prove --size 9x2 -o proof.parquet", 1),
+    ("prove --size 9x7 -o proof.parquet", 380),
+    ("prove --size 9x9 --path a5-i5 --threads 1024", 400),
+    ("outcome --size 9x7 --path a1-a7", 1),
 ]
 
 PARTS: dict[str, Callable[[Peers], None]] = {

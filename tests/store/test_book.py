@@ -118,7 +118,7 @@ def test_the_best_move_is_drawn_before_the_search_for_its_line(home, monkeypatch
     asked = ["best-move", "--size", 7, "--path", "a1-b1"]
     move = row(*asked, *NO_TIME)["best_move"]
     monkeypatch.setattr(SourceLocator, "source", interrupt)
-    assert f"Best (*) is {move}." in run(*asked, "--format", "text", status=130).stdout
+    assert f"A winning move (*) is {move};" in run(*asked, "--format", "text", status=130).stdout
 
 
 def test_proving_and_checking_never_read_it(home, tmp_path, own_book):

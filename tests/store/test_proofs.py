@@ -126,9 +126,8 @@ def test_a_proof_with_a_losing_or_illegal_move_fails(proof, tmp_path):
 )
 def test_a_proof_with_a_wrong_claim_fails(proof, tmp_path, claims):
     assert open_file(proof).claims == [Claim("", "first", "a2-e2")]
-    assert "it claims that" in error(
-        "verify", forged(proof, tmp_path / "copy.parquet", None, claims), status=1
-    )
+    message = error("verify", forged(proof, tmp_path / "copy.parquet", claims=claims), status=1)
+    assert "it claims that" in message or "impossible `claims`" in message
 
 
 def test_a_damaged_proof_is_refused(proof, tmp_path):

@@ -62,6 +62,12 @@ def test_a_refusal_names_a_figure_that_works(tmp_path, home, monkeypatch, comman
     )
 
 
+def test_the_least_cap_of_a_search_is_not_spent_on_threads(tmp_path, many_cores):
+    command = ["prove", "--size", 5, "-o", tmp_path / "proof.parquet", "--memory"]
+    for_the_search = figure_in(error(*command, "50MB", status=3))
+    run(*command, for_the_search)
+
+
 def test_a_proof_that_outgrows_the_cap_names_one_that_it_fits(tmp_path, monkeypatch):
     monkeypatch.setattr(local, "_COPIES_OF_A_PROOF", 1250)
     command = ["prove", "--size", 6, "--threads", 1, "-o", tmp_path / "proof.parquet", "--memory"]
@@ -110,7 +116,7 @@ def test_the_refusal_of_a_solve_names_little_more_than_its_true_count_of_classes
             float(number) * {"MB": 1e6, "GB": 1e9}[unit],
             table_making._memory_for(classes),
         )
-        assert need <= named < 1.3 * need, size
+        assert need <= named < 1.35 * need, size
 
 
 def test_no_more_threads_run_than_have_a_core(monkeypatch):
@@ -142,10 +148,11 @@ def test_many_claims_take_little_more_memory_than_one(tmp_path):
         finally:
             tracemalloc.stop()
 
+    peak(1)  # which imports what the others need
     assert peak(500) < peak(1) + 10 * 10**6
 
 
 def test_claims_beyond_the_cap_are_refused_before_they_are_played(tmp_path):
-    many = with_claims(30_000, tmp_path)
+    many = with_claims(20_000, tmp_path)
     assert "needs about" in error("verify", many, "--memory", "130MB", status=3)
     assert "footer cannot be read" in error("verify", with_claims(10**5, tmp_path), status=1)

@@ -85,9 +85,9 @@ class LocalSearch(Search):
     ) -> None:
         super().__init__(variant)
         self._resources, self._base = resources, ENGINE_MEMORY + exact.CACHE_BYTES
-        self._spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search") + _FIRST_CACHE
-        threads = resources.thread_count(_MOST_FOR_THREADS * self._spare, _MEMORY_PER_THREAD)
-        self._spare -= (threads - 1) * _MEMORY_PER_THREAD
+        spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search")
+        threads = resources.thread_count(_MOST_FOR_THREADS * spare, _MEMORY_PER_THREAD)
+        self._spare = _FIRST_CACHE + spare - (threads - 1) * _MEMORY_PER_THREAD
         self._cache, self._signals = new_cache(_FIRST_CACHE), new_signals()
         shared = self._cache, new_forms(variant), self._signals
         self._workspaces = [new_workspace(self.grid, *shared) for _ in range(threads)]
@@ -141,6 +141,7 @@ class LocalSearch(Search):
             parts = [*parts, part] if fits else []
         if not fits:
             enough = self._base + _FIRST_CACHE + need / (1 - _MOST_FOR_CACHE)
+            enough += (self._resources.thread_count() - 1) * _MEMORY_PER_THREAD
             raise self._resources.too_little(enough, "the proof", self._resources.memory_limit())
         return distinct_classes(self.grid, np.concatenate(parts))
 

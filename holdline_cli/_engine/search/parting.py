@@ -73,7 +73,10 @@ def take_apart(ply: Ply, member: PositionClass, max_length: int) -> int:
 
 @inlined
 def _reach_further(ply: Ply, size: int) -> bool:
-    """Widen what both ends reach in every child, and say whether there may be further to go."""
+    """Widen what both ends reach in every child, and say whether there may be further to go.
+
+    Within its caller's loop, the compiler would make one of the two, and vectorise neither.
+    """
     unsettled = 0
     for index in range(_lanes(size)):
         unsettled |= widen(ply, ply.reach, index) | widen(ply, ply.far_reach, index)
