@@ -331,9 +331,8 @@ class Game:
     def _batch(self, question: Question[Any], players: object, given: InputSheet) -> "pd.DataFrame":
         budget = self._budget.renewed()
         if question.is_solved:
-            self._solver.locator.source(
-                budget
-            )  # raises if no row could be answered, for want of memory
+            # This raises if no row could be answered, for want of memory.
+            self._solver.locator.source(budget)
         read = partial(Asked.read, notation=self._notation, in_kind=False)
         answered = AnsweredSheet(self._solver, question, given, self._arguments, read, budget)
         if players is None:

@@ -193,9 +193,8 @@ def _run(
     with open_sheet(input_, choices, budget.listener) as given:
         if in_place:
             if question.is_solved:
-                solver.locator.source(
-                    budget
-                )  # if none fits in the memory, the input is better left alone
+                # If none fits in the memory, the input is better left alone.
+                solver.locator.source(budget)
             output = output._replace(dialect=given.dialect)
         asked_for = click.get_current_context().params
         # A file must never lose rows: it may be the input by another way, such as a pipe.

@@ -78,7 +78,7 @@ class Kernel:
 
 
 def _kind_of(value: Any) -> object:
-    """All that Numba's type of a value depends on. Asking Numba takes longer than many calls do."""
+    """What decides Numba's type for an array, a number or a tuple. Asking Numba is too slow."""
     if isinstance(value, np.ndarray):
         return value.dtype, value.ndim, value.flags.num
     return (type(value), *map(_kind_of, value)) if isinstance(value, tuple) else type(value)
@@ -87,7 +87,11 @@ def _kind_of(value: Any) -> object:
 def _own_copy(
     function: FunctionType, owner: str, copies: dict[FunctionType, Any], **options: object
 ) -> Any:
-    """A dispatcher for a copy of a function that is named for its owner, as its callees are."""
+    """A dispatcher for a copy of a function that is named for its owner.
+
+    A callee that vanishes is shared, and LLVM inlines it. The owner gets its own copy of any other.
+    If that is `inlined`, Numba inlines it, as LLVM would first compile all that it calls once more.
+    """
     scope = dict(function.__globals__)
     copy = FunctionType(function.__code__, scope)
     copy.__qualname__ = f"{function.__name__}_{owner}"
@@ -98,7 +102,6 @@ def _own_copy(
         elif callee in copies:
             scope[name] = copies[callee]
         else:
-            # Inlined by Numba and not by LLVM, it is spared a compile of all that it calls.
             inline = "always" if _is_inlined.get(callee) else "never"
             scope[name] = _own_copy(callee, owner, copies, inline=inline, **_HELPER_OPTIONS)
     return copies[function]

@@ -18,11 +18,8 @@ _MOST_BYTES_READ = 16 * 10**6  # twice what any journal grows to
 
 
 class Journal:
-    """After a failure to write, it says so once and takes no more entries."""
-
     def __init__(self, path: Path, stamp: str) -> None:
         self.path, self._seed = path, zlib.crc32(f"{stamp} ".encode())
-        self.is_writable = True
 
     @property
     def size(self) -> int:
@@ -40,16 +37,23 @@ class Journal:
 
     def add(self, entry: bytes, listener: Listener) -> None:
         """An entry has no line end in it."""
-        if self.is_writable:
-            with self._giving_up_on_failure(listener):
+        try:
+            with failing_to_write(self.path):
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 with self._open("ab") as stream:
                     stream.write(self._line(entry))
+        except FileError as error:
+            listener.say_once(_not_kept(error))
 
-    def replace(self, entries: Iterable[bytes], listener: Listener) -> None:
-        """What others add meanwhile is lost."""
-        with self._giving_up_on_failure(listener), replacing(self.path) as stream:
-            stream.writelines(map(self._line, entries))
+    def replace(self, entries: Iterable[bytes], listener: Listener) -> bool:
+        """Whether it could be done. What others add meanwhile is lost."""
+        try:
+            with replacing(self.path) as stream:
+                stream.writelines(map(self._line, entries))
+        except FileError as error:
+            listener.say_once(_not_kept(error))
+            return False
+        return True
 
     def discard(self) -> None:
         with contextlib.suppress(OSError):
@@ -60,18 +64,13 @@ class Journal:
             raise OSError("it is not an ordinary file")
         return self.path.open(mode)
 
-    @contextlib.contextmanager
-    def _giving_up_on_failure(self, listener: Listener) -> Iterator[None]:
-        try:
-            with failing_to_write(self.path):
-                yield
-        except FileError as error:
-            self.is_writable = False
-            listener.say_once(f"This run cannot be resumed: {error}.")
-
     def _line(self, entry: bytes) -> bytes:
         """It starts with the line end, which parts it from a torn line."""
         return b"\n%b %b" % (entry, self._checksum(entry))
 
     def _checksum(self, entry: bytes) -> bytes:
         return b"%d" % zlib.crc32(entry, self._seed)
+
+
+def _not_kept(error: FileError) -> str:
+    return f"This run cannot be resumed: {error}."

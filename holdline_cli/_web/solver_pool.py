@@ -57,7 +57,7 @@ def _stand_in(variant: Variant) -> Solver:
 
 
 class SharedWork(Generic[_Found]):
-    """Clients that ask the same at the same time, as a class does, wait for one answer."""
+    """Clients that ask the same at the same time, as pupils do, wait for one answer."""
 
     def __init__(self) -> None:
         self._under_way: dict[Hashable, tuple[asyncio.Future[_Found], list[HasLeft]]] = {}
@@ -65,20 +65,29 @@ class SharedWork(Generic[_Found]):
     async def result(
         self, key: Hashable, work: Callable[[HasLeft], Awaitable[_Found]], has_left: HasLeft
     ) -> _Found:
-        if key in self._under_way:
-            task, clients = self._under_way[key]
-            clients.append(has_left)
-            return await asyncio.shield(task)
+        if key not in self._under_way:
+            clients: list[HasLeft] = []
+            self._under_way[key] = asyncio.ensure_future(self._do(key, work, clients)), clients
+        task, clients = self._under_way[key]
+        clients.append(has_left)
+        return await asyncio.shield(task)
+
+    async def _do(
+        self, key: Hashable, work: Callable[[HasLeft], Awaitable[_Found]], clients: list[HasLeft]
+    ) -> _Found:
+        def take_no_more_clients() -> None:
+            if key in self._under_way and self._under_way[key][1] is clients:
+                del self._under_way[key]
 
         async def have_all_left() -> bool:
-            return all([await client() for client in clients])
+            if is_given_up := all([await has_left() for has_left in clients]):
+                take_no_more_clients()
+            return is_given_up
 
-        task, clients = self._under_way[key] = (
-            asyncio.ensure_future(work(have_all_left)),
-            [has_left],
-        )
-        task.add_done_callback(lambda _: self._under_way.pop(key))
-        return await asyncio.shield(task)
+        try:
+            return await work(have_all_left)
+        finally:
+            take_no_more_clients()
 
 
 class SolverPool:

@@ -262,6 +262,25 @@ def test_clients_that_ask_the_same_share_the_work_until_the_last_leaves():
     assert asyncio.run(asking((1, leaves), (1, leaves))) == [True, True]
 
 
+def test_work_that_all_have_left_takes_no_new_client():
+    async def leaves():
+        return True
+
+    async def work(has_left):
+        is_given_up = await has_left()
+        await asyncio.sleep(0.01)
+        return is_given_up
+
+    async def one_after_the_other():
+        first = asyncio.create_task(shared.result(1, work, leaves))
+        for _ in range(3):
+            await asyncio.sleep(0)
+        return await shared.result(1, work, stays), await first
+
+    shared = sharing.SharedWork()
+    assert asyncio.run(one_after_the_other()) == (False, True)
+
+
 def test_a_class_that_asks_for_one_hard_position_starts_one_search(solvers, monkeypatch):
     async def class_asks():
         return await asyncio.gather(*(routes._position(request) for _ in range(30)))

@@ -23,6 +23,7 @@ class Notebook:
 
     def __init__(self, path: Path, variant: Variant) -> None:
         self._row_length = key_length(variant.grid) + 1
+        self._can_cut = True  # a failure is remembered, as each try reads the whole file
         # Another engine may mean something else by a key.
         self._journal = Journal(path, f"{variant}, engine {SOURCE_DIGEST}")
 
@@ -34,10 +35,14 @@ class Notebook:
     def add(self, notes: Array, listener: Listener) -> None:
         """The file is cut before it is added to, so that one that cannot be cut stays small."""
         for entry in _entries(notes):
-            is_full = self._journal.size + len(entry) + _BYTES_PER_CHECKSUM > _MOST_BYTES
-            if is_full and self._journal.is_writable:
-                self._journal.replace(_entries(_worth_keeping(self.notes())), listener)
+            if self._journal.size + len(entry) + _BYTES_PER_CHECKSUM > _MOST_BYTES:
+                self._can_cut = self._can_cut and self._cut(listener)
+                if not self._can_cut:
+                    return
             self._journal.add(entry, listener)
+
+    def _cut(self, listener: Listener) -> bool:
+        return self._journal.replace(_entries(_worth_keeping(self.notes())), listener)
 
 
 def _entries(notes: Array) -> list[bytes]:

@@ -13,6 +13,7 @@ from holdline_cli._engine.batch import (
     aligned_zeros,
     class_at,
     first_reach,
+    in_whole_vectors,
     play,
     position_at,
     put_class,
@@ -30,8 +31,6 @@ from holdline_cli._game.bitboard.ordering import parted_difficulty
 from holdline_cli._game.bitboard.regions import each_end_alone, regions_of, set_apart
 from holdline_cli._support.arrays import Array
 
-# A class has few moves, so a loop takes no more spare lanes than fill its last vector.
-_LANES = 4
 _WIDTH = 88  # the most moves, and the few too many that `add_moves` writes
 _REGION_FIELDS = ("region_dots", "region_ends", "region_crossed")
 
@@ -141,5 +140,5 @@ def _put_region(ply: Ply, place: int, region: PositionClass) -> None:
 
 @inlined
 def _lanes(size: int) -> int:
-    """The limit shows the compiler that no loop runs from one field into the next."""
-    return min((size + _LANES - 1) & (0x100 - _LANES), _WIDTH)
+    """The mask and the limit change nothing, but show the compiler that a loop keeps to a field."""
+    return min(in_whole_vectors(size) & 0xFF, _WIDTH)
