@@ -378,7 +378,7 @@ CAPPED_JOBS = [
     ("prove --size 9x2 -o proof.parquet", 1),
     ("prove --size 9x7 -o proof.parquet", 380),
     ("prove --size 9x9 --path a5-i5 --threads 1024", 400),
-    ("outcome --size 9x7 --path a1-a7", 1),
+    ("outcome --size 9x7 --path a4-i4", 1),
 ]
 
 PARTS: dict[str, Callable[[Peers], None]] = {
