@@ -10,6 +10,7 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of
 from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
+from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.places import home_folder, stored_table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError
@@ -29,7 +30,7 @@ _PROVED = ("path", "winner", "best_move", "nodes", "proof")
 def solve(solver: Solver, target: Path | None, budget: Budget) -> Sheet:
     names = (*_SOLVED, *(["max_length"] if solver.variant.max_length else []), "grundy")
     return sheet_of(
-        names, [_described(_open(solver.locator.solve(target, budget)))], solver.variant
+        names, [_described(open_file(solver.locator.solve(target, budget)))], solver.variant
     )
 
 
@@ -65,7 +66,9 @@ def prove_openings(
 
 
 def verify(solver: Solver, budget: Budget) -> Sheet:
-    opened = _open(solver.locator.file(budget).file.path)  # as it is now, not as it was first read
+    opened = open_file(
+        solver.locator.file(budget).file.path
+    )  # as it is now, not as it was first read
     from holdline_cli._store.proof import Proof
 
     # Each check is imported alone, so that a proof's has nothing to do with the engine.
@@ -85,16 +88,10 @@ def tables(only: Variant | None) -> Sheet:
     rows: list[Cells] = []
     for path in sorted(home_folder().glob(stored_table(only).name if only else "*.parquet")):
         try:
-            rows.append(_described(_open(path)))
+            rows.append(_described(open_file(path)))
         except FileError as error:
             rows.append({"table": str(path), "error": str(error)})
     return sheet_of(_STORED, rows)
-
-
-def _open(path: Path) -> "Table | Proof":
-    from holdline_cli._store.format_versions import open_file  # Arrow, which `prove` does without
-
-    return open_file(path)
 
 
 def _described(opened: "Table | Proof") -> Cells:

@@ -11,6 +11,7 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._store.book import Book
+from holdline_cli._store.format_versions import open_file
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError
 from holdline_cli._support.machine import Resources
@@ -49,8 +50,6 @@ class Solver:
         variant = Variant.parse(size, rules, max_length)
         if table is None:
             return cls(variant, resources)
-        from holdline_cli._store.format_versions import open_file
-
         own = (file := open_file(table)).variant
         variant = Variant.parse(size or own.size, rules or own.rules, max_length or own.max_length)
         return cls(variant, resources, file)

@@ -2,22 +2,27 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from holdline_cli._store.container import Container
-from holdline_cli._store.proof import Proof
-from holdline_cli._store.table import Table
-
-# A new format adds a reader. None is ever taken away.
-_READERS: dict[str, dict[int, Callable[[Container], Table | Proof]]] = {
-    "table": {1: Table},
-    "proof": {1: Proof, 2: Proof},
-}
+if TYPE_CHECKING:
+    from holdline_cli._store.proof import Proof
+    from holdline_cli._store.table import Table
 
 
-def open_file(path: Path) -> Table | Proof:
+def open_file(path: Path) -> "Table | Proof":
+    # These load Arrow, which is slow, and which the book and a search do without.
+    from holdline_cli._store.container import Container
+    from holdline_cli._store.proof import Proof
+    from holdline_cli._store.table import Table
+
+    # A new format adds a reader. None is ever taken away.
+    readers_of: dict[str, dict[int, Callable[[Container], Table | Proof]]] = {
+        "table": {1: Table},
+        "proof": {1: Proof, 2: Proof},
+    }
     file = Container(path)
     try:
-        if not (readers := _READERS.get(file.kind)):
+        if not (readers := readers_of.get(file.kind)):
             raise file.damaged("its metadata calls it neither a table nor a proof")
         if file.version > max(readers):
             raise file.too_new(max(readers))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import BOARDS_WITH_TABLES, Variant
 from holdline_cli._store.book import Book, book_for
+from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.places import make_home_folder, search_notes, shipped_table, stored_table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
@@ -59,7 +60,7 @@ class SourceLocator:
     def file(self, budget: Budget) -> "Table | Proof":
         """The named file, else the stored or the shipped table, else one solved on the spot."""
         with self._file_lock.taken(budget.check_cancelled):
-            self._file = self._file or self._checked(_open(self._table_path(budget)))
+            self._file = self._file or self._checked(open_file(self._table_path(budget)))
             return self._file
 
     def table(self, budget: Budget) -> "Table":
@@ -88,7 +89,7 @@ class SourceLocator:
             own.close()
         yield
         if is_own or (not self._is_named and is_same_file(stored_table(self.variant), target)):
-            self._file = self._checked(_open(target))
+            self._file = self._checked(open_file(target))
             self._file.file.close()
 
     def is_in_book(self, positions: Sequence[GameState], test: BookTest) -> bool:
@@ -193,9 +194,3 @@ class SourceLocator:
                 f"`holdline solve {self.variant.options}`"
             )
         return file
-
-
-def _open(path: Path) -> "Table | Proof":
-    from holdline_cli._store.format_versions import open_file
-
-    return open_file(path)
