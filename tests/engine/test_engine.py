@@ -10,9 +10,9 @@ import pytest
 from plain_solver import PlainGame
 from running import finish, run, spawn
 
-from holdline_cli._engine.batch import new_batch, play_and_classify
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import kernel
+from holdline_cli._engine.lanes import new_batch, play_and_classify
 from holdline_cli._engine.machine_words import for_kernel
 from holdline_cli._engine.retrograde.expand import Scratch, child_keys, children, keys_of
 from holdline_cli._engine.retrograde.index import ABSENT, RowIndex

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdline_cli._engine.batch import (
+from holdline_cli._engine.compiler import inlined, kernel
+from holdline_cli._engine.lanes import (
     Batch,
     add_lines,
     add_moves,
@@ -20,7 +21,6 @@ from holdline_cli._engine.batch import (
     position_at,
     put_position,
 )
-from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._game.bitboard.classes import bitboard_of, class_of
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import NO_KEY, pack, unpack

@@ -9,7 +9,6 @@ another's.
 
 import numpy as np
 
-from holdline_cli._engine.batch import aligned_zeros
 from holdline_cli._engine.compiler import inlined, kernel, subroutine
 from holdline_cli._engine.hashing import home_slot, mixed
 from holdline_cli._engine.instructions import (
@@ -19,6 +18,7 @@ from holdline_cli._engine.instructions import (
     prefetch,
     store_shared,
 )
+from holdline_cli._engine.lanes import aligned_zeros
 from holdline_cli._engine.machine_words import grid_of
 from holdline_cli._engine.word_arrays import limbs_in, read_like
 from holdline_cli._game.bitboard.bits import highest, lowest

@@ -7,10 +7,10 @@ worth starting.
 A note in the cache is the result, under the logarithm of the nodes that it took.
 """
 
-from holdline_cli._engine.batch import class_at
 from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.hashing import home_slot
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
+from holdline_cli._engine.lanes import class_at
 from holdline_cli._engine.search.cache import NO_NOTE, Key, key_of, remember
 from holdline_cli._engine.search.parting import (
     Ply,

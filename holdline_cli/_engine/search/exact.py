@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdline_cli._engine.batch import class_at
 from holdline_cli._engine.compiler import inlined, kernel
+from holdline_cli._engine.lanes import class_at
 from holdline_cli._engine.machine_words import for_kernel
 from holdline_cli._engine.search.cache import NO_NOTE, capacity, key_of, new_cache, remember
 from holdline_cli._engine.search.parting import lay_out, new_plies, note_at, take_apart

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from holdline_cli._engine.batch import (
+from holdline_cli._engine.compiler import inlined, subroutine
+from holdline_cli._engine.lanes import (
     WORD_FIELDS,
     add_moves,
     aligned_zeros,
@@ -19,7 +20,6 @@ from holdline_cli._engine.batch import (
     put_class,
     widen,
 )
-from holdline_cli._engine.compiler import inlined, subroutine
 from holdline_cli._engine.machine_words import grid_of
 from holdline_cli._engine.search.cache import ask_for, bucket_of, key_length, key_of, recall
 from holdline_cli._engine.search.forms import Forms, is_small, stand_in

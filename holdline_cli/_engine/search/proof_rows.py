@@ -8,14 +8,14 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from holdline_cli._engine.batch import (
+from holdline_cli._engine.compiler import inlined, kernel
+from holdline_cli._engine.lanes import (
     Batch,
     add_moves,
     class_at,
     most_later_moves,
     play_and_classify,
 )
-from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.machine_words import grid_of
 from holdline_cli._engine.search.cache import key_of, note_of, remember
 from holdline_cli._engine.search.depth_first import (
