@@ -9,10 +9,14 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from holdline_cli._finding.choices import Choices
+from holdline_cli._finding.games import find_games, games_in_list
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import NOTATIONS
-from holdline_cli._game.structures import is_line
+from holdline_cli._game.structures import is_line, path_text
 from holdline_cli._reports import file_rows, lessons, questions, rules_alone
+from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
+from holdline_cli._reports.batch.player_totals import players_sheet
 from holdline_cli._reports.columns import KINDS_OF_STATS
 from holdline_cli._reports.questions import (
     BEST_MOVE,
@@ -23,16 +27,11 @@ from holdline_cli._reports.questions import (
 )
 from holdline_cli._reports.reviews import REVIEW, review_question
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
-from holdline_cli._sheets.answered_sheet import AnsweredSheet
-from holdline_cli._sheets.cells import path_text
-from holdline_cli._sheets.loading import open_sheet, sheet_of_paths, sheet_of_table
-from holdline_cli._sheets.player_totals import players_sheet
-from holdline_cli._sheets.readers.choices import Choices
-from holdline_cli._sheets.readers.input_sheet import InputSheet
 from holdline_cli._solver.opponent import LEVELS, Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError, PathError
+from holdline_cli._support.inputs import InputSheet
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
 from holdline_cli._support.tabular import Sheet
@@ -223,11 +222,13 @@ class Game:
         legal: bool = False,
         summary: bool = False,
         players: str | tuple[str, str] | None = None,
+        keep: str | Sequence[str] | None = None,
     ) -> "pd.DataFrame":
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
         import pandas as pd
 
-        from holdline_cli._sheets.frames import frame_table
+        from holdline_cli._formats.frames import read_frame
+        from holdline_cli._loading import read_sheet
 
         if (asked := _QUESTIONS.get(str(question).replace("-", "_"))) is None:
             raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
@@ -236,16 +237,16 @@ class Game:
         if (summary or players is not None) and asked is not REVIEW:
             raise OptionError("`summary` and `players` go with the question review")
         if asked is REVIEW or legal:
-            asked = LEGAL_MOVES if legal else review_question(summary, players)
-        answer = partial(self._batch, asked, players)
+            asked = LEGAL_MOVES if legal else review_question(summary, players, keep)
         choices = Choices(column, encoding, delimiter, header_row, bool(move_per_row), game_column)
-        listener = self._budget.listener
+        choices, listener = choices.checked(), self._budget.listener
         if isinstance(paths, str | os.PathLike):
-            with open_sheet(os.fspath(paths), choices, listener) as sheet:
-                return answer(sheet)
-        if isinstance(paths, pd.DataFrame):
-            return answer(sheet_of_table(frame_table(paths, self._cell), choices, listener))
-        return answer(sheet_of_paths(list(map(self._cell, _listed(paths))), choices, listener))
+            given = read_sheet(os.fspath(paths), choices, self._solver.resources.room(), listener)
+        elif isinstance(paths, pd.DataFrame):
+            given = find_games(read_frame(paths, self._cell), choices, listener)
+        else:
+            given = games_in_list(list(map(self._cell, _listed(paths))), choices, listener)
+        return self._batch(asked, given, players, keep)
 
     def openings(self, *, distinct: bool = False) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
@@ -328,7 +329,13 @@ class Game:
         cells: Mapping[str, Any] = question.rows(*self._ask(question, path))[0]
         return {name: cells.get(name) for name in (*question.columns, *question.later_columns)}
 
-    def _batch(self, question: Question[Any], players: object, given: InputSheet) -> "pd.DataFrame":
+    def _batch(
+        self,
+        question: Question[Any],
+        given: InputSheet,
+        players: object,
+        keep: str | Sequence[str] | None,
+    ) -> "pd.DataFrame":
         budget = self._budget.renewed()
         if question.is_solved:
             # This raises if no row could be answered, for want of memory.
@@ -336,7 +343,7 @@ class Game:
         read = partial(Asked.read, notation=self._notation, in_kind=False)
         answered = AnsweredSheet(self._solver, question, given, self._arguments, read, budget)
         if players is None:
-            return _frame(answered.sheet)
+            return _frame(answered.sheet(keep))
         names = ",".join(map(str, players)) if isinstance(players, tuple | list) else str(players)
         sheet = players_sheet(answered, given, names, budget)
         answered.report(has_errors=False)
@@ -372,7 +379,7 @@ def _listed(paths: Iterable[_Path]) -> list[Any]:
 
 
 def _frame(sheet: Sheet) -> "pd.DataFrame":
-    from holdline_cli._sheets.frames import to_frame
+    from holdline_cli._formats.frames import to_frame
 
     frame = to_frame(sheet)
     if isinstance(sheet.shortfall, LimitError):

@@ -17,8 +17,8 @@ from holdline_cli._commands import (
     tables_and_proofs,
     whole_game,
 )
+from holdline_cli._formats.saving import check_standard_output
 from holdline_cli._game.notation import DOT_NAME
-from holdline_cli._sheets.saving import check_standard_output
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
 from holdline_cli._support.files import is_closed_pipe, reason
 from holdline_cli._support.listener import Console

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import click
 from click.core import ParameterSource
 
+from holdline_cli._formats.saving import check_standard_output, choose_format, write_sheet
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES
 from holdline_cli._render.board import Style, can_show_unicode
-from holdline_cli._sheets.saving import check_standard_output, choose_format, write_sheet
 from holdline_cli._solver.opponent import LEVELS
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import check_target
@@ -184,9 +184,9 @@ class Output(NamedTuple):
     file: Path | None = None
     dialect: Dialect = Dialect()
 
-    def write(self, sheet: Sheet, above: str = "", below: str = "") -> None:
+    def write(self, sheet: Sheet) -> None:
         """Write every row, and then raise if some are unsettled."""
-        write_sheet(sheet, self.format, self.file, above, below, self.dialect)
+        write_sheet(sheet, self.format, self.file, self.dialect)
         if sheet.shortfall:
             raise sheet.shortfall
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,15 +11,18 @@ from holdline_cli._commands.options import Output
 from holdline_cli._render.board import Style, draw_board, list_hints
 from holdline_cli._render.phrases import Hints, review_caveats, review_summary, state_of
 from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked, Question
-from holdline_cli._reports.reviews import REVIEW, review_question
+from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW, review_question
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
-from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
-from holdline_cli._sheets.readers.choices import Choices
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.column_names import option_for
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import is_same_file
 from holdline_cli._support.machine import PLAIN_MEMORY
+from holdline_cli._support.text import listed
+
+if TYPE_CHECKING:
+    from holdline_cli._support.inputs import InputSheet
 
 _query_options = options.stacked(
     options.path,
@@ -36,6 +39,7 @@ _query_options = options.stacked(
     click.option("--header-row", type=int, metavar="N", help="The header's row; 0 is none."),
     click.option("--move-per-row", is_flag=True, help="The rows are the moves of one game."),
     click.option("--game-column", metavar="NAME", help="The column that tells such games apart."),
+    click.option("--keep", metavar="A,B", help="Carry on only these of the sheet's columns."),
     options.notation,
     options.output,
     options.answering_solver,
@@ -100,7 +104,7 @@ def review(summary: bool, players: str | None, **given: Any) -> None:
     """
     if players is not None and given["input_"] is None:
         raise OptionError("--players names columns of --input, which was not given")
-    _run(review_question(summary, players), players=players, **given)
+    _run(review_question(summary, players, given["keep"]), players=players, **given)
 
 
 @click.command()
@@ -142,8 +146,8 @@ def show(
         _save_picture(solver, asked, hints, picture)
     else:
         style = options.terminal_style(asked.notation, ascii_only)
-        listed = list_hints(position, hints, asked.notation)
-        click.echo(draw_board(position, style) + listed, nl=False)
+        hinted = list_hints(position, hints, asked.notation)
+        click.echo(draw_board(position, style) + hinted, nl=False)
     if shortfall := MOVES.sheet(asked, hints).shortfall:
         raise shortfall
 
@@ -173,39 +177,52 @@ def _run(
     **about_input: Any,
 ) -> None:
     read = partial(Asked.read, notation=notation, in_kind=output.format == "text")
-    choices = Choices(**about_input)
     if input_ is None:
-        if made := choices.made():
-            raise OptionError(f"{made[0]} is about the file of --input, which was not given")
+        for name, value in about_input.items():
+            if value is not None and value is not False:
+                raise OptionError(
+                    f"{option_for(name)} is about the file of --input, which was not given"
+                )
         _answer_path(question, solver, budget, output, read(path or "", solver.start))
         return
     if path is not None:
         raise OptionError("give --path or --input, not both")
-    from holdline_cli._sheets.answered_sheet import AnsweredSheet
-    from holdline_cli._sheets.loading import open_sheet
-    from holdline_cli._sheets.player_totals import players_sheet
-    from holdline_cli._sheets.readers.verdict import would_lose
+    from holdline_cli._finding.choices import Choices
+    from holdline_cli._loading import read_sheet
+    from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
+    from holdline_cli._reports.batch.player_totals import players_sheet
 
-    in_place = output.file and is_same_file(output.file, "/dev/stdin" if input_ == "-" else input_)
-    if in_place and players is not None:
-        raise would_lose(str(output.file), "games")
-    choices = choices._replace(replaced_by=output.format if in_place else None)
-    with open_sheet(input_, choices, budget.listener) as given:
-        if in_place:
-            if question.is_solved:
-                # If none fits in the memory, the input is better left alone.
-                solver.locator.source(budget)
-            output = output._replace(dialect=given.dialect)
-        asked_for = click.get_current_context().params
-        # A file must never lose rows: it may be the input by another way, such as a pipe.
-        to_file = output.file is not None
-        answered = AnsweredSheet(solver, question, given, asked_for, read, budget, to_file)
-        with options.keeping_ready_rows(budget):
-            if players is None:
-                output.write(answered.sheet)
-            else:
-                output.write(players_sheet(answered, given, players, budget))
+    keep = about_input.pop("keep")
+    choices = Choices(**about_input).checked()
+    given = read_sheet(input_, choices, solver.resources.room(), budget.listener)
+    if output.file and is_same_file(output.file, "/dev/stdin" if input_ == "-" else input_):
+        _check_nothing_is_lost(given, output, is_whole=players is None and keep is None)
+        if question.is_solved:
+            solver.locator.source(budget)  # if none fits in the memory, the input is left alone
+        output = output._replace(dialect=given.dialect)
+    asked_for = click.get_current_context().params
+    # A file must never lose rows: it may be the input by another way, such as a pipe.
+    to_file = output.file is not None
+    answered = AnsweredSheet(solver, question, given, asked_for, read, budget, to_file)
+    with options.keeping_ready_rows(budget):
+        if players is None:
+            output.write(answered.sheet(keep))
+        else:
+            output.write(players_sheet(answered, given, players, budget))
     click.get_current_context().exit(answered.report(has_errors=players is None))
+
+
+def _check_nothing_is_lost(given: "InputSheet", output: Output, is_whole: bool) -> None:
+    """For answers that take their input's place. Only CSV and TSV go back in any encoding."""
+    is_recoded = output.format not in ("csv", "tsv") and not given.dialect.encoding.startswith(
+        "utf"
+    )
+    losses = [*["games or columns"] * (not is_whole), *given.losses, *["encoding"] * is_recoded]
+    if losses := losses + ["paths, as text does not read back"] * (output.format == "text"):
+        raise OptionError(
+            f"writing the answers over {output.file} would lose its {listed(losses)}: "
+            "name another file with -o"
+        )
 
 
 def _answer_path(
@@ -226,7 +243,7 @@ def _answer_path(
             budget.listener.say(caveat)
     elif question in (MOVES, LEGAL_MOVES) and position.is_over:
         budget.listener.say(state_of(position))
-    output.write(question.sheet(asked, found), above, below)
+    output.write(question.sheet(asked, found)._replace(above=above, below=below))
 
 
 def _show_best_move(solver: Solver, budget: Budget, output: Output, asked: Asked) -> str:

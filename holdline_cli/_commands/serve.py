@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from holdline_cli._commands import options
-from holdline_cli._sheets.saving import check_standard_output
+from holdline_cli._formats.saving import check_standard_output
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources

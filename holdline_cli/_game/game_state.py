@@ -1,7 +1,7 @@
 """A position: the game so far as an immutable value, which knows its legal moves."""
 
 from collections.abc import Hashable
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,15 +16,17 @@ from holdline_cli._game.bitboard.layout import (
     move_of,
 )
 from holdline_cli._game.bitboard.ordering import likeliest_first
-from holdline_cli._game.bitboard.rules import Bitboard, BitMove
+from holdline_cli._game.bitboard.rules import Bitboard
 from holdline_cli._game.notation import Dot, Move, Player, path_name, player_after
 from holdline_cli._game.parsing import TypedPath, parse_path
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import IllegalMoveError, UnreadablePathError
 
+_SHARED_MOVES = 3
+
 
 class GameState(NamedTuple):
-    """Start from `Position.start(variant)`, and `play` from there."""
+    """Start from `GameState.start(variant)`, and `play` from there."""
 
     variant: Variant
     moves: tuple[Move, ...]
@@ -87,65 +89,90 @@ class GameState(NamedTuple):
 
     def after(self, move: Move) -> "GameState":
         """The position after one of `legal_moves`. Unlike `play`, this checks nothing."""
-        grid = self.variant.grid
-        bitboard = rules.with_line(grid, self.bitboard, *_drawn(grid, move))
-        return GameState(self.variant, (*self.moves, move), bitboard)
+        return self._with(_stroke(self.variant, move))
 
     def play(self, moves: Move | str | TypedPath, notation: str | None = None) -> "GameState":
         """The position after a move, or after typed ones. A `PathError` names what is wrong."""
         if isinstance(moves, Move):
             return self._checked(moves, "a1")
-        typed, position = parse_path(moves) if isinstance(moves, str) else moves, self
+        typed = parse_path(moves) if isinstance(moves, str) else moves
         typed_in = _pair_order(self.variant, notation) if typed.in_pairs else "a1"
-        for move in typed.moves:
-            move = Move(*(Dot(*dot[::-1]) for dot in move)) if typed_in == "rc" else move
+        played = typed.moves
+        if typed_in == "rc":
+            played = [Move(*(Dot(*dot[::-1]) for dot in move)) for move in played]
+        position = _opened(self, typed_in, *played[:_SHARED_MOVES])
+        for move in played[_SHARED_MOVES:]:
             position = position._checked(move, typed_in)
         return position
 
+    def _with(self, stroke: "_Stroke") -> "GameState":
+        move, grid, start, stop, line = stroke
+        bitboard = rules.with_line(grid, self.bitboard, start, stop, line)
+        return GameState(self.variant, (*self.moves, move), bitboard)
+
     def _checked(self, typed: Move, notation: str) -> "GameState":
         """A move may be written backwards. Errors name it as it was typed."""
-        if bits := _on_board(typed, self.variant):
-            ends = self.bitboard.ends
-            if not ends >> bits.start & 1 if ends else bits.stop < bits.start:
-                bits = BitMove(bits.stop, bits.start)
-            if not (cause := self._fault(bits, notation)):
-                return self.after(move_of(self.variant.grid, bits))
-        else:
-            origin = "" if notation == "a1" else " and counts from 0"
-            cause = f"goes off the board, which is {self.variant.size}{origin}"
+        if not (cause := _misshapen(self.variant, typed, notation)):
+            stroke, ends = _stroke(self.variant, typed), self.bitboard.ends
+            if not ends >> stroke.start & 1 if ends else stroke.stop < stroke.start:
+                stroke = _stroke(self.variant, Move(typed.stop, typed.start))
+            if not (cause := self._fault(stroke, notation)):
+                return self._with(stroke)
         number = len(self.moves) + 1
         cause = "comes after the game's end" if self.is_over else cause
         raise IllegalMoveError(f"move {number} ({typed.name(notation)}) {cause}", number)
 
-    def _fault(self, move: BitMove, notation: str) -> str | None:
-        """Why a line on the board may not be drawn, or None if it may."""
-        (free, ends, crossed), (start, stop), grid = self.bitboard, move, self.variant.grid
-        if start == stop:
-            return "is no line: it starts and stops on the same dot"
-        if not rules.is_straight(grid, start, stop):
-            return "is not straight: a line is horizontal, vertical or at 45 degrees"
+    def _fault(self, stroke: "_Stroke", notation: str) -> str | None:
+        """Why a straight line on the board may not be drawn, or None if it may."""
+        (free, ends, crossed), (move, grid, start, stop, (dots, cells)) = self.bitboard, stroke
         if ends and not ends >> start & 1:
             names = " and ".join(end.name(notation) for end in self.ends)
             return f"does not start from an end of the path: the ends are {names}"
-        line = move_of(grid, move)
-        _, _, (dots, cells) = _drawn(grid, line)
         if used := dots & ~free & ~(1 << start):
             if used >> stop & 1:
-                return f"lands on {line.stop.name(notation)}, a dot already used"
+                return f"lands on {move.stop.name(notation)}, a dot already used"
             return f"passes through {dots_in(grid, used)[0].name(notation)}, a dot already used"
         if crossing := cells & crossed:
-            drawn = next(m for m in self.moves if _drawn(grid, m)[2][1] & crossing)
+            drawn = next(m for m in self.moves if _stroke(self.variant, m).line[1] & crossing)
             return f"crosses the line {drawn.name(notation)}"
-        if (limit := self.variant.max_length) and (steps := line.steps) > limit:
+        if (limit := self.variant.max_length) and (steps := move.steps) > limit:
             return f"is {steps} steps long, and the longest line is {limit}"
         return None
 
 
-@cache
-def _drawn(grid: Grid, move: Move) -> tuple[int, int, tuple[int, int]]:
-    """The places of a straight line's start and stop, and then its dots and cells."""
-    start, stop = bit_move_of(grid, move)
-    return start, stop, rules.line_between(grid, start, stop)
+class _Stroke(NamedTuple):
+    """A straight line on the board, in the terms of the rules."""
+
+    move: Move
+    grid: Grid
+    start: int
+    stop: int
+    line: tuple[int, int]  # its dots and its cells
+
+
+@lru_cache(maxsize=1 << 14)
+def _opened(start: GameState, notation: str, *moves: Move) -> GameState:
+    """The games of a long sheet share their first moves, so these are checked once."""
+    return _opened(start, notation, *moves[:-1])._checked(moves[-1], notation) if moves else start
+
+
+@lru_cache(maxsize=1 << 13)
+def _stroke(variant: Variant, move: Move) -> _Stroke:
+    start, stop = bit_move_of(grid := variant.grid, move)
+    return _Stroke(move, grid, start, stop, rules.line_between(grid, start, stop))
+
+
+@lru_cache(maxsize=1 << 13)
+def _misshapen(variant: Variant, move: Move, notation: str) -> str | None:
+    """Why a line could not be drawn even on the empty board, whatever its length."""
+    if not all(0 <= column < variant.width and 0 <= row < variant.height for column, row in move):
+        origin = "" if notation == "a1" else " and counts from 0"
+        return f"goes off the board, which is {variant.size}{origin}"
+    if move.start == move.stop:
+        return "is no line: it starts and stops on the same dot"
+    if not rules.is_straight(variant.grid, *bit_move_of(variant.grid, move)):
+        return "is not straight: a line is horizontal, vertical or at 45 degrees"
+    return None
 
 
 def _pair_order(variant: Variant, notation: str | None) -> str:
@@ -157,10 +184,3 @@ def _pair_order(variant: Variant, notation: str | None) -> str:
             "add --notation xy or --notation rc"
         )
     return "xy"
-
-
-@lru_cache(maxsize=1 << 13)
-def _on_board(move: Move, variant: Variant) -> BitMove | None:
-    if all(0 <= column < variant.width and 0 <= row < variant.height for column, row in move):
-        return bit_move_of(variant.grid, move)
-    return None

@@ -8,11 +8,12 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from holdline_cli._game.causes import VARIATION, hidden_cause
 from holdline_cli._game.notation import DOT_NAME, Dot, Move
 from holdline_cli._game.remarks import COMMENT, DASH, LINKING_WORD, PLAYER, is_comment, is_remark
 from holdline_cli._game.structures import structure_text
 from holdline_cli._support.errors import UnreadablePathError
-from holdline_cli._support.text import quoted
+from holdline_cli._support.text import quoted, visible
 
 LONGEST_PATH = 10_000
 
@@ -26,9 +27,11 @@ _PAIR = r"[(\[]\s*-?[0-9]{1,6}\s*,\s*-?[0-9]{1,6}\s*[)\]]"
 # 03, 0,3 or 0 3. Two may run together as a move, but not as the year of a date.
 _DIGITS = r"[0-9](?:\s*,\s*|\ )?[0-9](?![0-9])|(?<![-/0-9])[0-9]{2}(?=[0-9]{2}(?![-/0-9]))"
 _NAME_OR_PAIR = re.compile(rf"(?<![a-z]{{2}}){_NAME}|{_PAIR}", re.IGNORECASE)
+_FULL_STOP = r"(?<=[0-9)\]])\.(?![.0-9])"  # after a move, unlike an ellipsis or a decimal point
+_MOVE_NUMBER = r"(?i)(?:^|(?<=[\s;])|(?<=[a-z][0-9],))([0-9]{1,3})[.):](?![0-9])"
 _OTHER_TOKENS = rf"""
     | (?P<dash>{DASH}|to(?=[\s(\[]))
-    | (?P<gap>[\s,;|/"'‘’“”\u200b\ufeff]+|\.\s*$|{LINKING_WORD})
+    | (?P<gap>[\s,;|/"'`‘’“”、。\u200b\ufeff]+|\.\s*$|{_FULL_STOP}|{LINKING_WORD})
     | (?P<comment>{COMMENT}) | (?P<mark>[!?]+)
     | (?P<open>[(\[]) | (?P<close>[)\]])
     | (?P<other>.)
@@ -59,10 +62,12 @@ def parse_path(text: str) -> TypedPath:
     if "{" in text and text.lstrip().startswith(("[", "{")):
         with contextlib.suppress(ValueError, RecursionError):
             text = structure_text(json.loads(text.replace("'", '"')))  # or as Python prints it
-    scan = _Scan(unicodedata.normalize("NFKC", text))
+    scan = _Scan(unicodedata.normalize("NFKC", visible(text)))
     moves, dots = _moves_of(scan), sum(map(len, scan.chains))
     lists_dots = dots < 2 * len(moves)
     doubt = scan.remark and f"Took {quoted(scan.remark)} for a remark."
+    if scan.repeats_a_number:
+        doubt = f"Took every move in {quoted(text)} as played, though their numbers do not rise."
     is_marked = scan.counts > 1 or scan.has_brackets
     if dots > 2 * len(moves) and not is_marked:
         doubt = f"Took {quoted(text)} to name every dot that its lines pass, and not their stops."
@@ -72,6 +77,12 @@ def parse_path(text: str) -> TypedPath:
             f"Write one longer line by its ends alone: {line.name(scan.notation)}"
         )
     return TypedPath(moves, scan.notation == "xy", lists_dots, doubt)
+
+
+def move_numbers(text: str) -> list[int]:
+    """The numbers that seem to count moves, in text that need not be a whole path."""
+    bare = re.sub(f"{COMMENT}|{_PAIR}", " ", visible(text[:LONGEST_PATH]))
+    return list(map(int, re.findall(_MOVE_NUMBER, bare)))
 
 
 @lru_cache(maxsize=256)
@@ -99,10 +110,12 @@ class _Scan:
         self.joints: list[str] = []  # what stands between each dot and the next
         self.counts, self.has_brackets = 0, False  # either sets moves apart
         self.remark: str | None = None
+        self.repeats_a_number = False
         self._text, self._kinds = text, set[str]()
-        self._brackets: list[int] = []  # for each open one, the number of chains before it
+        self._brackets: list[tuple[str, int]] = []  # each open one, and the chains before it
+        self._enclosures = set[str]()  # the brackets that were open at each dot
         self._counted = 0  # the number of chains before the last count
-        self._last_number, self._lacks_a_move = 0, False
+        self._last_number, self._lacks_a_move, self._starts_late = 0, False, False
         self._joined_by: str | None = None
         self._end_of_dot = self._end_of_moves = 0
         self._read()
@@ -134,11 +147,11 @@ class _Scan:
         else:
             self._joined_by = "dash" if kind == "dash" else None
         if kind == "count":
-            self._take_count(int(token[0].rstrip(".):").strip()))
+            self._take_count(int(token[0].rstrip(".):").strip()), is_reply=".." in token[0])
         elif kind == "mark":
             self._lacks_a_move |= "!" not in token[0] and token.start() > self._end_of_moves
         elif kind == "open":
-            self._brackets.append(len(self.chains))
+            self._brackets.append((token[0], len(self.chains)))
         elif kind == "close":
             self._close_bracket()
         if kind in ("name", "pair", "close", "mark"):
@@ -154,17 +167,22 @@ class _Scan:
         if not self._joined_by:
             self.chains.append([])
         self.chains[-1].append(_dot_named(token[0]))
+        self._enclosures.add("".join(bracket for bracket, _ in self._brackets))
         self._joined_by, self._end_of_dot = "dot", token.end()
 
-    def _take_count(self, number: int) -> None:
+    def _take_count(self, number: int, is_reply: bool) -> None:
         since = len(self.chains) - self._counted
+        if not self.chains:
+            self._starts_late = number > 1
+        elif since and self.counts:
+            self.repeats_a_number |= number + is_reply <= self._last_number  # as in "2... d4-d2"
         self._lacks_a_move |= self.counts > 0 and number - self._last_number > since
         self._join_counted()
         self.counts, self._counted, self._last_number = self.counts + 1, len(self.chains), number
 
     def _take_remark(self, place: int) -> None:
         rest = self._text[self._end_of_moves :]
-        is_amid_moves = any(first < len(self.chains) for first in self._brackets)
+        is_amid_moves = any(first < len(self.chains) for _, first in self._brackets)
         if is_amid_moves or not (self.chains and is_remark(rest, "name" not in self._kinds)):
             raise self._unreadable_at(place)
         self._brackets, self._joined_by, self.remark = [], None, rest.strip(" ,;")
@@ -173,7 +191,7 @@ class _Scan:
         """Dots in a bracket of their own belong together, as in [[0,0],[3,3]]."""
         if not self._brackets:
             raise UnreadablePathError("the path closes a bracket that it did not open")
-        first = self._brackets.pop()
+        _, first = self._brackets.pop()
         if dots := self._lone_dots_from(first):
             self.chains[first:], self.has_brackets = [dots], True
 
@@ -191,6 +209,10 @@ class _Scan:
             raise UnreadablePathError(f"the path ends in a dash with no dot after it: {_EXAMPLE}")
         if self._brackets:
             raise UnreadablePathError("the path opens a bracket that it does not close")
+        if len(self._enclosures) > 1:
+            raise UnreadablePathError(VARIATION)
+        if self._starts_late and self.counts > 1:
+            raise UnreadablePathError("the first moves seem to be missing: number them from 1")
         if len(self._kinds) > 1:
             kinds = (
                 "dot names with number pairs" if "name" in self._kinds else "pairs like 03 and 0,3"
@@ -202,8 +224,9 @@ class _Scan:
 
     def _unreadable_at(self, place: int) -> UnreadablePathError:
         word_start = max(self._text.rfind(gap, 0, place) for gap in " \t\n;") + 1
-        rest = quoted(self._text[word_start:])
-        return UnreadablePathError(f"cannot read the path at {rest}: {_EXAMPLE}{self._hint}")
+        rest = self._text[word_start:]
+        advice = hidden_cause(self._text, word_start) or _EXAMPLE + self._hint
+        return UnreadablePathError(f"cannot read the path at {quoted(rest)}: {advice}")
 
     @property
     def _hint(self) -> str:

@@ -6,16 +6,31 @@ from string import ascii_lowercase
 from typing import Any
 
 from holdline_cli._game.notation import Dot
+from holdline_cli._support.cells import cell_text
 
 _KEYS_OF_A_LINE = (("from", "to"), ("start", "end"), ("start", "stop"))
 _KEYS_OF_A_DOT = (("x", "y"), ("column", "row"), ("col", "row"))
 
 
+def path_text(path: Any) -> str:
+    """A value of any type. A list of moves or of pairs is one path."""
+    if isinstance(path, str):
+        return path.strip()
+    path = path.tolist() if hasattr(path, "tolist") else path
+    is_nested = isinstance(path, list | tuple | dict)
+    return structure_text(path) if is_nested else cell_text(path).strip()
+
+
 def structure_text(path: Sequence[Any] | dict[Any, Any]) -> str:
     """What is no dot, line or list of them stays JSON, for an error to quote."""
-    steps = [_plain(step) for step in ([path] if isinstance(path, dict) else path)]
+    given = [path] if isinstance(path, dict) else path
+    steps = list(map(_plain, given))
     if all(isinstance(step, str) for step in steps):
         return " ".join(steps)
+    # A line keeps its brackets beside others that have theirs, or they would look like variations.
+    steps = [
+        [s] if isinstance(s, str) and s is not g else s for s, g in zip(steps, given, strict=True)
+    ]
     return json.dumps(steps, ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True)
 
 

@@ -17,6 +17,11 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import NotCoveredError, OptionError
 from holdline_cli._support.tabular import Column, Sheet
 
+ORDER_OF_MOVES_UNKNOWN = (
+    "A list of dots does not tell in what order the lines were drawn, so the review takes "
+    "them from end to end. Write the moves as they were played: a1-d4 d4-d2 a1-a3"
+)
+
 _VERDICTS = {True: "blunder", False: "ok", None: None}
 _MOVE = ("number", "player", "move", "winner_before", "winner_after", "verdict", "best_move")
 _GAME = ("path", "moves", "finished", "winner", "decided_at", "first_blunders", "second_blunders")
@@ -30,7 +35,7 @@ def _reviews(solver: Solver, positions: Sequence[GameState], budget: Budget) -> 
 
 
 def explained(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Review]:
-    return with_refutations(solver, positions, _reviews(solver, positions, budget), budget)
+    return with_refutations(solver, _reviews(solver, positions, budget), budget)
 
 
 def _with_remarks(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Review]:
@@ -79,7 +84,7 @@ def _games_with_chances(
     solver: Solver, positions: Sequence[GameState], budget: Budget
 ) -> list[_Played]:
     reviews, answers = zip(*_games(solver, positions, budget), strict=True)
-    return list(map(_Played, with_chances(solver, positions, reviews, budget), answers))
+    return list(map(_Played, with_chances(solver, reviews, budget), answers))
 
 
 def _game_rows(asked: Asked, played: _Played) -> list[Cells]:
@@ -117,7 +122,9 @@ SUMMARY = Question(_GAME, _games, _game_rows, heeds_order=True)
 CHANCES = Question(_GAME, _games_with_chances, _chance_rows, heeds_order=True)
 
 
-def review_question(summary: bool, players: object = None) -> Question[Any]:
+def review_question(summary: bool, players: object = None, keep: object = None) -> Question[Any]:
+    if players is not None and keep is not None:
+        raise OptionError("--players carries on no columns, so it takes no --keep")
     if summary and players is not None:
         raise OptionError("give --summary or --players, not both")
     return SUMMARY if summary else REVIEW if players is None else CHANCES

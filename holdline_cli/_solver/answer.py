@@ -59,6 +59,7 @@ class Reply(NamedTuple):
 class ReviewedMove(NamedTuple):
     number: int
     move: Move
+    position: GameState  # after the move
     before: Answer
     after: Answer
     best_move: Move | None

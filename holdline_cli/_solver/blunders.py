@@ -1,9 +1,8 @@
 """What a review can go on to find: how each blunder is punished, and where one was possible."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
-from holdline_cli._game.game_state import GameState
 from holdline_cli._solver.answer import Review, ReviewedMove
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -13,12 +12,10 @@ from holdline_cli._support.tabular import batches
 _Place = tuple[int, int]  # of a game among the reviews, and of a move in it
 
 
-def with_refutations(
-    solver: Solver, games: Sequence[GameState], reviews: Sequence[Review], budget: Budget
-) -> list[Review]:
+def with_refutations(solver: Solver, reviews: Sequence[Review], budget: Budget) -> list[Review]:
     """The latest blunders go first, as the cheapest. One that is not reached goes without."""
     found = list(map(list, reviews))
-    blunders = _stages(games, reviews, lambda move: move.is_blunder, after=True)
+    blunders = {at: each.position for at, each in _moves(reviews) if each.is_blunder}
     for batch in map(dict, batches(reversed(blunders.items()), solver.paths_at_once(budget))):
         lines = []
         with contextlib.suppress(LimitError, CancelledError, NotCoveredError):
@@ -29,12 +26,14 @@ def with_refutations(
     return found
 
 
-def with_chances(
-    solver: Solver, games: Sequence[GameState], reviews: Sequence[Review], budget: Budget
-) -> list[Review]:
+def with_chances(solver: Solver, reviews: Sequence[Review], budget: Budget) -> list[Review]:
     """Each round tries one more move of the won positions in which none has lost so far."""
     found = list(map(list, reviews))
-    won = _stages(games, reviews, lambda move: move.is_chance is None and move.had_the_win, False)
+    won = {
+        (game, played): reviews[game][played - 1].position if played else solver.start
+        for (game, played), move in _moves(reviews)
+        if move.is_chance is None and move.had_the_win
+    }
     untried = {place: stage.legal_moves for place, stage in won.items()}
     errors = {}
     while untried:
@@ -60,16 +59,7 @@ def with_chances(
     return found
 
 
-def _stages(
-    games: Sequence[GameState],
-    reviews: Sequence[Review],
-    is_wanted: Callable[[ReviewedMove], bool | None],
-    after: bool,
-) -> dict[_Place, GameState]:
-    """The position before or after each wanted move."""
-    found: dict[_Place, GameState] = {}
-    for place, (game, review) in enumerate(zip(games, reviews, strict=True)):
-        if wanted := [played for played, move in enumerate(review) if is_wanted(move)]:
-            stages = game.stages()
-            found |= {(place, played): stages[played + after] for played in wanted}
-    return found
+def _moves(reviews: Sequence[Review]) -> Iterator[tuple[_Place, ReviewedMove]]:
+    for game, review in enumerate(reviews):
+        for played, move in enumerate(review):
+            yield (game, played), move

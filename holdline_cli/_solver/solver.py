@@ -13,7 +13,6 @@ from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._store.book import Book
 from holdline_cli._store.format_versions import open_file
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import LimitError
 from holdline_cli._support.machine import Resources
 
 if TYPE_CHECKING:
@@ -96,21 +95,7 @@ class Solver:
 
     def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
         """Best play from each position on. Only running out before a first move raises."""
-        source = self.locator.source(budget)
-        ends, going = list(positions), list(range(len(positions)))
-        try:
-            while going:
-                moves = source.best_moves([ends[place] for place in going], budget)
-                for place, move in zip(going, moves, strict=True):
-                    ends[place] = ends[place].after(move) if move else ends[place]
-                going = [place for place, move in zip(going, moves, strict=True) if move]
-        except LimitError:
-            if ends == list(positions):
-                raise
-        return [
-            Line(end.moves[len(start.moves) :], end.is_over)
-            for start, end in zip(positions, ends, strict=True)
-        ]
+        return self.locator.source(budget).lines(positions, budget)
 
     def paths_at_once(self, budget: Budget) -> int:
         return self.locator.any_source(budget).paths_at_once

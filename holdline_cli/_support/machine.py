@@ -52,10 +52,14 @@ class Resources(NamedTuple):
             raise self.too_little(need, job, limit)
         return int(limit - self.reserved - need)
 
+    def room(self) -> int:
+        """The bytes that plain Python may fill, before any engine is loaded."""
+        limit = self.memory_limit()
+        return max(limit - self.reserved - PLAIN_MEMORY, limit // 10)
+
     def room_for(self, bytes_each: int) -> Callable[[int], None]:
         """For work that cannot tell how many things it will keep. Call this with their number."""
-        limit = self.memory_limit()
-        room = _SHARE_FOR_NOTES * max(limit - self.reserved - PLAIN_MEMORY, limit / 10)
+        limit, room = self.memory_limit(), _SHARE_FOR_NOTES * self.room()
 
         def check(number: int) -> None:
             if number * bytes_each > room:

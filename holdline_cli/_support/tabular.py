@@ -44,7 +44,7 @@ class Sheet(NamedTuple):
 
     If a search left cells empty, `shortfall` is the error to raise once the rows are delivered.
     A writer holds `rows_at_once` rows in memory, which is fewer where they are huge. The text
-    format gives the `outline` in place of the rows, if there is one.
+    format gives the `outline` in place of the rows, if there is one, between `above` and `below`.
     """
 
     columns: Sequence[Column]
@@ -53,6 +53,8 @@ class Sheet(NamedTuple):
     shortfall: HoldlineError | None = None
     rows_at_once: int = ROWS_AT_ONCE
     outline: Iterable[str] | None = None
+    above: str = ""
+    below: str = ""
 
     def batches(self) -> Iterator[list[Row]]:
         return batches(self.rows, self.rows_at_once)

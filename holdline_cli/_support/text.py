@@ -1,8 +1,16 @@
 """Words for messages, and users' text made safe to show."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
 _LONGEST_QUOTE = 40
+_MOST_LISTED = 20
+# Marks of direction, joiners and soft hyphens, which come along unseen with copied text.
+_INVISIBLE = re.compile("[\xad\u061c\u200c-\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+
+
+def visible(text: str) -> str:
+    return text if text.isascii() else _INVISIBLE.sub("", text)
 
 
 def printable(text: str) -> str:
@@ -16,6 +24,11 @@ def quoted(text: str) -> str:
     """A short, safe quotation of a user's text."""
     shortened = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
     return f"'{printable(shortened)}'"
+
+
+def listed(entries: Sequence[str]) -> str:
+    more = len(entries) - _MOST_LISTED
+    return ", ".join(entries[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def counted(number: int, noun: str) -> str:

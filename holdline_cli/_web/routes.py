@@ -24,8 +24,7 @@ from holdline_cli._game.notation import (
 from holdline_cli._render.phrases import blunder_note, review_summary
 from holdline_cli._reports import lessons
 from holdline_cli._reports.questions import MOVES, Asked
-from holdline_cli._reports.reviews import REVIEW
-from holdline_cli._sheets.doubts import ORDER_OF_MOVES_UNKNOWN
+from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
 from holdline_cli._solver.puzzles import find_puzzles

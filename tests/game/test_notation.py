@@ -6,10 +6,10 @@ import pytest
 from running import error, row, run
 
 from holdline_cli import PathError
+from holdline_cli._finding.evidence import holds_path
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.parsing import parse_path
 from holdline_cli._game.variant import Variant
-from holdline_cli._sheets.readers.evidence import holds_path
 
 FORMS = [
     *("a1-d4 d4-d2", "A1-D4, D4-D2", "a1d4;d4d2", "1. a1-d4 2. d4-d2", "1.a1-d4 2)d4-d2."),
@@ -27,6 +27,14 @@ FORMS = [
         "1. a1-d4 {12s} 1... d4-d2 ?",
         "a1-d4 d4-d2 P1 wins",
     ),
+    *(
+        "a1-d4. d4-d2.",
+        "a1-d4.d4-d2",
+        "1. a1-d4. 2. d4-d2.",
+        "00 33. 33 31.",
+        "(0,0)-(3,3). (3,3)-(3,1)",
+    ),
+    *("\u200fa1\u200e-d4 \u2067d4-d2\u2069", "a1-d4。d4-d2。", "`a1-d4 d4-d2`", "(a1-d4) (d4-d2)"),
     *("1. a1-d4 2. d4-d2 3. resigns", "a1-d4 d4-d2. Good game!", "a1-d4 d4-d2 (after 5 min) 1-0"),
     *("1. a1-b2-c3-d4 2. d4-d3-d2", "a1-b2-c3-d4, d4-d3-d2", "1. a1 b2 c3 d4 2. d4 d3 d2"),
     *('[{"start": {"x": 0, "y": 0}, "end": {"x": 3, "y": 3}}, {"from": "d4", "to": "d2"}]',),
@@ -115,6 +123,44 @@ def test_a_remark_never_swallows_a_mistyped_move(slip, remark):
     for start in ("a1-d4", "a1 d4", "(0,0)-(3,3)"):
         with pytest.raises(PathError):
             parse_path(f"{start} {slip}{remark}")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        *[
+            (f"a1-d4 {aside} d4-d2", "variation")
+            for aside in (
+                "(a1-a2)",
+                "[a1-a2 a2-a3]",
+                "(2. a1-a2)",
+                "(or a1-a2)",
+                "(a1-a2?)",
+                "{a1-a2}",
+            )
+        ],
+        ("[a1-d4, d4-d2, [a1-a2]]", "variation"),
+        ("(0,0)-(3,3) ((0,0)-(0,1))", "variation"),
+        ("00 33 (33 31)", "variation"),
+        ("a1-d4 ~~d4-d2~~", "struck out"),
+        ("a1-d4 d\u03364\u0336-\u0336d\u03362\u0336", "struck out"),
+        ("3. a1-a3 4. a3-b3", "first moves seem to be missing"),
+        ("a1-d4... a1-a3", "cannot read"),
+        ("a1-с3", "Cyrillic small letter es"),
+        ("a1-aЗ", "Cyrillic capital letter ze"),
+        ("Α1-D4", "Greek capital letter alpha"),
+        ('[Size "5x5"] 1. a1-d4', "tags are not read"),
+        ("[{“from”: “a1”, “to”: “d4”}]", "curly"),
+    ],
+)
+def test_text_that_could_change_the_game_is_neither_played_nor_dropped(text, cause):
+    with pytest.raises(PathError, match=cause):
+        parse_path(text)
+
+
+def test_a_move_with_the_number_of_an_earlier_one_is_told():
+    assert "do not rise" in parse_path("1. a1-d4 2. d4-d2 2. a1-a2").doubt
+    assert parse_path("1. a1-d4 1... d4-d2 2. a1-a2").doubt is None
 
 
 def test_what_may_have_been_meant_otherwise_is_told():

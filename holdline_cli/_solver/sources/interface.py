@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._solver import ranking
-from holdline_cli._solver.answer import Answer, Reply, ReviewedMove, require_settled
+from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove, require_settled
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import LimitError
 
 if TYPE_CHECKING:
     from holdline_cli._store.proof import Proof
@@ -40,6 +41,22 @@ class Source(ABC):
     def reviews(
         self, positions: Sequence[GameState], budget: Budget
     ) -> list[list[ReviewedMove]]: ...
+
+    def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
+        ends, going = list(positions), list(range(len(positions)))
+        try:
+            while going:
+                moves = self.best_moves([ends[place] for place in going], budget)
+                for place, move in zip(going, moves, strict=True):
+                    ends[place] = ends[place].after(move) if move else ends[place]
+                going = [place for place, move in zip(going, moves, strict=True) if move]
+        except LimitError:
+            if ends == list(positions):
+                raise
+        return [
+            Line(end.moves[len(start.moves) :], end.is_over)
+            for start, end in zip(positions, ends, strict=True)
+        ]
 
     def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
         """One of the best moves, where the length after each is known."""

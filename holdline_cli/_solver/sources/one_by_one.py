@@ -116,6 +116,7 @@ class OneByOneSource(Source):
             ReviewedMove(
                 played + 1,
                 move,
+                stages[played + 1],
                 answers[played],
                 answers[played + 1],
                 best_moves.get(played),

@@ -12,7 +12,7 @@ import numpy as np
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._solver import ranking
-from holdline_cli._solver.answer import Answer, ReviewedMove
+from holdline_cli._solver.answer import Answer, Line, ReviewedMove
 from holdline_cli._solver.sources.interface import Source
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.budget import Budget
@@ -70,6 +70,27 @@ class TableSource(Source):
         best = [None if place == ranking.NO_MOVE else moves[place] for place in places.tolist()]
         return best, counts.tolist()
 
+    def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
+        """With the engine, the positions on the way never leave its arrays."""
+        if not self._wants_engine(len(positions)):
+            return super().lines(positions, budget)
+        lines: list[list[Move]] = [[] for _ in positions]
+        with _using_engine(budget):
+            from holdline_cli._engine.retrograde.expand import children, moves_by_code, packed
+
+            boards, going, variant = packed(positions), np.arange(len(positions)), self._variant
+            while len(going):
+                budget.check_cancelled()
+                codes, keys, after, counts = children(boards, variant)
+                best = ranking.best_places(self.file.look_up(keys).moves_left, counts, variant)
+                going, best = going[counts > 0], best[counts > 0]
+                for place, move in zip(
+                    going.tolist(), moves_by_code(variant)[codes[best]], strict=True
+                ):
+                    lines[place].append(move)
+                boards = after[best]
+        return [Line(tuple(moves), is_whole=True) for moves in lines]
+
     def ranked_moves(
         self, positions: Sequence[GameState], budget: Budget
     ) -> list[dict[Move, Answer]]:
@@ -90,10 +111,10 @@ class TableSource(Source):
         best_moves, choices = self._best_of_how_many(turns, budget)
         later_best_moves, later_choices = iter(best_moves), iter(choices)
         reviews = []
-        for position in positions:
-            played = len(position.moves)
+        for game in games:
+            played = len(game) - 1
             own = list(islice(answers, played + 1))
-            columns = position.moves, own, own[1:], later_best_moves, later_choices
+            columns = game[-1].moves, game[1:], own, own[1:], later_best_moves, later_choices
             reviews.append(list(map(ReviewedMove, range(1, played + 1), *columns)))
         return reviews
 
@@ -119,7 +140,9 @@ class TableSource(Source):
 
     def _keys(self, positions: Sequence[GameState], budget: Budget) -> Array:
         budget.check_cancelled()
-        if not self._wants_engine(len(positions) / _MOVES_PER_POSITION):
+        # A full batch is the start of a long sheet, for which the engine will be worth loading.
+        share = 1 if len(positions) > _MOST_PATHS_AT_ONCE / 2 else 1 / _MOVES_PER_POSITION
+        if not self._wants_engine(len(positions) * share):
             return self.file.keys_of(positions)
         with _using_engine(budget):
             from holdline_cli._engine.retrograde.expand import keys_of, packed

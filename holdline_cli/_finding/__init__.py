@@ -1,0 +1,1 @@
+"""Which cells hold the games. Nothing here knows a format."""

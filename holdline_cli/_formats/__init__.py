@@ -1,0 +1,1 @@
+"""Bytes to rows of cells, and back. Nothing here knows the game."""

@@ -1,0 +1,48 @@
+"""From a user's file to its games: its format gives cells, and the games are found among them."""
+
+import re
+from pathlib import Path
+
+from holdline_cli._finding.choices import Choices
+from holdline_cli._finding.evidence import is_attempt
+from holdline_cli._finding.games import find_games
+from holdline_cli._finding.verdict import NoPathColumnError
+from holdline_cli._formats.delimited import read_delimited
+from holdline_cli._formats.input_file import SAVE_AS, InputFile, TextFile, open_input
+from holdline_cli._formats.json_values import is_json, read_json
+from holdline_cli._support.errors import FileError
+from holdline_cli._support.inputs import InputSheet
+from holdline_cli._support.listener import Listener
+
+_BINARY_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+
+
+def read_sheet(source: str, choices: Choices, room: int, listener: Listener) -> InputSheet:
+    """All of the file, or of standard input for "-". Its content tells its format."""
+    with open_input(source, room) as file:
+        # These two are imported late: their libraries take longer to load than most files.
+        if file.head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            from holdline_cli._formats.workbook import read_workbook
+
+            return find_games(read_workbook(file, listener), choices, listener)
+        if re.match(rb"PAR1(\x15|$)", file.head):
+            from holdline_cli._formats.parquet import read_parquet
+
+            return find_games(read_parquet(file), choices, listener)
+        return _read_text(file, Path(source).suffix.lower(), choices, listener)
+
+
+def _read_text(file: InputFile, ending: str, choices: Choices, listener: Listener) -> InputSheet:
+    text = TextFile(file, choices.encoding, listener)
+    if is_json(text, ending):
+        document = read_json(text, file.room)
+    else:
+        document = read_delimited(text, choices.delimiter, is_attempt)
+    try:
+        sheet = find_games(document, choices, listener)
+    except NoPathColumnError:
+        if ending in _BINARY_ENDINGS and choices.column is None:
+            cause = f"is damaged, or is not the {ending} file that its name says"
+            raise FileError(f"{file.name} {cause}: {SAVE_AS}") from None
+        raise
+    return sheet._replace(dialect=sheet.dialect._replace(encoding=text.encoding))

@@ -1,0 +1,1 @@
+"""A question asked of each row of a sheet."""

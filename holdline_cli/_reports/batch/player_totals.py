@@ -1,0 +1,65 @@
+"""A row for each player of a sheet of games."""
+
+import unicodedata
+from itertools import product
+
+from holdline_cli._game.notation import PLAYERS
+from holdline_cli._reports.batch.answered_sheet import AnsweredSheet, is_bad
+from holdline_cli._reports.reviews import PlayerTally
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.cells import cell_text
+from holdline_cli._support.column_names import columns_named, numbered
+from holdline_cli._support.errors import OptionError
+from holdline_cli._support.inputs import InputSheet
+from holdline_cli._support.tabular import Sheet
+from holdline_cli._support.text import counted, quoted, visible
+
+_MOST_TOLD = 5
+_OF_A_ROW_FOR_EACH_MOVE = ({"move", "verdict", "error"}, {"move", "result", "error"})
+
+
+def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budget: Budget) -> Sheet:
+    """The rows have no place for an error, so what is left out of them is said."""
+    if any(ours <= set(given.names) for ours in _OF_A_ROW_FOR_EACH_MOVE):
+        raise OptionError(
+            "this sheet has a row for each move, so --players would count each game many times: "
+            "give it the sheet of games"
+        )
+    columns, listener, tally = _columns_of_players(given, wanted), budget.listener, PlayerTally()
+    nameless, bad, spellings = 0, 0, dict[str, str]()
+    for number, (game, (cells,)) in enumerate(answered.answers(), 1):
+        budget.check_cancelled()  # as totals of some of the games would pass for those of all
+        if is_bad(cells):
+            if (bad := bad + 1) <= _MOST_TOLD:
+                listener.say(f"Game {number:,} is left out: {cells['error']}.")
+            continue
+        names = [_name_in(game.cells[index]) for index in columns]
+        nameless += not all(names)
+        for name, side in zip(names, PLAYERS, strict=True):
+            if name:
+                tally.add(name, side, cells)
+            if (other := spellings.setdefault(name.casefold(), name)) != name:
+                listener.say_once(f"{quoted(other)} and {quoted(name)} count as two players.")
+    if nameless:
+        listener.say(f"A player has no name in {counted(nameless, 'game')}, and gets no row.")
+    return tally.sheet()
+
+
+def _name_in(cell: object) -> str:
+    """Names that look the same are the same."""
+    return unicodedata.normalize("NFC", " ".join(visible(cell_text(cell)).split()))
+
+
+def _columns_of_players(given: InputSheet, wanted: str) -> tuple[int, int]:
+    """A column's name may itself hold a comma."""
+    parts, pairs = wanted.split(","), set[tuple[int, int]]()
+    for cut in range(1, len(parts)):
+        halves = (",".join(half).strip() for half in (parts[:cut], parts[cut:]))
+        first, second = (set(columns_named(half, given.names)) for half in halves)
+        pairs.update(product(first - {*given.path_columns}, second - {*given.path_columns}))
+    if len(pairs) != 1 or len(set(*pairs)) != 2:
+        raise OptionError(
+            "--players takes the columns of the first and the second player, such as A,B, and "
+            f"{quoted(wanted)} does not name two. The columns are {numbered(given.names)}"
+        )
+    return pairs.pop()

@@ -1,0 +1,125 @@
+"""Each row's own game, from the columns `size`, `rules` and `max_length`, and its solver."""
+
+import contextlib
+import gc
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+from holdline_cli._game.game_state import GameState
+from holdline_cli._game.notation import LONGEST_SIDE
+from holdline_cli._game.variant import RULES, Variant
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.cells import cell_text
+from holdline_cli._support.column_names import folded, option_for
+from holdline_cli._support.errors import OptionError
+from holdline_cli._support.inputs import InputSheet, sample
+from holdline_cli._support.listener import Listener
+from holdline_cli._support.tabular import ROWS_AT_ONCE, Row
+from holdline_cli._support.text import quoted, visible
+
+# A column of one of these names may as well hold a class's size or a club's rules.
+_VALUES = {
+    "size": re.compile("([0-9]{1,9}x[0-9]{1,9})"),
+    "rules": re.compile(f"({'|'.join(RULES)})"),
+    "max_length": re.compile(r"([0-9]{1,9})(?:\.0+)?"),
+}
+_EXAMPLES = {"size": "5x5", "rules": "misere or normal", "max_length": "2"}
+_PLAIN_SPELLING = str.maketrans("×*è", "xxe", " ")
+_NEAR_NAME = re.compile("^(?!size$|rules$).*(size|board|grid|rule|variant)")
+_MOST_SOLVERS = 8
+_MOST_WARNINGS = 5
+
+
+class RowVariants:
+    """An option that was given, or a table that was named, holds for every row."""
+
+    def __init__(
+        self, sheet: InputSheet, solver: Solver, options: Mapping[str, Any], listener: Listener
+    ) -> None:
+        self._default, self._listener, self._warned = solver, listener, set[tuple[str, str]]()
+        self._given = {name: options[name] for name in _VALUES if options[name] is not None}
+        self._is_fixed = options["table"] is not None
+        names = list(map(folded, sheet.names))
+        self._columns = {name: names.index(name) for name in _VALUES if name in names}
+        self.start = lru_cache(maxsize=1024)(self._start_for)
+        self._solvers: dict[Variant, Solver] = {}  # the one that was used last comes last
+        variants = set()
+        for game in sheet.games() if self._columns else ():
+            with contextlib.suppress(OptionError):
+                variants.add(self.start(self.settings_of(game.cells)).variant)
+        self._notice_near_names(sheet, names)
+        self.has_normal = not all(variant.misere for variant in variants)
+        self._are_all_default = variants <= {solver.variant}
+
+    def settings_of(self, row: Row) -> tuple[str, ...]:
+        """The cells that `start` takes."""
+        return tuple([cell_text(row[index])[:100] for index in self._columns.values()])
+
+    def paths_at_once(self, budget: Budget) -> int:
+        """Rows of several games come in large batches, so that each solver gets many in a row."""
+        return self._default.paths_at_once(budget) if self._are_all_default else ROWS_AT_ONCE
+
+    def solver(self, variant: Variant) -> Solver:
+        if self._are_all_default:
+            return self._default
+        resources = self._default.resources
+        if not (solver := self._solvers.pop(variant, None)):
+            # Each solver counts on all of a cap.
+            if len(self._solvers) == (1 if resources.memory else _MOST_SOLVERS):
+                del self._solvers[next(iter(self._solvers))]
+                gc.collect()
+            solver = Solver(variant, resources)
+        self._solvers[variant] = solver
+        return solver
+
+    def _start_for(self, settings: tuple[str, ...]) -> GameState:
+        texts = dict(zip(self._columns, settings, strict=True))
+        values = {name: _value_in(name, text) for name, text in texts.items()}
+        variant = self._default.variant if self._is_fixed else Variant.parse(**values | self._given)
+        for name, text in texts.items():
+            is_new = len(self._warned) < _MOST_WARNINGS and (name, text) not in self._warned
+            if is_new and _is_passed_over(name, text, variant):
+                self._warn(name, text, variant)
+        return GameState.start(variant)
+
+    def _notice_near_names(self, sheet: InputSheet, names: list[str]) -> None:
+        near = [i for i, each in enumerate(names) if _NEAR_NAME.search(each)]
+        for game in sample(sheet.games()) if near else ():
+            for index, name in product(near, {"size", "rules"} - self._columns.keys()):
+                value = _value_in(name, cell_text(game.cells[index]))
+                if value and value != getattr(self._default.variant, name):
+                    self._listener.say_once(
+                        f"The column {quoted(sheet.names[index])} was not used. "
+                        f"To give each row its own game, name it '{name}'."
+                    )
+
+    def _warn(self, name: str, text: str, variant: Variant) -> None:
+        self._warned.add((name, text))
+        value, option = _value_in(name, text), option_for(name)
+        advice = f"Ask about those rows with {option} {value}."
+        if value is None:
+            advice = f"Write it like {_EXAMPLES[name]} if it is meant as {option}."
+        self._listener.say(
+            f"The column {quoted(name)} holds {quoted(text)}, but such rows were answered for "
+            f"{variant}. {advice}"
+        )
+
+
+def _value_in(name: str, text: str) -> Any:
+    match = _VALUES[name].fullmatch(visible(text).strip().lower().translate(_PLAIN_SPELLING))
+    return match and (int(match[1]) if name == "max_length" else match[1])
+
+
+def _is_passed_over(name: str, text: str, variant: Variant) -> bool:
+    """Whether the cell may speak of another game than the one that is answered."""
+    value, text = _value_in(name, text), text.strip()
+    if value is not None:
+        is_no_limit = name == "max_length" and value >= max(variant.width, variant.height) - 1
+        return bool(getattr(variant, name) != (None if is_no_limit else value))
+    if name == "size" and text.isdecimal():
+        return int(text) <= LONGEST_SIDE and variant.size != f"{text}x{text}"
+    return bool(text) and (name != "size" or bool(re.search(r"\d\D+\d", text)))

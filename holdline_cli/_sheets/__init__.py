@@ -1,1 +1,0 @@
-"""Sheets: files of paths in, and rows out."""

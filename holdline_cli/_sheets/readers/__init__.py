@@ -1,1 +1,0 @@
-"""A reader for each format offers tables of cells, and `decision` picks how to read them."""
