@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from holdline_cli._finding.choices import Choices
-from holdline_cli._finding.games import find_games, games_in_list
+from holdline_cli._finding.documents import find_games, games_in_list
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.structures import is_line, path_text

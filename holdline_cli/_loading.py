@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from holdline_cli._finding.choices import Choices
+from holdline_cli._finding.documents import find_games
 from holdline_cli._finding.evidence import is_attempt
-from holdline_cli._finding.games import find_games
 from holdline_cli._finding.verdict import NoPathColumnError
 from holdline_cli._formats.delimited import read_delimited
 from holdline_cli._formats.input_file import SAVE_AS, InputFile, TextFile, open_input

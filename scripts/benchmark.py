@@ -1,5 +1,6 @@
 """Time whole commands, start-up included, and print Markdown tables. Needs Linux or macOS."""
 
+import csv
 import os
 import random
 import re
@@ -158,7 +159,7 @@ def plain_game(side: int) -> Any:
     return PlainGame(side, side)
 
 
-def write_paths(name: str, side: int, rows: int) -> None:
+def write_paths(name: str, side: int, rows: int, lengths: range | None = None) -> None:
     """Seeded random games, cut off after a random number of moves."""
     game, chance = plain_game(side), random.Random(1)
     openings = sorted(game.moves(game.play("")).items())  # slow to list, so listed once
@@ -166,11 +167,32 @@ def write_paths(name: str, side: int, rows: int) -> None:
         stream.write("id,path\n")
         for number in range(rows):
             move, state = chance.choice(openings)
-            rest = game.random_path(chance, chance.randrange(side * (side - 1)), state)
-            stream.write(f"{number},{move} {rest}\n")
+            length = chance.choice(lengths or range(1, side * (side - 1) + 1))
+            stream.write(f"{number},{move} {game.random_path(chance, length - 1, state)}\n")
+
+
+def seconds_to_copy(name: str) -> float:
+    began = time.perf_counter()
+    with Path(name).open(newline="") as source, Path("copy.csv").open("w", newline="") as copy:
+        csv.writer(copy).writerows(csv.reader(source))
+    return time.perf_counter() - began
+
+
+def beside_a_copy(arguments: str, note: str) -> None:
+    """The yardstick is the time that the csv module takes to copy the output."""
+    command = holdline(f"{arguments} -o out.csv")
+    runs, copies = zip(
+        *[(measure(command), seconds_to_copy("out.csv")) for _ in range(5)], strict=True
+    )
+    run, copy = middle(runs), statistics.median(copies)
+    report(f"`{arguments}`", run, f"{note}: {run.seconds / copy:.1f} times a copy's {copy:.2f} s")
 
 
 def sheets(peers: Peers) -> None:
+    write_paths("short.csv", 4, 300_000, range(1, 5))
+    beside_a_copy("outcome --input short.csv", "300,000 paths of 1 to 4 moves")
+    write_paths("whole.csv", 4, 40_000, range(16, 17))
+    beside_a_copy("review --input whole.csv", "40,000 whole games")
     for rows, rounds in ((100_000, 3), (1_000_000, 1)):
         write_paths(f"{rows}.csv", 4, rows)
         timed(f"outcome --input {rows}.csv -o out.csv", rounds)
@@ -179,7 +201,7 @@ def sheets(peers: Peers) -> None:
     timed("outcome --input typed.csv -o out.csv", 3, note="100,000 paths such as `a1 to d4`")
     for command in ("best-move", "moves", "review"):
         timed(f"{command} --input 100000.csv -o out.csv", 3)
-    timed("review --input 100000.csv -o out.xlsx", 3)
+    timed("review --input 100000.csv -o out.xlsx")
     timed("export --all -o out.csv")
     awkward_sheets()
 

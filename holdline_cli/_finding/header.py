@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from statistics import median_high
 from typing import Any, NamedTuple
 
@@ -52,7 +52,7 @@ class Top(NamedTuple):
 
     @property
     def titles(self) -> list[Row]:
-        return [row for _, row in self.above if row is not self.header]
+        return [row for _, row in (self.above[:-1] if self.header else self.above)]
 
     def names(self, last: int = 0) -> Row:
         """The header, as wide as the rows below it."""
@@ -68,14 +68,12 @@ def find_top(numbered: NumberedRows, column: int, wanted: str) -> Top:
     best, examples = Top(numbered), list[Row]()
     for index, row in enumerate(rows):
         fit = _fit(row, column, width, wanted, is_first=not index)
-        # A cell that is merged downwards stands in both rows of a header.
-        is_again = fit == best.fit > Fit.BY_SHAPE and rows[index - 1] is best.header
-        is_again &= cell_at(row, column) == cell_at(best.header, column)
-        if (fit > best.fit or is_again) and all(
-            _is_example(e, row, fit, examples) for e in examples
-        ):
+        if fit > best.fit and all(_is_example(each, row, fit, examples) for each in examples):
             if not examples or any(_has_moves(below, column) for below in rows[index + 1 :]):
                 best = Top(numbered[index + 1 :], row, fit, numbered[: index + 1])
+        elif best.fit > Fit.BY_SHAPE and index == len(best.above) and _repeats(row, best, column):
+            names = [upper or lower for upper, lower in zip_longest(best.header or (), row)]
+            best = Top(numbered[index + 1 :], names, best.fit, numbered[: index + 1])
         elif not fit and _has_moves(row, column):
             examples.append(row)
             if len(examples) > 3 or (best.fit > Fit.BY_SHAPE and not _is_caption(row)):
@@ -105,6 +103,11 @@ def _fit(row: Row, column: int, width: int, wanted: str, is_first: bool) -> Fit:
     is_caption = len(cells) == 2 and cell_text(cells[0]).rstrip().endswith(":")
     is_full = width == 1 or has_index or (labels > 1 and 2 * len(cells) > width and not is_caption)
     return Fit.BY_SHAPE if is_full and not any(map(holds_path, cells)) else Fit.NONE
+
+
+def _repeats(row: Row, top: Top, column: int) -> bool:
+    """A name that is merged downwards stands in both rows of a header."""
+    return _is_label(name := cell_at(row, column)) and name == cell_at(top.header, column)
 
 
 def _is_example(row: Row, header: Row, fit: Fit, alike: list[Row]) -> bool:

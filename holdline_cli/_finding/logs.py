@@ -7,7 +7,7 @@ from itertools import compress, pairwise
 from typing import Any
 
 from holdline_cli._finding.choices import Choices
-from holdline_cli._finding.evidence import ANY_BOARD, PATH, evidence_of, only_move
+from holdline_cli._finding.evidence import ANY_BOARD, LEGAL, PATH, evidence_of, only_move
 from holdline_cli._finding.sheet_layout import game_of_moves
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
@@ -50,6 +50,12 @@ def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Liste
     labels = (folded(sheet.names[index]) for index in varying - {*sheet.path_columns})
     if game_column is None and any(label in _NAMES_OF_A_GAME for label in labels):
         listener.say("Took all the rows for one game. For several, add --game-column.")
+    for index in sorted(varying - {*sheet.path_columns}):
+        if any(evidence_of(row.cells[index]).worth == LEGAL for row in next(iter(games.values()))):
+            listener.say(
+                f"Left out the moves in {quoted(sheet.names[index])}. If they are the second "
+                "player's, name the two columns of moves 'first' and 'second'."
+            )
     kept = [index for index in range(len(sheet.names)) if index not in varying]
 
     def whole_game(rows: list[GameRow]) -> GameRow:
@@ -96,16 +102,19 @@ def check_is_no_log(sheet: InputSheet, choices: Choices, name: str, listener: Li
 
 def _check_is_not_wrapped(sheet: InputSheet, name: str, listener: Listener) -> None:
     """One number in each row may count games, but several in a row count moves."""
-    paths = ((game.path, move_numbers(game.path)) for game in sheet.games())
-    for (above, before), (path, numbers) in pairwise(paths):
+    games = ((game, move_numbers(game.path)) for game in sheet.games())
+    for (above, before), ((cells, path, _), numbers) in pairwise(games):
         run = [*before[-2:], *numbers]
         if before and numbers and len(run) > 2 and run == list(range(run[0], run[0] + len(run))):
             raise OptionError(
                 f"in {name}, {quoted(path)} carries on the numbered game above it: put each game "
                 "on one line, or add --move-per-row if all the lines are one game"
             )
-        could_be_the_rest = before and path and not numbers and len(sheet.names) == 1
-        if could_be_the_rest and evidence_of(f"{above} {path}").moves:
+        is_new = any(
+            cell not in (None, path, own) for cell, own in zip(cells, above.cells, strict=True)
+        )
+        could_be_the_rest = before and path and numbers[:1] != [1] and not is_new
+        if could_be_the_rest and evidence_of(f"{above.path} {path}").moves:
             listener.say_once("Took each line as one game, though some could carry on the last.")
 
 

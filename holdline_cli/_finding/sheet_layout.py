@@ -70,6 +70,8 @@ class SheetLayout:
             if self._has_gaps or len(cells) > self._width:
                 used.update([index for index, cell in enumerate(cells) if not is_blank(cell)])
             spool.add((cells, path, problem), size)
+        if isinstance(top.header, FlawedRow) and (flaw := self._flaw_in(top.header, top.header)):
+            listener.say(f"Took the header as it stands, though {flaw}.")
         for doubt in (table.doubts | self._doubts).values():
             listener.say(doubt)
         kept, header = sorted(used), [cell_at(top.header, i) for i in range(max(used) + 1)]
@@ -140,7 +142,7 @@ class SheetLayout:
                     f"{quoted(cell_text(cell))} is in the row's other cells, and could be part of "
                     "the path: put the whole path in one cell, under a header"
                 )
-        if self.top.header is None and self.table.delimiter and len(row) <= first:
+        if self.table.delimiter and len(row) <= min([first, *self._named]):
             return f"the row has too few cells to have a path in column {first + 1}"
         return None
 

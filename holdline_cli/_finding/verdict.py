@@ -37,6 +37,9 @@ def choose(tables: Sequence[RawTable], choices: Choices, listener: Listener) -> 
     best = max(readings, key=lambda each: (each.shows_the_delimiter, each.weight, each.rank))
     if faults and not best.shows_the_delimiter and not best.legal:
         raise faults[0]
+    for number, row in samples[best.table]:
+        if re.fullmatch(rf"(?:{TAG}\s*)+", cell_text(row[0])) and not any(row[1:]):
+            raise FileError(f"row {number:,} of {name} is {quoted(row[0])}, but {NO_TAGS}")
     layout = _unrivalled(best, readings, choices)
     others = [each for found in by_table for each in found if each is not best]
     if best.top.titles or not _is_plain(best, others, choices):
@@ -57,9 +60,6 @@ def _first_rows(table: RawTable, start: int, faults: list[FileError]) -> Numbere
         rows.extend(sample(dropwhile(lambda row: row[0] < start, table.rows())))
     except FileError as fault:
         faults.append(fault)
-    for number, row in rows:
-        if len(row) == 1 and re.fullmatch(rf"(?:{TAG}\s*)+", cell_text(row[0])):
-            raise FileError(f"row {number:,} of {table.name} is {quoted(row[0])}, but {NO_TAGS}")
     return rows if not start or (rows and rows[0][0] == start) else []
 
 

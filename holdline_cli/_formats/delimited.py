@@ -22,7 +22,8 @@ _Lines = Iterator[tuple[int, str]]
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[,;\s]*', re.IGNORECASE)
 # Bare delimiters, or Markdown's fence around text and its rule in a table.
-_NO_CONTENT = re.compile(r'(?:[\s,;|\u200e\u200f]++|"")*+|```\w*\s*|(?=[\s:-]*+[|+])[\s|:+=-]*+')
+_RULE = r"(?=[ :-]*+[|+])(?=.*-)[ |:+=-]*+\s*"
+_NO_CONTENT = re.compile(rf'(?:[\s,;|\u200e\u200f]++|"")*+|```\w*\s*|{_RULE}')
 _QUOTED = re.compile('"[^"]*"')
 _DITTO = '"'
 # In other encodings, the byte of a no-break space can be the end of a letter.

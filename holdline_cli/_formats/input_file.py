@@ -139,9 +139,9 @@ class TextFile:
 
 
 def _telling_bytes(stream: IO[bytes]) -> bytes:
-    """The first stretch that is not ASCII, or else the start."""
+    """A byte-order mark, else the first stretch that is not ASCII, else the start."""
     stream.seek(0)
     blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
     first = next(blocks, b"")
     odd = (block + next(blocks, b"") for block in chain([first], blocks) if not block.isascii())
-    return next(odd, first)
+    return first[:3] if first.startswith(codecs.BOM_UTF8) else next(odd, first).rstrip(b"\x1a")

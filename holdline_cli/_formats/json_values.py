@@ -80,9 +80,12 @@ def read_json(file: TextFile, room: int) -> Document:
         tops = _decoded(f"[{text}\n]", file)
     except ValueError as error:
         raise _damaged(text.encode(), error, file) from None
+    losses = ["comments"] if re.search(r"(?:^|[\s,])/[*/]", text) else []
     if all(isinstance(top, list) for top in tops):  # several, where a program has appended
-        return Document(file.name, values=list(chain.from_iterable(tops)))
-    return Document(file.name, values=tops[0] if list(map(type, tops)) == [dict] else tuple(tops))
+        return Document(file.name, (), list(chain.from_iterable(tops)), losses)
+    return Document(
+        file.name, (), tops[0] if list(map(type, tops)) == [dict] else tuple(tops), losses
+    )
 
 
 def _memory_for(text: str) -> int:
@@ -140,6 +143,7 @@ def _damaged(text: bytes, error: ValueError, file: TextFile) -> FileError:
     offset, cause = (int(found[1]), found[2].lower()) if found else (0, str(error))
     before, rest = text[:offset].splitlines(), text[offset:].partition(b"\n")[0]
     cause = "it ends too soon" if offset > len(text) else cause
+    cause = cause.replace("invalid encoding", "a bare tab or line break")
     is_curly = re.search("[“”„‘’]", b"".join([*before[-1:], rest]).decode(errors="ignore"))
     advice = "make its curly quotation marks straight" if is_curly else "correct it"
     return FileError(f"{file.name} is not valid JSON at line {len(before):,} ({cause}): {advice}")

@@ -69,6 +69,11 @@ class Package:
                 for event, element in parser.read_events():
                     if event == "start":
                         tag = element.tag = element.tag.rpartition("}")[2]
+                        if tag in (
+                            "AlternateContent",
+                            "Fallback",
+                        ):  # whose children stand in its place
+                            element.tag = around[-1].tag
                         if not is_wanted:
                             is_wanted = bool({tag, f"{around[-1].tag}/{tag}"} & wanted)
                             around.append(element)

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from holdline_cli._formats.input_file import InputFile, finding_damage
@@ -14,7 +15,7 @@ from holdline_cli._support.limits import check_room
 from holdline_cli._support.spool import Spool
 from holdline_cli._support.tabular import Row, Sheet
 
-_COPIES = 6  # of a cell: Arrow's, and Python's with up to four bytes a character
+_COPIES = 3  # of a cell: in its page, in Arrow and in Python
 _BYTES_PER_ITEM = 30  # of a list, in each copy
 _MOST_ROWS_AT_ONCE = 100
 _FIXED_TYPES = {"text": pa.string(), "integer": pa.int64(), "flag": pa.bool_()}
@@ -40,22 +41,28 @@ def read_parquet(source: InputFile) -> Document:
 
 def _rows_that_fit(source: InputFile, metadata: Any, group: int) -> int:
     """A small file can repeat one huge value in every row, or in every item of one list."""
-    rows, need = metadata.row_group(group), 1
-    for chunk in map(rows.column, range(rows.num_columns)):
-        items, path = chunk.num_values - rows.num_rows, chunk.path_in_schema
-        need += _COPIES * (chunk.total_uncompressed_size + items * _BYTES_PER_ITEM)
-        if items and chunk.has_dictionary_page and need < source.room:
+    rows, for_pages, for_a_row = metadata.row_group(group), 0, 1
+    for index, chunk in enumerate(map(rows.column, range(rows.num_columns))):
+        size, path = chunk.total_uncompressed_size, chunk.path_in_schema
+        items = 1 + chunk.num_values - rows.num_rows  # in one row, at most
+        for_pages += _COPIES * (size + items * _BYTES_PER_ITEM)
+        check_room(for_pages, source.room, source.name)
+        for_a_row += _COPIES * items * max(metadata.schema.column(index).length, 0)
+        if "DELTA_BYTE_ARRAY" in chunk.encodings:
+            for_a_row += _COPIES * size
+        elif chunk.has_dictionary_page and chunk.physical_type == "BYTE_ARRAY" and rows.num_rows:
             coded = pq.ParquetFile(source.stream, metadata=metadata, read_dictionary=[path])
             first = next(coded.iter_batches(1, [group], [path], use_threads=False))
-            need += _COPIES * items * _longest_entry(first.column(0))
-    check_room(need, source.room, source.name)
-    return int(min(source.room // need, _MOST_ROWS_AT_ONCE))
+            for_a_row += _COPIES * items * _longest_entry(first.column(0))
+    check_room(for_pages + for_a_row, source.room, source.name)
+    # A quarter of what fits, as the rows before them are still held.
+    return int(min(1 + (source.room - for_pages) // (4 * for_a_row), _MOST_ROWS_AT_ONCE))
 
 
 def _longest_entry(array: Any) -> int:
     """Of the dictionaries within an array."""
     if pa.types.is_dictionary(array.type):
-        return max((len(cell_text(entry)) for entry in array.dictionary.to_pylist()), default=0)
+        return int(pc.max(pc.binary_length(array.dictionary)).as_py() or 0)
     if pa.types.is_struct(array.type):
         return max(map(_longest_entry, array.flatten()))
     return _longest_entry(array.values) if pa.types.is_nested(array.type) else 0

@@ -49,13 +49,13 @@ _EXTRA_PARTS = {"charts/": "charts", "media/": "pictures", "embed": "files", "vb
 
 def read_workbook(file: InputFile, listener: Listener) -> Document:
     with finding_damage(file.name, "workbook"), zipfile.ZipFile(file.stream) as archive:
-        return _Workbook(Package(archive, file.name), file.name, file.room).document(listener)
+        return _Workbook(Package(archive, file.name), file, listener).document()
 
 
 class _Workbook:
-    def __init__(self, package: Package, name: str, room: int) -> None:
-        self._package, self._name, self._losses = package, name, dict[str, None]()
-        self._held, self._room = 0, room
+    def __init__(self, package: Package, file: InputFile, listener: Listener) -> None:
+        self._package, self._name, self._listener = package, file.name, listener
+        self._held, self._room, self._losses = 0, file.room, dict[str, None]()
         (self._main,) = package.linked("", "officeDocument").values()
         self._texts = list[_Cell]()
         for item in self._linked("sharedStrings", "si"):
@@ -66,7 +66,7 @@ class _Workbook:
         is_mac = any(each.get("date1904") in ("1", "true") for each in settings)
         self._epoch = excel_time.MAC_EPOCH if is_mac else excel_time.WINDOWS_EPOCH
 
-    def document(self, listener: Listener) -> Document:
+    def document(self) -> Document:
         package, tables = self._package, []
         parts = package.linked(self._main, "worksheet")
         for sheet in package.elements(self._main, {"sheet"}):
@@ -78,7 +78,7 @@ class _Workbook:
             if sheet.get("state", "visible") == "visible":
                 tables.append(RawTable(name, rows, worksheet=sheet.attrib["name"]))
             elif any(row for _, row in rows()):
-                listener.say(f"Left out the hidden {name}. To answer it, unhide it.")
+                self._listener.say(f"Left out the hidden {name}. To answer it, unhide it.")
                 self._losses[title] = None
         for part in package.parts:
             self._losses |= {what: None for mark, what in _EXTRA_PARTS.items() if mark in part}
@@ -99,15 +99,19 @@ class _Workbook:
     def _read_styles(self) -> list[tuple[str, bool]]:
         """For each style of cells, its format of numbers and whether its font is struck out."""
         codes, fonts, styles = dict(_BUILT_IN_FORMATS), dict[int, bool](), []
-        for each in self._linked("styles", "numFmts/numFmt", "fonts/font", "cellXfs/xf"):
+        for each in self._linked("styles", "numFmts/numFmt", "fonts/font", "cellXfs/xf", "dxf"):
             self._hold(len(each.get("formatCode", "")))
             number, font = (int(each.get(key) or 0) for key in ("numFmtId", "fontId"))
             if each.tag == "numFmt":
                 codes[number] = each.get("formatCode", "")
             elif each.tag == "font":
                 fonts[len(fonts)] = _is_struck(each)
-            else:
+            elif each.tag == "xf":
                 styles.append((number, font))
+            elif _is_struck(each.find("font")):
+                self._listener.say_once(
+                    f"A rule in {self._name} may strike text out: it is not heeded."
+                )
         return [(codes.get(number, ""), fonts.get(font, False)) for number, font in styles]
 
     def _rows(self, part: str) -> Callable[[], Iterator[tuple[int, Row]]]:

@@ -34,6 +34,7 @@ _NUMBER_FORMATS = {
     datetime.date: "yyyy-mm-dd",
     datetime.time: "hh:mm:ss",
     datetime.timedelta: "[h]:mm:ss",
+    bool: "General",
     int: "0",  # or else twelve digits show as 1.23E+11
     object: "General",
 }

@@ -5,7 +5,8 @@ import unicodedata
 
 from holdline_cli._game.notation import DOT_NAME
 
-TAG = r"""\[\w+\s+["'“].*?["'”]\]"""  # as chess has above a game
+# As chess has above a game.
+TAG = r"""\[(?:[\w -]+\s["'“].*?["'”]|(?i:size|board|rules|variant)\b[^\]]*)\]"""
 NO_TAGS = "tags are not read, and one could change the game: remove them, or make them columns"
 VARIATION = "some moves are in brackets, as a variation would be: remove them, or the brackets"
 

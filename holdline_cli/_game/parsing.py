@@ -28,7 +28,7 @@ _PAIR = r"[(\[]\s*-?[0-9]{1,6}\s*,\s*-?[0-9]{1,6}\s*[)\]]"
 _DIGITS = r"[0-9](?:\s*,\s*|\ )?[0-9](?![0-9])|(?<![-/0-9])[0-9]{2}(?=[0-9]{2}(?![-/0-9]))"
 _NAME_OR_PAIR = re.compile(rf"(?<![a-z]{{2}}){_NAME}|{_PAIR}", re.IGNORECASE)
 _FULL_STOP = r"(?<=[0-9)\]])\.(?![.0-9])"  # after a move, unlike an ellipsis or a decimal point
-_MOVE_NUMBER = r"(?i)(?:^|(?<=[\s;])|(?<=[a-z][0-9],))([0-9]{1,3})[.):](?![0-9])"
+_MOVE_NUMBER = r"(?i)(?:^|(?<=[\s;])|(?<=[a-z][0-9],))([0-9]{1,3})[.):](?![.0-9])"
 _OTHER_TOKENS = rf"""
     | (?P<dash>{DASH}|to(?=[\s(\[]))
     | (?P<gap>[\s,;|/"'`‘’“”、。\u200b\ufeff]+|\.\s*$|{_FULL_STOP}|{LINKING_WORD})

@@ -88,6 +88,9 @@ def test_a_numbered_game_over_several_lines_is_not_several_games(content):
     [
         "1. a1-d4 d4-d2\n2. a1-a3 a3-b3\n",
         "1. a1-d4 2. d4-d2 3.\na1-a3\n",
+        "1. a1-d4 d4-d2\n3. a1-a3\n",
+        "1. a1-d4 d4-d2 2. a1-a3\n2... a3-b3\n",
+        "name,path\nAnn,1. a1-d4 2. d4-d2\n,a1-a3\n",
         "turn,player 1,player 2\n1,a1-d4,d4-d2\n2,a1-a3,a3-b3\n",
     ],
 )
@@ -108,6 +111,24 @@ def test_a_scoresheet_may_end_on_either_move_but_not_skip_one():
     content = "game,Ann,Bo\n1,a1-d4,d4-d2\n1,a1-a3,\n2,a1-b1,\n2,b1-d1,a1-a2\n"
     options = ("--move-per-row", "--game-column", "game")
     assert paths_in(content, *options, status=1) == ["a1-d4 d4-d2 a1-a3", None]
+
+
+def test_a_log_says_what_other_moves_it_leaves_out():
+    content = "turn,move,reply\n1,a1-d4,d4-d2\n2,a1-a2,d2-c2\n"
+    assert "Left out the moves in 'reply'" in messages(content, "--move-per-row")
+
+
+@pytest.mark.parametrize(
+    "tag", ['[Board-Size "5x5"]', "[Size 5x5]", '[Event "Club, week 3"] [Round "2"]']
+)
+def test_a_tag_is_no_header_but_may_be_in_a_note(tag):
+    assert "tags are not read" in messages(f"{tag}\n1. a1-d4 2. d4-d2\n", status=1)
+    note = f"see\n{tag}\nthere".replace('"', '""')
+    assert paths_in(f'path,note\na1-d4,"{note}"\n') == ["a1-d4"]
+
+
+def test_prose_under_a_markdown_table_is_not_the_empty_board():
+    assert paths_in("|n|path|\n|-|-|\n|1|a1-d4|\n\nThat is all.\n", status=1) == ["a1-d4", None]
 
 
 def test_marks_of_direction_hide_no_name_and_no_size():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from holdline_cli._finding.choices import Choices
-from holdline_cli._finding.games import find_games
+from holdline_cli._finding.documents import find_games
 from holdline_cli._formats.frames import read_frame, to_frame
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.listener import Listener

@@ -66,6 +66,11 @@ def test_a_file_is_refused_within_its_room(tmp_path, name):
         tracemalloc.stop()
 
 
+def test_a_large_group_of_ordinary_rows_is_read(tmp_path):
+    (file := tmp_path / "games").write_bytes(parquet([f"{n:1000}" for n in range(7000)]))
+    assert read_sheet(str(file), Choices(), ROOM // 2, Listener()).length == 7000
+
+
 def test_json_past_its_limit_points_to_json_lines(tmp_path, monkeypatch):
     games, file = [{"path": "a1-d4"}] * 5000, tmp_path / "games"
     file.write_text(json.dumps(games))

@@ -103,6 +103,7 @@ SAME_SHEET = {
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "cp1252", "utf-16", "utf-32")},
     **{name: CLEAN.encode(name) for name in ("utf-16-le", "utf-16-be", "utf-32-le")},
     "utf-16-be with mark": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
+    "dos": CLEAN.encode("cp1252") + b"\x1a",
     "fenced": f"```csv\n{CLEAN}```\n",
     "markdown": "## Games\n\n| id | name | path |\n|:--|---|--:|\n"
     + "".join(f"| {line.replace(';', ' | ')} |\n" for line in SEMICOLONS.splitlines()[1:]),
@@ -356,6 +357,8 @@ REFUSED = {
     "damaged workbook": [SAME_SHEET["xlsx"][:-100], archive("xl/workbook.xml")],
     "damaged Parquet": [SAME_SHEET["parquet"][:-9], SAME_SHEET["parquet"].replace(b"007", b"707")],
     "cut short": [CLEAN.encode("utf-16")[:-1]],
+    "not all in utf-8": [codecs.BOM_UTF8 + CLEAN.encode("cp1252")],
+    "bare tab": ['[{"path": "a1-d4\td4-d2"}]'],
     "line 3 .* never closed": ['id,path\n1,a1-d4\n2,"a1-b2\n3,a1-a2\n'],
     "not valid JSON at line 2": ['[{"path": "a1-d4"},\n{"path": }]', '[\n{"path": "a1-d4"},'],
     "curly": ["{“path”: “a1-d4”}", '[{"name": "Zoë",\n "path": "a1-d4”}]'],

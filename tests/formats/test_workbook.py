@@ -92,8 +92,10 @@ def test_a_merged_cell_holds_for_each_of_its_rows_that_has_more():
 
 def test_merged_titles_and_headers_are_no_games():
     lines = [["Week 3"], ["name", "path", "marks"], [None, None, "a", "b"], ["Ann", "a1-d4", 1, 2]]
-    (found,) = answers(sheet_of(*lines, merges=["A1:D1", "A2:A3", "B2:B3", "C2:D2"]))
-    assert (found["name"], found["path"], found["b"]) == ("Ann", "a1-d4", 2)
+    for merges in (["A1:D1", "A2:A3", "B2:B3", "C2:D2"], ["B2:B3"]):
+        (found,) = answers(sheet_of(*lines, merges=merges))
+        assert list(found.values())[:5] == ["Ann", "a1-d4", 1, 2, "a1-d4"]
+        assert list(found)[:4] == ["name", "input_path", "marks", "b"]
 
 
 def test_a_path_that_another_cell_covers_is_not_the_empty_board():
@@ -113,6 +115,26 @@ def test_no_game_rests_on_text_that_is_struck_out(struck, is_bad, tmp_path):
     assert (found["name"], "struck out" in str(found["error"])) == ("Ann", is_bad)
     (file := tmp_path / "games.xlsx").write_bytes(content)
     assert "lose its struck-out text" in error("outcome", "--input", file, "-o", file, status=2)
+
+
+def test_a_font_with_a_fallback_keeps_the_numbers_of_the_others():
+    parts = parts_of(sheet_of(["path"], ["a1-d4"], struck=["a1-d4"]))
+    choice = "<AlternateContent><Choice><font/></Choice><Fallback><font>"
+    styles = parts["xl/styles.xml"].replace("<font>", choice, 1)
+    parts["xl/styles.xml"] = styles.replace("</font>", "</font></Fallback></AlternateContent>", 1)
+    assert "struck out" in answers(packed(parts), status=1)[0]["error"]
+
+
+def test_a_line_through_a_heading_or_by_a_rule_is_told():
+    by_rule = with_xml(
+        "<dxfs><dxf><font><strike/></font></dxf></dxfs>", "xl/styles.xml", "</styleS"
+    )
+    heading = sheet_of(["path", "rules"], ["a1-d4", "normal"], struck=["rules"])
+    for content, said in (
+        (by_rule, "strike text out"),
+        (heading, "'rules' has text that is struck"),
+    ):
+        assert said in run("outcome", "--input", "-", input=content).stderr
 
 
 def test_a_line_through_text_can_be_switched_off():

@@ -240,6 +240,7 @@ def test_a_workbook_with_more_than_values_is_not_replaced(tmp_path, lost, put):
         ("games.csv", "name, path\nまあ, a1-d4\n".encode("shift_jis"), "encoding"),
         ("games.csv", "Example:,a1-c3\nname,path\nAnn,a1-d4\n", "path above the header"),
         ("games.csv", 'path,note\na1-d4,"\na1-b1,"\n', "quotation marks"),
+        ("games.json", '[{"path": "a1-d4"} /* late */]', "comments"),
         ("games.txt", "a1-d4\nb1-c1\n", "paths"),
     ],
 )
