@@ -178,11 +178,11 @@ def _run(
 ) -> None:
     read = partial(Asked.read, notation=notation, in_kind=output.format == "text")
     if input_ is None:
-        for name, value in about_input.items():
-            if value is not None and value is not False:
-                raise OptionError(
-                    f"{option_for(name)} is about the file of --input, which was not given"
-                )
+        made = [
+            name for name, value in about_input.items() if value is not None and value is not False
+        ]
+        if made:
+            raise OptionError(f"{option_for(made[0])} is about --input, which was not given")
         _answer_path(question, solver, budget, output, read(path or "", solver.start))
         return
     if path is not None:
@@ -214,11 +214,12 @@ def _run(
 
 def _check_nothing_is_lost(given: "InputSheet", output: Output, is_whole: bool) -> None:
     """For answers that take their input's place. Only CSV and TSV go back in any encoding."""
-    is_recoded = output.format not in ("csv", "tsv") and not given.dialect.encoding.startswith(
-        "utf"
-    )
-    losses = [*["games or columns"] * (not is_whole), *given.losses, *["encoding"] * is_recoded]
-    if losses := losses + ["paths, as text does not read back"] * (output.format == "text"):
+    losses = list(given.losses) if is_whole else ["rows or columns"]
+    if output.format not in ("csv", "tsv") and not given.dialect.encoding.startswith("utf"):
+        losses.append("encoding")
+    if output.format == "text":
+        losses.append("paths, as text does not read back")
+    if losses:
         raise OptionError(
             f"writing the answers over {output.file} would lose its {listed(losses)}: "
             "name another file with -o"

@@ -80,7 +80,7 @@ def only_move(cell: Any) -> Move | None:
     return None
 
 
-def numbered_series(header: Row) -> dict[str, list[int]]:
+def series_in(header: Row) -> dict[str, list[int]]:
     """Columns such as `move 1`, `move 2`, in order, by what their names share."""
     found: dict[str, list[tuple[int, int]]] = {}
     for index, name in enumerate(header):

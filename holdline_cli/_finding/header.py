@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import takewhile, zip_longest
-from statistics import median_high
 from typing import Any, NamedTuple
 
 from holdline_cli._finding.evidence import (
@@ -12,7 +11,7 @@ from holdline_cli._finding.evidence import (
     evidence_of,
     holds_path,
     is_attempt,
-    numbered_series,
+    series_in,
 )
 from holdline_cli._game.remarks import is_move_like
 from holdline_cli._support.cells import cell_at, cell_text, is_blank
@@ -64,10 +63,10 @@ def find_top(numbered: NumberedRows, column: int, wanted: str) -> Top:
     """If the paths are in this column, named `wanted` at best. In doubt a row is a game."""
     rows = [row for _, row in numbered[:MOST_ROWS_AT_THE_TOP]]
     games = [row for row in rows if evidence_of(cell_at(row, column)).worth]
-    width = median_high(len(_filled(row)) for row in games or rows)
+    widths = sorted(len(_filled(row)) for row in games or rows)
     best, examples = Top(numbered), list[Row]()
     for index, row in enumerate(rows):
-        fit = _fit(row, column, width, wanted, is_first=not index)
+        fit = _fit(row, column, widths[len(widths) // 2], wanted, is_first=not index)
         if fit > best.fit and all(_is_example(each, row, fit, examples) for each in examples):
             if not examples or any(_has_moves(below, column) for below in rows[index + 1 :]):
                 best = Top(numbered[index + 1 :], row, fit, numbered[: index + 1])
@@ -94,7 +93,7 @@ def _fit(row: Row, column: int, width: int, wanted: str, is_first: bool) -> Fit:
     if is_attempt(own) or mentions_moves or is_remark or has_path:
         return Fit.NONE
     if not _is_label(own):
-        starts_series = any(series[0] == column for series in numbered_series(row).values())
+        starts_series = any(series[0] == column for series in series_in(row).values())
         return Fit.BY_SHAPE if starts_series else Fit.NONE
     if is_wide and names & _USUAL_NAMES:
         return Fit.PATH_SYNONYM if folded(own) in PATH_NAMES else Fit.USUAL_NAMES

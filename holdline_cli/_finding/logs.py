@@ -25,6 +25,7 @@ _LEAST_SHARE_CARRIED_ON = 2 / 3
 _TOO_MANY_FOR_CHANCE = 3
 _MOST_COLUMNS_TRIED = 20
 _NAMES_OF_A_GAME = ("game", "game_id", "match")
+_IF_REPLIES = "If they are the second player's, name the columns of moves 'first' and 'second'."
 
 
 def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Listener) -> InputSheet:
@@ -47,15 +48,12 @@ def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Liste
             if not is_blank(row.cells[index]):
                 row = row._replace(problem=f"{quoted(sheet.names[index])} changes during the game")
         rows.append(row)
-    labels = (folded(sheet.names[index]) for index in varying - {*sheet.path_columns})
-    if game_column is None and any(label in _NAMES_OF_A_GAME for label in labels):
-        listener.say("Took all the rows for one game. For several, add --game-column.")
+    first_game = next(iter(games.values()), [])
     for index in sorted(varying - {*sheet.path_columns}):
-        if any(evidence_of(row.cells[index]).worth == LEGAL for row in next(iter(games.values()))):
-            listener.say(
-                f"Left out the moves in {quoted(sheet.names[index])}. If they are the second "
-                "player's, name the two columns of moves 'first' and 'second'."
-            )
+        if game_column is None and folded(sheet.names[index]) in _NAMES_OF_A_GAME:
+            listener.say("Took all the rows for one game. For several, add --game-column.")
+        if any(evidence_of(row.cells[index]).worth == LEGAL for row in first_game):
+            listener.say(f"Left out the moves in {quoted(sheet.names[index])}. {_IF_REPLIES}")
     kept = [index for index in range(len(sheet.names)) if index not in varying]
 
     def whole_game(rows: list[GameRow]) -> GameRow:
@@ -102,6 +100,7 @@ def check_is_no_log(sheet: InputSheet, choices: Choices, name: str, listener: Li
 
 def _check_is_not_wrapped(sheet: InputSheet, name: str, listener: Listener) -> None:
     """One number in each row may count games, but several in a row count moves."""
+    others = [index for index in range(len(sheet.names)) if index not in sheet.path_columns]
     games = ((game, move_numbers(game.path)) for game in sheet.games())
     for (above, before), ((cells, path, _), numbers) in pairwise(games):
         run = [*before[-2:], *numbers]
@@ -110,9 +109,7 @@ def _check_is_not_wrapped(sheet: InputSheet, name: str, listener: Listener) -> N
                 f"in {name}, {quoted(path)} carries on the numbered game above it: put each game "
                 "on one line, or add --move-per-row if all the lines are one game"
             )
-        is_new = any(
-            cell not in (None, path, own) for cell, own in zip(cells, above.cells, strict=True)
-        )
+        is_new = any(cells[index] not in (None, above.cells[index]) for index in others)
         could_be_the_rest = before and path and numbers[:1] != [1] and not is_new
         if could_be_the_rest and evidence_of(f"{above.path} {path}").moves:
             listener.say_once("Took each line as one game, though some could carry on the last.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from holdline_cli._finding.choices import Choices
-from holdline_cli._finding.evidence import PATH, PATH_NAMES, holds_path, numbered_series
+from holdline_cli._finding.evidence import PATH, PATH_NAMES, holds_path, series_in
 from holdline_cli._finding.sheet_layout import game_in
 from holdline_cli._game.notation import Dot
 from holdline_cli._game.parsing import parse_path
@@ -36,7 +36,7 @@ def checked_against_its_source(sheet: InputSheet, choices: Choices) -> InputShee
 
 def _sources(names: Sequence[str], games: Sequence[GameRow]) -> list[list[int]]:
     """The columns that agree with `path` most. If none ever does, those that are named like it."""
-    series = [each for stem, each in numbered_series(names).items() if stem not in PATH_NAMES]
+    series = [each for stem, each in series_in(names).items() if stem not in PATH_NAMES]
     numbered = {index for each in series for index in each}
     candidates = [*series, *([index] for index in range(len(names)) if index not in numbered)]
     candidates = [each for each in candidates if any(holds_path(g.cells[each[0]]) for g in games)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from holdline_cli._finding import evidence
 from holdline_cli._finding.choices import Choices
-from holdline_cli._finding.evidence import PATH, evidence_of, holds_path, numbered_series, only_move
+from holdline_cli._finding.evidence import PATH, evidence_of, holds_path, only_move, series_in
 from holdline_cli._finding.header import MOST_ROWS_AT_THE_TOP, Fit, Top, find_top
 from holdline_cli._finding.sheet_layout import SheetLayout
 from holdline_cli._game.notation import Move
@@ -95,7 +95,7 @@ def _columns_to_try(table: RawTable, rows: NumberedRows, wanted: str | None) -> 
     for row in [table.header] if table.header else [row for _, row in rows[:MOST_ROWS_AT_THE_TOP]]:
         named.update(i for i, cell in enumerate(row) if folded(cell) in evidence.PATH_NAMES)
         named.update(columns_named(wanted, row) if wanted else ())
-        named.update(series[0] for series in numbered_series(row).values())
+        named.update(series[0] for series in series_in(row).values())
     for _, row in rows:
         with_paths |= {i for i, cell in enumerate(row) if i not in with_paths and holds_path(cell)}
         width = max(width, len(row))
@@ -112,9 +112,9 @@ def _claims(top: Top, column: int, choices: Choices) -> list[tuple[list[int], Na
     if choices.column is not None and (top.header or folded(choices.column) != PATH):
         if matches := columns_named(choices.column, names):
             return [([column], sure)] if column in matches else []
-        series = numbered_series(names).get(folded(choices.column), [])
+        series = series_in(names).get(folded(choices.column), [])
         return [(series, sure)] if series[:1] == [column] else []
-    for stem, series in numbered_series(names).items():
+    for stem, series in series_in(names).items():
         rank = NameRank.MOVES if stem.strip("_#.") == "move" else NameRank.NONE
         cells = filter(holds_path, (cell_at(row, i) for _, row in top.body for i in series))
         # Unlike `game 1` and `game 2`, which hold whole games.

@@ -82,10 +82,9 @@ def read_json(file: TextFile, room: int) -> Document:
         raise _damaged(text.encode(), error, file) from None
     losses = ["comments"] if re.search(r"(?:^|[\s,])/[*/]", text) else []
     if all(isinstance(top, list) for top in tops):  # several, where a program has appended
-        return Document(file.name, (), list(chain.from_iterable(tops)), losses)
-    return Document(
-        file.name, (), tops[0] if list(map(type, tops)) == [dict] else tuple(tops), losses
-    )
+        tops = [list(chain.from_iterable(tops))]
+    is_alone = len(tops) == 1 and isinstance(tops[0], list | dict)
+    return Document(file.name, values=tops[0] if is_alone else tuple(tops), losses=losses)
 
 
 def _memory_for(text: str) -> int:

@@ -21,6 +21,7 @@ _LARGEST_ELEMENT = 3 * LONGEST_CELL  # in bytes of XML, such as a row's
 _DEEPEST_ELEMENT = 100
 _EXCEL_COLUMNS = 16_384  # of which the empty ones do not count against our limit
 _CHUNK_BYTES = 1 << 16
+_WRAPPERS = ("AlternateContent", "Fallback")  # whose children stand in their place
 _OTHER_ARCHIVES = {
     "content.xml": "an OpenDocument file, such as .ods",
     "xl/workbook.bin": "a binary workbook (.xlsb)",
@@ -69,10 +70,7 @@ class Package:
                 for event, element in parser.read_events():
                     if event == "start":
                         tag = element.tag = element.tag.rpartition("}")[2]
-                        if tag in (
-                            "AlternateContent",
-                            "Fallback",
-                        ):  # whose children stand in its place
+                        if tag in _WRAPPERS:
                             element.tag = around[-1].tag
                         if not is_wanted:
                             is_wanted = bool({tag, f"{around[-1].tag}/{tag}"} & wanted)

@@ -109,9 +109,7 @@ class _Workbook:
             elif each.tag == "xf":
                 styles.append((number, font))
             elif _is_struck(each.find("font")):
-                self._listener.say_once(
-                    f"A rule in {self._name} may strike text out: it is not heeded."
-                )
+                self._listener.say_once("Text that a conditional format strikes out is read too.")
         return [(codes.get(number, ""), fonts.get(font, False)) for number, font in styles]
 
     def _rows(self, part: str) -> Callable[[], Iterator[tuple[int, Row]]]:

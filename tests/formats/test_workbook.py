@@ -131,7 +131,7 @@ def test_a_line_through_a_heading_or_by_a_rule_is_told():
     )
     heading = sheet_of(["path", "rules"], ["a1-d4", "normal"], struck=["rules"])
     for content, said in (
-        (by_rule, "strike text out"),
+        (by_rule, "conditional format"),
         (heading, "'rules' has text that is struck"),
     ):
         assert said in run("outcome", "--input", "-", input=content).stderr
