@@ -24,7 +24,7 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import check_writable
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.tabular import FORMATS, Dialect, Sheet, format_named_by
+from holdline_cli._support.tabular import BINARY_FORMATS, FORMATS, Dialect, Sheet, format_named_by
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -36,6 +36,7 @@ SECONDS_TO_THINK = 2
 
 _PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 _MEMORY_FOR_FORMAT = {"parquet": 90 * 10**6, "xlsx": 20 * 10**6}  # mostly for their libraries
+_MEMORY_FOR_DECODING = 35 * 10**6  # chardet's models
 
 
 def stacked(*decorators: Decorator) -> Decorator:
@@ -136,8 +137,11 @@ def keeping_ready_rows(budget: Budget) -> Iterator[None]:
 
 def _memory_for_sheets(options: dict[str, Any]) -> int:
     written = options["output"].format if "output" in options else None
-    formats = {written, format_named_by(options.get("input_") or "")}
-    return sum(size for name, size in _MEMORY_FOR_FORMAT.items() if name in formats)
+    read = format_named_by(source := options.get("input_") or "")
+    for_text = _MEMORY_FOR_DECODING if source and read not in BINARY_FORMATS else 0
+    return for_text + sum(
+        size for name, size in _MEMORY_FOR_FORMAT.items() if name in (read, written)
+    )
 
 
 def memory_for_picture(boards: int) -> int:

@@ -178,11 +178,9 @@ def _run(
 ) -> None:
     read = partial(Asked.read, notation=notation, in_kind=output.format == "text")
     if input_ is None:
-        made = [
-            name for name, value in about_input.items() if value is not None and value is not False
-        ]
-        if made:
-            raise OptionError(f"{option_for(made[0])} is about --input, which was not given")
+        for name, value in about_input.items():
+            if value is not None and value is not False:
+                raise OptionError(f"{option_for(name)} is about --input, which was not given")
         _answer_path(question, solver, budget, output, read(path or "", solver.start))
         return
     if path is not None:

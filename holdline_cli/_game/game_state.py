@@ -150,7 +150,7 @@ class _Stroke(NamedTuple):
     line: tuple[int, int]  # its dots and its cells
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def _opened(start: GameState, notation: str, *moves: Move) -> GameState:
     """The games of a long sheet share their first moves, so these are checked once."""
     return _opened(start, notation, *moves[:-1])._checked(moves[-1], notation) if moves else start

@@ -26,7 +26,7 @@ _WORTH_THE_ENGINE = 2000
 _MOVES_PER_POSITION = 10
 _POSITIONS_PER_KERNEL_CALL = 1 << 11
 _MOST_PATHS_AT_ONCE = 5000
-_MEMORY_WITH_ENGINE = 265 * 10**6  # compiling just the kernels that are needed here
+_MEMORY_WITH_ENGINE = 240 * 10**6  # compiling just the kernels that are needed here
 _MEMORY_PER_PATH_AND_DOT = 2500  # for the dearest question, a review of a whole game
 
 
@@ -136,7 +136,7 @@ class TableSource(Source):
 
     @property
     def _has_room_for_engine(self) -> bool:
-        return self._memory > 1.02 * _MEMORY_WITH_ENGINE
+        return self._memory > 1.01 * _MEMORY_WITH_ENGINE
 
     def _keys(self, positions: Sequence[GameState], budget: Budget) -> Array:
         budget.check_cancelled()
