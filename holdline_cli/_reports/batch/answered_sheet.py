@@ -29,7 +29,7 @@ from holdline_cli._support.text import counted, quoted
 
 _CHARACTERS_AT_ONCE = 4_000_000
 _MOST_DOUBTS_TOLD = 5
-_BATCHES_KEPT = 10
+_BATCHES_KEPT = 25
 
 _Request = tuple[str, str | None, tuple[str, ...]]  # a row's path, problem and settings
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _WORTH_THE_ENGINE = 2000
 _MOVES_PER_POSITION = 10
 _POSITIONS_PER_KERNEL_CALL = 1 << 11
-_MOST_PATHS_AT_ONCE = 5000
+_MOST_PATHS_AT_ONCE = 2000  # larger batches keep the garbage collector busy
 _MEMORY_WITH_ENGINE = 240 * 10**6  # compiling just the kernels that are needed here
 _MEMORY_PER_PATH_AND_DOT = 2500  # for the dearest question, a review of a whole game
 
