@@ -194,7 +194,8 @@ def _run(
     choices = Choices(**about_input).checked()
     given = read_sheet(input_, choices, solver.resources.room(), budget.listener)
     if output.file and is_same_file(output.file, "/dev/stdin" if input_ == "-" else input_):
-        _check_nothing_is_lost(given, output, is_whole=players is None and keep is None)
+        left_out = ["games"] * (players is not None) + ["other columns"] * (keep is not None)
+        _check_nothing_is_lost(given, output, left_out)
         if question.is_solved:
             solver.locator.source(budget)  # if none fits in the memory, the input is left alone
         output = output._replace(dialect=given.dialect)
@@ -210,9 +211,9 @@ def _run(
     click.get_current_context().exit(answered.report(has_errors=players is None))
 
 
-def _check_nothing_is_lost(given: "InputSheet", output: Output, is_whole: bool) -> None:
+def _check_nothing_is_lost(given: "InputSheet", output: Output, left_out: list[str]) -> None:
     """For answers that take their input's place. Only CSV and TSV go back in any encoding."""
-    losses = list(given.losses) if is_whole else ["rows or columns"]
+    losses = [*left_out, *given.losses]
     if output.format not in ("csv", "tsv") and not given.dialect.encoding.startswith("utf"):
         losses.append("encoding")
     if output.format == "text":

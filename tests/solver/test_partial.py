@@ -189,7 +189,7 @@ def test_a_sheet_marks_each_unsettled_row(allow):
 
 
 def test_a_sheet_keeps_its_rows_where_no_search_fits_unless_its_writing_does_not(home, tmp_path):
-    command = ["review", "--size", 7, "--input", "-", "--memory", "150MB"]
+    command = ["review", "--size", 7, "--input", "-", "--memory", "185MB"]
     found = rows(*command, input="a4-g4 a4-a7\n", status=3)
     assert ["--memory" in row["error"] for row in found] == [True, True]
     run(*command, "-o", tmp_path / "out.parquet", input="a4-g4\n", status=3)

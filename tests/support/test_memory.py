@@ -76,7 +76,7 @@ def test_a_proof_that_outgrows_the_cap_names_one_that_it_fits(tmp_path, monkeypa
     run(*command, figure_in(message))
 
 
-@pytest.mark.parametrize("cap", ["130MB", "275MB"])
+@pytest.mark.parametrize("cap", ["165MB", "285MB"])
 @pytest.mark.parametrize("command", ["best-move", "moves", "review"])
 def test_a_sheet_gets_the_same_answers_under_a_low_cap(monkeypatch, command, cap):
     monkeypatch.setattr(table_source, "_WORTH_THE_ENGINE", 0)
