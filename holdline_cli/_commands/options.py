@@ -35,8 +35,8 @@ SECONDS_TO_SEARCH = 30
 SECONDS_TO_THINK = 2
 
 _PICTURE_ENDINGS = (".png", ".svg", ".pdf")
-_MEMORY_FOR_FORMAT = {"parquet": 90 * 10**6, "xlsx": 20 * 10**6}  # mostly for their libraries
-_MEMORY_FOR_DECODING = 35 * 10**6  # chardet's models
+# Mostly for the libraries of these formats, and for the models with which chardet decodes text.
+_MEMORY_FOR_LIBRARY = {"parquet": 90 * 10**6, "xlsx": 20 * 10**6, "decoding": 35 * 10**6}
 
 
 def stacked(*decorators: Decorator) -> Decorator:
@@ -136,12 +136,11 @@ def keeping_ready_rows(budget: Budget) -> Iterator[None]:
 
 
 def _memory_for_sheets(options: dict[str, Any]) -> int:
-    written = options["output"].format if "output" in options else None
-    read = format_named_by(source := options.get("input_") or "")
-    for_text = _MEMORY_FOR_DECODING if source and read not in BINARY_FORMATS else 0
-    return for_text + sum(
-        size for name, size in _MEMORY_FOR_FORMAT.items() if name in (read, written)
-    )
+    used = {options["output"].format} if "output" in options else set()
+    if source := options.get("input_"):
+        read = format_named_by(source)
+        used.add(read if read in BINARY_FORMATS else "decoding")
+    return sum(size for name, size in _MEMORY_FOR_LIBRARY.items() if name in used)
 
 
 def memory_for_picture(boards: int) -> int:
