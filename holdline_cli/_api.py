@@ -17,7 +17,7 @@ from holdline_cli._game.structures import is_line, path_text
 from holdline_cli._reports import file_rows, lessons, questions, rules_alone
 from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
 from holdline_cli._reports.batch.player_totals import players_sheet
-from holdline_cli._reports.columns import KINDS_OF_STATS
+from holdline_cli._reports.columns import KINDS_OF_STATS, WHY_UNSETTLED
 from holdline_cli._reports.questions import (
     BEST_MOVE,
     MOVES,
@@ -62,7 +62,7 @@ class Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class BestMove(Outcome):
-    """An outcome with its best move, and perfect play from there to the end."""
+    """An outcome with its best move, and a line to the end: perfect play if it has `moves_left`."""
 
     best_move: str | None
     line: str | None
@@ -130,14 +130,15 @@ class Game:
         time_limit: float | None = None,
         threads: int | None = None,
         memory: str | int | None = None,
+        exact: bool = False,
     ) -> None:
         if notation not in (None, *NOTATIONS):
             raise OptionError(f"the notation is a1, xy or rc, not {notation!r}")
         game = {"rules": rules, "max_length": max_length, "table": table, "notation": notation}
-        limits = {"time_limit": time_limit, "threads": threads, "memory": memory}
+        limits = {"time_limit": time_limit, "threads": threads, "memory": memory, "exact": exact}
         self._arguments: dict[str, Any] = game | limits | {"size": size}
         self._notation, self._answer_in = notation, notation or "a1"
-        self._budget = Budget(time_limit, Console())
+        self._budget = Budget(time_limit, Console(), is_exact=bool(exact))
         resources = Resources.parse(threads, memory)
         self._solver = Solver.parse(size, rules, max_length, _path(table), resources)
 
@@ -156,38 +157,49 @@ class Game:
         """The position after a path. This solves nothing."""
         return Position(self._read(path).position, self._notation)
 
-    def reply(self, path: _Path = "", *, level: str = "perfect", seed: int | None = None) -> str:
+    def reply(
+        self,
+        path: _Path = "",
+        *,
+        level: str = "perfect",
+        seed: int | None = None,
+        exact: bool = False,
+    ) -> str:
         """The solver's move at a level of `holdline play`."""
         if level not in tuple(LEVELS):
             raise OptionError(f"the level is one of {', '.join(LEVELS)}, not {level!r}")
-        position, budget = self._read(path).position, self._budget.renewed()
+        position, budget = self._read(path).position, self._renewed(exact)
         move, after, _ = Opponent(self._solver, level, _seed(seed)).reply(position, budget)
         name = move.name(self._answer_in)
         if after.why_unsettled:
             budget.listener.say(f"The reply {name} is unproved, because {after.why_unsettled}.")
         return name
 
-    def outcome(self, path: _Path = "") -> Outcome:
+    def outcome(self, path: _Path = "", *, exact: bool = False) -> Outcome:
         """Who wins with perfect play."""
-        return Outcome(**self._row(OUTCOME, path))
+        return Outcome(**self._row(OUTCOME, path, exact))
 
-    def best_move(self, path: _Path = "") -> BestMove:
+    def best_move(self, path: _Path = "", *, exact: bool = False) -> BestMove:
         """The fastest win, or else the longest resistance."""
-        return BestMove(**self._row(BEST_MOVE, path))
+        return BestMove(**self._row(BEST_MOVE, path, exact))
 
-    def moves(self, path: _Path = "", *, legal: bool = False) -> "pd.DataFrame":
+    def moves(
+        self, path: _Path = "", *, legal: bool = False, exact: bool = False
+    ) -> "pd.DataFrame":
         """Every legal move, best first. With `legal`, they are only listed."""
         question: Question[Any] = LEGAL_MOVES if legal else MOVES
-        return _frame(question.sheet(*self._ask(question, path)))
+        return _frame(question.sheet(*self._ask(question, path, exact)))
 
-    def review(self, path: _Path, *, summary: bool = False) -> "pd.DataFrame":
+    def review(self, path: _Path, *, summary: bool = False, exact: bool = False) -> "pd.DataFrame":
         """Each move played, with the blunders explained. With `summary`, one row."""
         question = review_question(summary)
-        return _frame(question.sheet(*self._ask(question, path)))
+        return _frame(question.sheet(*self._ask(question, path, exact)))
 
-    def strategy(self, path: _Path = "", *, yes: bool = False) -> "pd.DataFrame":
+    def strategy(
+        self, path: _Path = "", *, yes: bool = False, exact: bool = False
+    ) -> "pd.DataFrame":
         """The smallest playbook that can be found for the winner."""
-        position, budget = self._read(path).position, self._budget.renewed()
+        position, budget = self._read(path).position, self._renewed(exact)
         book = lessons.playbook(self._solver, position, yes, budget)
         return _frame(lessons.playbook_sheet(book, self._answer_in))
 
@@ -197,9 +209,10 @@ class Game:
         *,
         moves_left: int | None = None,
         seed: int | None = None,
+        exact: bool = False,
     ) -> "pd.DataFrame":
         """Positions in which exactly one of at least three moves wins."""
-        budget = self._budget.renewed()
+        budget = self._renewed(exact)
         found, stopped_by = lessons.puzzles(self._solver, count, moves_left, _seed(seed), budget)
         return _frame(lessons.puzzles_sheet(found, self._answer_in, stopped_by))
 
@@ -223,6 +236,7 @@ class Game:
         summary: bool = False,
         players: str | tuple[str, str] | None = None,
         keep: str | Sequence[str] | None = None,
+        exact: bool = False,
     ) -> "pd.DataFrame":
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
         import pandas as pd
@@ -246,11 +260,11 @@ class Game:
             given = find_games(read_frame(paths, self._cell), choices, listener)
         else:
             given = games_in_list(list(map(self._cell, _listed(paths))), choices, listener)
-        return self._batch(asked, given, players, keep)
+        return self._batch(asked, given, players, keep, self._renewed(exact))
 
-    def openings(self, *, distinct: bool = False) -> "pd.DataFrame":
+    def openings(self, *, distinct: bool = False, exact: bool = False) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
-        _, found = self._ask(MOVES, "")
+        _, found = self._ask(MOVES, "", exact)
         return _frame(
             questions.openings_sheet(found, self._solver.variant, distinct, self._answer_in)
         )
@@ -287,16 +301,17 @@ class Game:
         *,
         output: _FileName | None = None,
         scheduler: str | None = None,
+        exact: bool = False,
     ) -> "pd.DataFrame":
         """Find the winner by search, and write the proof to `output` if it is given."""
-        asked, budget = self._read(path), self._budget.renewed()
+        asked, budget = self._read(path), self._renewed(exact)
         return _frame(file_rows.prove(self._solver, asked, _path(output), scheduler, budget))
 
     def prove_openings(
-        self, *, output: _FileName | None = None, scheduler: str | None = None
+        self, *, output: _FileName | None = None, scheduler: str | None = None, exact: bool = False
     ) -> "pd.DataFrame":
         """Find the winner of every opening by search."""
-        budget, proof = self._budget.renewed(), _path(output)
+        budget, proof = self._renewed(exact), _path(output)
         with file_rows.prove_openings(
             self._solver, self._answer_in, proof, scheduler, budget
         ) as sheet:
@@ -321,12 +336,20 @@ class Game:
             self._budget.listener.say(asked.doubt)
         return asked
 
-    def _ask(self, question: Question[Any], path: _Path) -> tuple[Asked, Any]:
-        asked = self._read(path)
-        return asked, question.ask(self._solver, asked.position, self._budget.renewed())
+    def _renewed(self, exact: bool) -> Budget:
+        budget = self._budget.renewed()
+        budget.is_exact |= bool(exact)
+        return budget
 
-    def _row(self, question: Question[Any], path: _Path) -> dict[str, Any]:
-        cells: Mapping[str, Any] = question.rows(*self._ask(question, path))[0]
+    def _ask(self, question: Question[Any], path: _Path, exact: bool) -> tuple[Asked, Any]:
+        asked = self._read(path)
+        return asked, question.ask(self._solver, asked.position, self._renewed(exact))
+
+    def _row(self, question: Question[Any], path: _Path, exact: bool) -> dict[str, Any]:
+        asked, found = self._ask(question, path, exact)
+        cells: Mapping[str, Any] = question.rows(asked, found)[0]
+        if cells.get(WHY_UNSETTLED):
+            _frame(question.sheet(asked, found))  # which raises, with the row as `partial`
         return {name: cells.get(name) for name in (*question.columns, *question.later_columns)}
 
     def _batch(
@@ -335,8 +358,8 @@ class Game:
         given: InputSheet,
         players: object,
         keep: str | Sequence[str] | None,
+        budget: Budget,
     ) -> "pd.DataFrame":
-        budget = self._budget.renewed()
         if question.is_solved:
             # This raises if no row could be answered, for want of memory.
             self._solver.locator.source(budget)

@@ -18,9 +18,11 @@ import click
 import psutil
 
 from holdline_cli import Game, LimitError
+from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, path_name
 from holdline_cli._game.variant import Variant
+from holdline_cli._solver.lengths import MOST_DOTS_UNASKED
 from holdline_cli._solver.proof_making import prove
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.book import BOOK_FILE, write_book
@@ -28,6 +30,7 @@ from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.proof import Proof
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import replacing
+from holdline_cli._support.machine import Resources
 
 ROOT = Path(__file__).parent.parent
 # A board and its quarter turn are one game, so only the wider is worked out.
@@ -125,8 +128,31 @@ def proof_rows(board: Variant, earlier: list[Row], run: Settings) -> list[Row]:
 
 
 def opening_rows(board: Variant, earlier: list[Row], run: Settings) -> list[Row]:
-    if earlier or board.width > LONGEST_SIDE_WITH_OPENINGS:
+    if board.width > LONGEST_SIDE_WITH_OPENINGS and board.dot_count > MOST_DOTS_IN_FULL:
         return earlier
+    start, rows = GameState.start(board), earlier or winner_rows(board, run)
+    lacking = [row["move"] for row in rows if not row["moves_left"]]
+    due = [move for move in lacking if start.play(move).dots_in_reach <= MOST_DOTS_UNASKED]
+    found = lengths_of(board, due, run) if due else {}
+    return [row | found.get(row["move"], {}) for row in rows]
+
+
+def lengths_of(board: Variant, moves: list[str], run: Settings) -> dict[str, Row]:
+    search, budget, found = LocalSearch(board, Resources()), Budget(run.seconds), dict[str, Row]()
+    for move in moves:
+        opened = GameState.start(board).play(move)
+        left = search.moves_left(opened, budget)
+        best = search.best_moves(opened, left, budget)
+        found[move] = {"moves_left": left, "best_replies": path_name(best)}
+    if run.peer:
+        command = [run.peer, "length", str(board.width), str(board.height), "27", *moves]
+        for move, _, theirs in csv.reader(subprocess.check_output(command, text=True).split()):
+            if int(theirs) != found[move]["moves_left"]:
+                raise click.ClickException(f"the search and the peer disagree on {move}'s length")
+    return found
+
+
+def winner_rows(board: Variant, run: Settings) -> list[Row]:
     if not (searched := run.work / f"{board.size}-openings.csv").exists():
         frame = Game(board.size, time_limit=run.seconds).prove_openings()
         save(searched, cast(list[Row], frame.to_dict("records")))
@@ -149,6 +175,7 @@ def opening_rows(board: Variant, earlier: list[Row], run: Settings) -> list[Row]
     for row in rows:
         row["evidence"] = "proof" if row["same_as"] in proved else "search"
         row["second_opinion"] = "agrees" if row["same_as"] in compared else ""
+        row["moves_left"] = row["best_replies"] = ""
     return rows
 
 
@@ -195,7 +222,7 @@ def peers_winners(board: Variant, peer: str | None) -> Iterator[tuple[str, str]]
 def book_rows(openings: list[Row]) -> list[Row]:
     """A board of one row is left out, as it has openings that leave no reply to name."""
     return [
-        {"size": row["size"], "move": row["move"], "reply": row["winning_reply"]}
+        row | {"reply": row["winning_reply"]}
         for row in openings
         if row["move"] == row["same_as"] and not row["size"].endswith("x1")
     ]

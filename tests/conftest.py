@@ -46,6 +46,12 @@ def without_book(monkeypatch):
 
 
 @pytest.fixture
+def without_lengths(monkeypatch):
+    """Positions that are not small get no length unasked, as on a large board."""
+    monkeypatch.setattr("holdline_cli._solver.lengths.MOST_DOTS_UNASKED", 0)
+
+
+@pytest.fixture
 def searching(home, without_book, monkeypatch):
     """No table is built unasked, so that small boards are searched."""
     monkeypatch.setattr("holdline_cli._solver.sources.locator._SOLVED_UNASKED_DOTS", 0)

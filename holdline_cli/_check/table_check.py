@@ -13,7 +13,7 @@ import numpy as np
 from holdline_cli._engine.compiler import explaining_compiles
 from holdline_cli._engine.retrograde.expand import Scratch, child_keys
 from holdline_cli._engine.retrograde.index import ABSENT, RowIndex
-from holdline_cli._game.bitboard.rules import LONGEST_GAME, grundy_before, moves_left_before
+from holdline_cli._game.bitboard.rules import grundy_before, moves_left_before
 from holdline_cli._game.game_state import GameState
 from holdline_cli._solver.ranking import merits
 from holdline_cli._solver.sources.table_source import TableSource
@@ -26,6 +26,7 @@ from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD, Reso
 from holdline_cli._support.workers import Workers
 
 _DEFAULT_MEMORY = 2 * 10**9
+_NO_GRUNDY = 63  # the last bit of a set of values, which no class is large enough to have
 _MEMORY_PER_ROW = {"misere": 14, "normal": 23}
 
 
@@ -91,8 +92,9 @@ class _Window:
     def __init__(self, table: Table, blocks: range) -> None:
         self._misere, rows = table.variant.misere, _row_count(table, blocks)
         # An absent child's row is -1, so it gets these last entries, which change nothing.
-        self._merits = np.full(rows + 1, -1, np.int8)
-        self._grundies = np.full(1 if self._misere else rows + 1, LONGEST_GAME, np.int8)
+        self._merits = np.append(merits(table.variant), np.int16(-1))
+        self._moves_left = np.full(rows + 1, -1, np.int8)
+        self._grundies = np.full(1 if self._misere else rows + 1, _NO_GRUNDY, np.int8)
         self._index = RowIndex(self._load(table, blocks), rows)
 
     def _load(self, table: Table, blocks: range) -> Iterator[Array]:
@@ -100,7 +102,7 @@ class _Window:
         span = slice(0, 0)
         for keys, moves_left, grundy in map(table.block, blocks):
             span = slice(span.stop, span.stop + len(keys))
-            self._merits[span] = merits(table.variant)[moves_left]
+            self._moves_left[span] = moves_left
             if not self._misere:
                 self._grundies[span] = grundy
             yield keys
@@ -110,7 +112,7 @@ class _Window:
         if not self._misere:
             grundies = reduce_groups(np.bitwise_or, _grundy_bits(self._grundies[rows]), counts, 0)
         return _FromChildren(
-            reduce_groups(np.maximum, self._merits[rows], counts, -1),
+            reduce_groups(np.maximum, self._merits[self._moves_left[rows]], counts, -1),
             reduce_groups(np.add, (rows != ABSENT).view(np.int8), counts, 0),
             grundies,
         )

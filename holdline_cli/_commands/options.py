@@ -91,6 +91,9 @@ notation = click.option(
 table = click.option(
     "--table", type=FILE, metavar="FILE", help="Use this table or proof, with its size and rules."
 )
+exact = click.option(
+    "--exact", is_flag=True, help="Find how long the game lasts, even with over 36 dots in reach."
+)
 ascii_only = click.option("--ascii", "ascii_only", is_flag=True, help="Draw without Unicode.")
 format_ = click.option(
     "--format",
@@ -108,7 +111,8 @@ def _gather_solver(command: Command) -> Command:
         solver = Solver.parse(size, rules, limit, options.pop("table", None), resources)
         solver.reserve(_memory_for_sheets(options))
         source = click.get_current_context().get_parameter_source("time_limit")
-        budget = Budget(seconds, Console(), is_users=source is not ParameterSource.DEFAULT)
+        is_users, is_exact = source is not ParameterSource.DEFAULT, options.pop("exact", False)
+        budget = Budget(seconds, Console(), is_users=is_users, is_exact=is_exact)
         return command(solver=solver, budget=budget, **options)
 
     return with_solver
@@ -179,7 +183,7 @@ def solver(*extra: Decorator) -> Decorator:
     return stacked(variant, *extra, resources, _gather_solver)
 
 
-answering_solver = solver(table, time_limit(SECONDS_TO_SEARCH))
+answering_solver = solver(table, exact, time_limit(SECONDS_TO_SEARCH))
 
 
 class Output(NamedTuple):

@@ -36,7 +36,7 @@ from holdline_cli._support.text import printable
 @options.path
 @options.ascii_only
 @options.notation
-@options.solver(options.table, options.time_limit(options.SECONDS_TO_THINK))
+@options.solver(options.table, options.exact, options.time_limit(options.SECONDS_TO_THINK))
 def play(
     solver: Solver,
     budget: Budget,

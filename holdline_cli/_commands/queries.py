@@ -8,11 +8,14 @@ import click
 
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
+from holdline_cli._game.notation import Move
 from holdline_cli._render.board import Style, draw_board, list_hints
 from holdline_cli._render.phrases import Hints, review_caveats, review_summary, state_of
 from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked, Question
 from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW, review_question
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
+from holdline_cli._solver.answer import Answer
+from holdline_cli._solver.lengths import lacks_length
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.column_names import option_for
@@ -62,7 +65,10 @@ def outcome(**given: Any) -> None:
 @click.command()
 @_query_options
 def best_move(**given: Any) -> None:
-    """Give the best move, and perfect play to the end.
+    """Give the best move, and a line of play to the end.
+
+    The line is perfect play wherever its row has a moves_left. Without a table, that is with 36
+    dots or fewer in reach, or with --exact.
 
     \b
     Examples:
@@ -233,10 +239,13 @@ def _answer_path(
         budget.listener.say(doubt)
     if question.heeds_order and lists_dots:
         budget.listener.say(ORDER_OF_MOVES_UNKNOWN)
+    draws_best = question is BEST_MOVE and output.format == "text"
     with options.keeping_ready_rows(budget):
-        if question is BEST_MOVE and output.format == "text":
-            above = _show_best_move(solver, budget, output, asked)
+        is_drawn = draws_best and not output.file and _draw_at_once(solver, budget, output, asked)
         found = question.ask(solver, position, budget)
+    if draws_best and not is_drawn:
+        answer, line = found
+        above = _best_move_drawing(output, asked, answer, next(iter(line.moves), None))
     if question is REVIEW:
         below = "\n".join(["", *review_summary(position, found, notation), ""])
         for caveat in review_caveats(found) if output.format != "text" else ():
@@ -246,13 +255,17 @@ def _answer_path(
     output.write(question.sheet(asked, found)._replace(above=above, below=below))
 
 
-def _show_best_move(solver: Solver, budget: Budget, output: Output, asked: Asked) -> str:
-    """Draw it at once, as the row's `line` can take far longer. For a file, give the drawing."""
-    position = asked.position
-    answer, move = OUTCOME.ask(solver, position, budget), solver.best_move(position, budget)
+def _draw_at_once(solver: Solver, budget: Budget, output: Output, asked: Asked) -> bool:
+    """The row's `line` can take far longer than its first move. A length may change that move."""
+    with budget.winners_only():
+        answer = OUTCOME.ask(solver, asked.position, budget)
+    if lacks_length(asked.position, answer, budget):
+        return False
+    move = solver.best_move(asked.position, budget)
+    click.echo(_best_move_drawing(output, asked, answer, move), nl=False)
+    return True
+
+
+def _best_move_drawing(output: Output, asked: Asked, answer: Answer, move: Move | None) -> str:
     style = Style(asked.notation) if output.file else options.terminal_style(asked.notation)
-    drawing = draw_board(position, style, move and (answer, move)) + "\n"
-    if output.file:
-        return drawing
-    click.echo(drawing, nl=False)
-    return ""
+    return draw_board(asked.position, style, move and (answer, move)) + "\n"

@@ -17,6 +17,7 @@ from holdline_cli._support.machine import Resources
 @options.path
 @options.notation
 @options.opponent
+@click.option("--exact", type=bool, default=False)
 @options.time_limit(None)
 def _query() -> None:
     """All that a request may ask for. None of it names a file."""
@@ -40,6 +41,7 @@ def _query() -> None:
 )
 @click.option("--no-browser", is_flag=True, help="Do not open the page.")
 @options.variant
+@options.exact
 @options.time_limit(options.SECONDS_TO_THINK)
 @options.resources
 def serve(
@@ -53,7 +55,7 @@ def serve(
 ) -> None:
     """Play and explore in a web browser.
 
-    The options that choose a game are the page's defaults. Ctrl-C stops the server.
+    The options that choose a game, and --exact, are the page's defaults. Ctrl-C stops the server.
 
     \b
     Example:

@@ -40,7 +40,10 @@ def solve(solver: Solver, budget: Budget, output: Output, target: Path | None) -
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 @options.notation
 @options.parquet_output("proof")
-@options.solver(options.time_limit(None))
+@options.solver(
+    click.option("--exact", is_flag=True, help="Also find moves_left, and the best move for it."),
+    options.time_limit(None),
+)
 def prove(
     solver: Solver,
     budget: Budget,
@@ -57,6 +60,7 @@ def prove(
     Examples:
       holdline prove --size 7x7 -o 7x7-proof.parquet
       holdline prove --size 5x4 --all-openings
+      holdline prove --size 6x6 --exact
     """
     if all_openings and path is not None:
         raise OptionError("give --path or --all-openings, not both")
@@ -70,7 +74,9 @@ def prove(
         ):
             output.write(sheet)
     else:
-        output.write(file_rows.prove(solver, asked, target, scheduler, budget))
+        with options.keeping_ready_rows(budget):
+            sheet = file_rows.prove(solver, asked, target, scheduler, budget)
+        output.write(sheet)
 
 
 def _file_is_table(command: options.Command) -> options.Command:

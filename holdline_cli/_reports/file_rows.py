@@ -41,7 +41,7 @@ def prove(
     from holdline_cli._solver import proof_making
 
     proved = proof_making.prove(solver, asked.position, proof, scheduler, budget.renewed())
-    return sheet_of(_PROVED, [_proved_cells(proved, asked.notation, proof)])
+    return sheet_of(_proved_columns(budget), [_proved_cells(proved, asked.notation, proof)])
 
 
 @contextlib.contextmanager
@@ -58,7 +58,7 @@ def prove_openings(
             for position in solver.start.children()
         }
         rows |= {each.position: _proved_cells(each, notation, written) for each in proved}
-        sheet = sheet_of(_PROVED, list(rows.values()))
+        sheet = sheet_of(_proved_columns(budget), list(rows.values()))
         if error and not sheet.shortfall:
             unwritten = type(error)(f"every row is settled, but there is no proof, because {error}")
             sheet = sheet._replace(shortfall=unwritten)
@@ -108,6 +108,10 @@ def _described(opened: "Table | Proof") -> Cells:
     return cells | summary._asdict() | {"winner": variant.winner_after(summary.moves_left)}
 
 
+def _proved_columns(budget: Budget) -> tuple[str, ...]:
+    return (*_PROVED, "moves_left") if budget.is_exact else _PROVED
+
+
 def _proved_cells(proved: "Proved", notation: str, proof: Path | None) -> Cells:
     return {
         "path": proved.position.path(notation),
@@ -115,4 +119,6 @@ def _proved_cells(proved: "Proved", notation: str, proof: Path | None) -> Cells:
         "best_move": proved.best_move and proved.best_move.name(notation),
         "nodes": proved.nodes,
         "proof": str(proof) if proof else None,
+        "moves_left": proved.moves_left,
+        WHY_UNSETTLED: proved.why_unsettled,
     }

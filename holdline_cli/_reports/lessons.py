@@ -6,7 +6,7 @@ from itertools import islice
 from holdline_cli._game.game_state import GameState
 from holdline_cli._reports.columns import Cells, columns_of, sheet_of, whole_number
 from holdline_cli._solver.playbook import Playbook, find_playbook
-from holdline_cli._solver.puzzles import Puzzle, find_puzzles
+from holdline_cli._solver.puzzles import Puzzle, find_puzzles, most_dots
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError
@@ -28,7 +28,9 @@ def playbook(solver: Solver, start: GameState, confirmed: bool, budget: Budget) 
 
 def playbook_sheet(book: Playbook, notation: str) -> Sheet:
     rows = ((at.path(notation), move.name(notation), left) for at, move, left in book.steps())
-    return Sheet(columns_of(("path", "move", "moves_left")), rows, book.rows)
+    why = book.why_inexact
+    shortfall = why and type(why)(f"some rows have no `moves_left`, because {why}")
+    return Sheet(columns_of(("path", "move", "moves_left")), rows, book.rows, shortfall)
 
 
 def puzzles(
@@ -52,13 +54,13 @@ def puzzles(
         stopped_by = LimitError(f"only {len(found):,} of {count:,} were found, because {error}")
     if len(found) < count and not stopped_by:
         exist = f"Only {counted(len(found), 'such puzzle')} exist{'s' * (len(found) == 1)}"
-        say(f"{exist if found else 'No such puzzle exists'} {_scope(solver, budget)}.")
+        say(f"{exist if found else 'No such puzzle exists'} {_scope(solver, moves_left, budget)}.")
     return sorted(found, key=lambda puzzle: puzzle.moves_left), stopped_by
 
 
 def why_no_puzzles(solver: Solver, moves_left: int | None, budget: Budget) -> str | None:
     """What rules them out before any is looked for."""
-    variant, most_dots = solver.variant, solver.locator.source(budget).most_dots_with_length
+    variant, most = solver.variant, most_dots(solver, moves_left, budget)
     if moves_left is None:
         return None
     if variant.winner_after(moves_left) != "first":
@@ -66,8 +68,8 @@ def why_no_puzzles(solver: Solver, moves_left: int | None, budget: Budget) -> st
         return (
             f"under {variant.rules} rules, a player who can win has {parity} number of moves left"
         )
-    if 0 < most_dots < moves_left < variant.dot_count:
-        raise OptionError(f"without a table, puzzles have at most {most_dots} moves left")
+    if 0 < most < moves_left < variant.dot_count:
+        raise OptionError(f"without a table or --exact, puzzles have at most {most} moves left")
     return None
 
 
@@ -86,7 +88,7 @@ def puzzles_sheet(found: list[Puzzle], notation: str, stopped_by: LimitError | N
     return sheet_of(_PUZZLE, rows)._replace(shortfall=stopped_by)
 
 
-def _scope(solver: Solver, budget: Budget) -> str:
-    most_dots = solver.locator.source(budget).most_dots_with_length
-    within = "" if most_dots == math.inf else f", with {most_dots} dots or fewer in reach"
+def _scope(solver: Solver, moves_left: int | None, budget: Budget) -> str:
+    most = most_dots(solver, moves_left, budget)
+    within = "" if most == math.inf else f", with {most} dots or fewer in reach"
     return f"on {solver.variant}{within}"

@@ -54,7 +54,7 @@ class Question(NamedTuple, Generic[_Found]):
 
 def _outcomes(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
     answers = solver.answers(positions, budget)
-    require_settled(answers)
+    require_settled(answer for answer in answers if not answer.winner)
     return answers
 
 
@@ -67,16 +67,29 @@ def _outcome_rows(asked: Asked, answer: Answer) -> list[Cells]:
 def _best_play(
     solver: Solver, positions: Sequence[GameState], budget: Budget
 ) -> list[tuple[Answer, Line]]:
-    answers, lines = _outcomes(solver, positions, budget), solver.lines(positions, budget)
+    with budget.winners_only():  # as a perfect line tells its length
+        answers = _outcomes(solver, positions, budget)
+    lines, say = solver.lines(positions, budget), budget.listener.say
     if not all(line.is_whole for line in lines):
-        budget.listener.say(
-            "The time limit came before the end of perfect play, so `line` is empty."
+        say("The time limit came before the end of the game, so `line` is empty.")
+    if any(line.is_whole and not line.is_perfect for line in lines):
+        budget.listener.say_once(
+            "Where `moves_left` is empty, `line` keeps the winner, but may not be perfect play."
         )
-    return list(zip(answers, lines, strict=True))
+    return list(zip(map(_answer_beside, answers, lines), lines, strict=True))
+
+
+def _answer_beside(answer: Answer, line: Line) -> Answer:
+    """A row with a line has a `moves_left` only if that line is perfect."""
+    if not line.is_whole:
+        return answer if answer.moves_left else answer._replace(why_unsettled=line.why_unsettled)
+    if not line.is_perfect:
+        return answer._replace(moves_left=None, why_unsettled=line.why_unsettled)
+    return answer._replace(moves_left=len(line.moves)) if answer.moves_left is None else answer
 
 
 def _best_move_rows(asked: Asked, found: tuple[Answer, Line]) -> list[Cells]:
-    answer, (moves, is_whole) = found
+    answer, (moves, is_whole, *_) = found
     (row,) = _outcome_rows(asked, answer)
     if moves:
         row["best_move"] = best = moves[0].name(asked.notation)

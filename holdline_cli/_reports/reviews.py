@@ -35,7 +35,8 @@ def _reviews(solver: Solver, positions: Sequence[GameState], budget: Budget) -> 
 
 
 def explained(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Review]:
-    return with_refutations(solver, _reviews(solver, positions, budget), budget)
+    reviews = with_refutations(solver, _reviews(solver, positions, budget), budget)
+    return solver.lengths.reviews(reviews, budget)
 
 
 def _with_remarks(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Review]:
@@ -43,7 +44,7 @@ def _with_remarks(solver: Solver, positions: Sequence[GameState], budget: Budget
     for each in chain.from_iterable(reviews):
         if each.lacks_refutation:
             say("A `refutation` is empty where its end was not reached.")
-        if each.after.moves_left is None and each.refutation:
+        if each.refutation and not each.is_refuted_perfectly:
             say("Where only the winner is proved, a `refutation` wins, but may not be best play.")
         if each.before.moves_left is None and each.is_blunder is False and not each.quality:
             say("A move that keeps a win of unknown length has no `quality`.")
@@ -74,10 +75,11 @@ class _Played(NamedTuple):
 
 
 def _games(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[_Played]:
-    return [
-        _Played(review, review[-1].after if review else solver.answer(position, budget))
-        for position, review in zip(positions, _reviews(solver, positions, budget), strict=True)
-    ]
+    with budget.winners_only():
+        return [
+            _Played(review, review[-1].after if review else solver.answer(position, budget))
+            for position, review in zip(positions, _reviews(solver, positions, budget), strict=True)
+        ]
 
 
 def _games_with_chances(

@@ -16,7 +16,7 @@ class Answer(NamedTuple):
     winner: Player | None = None
     moves_left: int | None = None
     grundy: int | None = None  # under normal rules only
-    why_unsettled: HoldlineError | None = None  # if not even the winner is known
+    why_unsettled: HoldlineError | None = None  # if the winner is missing, or a length that is due
 
     @staticmethod
     @cache
@@ -42,10 +42,12 @@ class Answer(NamedTuple):
 
 
 class Line(NamedTuple):
-    """Best play by both, to the end of the game unless the time ran out."""
+    """Play that keeps the winner, to the end of the game unless the time ran out."""
 
     moves: tuple[Move, ...]
     is_whole: bool
+    is_perfect: bool  # each move is the best, so a whole line has `moves_left` moves
+    why_unsettled: HoldlineError | None = None  # if it was due to be perfect
 
 
 class Reply(NamedTuple):
@@ -64,9 +66,14 @@ class ReviewedMove(NamedTuple):
     after: Answer
     best_move: Move | None
     choices: int  # the number of legal moves
-    why_unsettled: HoldlineError | None = None  # if a winner or the best move is not known
-    refutation: tuple[Move, ...] | None = None  # these last two are None until they are found
+    why_unsettled: HoldlineError | None = None  # if it lacks a verdict, or a length that is due
+    refutation: tuple[Move, ...] | None = None  # this and the next are None until they are found
     could_lose: bool | None = None
+    is_refuted_perfectly: bool = False
+
+    @property
+    def position_before(self) -> GameState:
+        return self.position.stages()[-2]
 
     @property
     def player(self) -> Player:
@@ -76,6 +83,10 @@ class ReviewedMove(NamedTuple):
     def is_blunder(self) -> bool | None:
         before, after = self.before.winner, self.after.winner
         return before and after and before != after
+
+    @property
+    def lacks_verdict(self) -> bool:
+        return self.is_blunder is None or self.best_move is None
 
     @property
     def lacks_refutation(self) -> bool:

@@ -18,11 +18,16 @@ def with_refutations(solver: Solver, reviews: Sequence[Review], budget: Budget) 
     blunders = {at: each.position for at, each in _moves(reviews) if each.is_blunder}
     for batch in map(dict, batches(reversed(blunders.items()), solver.paths_at_once(budget))):
         lines = []
-        with contextlib.suppress(LimitError, CancelledError, NotCoveredError):
+        with (
+            contextlib.suppress(LimitError, CancelledError, NotCoveredError),
+            budget.winners_only(),
+        ):
             lines = solver.lines(list(batch.values()), budget)
         for (game, move), line in zip(batch, lines, strict=False):
             if line.is_whole:
-                found[game][move] = found[game][move]._replace(refutation=line.moves)
+                found[game][move] = found[game][move]._replace(
+                    refutation=line.moves, is_refuted_perfectly=line.is_perfect
+                )
     return found
 
 
@@ -38,7 +43,9 @@ def with_chances(solver: Solver, reviews: Sequence[Review], budget: Budget) -> l
     errors = {}
     while untried:
         tried = {place: won[place].after(moves.pop()) for place, moves in untried.items()}
-        for place, answer in zip(tried, solver.answers(list(tried.values()), budget), strict=True):
+        with budget.winners_only():
+            answers = solver.answers(list(tried.values()), budget)
+        for place, answer in zip(tried, answers, strict=True):
             game, move = place
             reviewed = found[game][move]
             if answer.why_unsettled:

@@ -9,14 +9,16 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player
 from holdline_cli._solver.answer import Answer, require_settled
+from holdline_cli._solver.lengths import wants_length
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import FileError, LimitError
+from holdline_cli._support.errors import FileError, HoldlineError, LimitError
 from holdline_cli._support.listener import Advance
 from holdline_cli._support.text import counted
 
@@ -25,6 +27,7 @@ _WIDTHS = (2, 4, None)  # how many of the winning moves each later pass tries at
 _MOST_POSITIONS_TO_IMPROVE = 150_000
 _MEMORY_PER_CLASS = 1000
 _NO_BOUND = 10**200
+_OVERTIME = 0.1
 
 
 class Step(NamedTuple):
@@ -39,6 +42,7 @@ class Playbook(NamedTuple):
     rows: int
     is_least: bool  # no playbook from there has fewer rows
     choices: dict[Hashable, tuple[Hashable, int | None]]  # by class: the next, and `moves_left`
+    why_inexact: HoldlineError | None = None  # if a `moves_left` is missing that was asked for
 
     def steps(self) -> Iterator[Step]:
         """Each step is followed by those that come of it."""
@@ -51,11 +55,26 @@ class Playbook(NamedTuple):
 
 
 def find_playbook(solver: Solver, start: GameState, budget: Budget) -> Playbook:
-    answer = solver.answer(start, budget)
-    require_settled([answer])
-    assert answer.winner
+    """Where lengths are due, it is that of a table, if they come in time."""
+    source = solver.locator.source(budget)
+    needs_lengths = (
+        source.search and wants_length(start, budget) and not source.knows_every_length(start)
+    )
     with budget.progress("planning", None, "positions") as advance:
-        return _Planner(solver, answer.winner, budget, advance).plan(start)
+        with budget.winners_only():
+            answer = solver.answer(start, budget)
+            require_settled([answer])
+            assert answer.winner
+            new_planner = partial(_Planner, solver, start, answer.winner, budget, advance)
+            planner = new_planner()
+            is_least = not needs_lengths and planner.improve()
+        if needs_lengths:
+            try:
+                planner = new_planner()
+                is_least = planner.improve()
+            except LimitError as error:
+                budget.listener.say(f"There may be a smaller playbook, but {error}.")
+    return planner.playbook(is_least)
 
 
 def _turns_after(position: GameState) -> list[GameState]:
@@ -91,41 +110,47 @@ class _WorkSpentError(Exception):
 
 
 class _Planner:
-    def __init__(self, solver: Solver, winner: Player, budget: Budget, advance: Advance) -> None:
+    """Making one is the first pass."""
+
+    def __init__(
+        self, solver: Solver, start: GameState, winner: Player, budget: Budget, advance: Advance
+    ) -> None:
         self._solver, self._winner, self._budget, self._advance = solver, winner, budget, advance
         self._turns: dict[Hashable, _Turn] = {}
         self._waits: dict[Hashable, _Wait] = {}
         self._check_room = solver.resources.room_for(_MEMORY_PER_CLASS)
         self._width: int | None = 0
         self._positions_left, self._knows_every_win = math.inf, True
-
-    def plan(self, start: GameState) -> Playbook:
-        is_turn = start.to_move == self._winner
-        root = _Wait(start, Counter([self._turn(start)]) if is_turn else None)
+        self._root = _Wait(start, Counter([self._turn(start)]) if start.to_move == winner else None)
         try:
-            self._fewest_after(root, _NO_BOUND)
+            self._fewest_after(self._root, _NO_BOUND)
         except LimitError as error:
             rows = max([len(self._turns), *(turn.floor for turn in self._turns.values())])
             so_far = f"the playbook had reached {counted(rows, 'row')}"
             raise LimitError(f"{so_far} when {error}") from error
-        is_least = self._improve(root)
+
+    def playbook(self, is_least: bool) -> Playbook:
         sizes: dict[_Turn, int] = {}
-        rows = self._size_after(root, sizes)
-        answers = self._solver.answers([turn.position for turn in sizes], self._budget)
+        rows = self._size_after(self._root, sizes)
+        # Improving may have taken all the time, and most of the lengths are in the cache by now.
+        budget = self._budget.renewed(at_most=_OVERTIME * self._budget.seconds)
+        answers = self._solver.answers([turn.position for turn in sizes], budget)
         choices = {
             turn.position.class_key: (turn.chosen.position.class_key, answer.moves_left)
             for turn, answer in zip(sizes, answers, strict=True)
         }
-        return Playbook(start, self._winner, rows, is_least, choices)
+        stopped = (each.why_unsettled for each in answers if each.why_unsettled)
+        shortfall = next(stopped, None) if budget.is_exact else None
+        return Playbook(self._root.position, self._winner, rows, is_least, choices, shortfall)
 
-    def _improve(self, root: _Wait) -> bool:
+    def improve(self) -> bool:
         """Whether every winning move got its chance."""
         self._positions_left = _MOST_POSITIONS_TO_IMPROVE
         try:
             for self._width in _WIDTHS:
                 for turn in self._turns.values():
                     turn.floor = 1
-                self._fewest_after(root, _NO_BOUND)
+                self._fewest_after(self._root, _NO_BOUND)
         except _WorkSpentError:
             return False
         except LimitError as error:

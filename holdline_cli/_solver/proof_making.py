@@ -1,6 +1,7 @@
 """Proving who wins by search, whatever tables there are, and writing the winner's strategy."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +14,6 @@ from holdline_cli._engine.search.openings import decide_openings
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player, player_after
 from holdline_cli._solver.solver import Solver
-from holdline_cli._solver.sources.search_source import SearchSource
-from holdline_cli._store.book import NO_BOOK
 from holdline_cli._store.places import check_target, search_notes, stored_table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError, OptionError
@@ -26,6 +25,8 @@ class Proved(NamedTuple):
     winner: Player
     best_move: Move | None
     nodes: int
+    moves_left: int | None = None  # these two only if the budget `is_exact`
+    why_unsettled: HoldlineError | None = None
 
     @property
     def winning_move(self) -> Move | None:
@@ -45,10 +46,10 @@ def prove(
         with budget.searching():
             move = search.winning_move(position, budget)
         with budget.off_the_clock():
-            proved = _proved(search, position, move, budget.nodes - before)
+            proved = _proved(search, position, move, budget.nodes - before, budget)
         if proof:
             _write(solver, search, [proved], proof, budget)
-    return proved
+        return _with_lengths(search, [proved], budget)[0]
 
 
 @contextlib.contextmanager
@@ -66,13 +67,14 @@ def prove_openings(
         with _new_search(solver, proof, scheduler, budget) as search:
             decided, stopped_by = decide_openings(search, journal, budget)
             with budget.off_the_clock():
-                openings = [_proved(search, *opening) for opening in decided]
+                openings = [_proved(search, *opening, budget) for opening in decided]
             if stopped_by:
                 raise stopped_by
             if proof:
                 wins = (each.position.moves[0] for each in openings if each.winner == "first")
-                start = _proved(search, solver.start, next(wins, None), 0)
+                start = _proved(search, solver.start, next(wins, None), 0, budget)
                 _write(solver, search, [start, *openings], proof, budget)
+            openings = _with_lengths(search, openings, budget)
     except (LimitError, CancelledError) as error:
         yield openings, error
     else:
@@ -109,10 +111,44 @@ def _cluster(
     return connected(scheduler, solver.variant, solver.resources, budget.listener)
 
 
-def _proved(search: Search, position: GameState, winning_move: Move | None, nodes: int) -> Proved:
-    winner = position.winner or player_after(len(position.moves) + (not winning_move))
-    best_move = SearchSource(search, NO_BOOK).best_move(position, lambda: winning_move)
-    return Proved(position, winner, best_move, nodes)
+def _proved(
+    search: Search, position: GameState, winning_move: Move | None, nodes: int, budget: Budget
+) -> Proved:
+    if position.winner:
+        return Proved(position, position.winner, None, nodes)
+    best_move = winning_move or position.options[-1][0]
+    if search.is_small(position):
+        best_move, _ = search.best_move(position, budget)
+    return Proved(
+        position, player_after(len(position.moves) + (not winning_move)), best_move, nodes
+    )
+
+
+def _with_lengths(search: Search, proved: list[Proved], budget: Budget) -> list[Proved]:
+    """They come after the proof, which keeps to the wins that were the easiest to find."""
+    if not budget.is_exact:
+        return proved
+    nodes = Counter[Proved]()
+
+    def with_length(each: Proved) -> Proved:
+        if each.position.is_over:
+            return each._replace(moves_left=0)
+        before = budget.nodes
+        try:
+            best_move, moves_left = search.best_move(each.position, budget)
+        finally:
+            nodes[each] += budget.nodes - before
+        return each._replace(best_move=best_move, moves_left=moves_left)
+
+    with budget.searching():
+        found = dict(budget.in_rounds(with_length, proved))
+    rows = (
+        done if isinstance(done := found[each], Proved) else each._replace(why_unsettled=done)
+        for each in proved
+    )
+    return [
+        row._replace(nodes=row.nodes + nodes[each]) for row, each in zip(rows, proved, strict=True)
+    ]
 
 
 def _write(

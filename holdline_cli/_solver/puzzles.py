@@ -1,17 +1,22 @@
 """Finding puzzles: positions in which exactly one of at least three moves wins."""
 
+import math
 from collections.abc import Hashable, Iterator
 from random import Random
 from typing import NamedTuple
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
+from holdline_cli._solver.answer import require_settled
+from holdline_cli._solver.lengths import MOST_DOTS_UNASKED
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError
 
 _LEAST_CHOICES = 3
 _MEMORY_PER_CLASS = 1000
+# Small positions are far quicker to go through, and have puzzles enough up to this length.
+_LONGEST_WHILE_SMALL = 14
 
 
 class Puzzle(NamedTuple):
@@ -19,6 +24,16 @@ class Puzzle(NamedTuple):
     solution: Move
     moves_left: int
     choices: int
+
+
+def most_dots(solver: Solver, moves_left: int | None, budget: Budget) -> float:
+    """How many dots a puzzle may have in reach."""
+    source = solver.locator.source(budget)
+    if source.search and budget.is_exact:
+        return math.inf
+    if source.search and (moves_left or 0) > _LONGEST_WHILE_SMALL:
+        return MOST_DOTS_UNASKED
+    return source.most_dots_with_length
 
 
 def find_puzzles(
@@ -31,12 +46,13 @@ def find_puzzles(
     source, chance, put_off = solver.locator.source(budget), Random(seed), list[Puzzle]()
     if source.file and not source.most_dots_with_length:
         raise FileError(f"{source.file.file.path} is a proof, and puzzles need a table or a search")
+    most = most_dots(solver, moves_left, budget)
     check_room, classes = solver.resources.room_for(_MEMORY_PER_CLASS), 0
     try:
         for stretch in _stretches(solver.start, moves_left or 1, chance):
             budget.check()
             check_room(classes := classes + len(stretch))
-            known = [each for each in stretch if each.dots_in_reach <= source.most_dots_with_length]
+            known = [each for each in stretch if each.dots_in_reach <= most]
             found = list(_puzzles_among(known, solver, moves_left, budget))
             chance.shuffle(found)
             put_off += found[1:]
@@ -54,7 +70,9 @@ def _puzzles_among(
         positions, solver.answers(positions, budget), strict=True
     ):
         if left and moves_left in (None, left) and winner == position.to_move:
-            moves = solver.moves(position, budget)
+            with budget.winners_only():
+                moves = solver.moves(position, budget)
+            require_settled(moves.values())
             wins = [move for move, after in moves.items() if after.winner == winner]
             if len(wins) == 1 and len(moves) >= _LEAST_CHOICES:
                 yield Puzzle(position, wins[0], left, len(moves))

@@ -3,7 +3,7 @@
 Where lengths are unknown, it is a proved win, else the move that looks the most stubborn.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from random import Random
 from typing import TypeVar
@@ -24,7 +24,7 @@ _Option = TypeVar("_Option")
 @cache
 def merits(variant: Variant) -> Array:
     """The merit of a move, at the `moves_left` after it."""
-    return np.array([variant.merit(left) for left in range(variant.dot_count)], np.int8)
+    return np.array([variant.merit(left) for left in range(variant.dot_count)], np.int16)
 
 
 def best_places(moves_left_after: Array, counts: Array, variant: Variant) -> Array:
@@ -38,34 +38,24 @@ def best_places(moves_left_after: Array, counts: Array, variant: Variant) -> Arr
     return np.where(counts > 0, total - 1 - best % max(total, 1), NO_MOVE)
 
 
-def best_move(
-    position: GameState,
-    moves_left_after: Sequence[int] | None,
-    winning_move: Callable[[], Move | None],
-    stubborn_move: Callable[[GameState], Move],
-) -> Move | None:
-    """The best move in one position, with no more work than is needed to know it."""
-    if position.is_over:
-        return None
-    if moves_left_after is None:
-        return winning_move() or stubborn_move(position)
-    counts = np.array([len(moves_left_after)])
-    (place,) = best_places(np.array(moves_left_after), counts, position.variant).tolist()
-    return position.legal_moves[int(place)]
-
-
 def best_first(
-    position: GameState, answers: Mapping[Move, Answer], best: Move | None
+    position: GameState, answers: Mapping[Move, Answer], leader: Move | None = None
 ) -> dict[Move, Answer]:
-    """Wins, then unsettled moves, then losses. An unknown length ranks as the longest game."""
-    variant, mover = position.variant, position.to_move
+    """Wins, then unsettled moves, then losses. An unknown length ranks as the longest game.
 
-    def rank(move: Move) -> tuple[int, bool, int]:
+    While any is unknown, lengths cannot tell which move is the best, so `leader` goes first.
+    """
+    variant, mover = position.variant, position.to_move
+    if leader and all(answer.moves_left is not None for answer in answers.values()):
+        leader = None
+
+    def rank(move: Move) -> tuple[int, bool, int, Move]:
         winner, moves_left = answers[move][:2]
         return (
             0 if winner == mover else 2 if winner else 1,
-            move != best,
+            move != leader,
             -variant.merit(moves_left),
+            move,
         )
 
     return {move: answers[move] for move in sorted(answers, key=rank)}

@@ -9,6 +9,7 @@ from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
+from holdline_cli._solver.lengths import Lengths, leaves_to_search
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._store.book import Book
 from holdline_cli._store.format_versions import open_file
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 class Solver:
     """Answers for one variant, from the source that its `locator` finds.
 
+    The source finds the winners, and `lengths` adds what a search finds in the time that is left.
     It does no work until asked, and threads may share it. Each call brings its own `Budget`. What
     is asked of many positions at once is much quicker from a table than asking of each.
     """
@@ -35,6 +37,7 @@ class Solver:
     ) -> None:
         self.variant, self.start = variant, GameState.start(variant)
         self.locator = SourceLocator(variant, resources or Resources(), file)
+        self.lengths = Lengths(self.locator)
 
     @classmethod
     def parse(
@@ -62,9 +65,9 @@ class Solver:
         self.locator.resources = self.resources._replace(reserved=self.resources.reserved + memory)
 
     def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
-        """Who wins. What the budget, the memory or a proof does not reach is unsettled."""
+        """What the budget, the memory or a proof does not reach is unsettled."""
         source = self.locator.source_for(positions, Book.winner, budget)
-        return source.answers(positions, budget)
+        return self.lengths.answers(positions, source.answers(positions, budget), budget)
 
     def answer(self, position: GameState, budget: Budget) -> Answer:
         return self.answers([position], budget)[0]
@@ -74,28 +77,36 @@ class Solver:
     ) -> list[dict[Move, Answer]]:
         """For each position, the answer after each legal move, with the best move first."""
         source = self.locator.source_for(positions, Book.has_every_move, budget)
-        return source.ranked_moves(positions, budget)
+        ranked = zip(positions, source.ranked_moves(positions, budget), strict=True)
+        return [self.lengths.ranked_moves(position, own, budget) for position, own in ranked]
 
     def moves(self, position: GameState, budget: Budget) -> dict[Move, Answer]:
         return self.ranked_moves([position], budget)[0]
 
     def reviews(self, positions: Sequence[GameState], budget: Budget) -> list[list[ReviewedMove]]:
-        """For each position, the moves that led to it."""
+        """For each position, the moves that led to it, with no work spent on lengths."""
         return self.locator.any_source(budget).reviews(positions, budget)
 
     def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
         """A move in a game that is not over, proved or not. Chance picks among equals."""
         source = self.locator.source_for([position], Book.has_best_move, budget)
-        return source.reply(position, chance, budget)
+        if not leaves_to_search(source, position, budget):
+            return source.reply(position, chance, budget)
+        # Chance is kept for the best moves, among which it picks as it would from a table.
+        return self.lengths.reply(position, source.reply(position, None, budget), chance, budget)
 
     def best_move(self, position: GameState, budget: Budget) -> Move | None:
         """None where the game is over. A move is never guessed: what prevents it is raised."""
         source = self.locator.source_for([position], Book.has_best_move, budget)
-        return source.best_moves([position], budget)[0]
+        (move,) = source.best_moves([position], budget)
+        if move and leaves_to_search(source, position, budget):
+            return self.lengths.best_move(position, move, budget)
+        return move
 
     def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
-        """Best play from each position on. Only running out before a first move raises."""
-        return self.locator.source(budget).lines(positions, budget)
+        """Play from each position on. Only running out before a first move raises."""
+        lines = self.locator.source(budget).lines(positions, budget)
+        return self.lengths.lines(positions, lines, budget)
 
     def paths_at_once(self, budget: Budget) -> int:
         return self.locator.any_source(budget).paths_at_once

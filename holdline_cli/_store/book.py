@@ -1,13 +1,14 @@
-"""The opening book: who wins after each first line, on the boards for which the package says.
+"""The opening book: who wins after each first line, and on the smaller boards how soon.
 
 It is the result of searches, so what proves or checks anything never reads it.
 """
 
 import csv
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player
@@ -16,31 +17,63 @@ from holdline_cli._support.errors import FileError
 from holdline_cli._support.files import reason, replacing
 
 # A row for one of each opening's turns and mirrors, on the wider of a board and its quarter turn.
-# Its `reply` wins for the second player, and is empty if none does. The last line is a checksum.
+# Its `reply` wins for the second player, and is empty if none does. Where it has a `moves_left`,
+# `best_replies` are all that keep to it. The last line is a checksum.
 BOOK_FILE = Path(__file__).with_name("book.csv")
-_COLUMNS = ("size", "move", "reply")
+_COLUMNS = ("size", "move", "reply", "moves_left", "best_replies")
+
+
+class _Entry(NamedTuple):
+    opened: GameState
+    refuted: Hashable  # the class after its reply, if it has one
+    moves_left: int | None
+    best_replies: list[str]
 
 
 class Book:
-    def __init__(self, replies: Mapping[GameState, str]) -> None:
-        # For the class after each opening, the class after the reply that beats it.
-        self._refuted = {
-            opened.class_key: opened.play(reply).class_key if reply else None
-            for opened, reply in replies.items()
+    def __init__(self, rows: Mapping[GameState, Mapping[str, str]]) -> None:
+        self._entries = {
+            opened.class_key: _Entry(
+                opened,
+                opened.play(row["reply"]).class_key if row["reply"] else None,
+                int(row["moves_left"]) if row["moves_left"] else None,
+                row["best_replies"].split(),
+            )
+            for opened, row in rows.items()
         }
 
     def winner(self, position: GameState) -> Player | None:
         """It knows the empty board, each opening, and those replies whose result follows."""
-        if not self._refuted or len(position.moves) > 2:
+        if not self._entries or len(position.moves) > 2:
             return None
         if not position.moves:
-            return "second" if all(self._refuted.values()) else "first"
-        if (refuted := self._refuted[position.stages()[1].class_key]) is None:
+            return "second" if all(entry.refuted for entry in self._entries.values()) else "first"
+        if (refuted := self._entries[position.stages()[1].class_key].refuted) is None:
             return "first"
         return "second" if len(position.moves) == 1 or position.class_key == refuted else None
 
+    def moves_left(self, position: GameState) -> int | None:
+        if not self.has_best_move(position):
+            return None
+        if position.moves:
+            return self._entries[position.class_key].moves_left
+        lengths = [e.moves_left for e in self._entries.values() if e.moves_left is not None]
+        is_known = len(lengths) == len(self._entries)
+        return 1 + max(lengths, key=position.variant.merit) if is_known else None
+
+    def best_moves(self, position: GameState) -> list[Move]:
+        """All that keep to its `moves_left`, by name. There are none if that is not known."""
+        if (left := self.moves_left(position)) is None:
+            return []
+        if position.moves:
+            entry = self._entries[position.class_key]
+            best = {entry.opened.play(reply).class_key for reply in entry.best_replies}
+        else:
+            best = {key for key, entry in self._entries.items() if entry.moves_left == left - 1}
+        return [child.moves[-1] for child in position.children() if child.class_key in best]
+
     def has_best_move(self, position: GameState) -> bool:
-        return bool(self._refuted) and len(position.moves) < 2
+        return bool(self._entries) and len(position.moves) < 2
 
     def has_every_move(self, position: GameState) -> bool:
         is_refuted = position.moves and self.winner(position) == "second"
@@ -60,7 +93,7 @@ def book_for(variant: Variant) -> Book:
         return NO_BOOK
     start = GameState.start(variant.laid_flat)
     rows = [row for row in csv.DictReader(_whole_lines()) if row["size"] == start.variant.size]
-    return Book({start.play(row["move"]): row["reply"] for row in rows})
+    return Book({start.play(row["move"]): row for row in rows})
 
 
 def write_book(path: Path, rows: Sequence[Mapping[str, str]]) -> None:

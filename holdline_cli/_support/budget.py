@@ -33,7 +33,8 @@ class _ShareSpentError(Exception):
 class Budget:
     """The seconds, which count from now, and the nodes limit searches. Cancelling stops any work.
 
-    Messages give the seconds only if `is_users`, that is, if the user chose them.
+    Messages give the seconds only if `is_users`, that is, if the user chose them. A call that
+    `is_exact` asks for the length of the game in any position, and is unsettled without it.
     """
 
     def __init__(
@@ -43,11 +44,13 @@ class Budget:
         *,
         most_nodes: float = math.inf,
         is_users: bool = True,
+        is_exact: bool = False,
     ) -> None:
         if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
             raise OptionError(f"the time limit must be more than 0 seconds, not {seconds!r}")
         self.seconds = math.inf if seconds is None or seconds > sys.float_info.max else seconds
         self.listener, self.is_users = listener or Listener(), is_users
+        self.is_exact, self.wants_lengths = is_exact, True
         self.nodes = 0  # searched so far
         self._most_nodes, self._end_of_share = most_nodes, math.inf
         self._end = time.monotonic() + self.seconds
@@ -93,9 +96,23 @@ class Budget:
         """How many may be searched before `check` raises."""
         return min(self._most_nodes, self._end_of_share) - self.nodes
 
-    def cut_to(self, nodes: int) -> None:
-        """Allow no more than so many further nodes."""
-        self._most_nodes = min(self._most_nodes, self.nodes + nodes)
+    @contextlib.contextmanager
+    def cut_to(self, nodes: int) -> Iterator[None]:
+        """Allow the block no more than so many nodes."""
+        before, self._most_nodes = self._most_nodes, min(self._most_nodes, self.nodes + nodes)
+        try:
+            yield
+        finally:
+            self._most_nodes = before
+
+    @contextlib.contextmanager
+    def winners_only(self) -> Iterator[None]:
+        """Spend nothing on lengths during the block. Those that come free are still given."""
+        before, self.wants_lengths = self.wants_lengths, False
+        try:
+            yield
+        finally:
+            self.wants_lengths = before
 
     def spend(self, nodes: int) -> None:
         self.nodes += nodes

@@ -40,7 +40,8 @@ class QueryReader:
         given = self._recent_options(tuple(others))
         start = GameState.start(Variant.parse(given["size"], given["rules"], given["max_length"]))
         asked = Asked.read("".join(paths), start, given["notation"], in_kind=False)
-        return Query(asked, given["level"], given["seed"], Budget(given["time_limit"]))
+        budget = Budget(given["time_limit"], is_exact=given["exact"])
+        return Query(asked, given["level"], given["seed"], budget)
 
     def _options(self, pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
         """An empty option is left out, except that an empty `max_length` lifts the limit."""

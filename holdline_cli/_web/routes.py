@@ -1,5 +1,6 @@
 """What the server answers. The routes under /api/ are public, and those under /page/ are not."""
 
+import contextlib
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,6 +13,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import (
     LONGEST_SIDE,
     Dot,
@@ -26,6 +28,7 @@ from holdline_cli._reports import lessons
 from holdline_cli._reports.questions import MOVES, Asked
 from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW
 from holdline_cli._solver.answer import Answer
+from holdline_cli._solver.lengths import lacks_length, review_lacks_length, wants_length
 from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
 from holdline_cli._solver.puzzles import find_puzzles
 from holdline_cli._solver.solver import Solver
@@ -41,6 +44,8 @@ _Found = TypeVar("_Found")
 
 _STATIC = Path(__file__).with_name("static")
 _MOST_RECENT = 500
+# With this in its query, the page gets the winners without a wait for the lengths.
+_WINNERS_FIRST = "winners_first"
 _OF_A_MOVE = ("move", "result", "winner", "moves_left")
 
 
@@ -65,16 +70,21 @@ class Routes:
         ]
 
     async def _position(self, request: Request) -> Response:
-        query = self._read(request)
+        query, waits = self._read(request), _WINNERS_FIRST not in request.query_params
         if known := self._recent.get(query.asked):
             return Response(known, media_type=JSONResponse.media_type)
-        key, work = (query.asked, query.budget.seconds), partial(self._find_position, query)
+        key = query.asked, query.budget.seconds, query.budget.is_exact, waits
+        work = partial(self._find_position, query, waits)
         return await self._shared.result(key, work, request.is_disconnected)
 
-    async def _find_position(self, query: Query, has_left: HasLeft) -> Response:
-        content, was_ready = await self._ask(
-            has_left, query, _position_with_moves, Book.has_every_move
-        )
+    async def _find_position(self, query: Query, waits: bool, has_left: HasLeft) -> Response:
+        def in_book(book: Book, position: GameState) -> bool:
+            return book.has_every_move(position) and not (
+                waits and any(_is_past_book(book, c, query.budget) for c in position.children())
+            )
+
+        question = partial(_position_with_moves, waits)
+        content, was_ready = await self._ask(has_left, query, question, in_book)
         response = _response(content, was_ready)
         if content["moves_left"] is not None:  # so there is no more to find
             self._recent[query.asked] = bytes(response.body)
@@ -84,14 +94,13 @@ class Routes:
 
     async def _review(self, request: Request) -> Response:
         content, was_ready = await self._ask(
-            request.is_disconnected, self._read(request), _review_with_summary
+            request.is_disconnected, self._read(request), partial(_review_with_summary, True)
         )
         return _response(content["rows"], was_ready)
 
     async def _explained_review(self, request: Request) -> Response:
-        return _response(
-            *await self._ask(request.is_disconnected, self._read(request), _review_with_summary)
-        )
+        question = partial(_review_with_summary, _WINNERS_FIRST not in request.query_params)
+        return _response(*await self._ask(request.is_disconnected, self._read(request), question))
 
     async def _reply(self, request: Request) -> Response:
         query = self._read(request)
@@ -105,22 +114,21 @@ class Routes:
                 "at_random": plays_at_random(level, position),
             }
 
+        def in_book(book: Book, position: GameState) -> bool:
+            return book.has_best_move(position) and not _is_past_book(book, position, query.budget)
+
         # A move at random needs no solver, nor does refusing a finished game. With none ready, any
         # other move would be a guess in disguise.
         at_random = partial(reply, "beginner")
         if position.is_over or plays_at_random(query.level, position):
             return JSONResponse(at_random(query.asked, Solver(position.variant), query.budget))
         at_level, has_left = partial(reply, query.level), request.is_disconnected
-        return _response(
-            *await self._ask(has_left, query, at_level, Book.has_best_move, instead=at_random)
-        )
+        return _response(*await self._ask(has_left, query, at_level, in_book, instead=at_random))
 
     async def _puzzle(self, request: Request) -> Response:
         own = ("puzzle", "moves_left")
         number, moves_left = (_number_in(request, name) for name in own)
-        query = self._reader.read(
-            [p for p in request.query_params.multi_items() if p[0] not in own]
-        )
+        query = self._read(request, own)
         question = partial(_puzzle, number or 1, moves_left, query.seed or 0)
         return _response(*await self._ask(request.is_disconnected, query, question, is_long=True))
 
@@ -168,8 +176,9 @@ class Routes:
             status = 400
         return FileResponse(_STATIC / "index.html", status)
 
-    def _read(self, request: Request) -> Query:
-        return self._reader.read(request.query_params.multi_items())
+    def _read(self, request: Request, own: Sequence[str] = (_WINNERS_FIRST,)) -> Query:
+        """All but the route's `own` names."""
+        return self._reader.read([p for p in request.query_params.multi_items() if p[0] not in own])
 
     async def _ask(
         self,
@@ -198,9 +207,17 @@ def _response(content: object, was_ready: bool) -> Response:
     return JSONResponse(content, headers=None if was_ready else {"Retry-After": "1"})
 
 
-def _position_with_moves(asked: Asked, solver: Solver, budget: Budget) -> dict[str, object]:
+def _is_past_book(book: Book, position: GameState, budget: Budget) -> bool:
+    return book.moves_left(position) is None and wants_length(position, budget)
+
+
+def _position_with_moves(
+    waits: bool, asked: Asked, solver: Solver, budget: Budget
+) -> dict[str, object]:
     position = asked.position
-    after = MOVES.ask(solver, position, budget)
+    with contextlib.nullcontext() if waits else budget.winners_only():
+        after = MOVES.ask(solver, position, budget)
+    inexact = (move for move, answer in after.items() if answer.moves_left is None)
     winner, moves_left, *_ = Answer.from_moves(position, list(after.values()))
     rows = MOVES.rows(asked, after)
     return {
@@ -210,16 +227,21 @@ def _position_with_moves(asked: Asked, solver: Solver, budget: Budget) -> dict[s
         "moves_left": moves_left,
         "best_move": rows[0]["move"] if rows and winner else None,
         "moves": [{name: row[name] for name in _OF_A_MOVE} for row in rows],
+        "lengths_due": sum(lacks_length(position.after(m), after[m], budget) for m in inexact),
     }
 
 
-def _review_with_summary(asked: Asked, solver: Solver, budget: Budget) -> dict[str, object]:
-    review = REVIEW.ask(solver, asked.position, budget)
+def _review_with_summary(
+    waits: bool, asked: Asked, solver: Solver, budget: Budget
+) -> dict[str, object]:
+    with contextlib.nullcontext() if waits else budget.winners_only():
+        review = REVIEW.ask(solver, asked.position, budget)
     return {
         "rows": REVIEW.sheet(asked, review).records(),
         "summary": review_summary(asked.position, review, asked.notation),
         "notes": {it.number: blunder_note(it, asked.notation) for it in review if it.is_blunder},
-        "open": sum(bool(it.why_unsettled) + it.lacks_refutation for it in review),
+        "open": sum(it.lacks_verdict + it.lacks_refutation for it in review),
+        "lengths_due": sum(review_lacks_length(it, budget) for it in review),
     }
 
 
@@ -234,6 +256,8 @@ def _puzzle(
             return {"why_not": why or f"this game has no {'more ' * (number > 1)}such puzzles"}
         children = puzzle.position.children()
         lines = solver.lines(children, budget)
+        if not all(line.is_whole for line in lines):
+            raise LimitError
     except (LimitError, CancelledError):
         return {"why_not": "none was found in time: try another length"}
     return {

@@ -7,7 +7,7 @@ import pytest
 from plain_solver import PlainGame
 from running import ROOT
 
-from holdline_cli._engine.search.exact import ExactSearch
+from holdline_cli._engine.search.grundy import GrundySearch
 from holdline_cli._game.bitboard.classes import bitboard_of, class_of, reachable
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import unpack
@@ -61,16 +61,13 @@ def test_regions_that_would_touch_in_the_corners_stay_where_they_are():
     assert parted_class(NARROW, position).dots == reachable(NARROW, position)
 
 
-@pytest.mark.parametrize("rules", ["misere", "normal"])
 @pytest.mark.parametrize(("size", "max_length"), [("4x4", None), ("8x2", None), ("4x4", 2)])
-def test_the_search_gives_every_row_of_a_table_its_value(size, rules, max_length):
-    table = Solver(Variant.parse(size, rules, max_length)).locator.table(Budget())
-    search = ExactSearch(table.variant)
+def test_every_row_of_a_table_keeps_its_grundy_value(size, max_length):
+    table = Solver(Variant.parse(size, "normal", max_length)).locator.table(Budget())
+    search = GrundySearch(table.variant)
     for block in map(table.block, range(table.file.block_count)):
         members = [unpack(key, frame_of(table.variant)) for key in block.keys.tolist()]
-        moves_left, grundy = zip(*map(search.class_values, members), strict=True)
-        assert list(moves_left) == block.moves_left.tolist()
-        assert rules == "misere" or list(grundy) == block.grundy.tolist()
+        assert list(map(search.class_value, members)) == block.grundy.tolist()
 
 
 def test_the_drawings_in_the_manual():

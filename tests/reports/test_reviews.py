@@ -15,7 +15,7 @@ from running import CASES, error, row, rows, run
 
 from holdline_cli import Game
 from holdline_cli._commands import options
-from holdline_cli._engine.search.exact import ExactSearch
+from holdline_cli._engine.search.small import SmallSearch
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError
@@ -110,8 +110,8 @@ def test_every_game_and_player(rules, source):
     assert ask("--players", "A,B") == [{"player": n, **totals[n]} for n in sorted(totals)]
 
 
-def test_a_win_of_unknown_length_has_no_quality(searching, monkeypatch):
-    monkeypatch.setattr(ExactSearch, "most_free_dots", 5)
+def test_a_win_of_unknown_length_has_no_quality(searching, without_lengths, monkeypatch):
+    monkeypatch.setattr(SmallSearch, "most_free_dots", 5)
     plain, unknown = PLAIN["misere"], 0
     for game in random_games(plain, 12):
         asked = ["review", "--path", game["game"], *OPTIONS["misere"]]

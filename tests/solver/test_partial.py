@@ -14,7 +14,7 @@ from running import COMMAND, read_csv, rows, run
 
 from holdline_cli import Game, LimitError, _api
 from holdline_cli._commands import options
-from holdline_cli._engine.search import exact, local
+from holdline_cli._engine.search import grundy, local, small
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support import budget as budgets
@@ -51,11 +51,12 @@ def allow(home, monkeypatch):
     "variant", [Variant(4, 3), Variant(4, 3, misere=False), Variant(6, 2, max_length=2)], ids=str
 )
 def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, variant):
-    monkeypatch.setattr(exact.ExactSearch, "most_free_dots", 3)
+    monkeypatch.setattr(small.SmallSearch, "most_free_dots", 3)
     monkeypatch.setattr(budgets, "_FIRST_SHARE", 4)
     monkeypatch.setattr(budgets, "_LEAST_SHARE", 2)
     monkeypatch.setattr(local, "_FIRST_CACHE", 1 << 16)
-    monkeypatch.setattr(exact, "CACHE_BYTES", 1 << 16)
+    monkeypatch.setattr(grundy, "CACHE_BYTES", 1 << 16)
+    monkeypatch.setattr(small, "CACHE_BYTES", 1 << 16)
     plain, chance, seen = PlainGame(*variant), random.Random(10), set()
 
     def check(position, answer):

@@ -6,8 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holdline_cli._engine.search.exact import ExactSearch
+from holdline_cli._engine.search.bounds import (
+    ANY_LENGTH,
+    NOTHING_KNOWN,
+    OPEN,
+    SUCCEEDS,
+    finished_note,
+    free_dots,
+    goal_of,
+    result_of,
+)
+from holdline_cli._engine.search.forms import new_forms
 from holdline_cli._engine.search.proof_rows import distinct_classes
+from holdline_cli._engine.search.small import SmallSearch
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
     PositionClass,
@@ -36,17 +47,58 @@ class Decision(NamedTuple):
 
 class Search(ABC):
     def __init__(self, variant: Variant) -> None:
-        self.variant, self.grid, self.exact = variant, variant.grid, ExactSearch(variant)
+        self.variant, self.grid, self._forms = variant, variant.grid, new_forms(variant)
+        self._small = SmallSearch(self.grid, self._forms)
+
+    def is_small(self, position: GameState) -> bool:
+        """Whether its length and its best moves are found at once, whatever the budget."""
+        return position.dots_in_reach <= self._small.most_free_dots
 
     def mover_wins(self, position: GameState, budget: Budget) -> bool:
         if not position.moves:
             return self.winning_move(position, budget) is not None
-        return self._wins(class_of(self.grid, position.bitboard), budget)
+        return self.succeeds(class_of(self.grid, position.bitboard), ANY_LENGTH, budget)
 
     def winning_move(self, position: GameState, budget: Budget) -> Move | None:
         """The first move in a fixed order that wins, so that it is the same on every run."""
         move = self._winning_move(position.bitboard, budget)
         return move and move_of(self.grid, move)
+
+    def moves_left(self, position: GameState, budget: Budget) -> int:
+        if not position.moves:
+            return self.best_move(position, budget)[1]
+        return self._length(class_of(self.grid, position.bitboard), budget)
+
+    def best_move(self, position: GameState, budget: Budget) -> tuple[Move, int]:
+        """That of a table, and the `moves_left` before it. The game must not be over.
+
+        One move's length is found, and the others are only asked whether they beat it.
+        """
+        options = likeliest_first(position.bitboard, self.variant)
+        win = next((child for child in options if not self._wins_at_all(child, budget)), None)
+        best, better = (list(options)[-1], 2) if win is None else (win, -2)
+        left = self._length(best, budget)
+        for child, moves in options.items():
+            to_match = left if moves[0] < options[best][0] else left + better
+            if child != best and self._is_as_good(child, to_match, budget):
+                best, left = child, self._length(child, budget)
+        return move_of(self.grid, options[best][0]), left + 1
+
+    def best_moves(self, position: GameState, moves_left: int, budget: Budget) -> list[Move]:
+        """All that keep to the position's `moves_left`, in the order of their names."""
+        options = likeliest_first(position.bitboard, self.variant).items()
+        best = (own for child, own in options if self._is_as_good(child, moves_left - 1, budget))
+        return sorted(move_of(self.grid, move) for own in best for move in own)
+
+    def succeeds(self, member: PositionClass, within: int, budget: Budget) -> bool:
+        """The one question that is searched, for the player to move. `bounds.py` explains it."""
+        misere = self.variant.misere
+        known = finished_note(misere) if member == FINISHED else NOTHING_KNOWN
+        if (result := result_of(known, goal_of(within, misere))) != OPEN:
+            return result == SUCCEEDS
+        if within != ANY_LENGTH and free_dots(member) <= self._small.most_free_dots:
+            return self._small.succeeds(member, within)
+        return self._search(member, within, budget)
 
     def proof_rows(self, winning_moves: Mapping[GameState, Move | None], budget: Budget) -> Array:
         """The strategy from decided positions on: their moves, then one after every reply."""
@@ -76,13 +128,25 @@ class Search(ABC):
         """Rows of the limbs of a class and its move's two dots, in the order of a proof."""
 
     @abstractmethod
-    def _search(self, member: PositionClass, budget: Budget) -> bool:
-        """Whether the player to move wins, in a game that is not over."""
-
-    def _wins(self, member: PositionClass, budget: Budget) -> bool:
-        is_over = member == FINISHED
-        return mover_wins(0, self.variant.misere) if is_over else self._search(member, budget)
+    def _search(self, member: PositionClass, within: int, budget: Budget) -> bool:
+        """Whether the player to move succeeds, in a game that is not over."""
 
     def _winning_move(self, position: Bitboard, budget: Budget) -> BitMove | None:
         options = likeliest_first(position, self.variant).items()
-        return next((moves[0] for child, moves in options if not self._wins(child, budget)), None)
+        wins = (own[0] for child, own in options if not self.succeeds(child, ANY_LENGTH, budget))
+        return next(wins, None)
+
+    def _wins_at_all(self, member: PositionClass, budget: Budget) -> bool:
+        """As a question about the length, which for a small class takes none of the budget."""
+        return self.succeeds(member, free_dots(member), budget)
+
+    def _length(self, member: PositionClass, budget: Budget) -> int:
+        """The winner gives its parity. Short questions are cheap, and guide the next one."""
+        wins = self._wins_at_all(member, budget)
+        lengths = range(wins != self.variant.misere, free_dots(member) + 1, 2)
+        return next(left for left in lengths if self.succeeds(member, left, budget) == wins)
+
+    def _is_as_good(self, child: PositionClass, left: int, budget: Budget) -> bool:
+        """Whether a move to `child` is at least as good as one that leaves so many moves."""
+        loses = mover_wins(left, self.variant.misere)
+        return not self.succeeds(child, left - 2 if loses else left, budget)

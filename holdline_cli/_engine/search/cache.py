@@ -26,12 +26,12 @@ from holdline_cli._game.bitboard.classes import PositionClass
 from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._support.arrays import Array
 
-# A note is 16 bits and never 0. The lowest in a full bucket is the one to be forgotten.
+# A note is 21 bits and never 0. The lowest in a full bucket is the one to be forgotten.
 NO_NOTE = 0
 
 _LIMBS_PER_LINE = 8
 _NOTES_PER_BUCKET = 3
-_NOTE_BITS = 16
+_NOTE_BITS = 21
 _NOTE_MASK = (1 << _NOTE_BITS) - 1
 _VERSION, _NOTES, _KEYS = 0, 1, 2
 # Multiplying by the one puts a number's six bits, a narrow column apart, under the other.

@@ -11,16 +11,18 @@ import uuid
 import warnings
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import distributed
 import numpy as np
 
 from holdline_cli._engine.code_cache import SOURCE_DIGEST
 from holdline_cli._engine.search.base import Decision, Search
+from holdline_cli._engine.search.bounds import within_after
 from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._engine.search.proof_rows import distinct_classes, no_rows
-from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, bitboard_of
+from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
 from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
@@ -31,7 +33,14 @@ from holdline_cli._support.machine import Resources
 from holdline_cli._support.text import counted, in_bytes, quoted
 from holdline_cli._support.version import VERSION
 
+
+class _Finding(NamedTuple):
+    succeeds: bool
+    nodes: int
+
+
 _Result = TypeVar("_Result")
+_Counted = TypeVar("_Counted", Decision, _Finding)
 _Work = Callable[[LocalSearch, PositionClass, Budget], _Result]
 
 _SECONDS_TO_CONNECT = 10
@@ -126,24 +135,27 @@ class ClusterSearch(Search):
         super().__init__(order.variant)
         self._client, self._order = client, order
 
-    def _search(self, member: PositionClass, budget: Budget) -> bool:
+    def _search(self, member: PositionClass, within: int, budget: Budget) -> bool:
         """Decided from the class's children, so that there is work for many."""
-        children = likeliest_first(bitboard_of(member), self.variant)
-        if FINISHED in children and not self._wins(FINISHED, budget):
-            return True
-        unfinished = [child for child in children if child != FINISHED]
-        with contextlib.closing(self.decide(unfinished, budget)) as decisions:
-            return not all(decision.winning_move for decision in decisions)
+        children = list(likeliest_first(bitboard_of(member), self.variant))
+        ask = partial(_ask, within_after(member, within))
+        with contextlib.closing(self._settle(ask, children, budget)) as findings:
+            return not all(finding.succeeds for finding in findings)
 
     def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
+        return self._settle(_decide, members, budget)
+
+    def _settle(
+        self, work: _Work[_Counted], members: Sequence[PositionClass], budget: Budget
+    ) -> Generator[_Counted]:
         with (
             budget.listener.progress("settling", len(members), "positions") as advance,
-            contextlib.closing(self._spread(_decide, members, budget)) as decisions,
+            contextlib.closing(self._spread(work, members, budget)) as results,
         ):
-            for decision in decisions:
-                budget.spend(decision.nodes)
+            for result in results:
+                budget.spend(result.nodes)
                 advance(1)
-                yield decision
+                yield result
 
     def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
         """Any row of any part will do, as each part answers the replies to its own moves."""
@@ -256,6 +268,10 @@ def _run(work: _Work[_Result], order: _Order, words: list[int]) -> _Result:
             if memory != dasks:
                 raise
             raise LimitError(f"{error}, and first {_NO_DASK_LIMIT}") from error
+
+
+def _ask(within: int, search: LocalSearch, member: PositionClass, budget: Budget) -> _Finding:
+    return _Finding(search.succeeds(member, within, budget), budget.nodes)
 
 
 def _decide(search: LocalSearch, member: PositionClass, budget: Budget) -> Decision:

@@ -1,17 +1,32 @@
-"""The search: does the player to move win? Depth first, with the easiest child tried first.
+"""The search: can the player to move succeed within so many moves? The easiest child goes first.
+
+It finds winners too, as those who succeed within ANY_LENGTH. `bounds.py` has the terms.
 
 All threads search the same class and share the cache. A thread puts off a child that another is
 busy with, unless it is the first, which is too likely to settle the matter for the rest to be
 worth starting.
-
-A note in the cache is the result, under the logarithm of the nodes that it took.
 """
 
 from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.hashing import home_slot
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
 from holdline_cli._engine.lanes import class_at
-from holdline_cli._engine.search.cache import NO_NOTE, Key, key_of, remember
+from holdline_cli._engine.search.bounds import (
+    ANY_LENGTH,
+    NOTHING_KNOWN,
+    OPEN,
+    SOME_WIN,
+    finished_note,
+    goal_of,
+    joined,
+    mover_score,
+    note_before,
+    other_score,
+    result_of,
+    thwarts,
+    within_after,
+)
+from holdline_cli._engine.search.cache import NO_NOTE, key_of, note_of, remember
 from holdline_cli._engine.search.parting import (
     Ply,
     lay_out,
@@ -31,11 +46,7 @@ from holdline_cli._engine.search.workspace import (
 from holdline_cli._engine.word_arrays import write_at
 from holdline_cli._game.bitboard.bits import count, highest
 from holdline_cli._game.bitboard.classes import PositionClass
-from holdline_cli._game.bitboard.rules import mover_wins
-
-LOST, WON, STOPPED = 0, 1, 2
-# The note of a lost class that costs nothing more: it is over, or already part of a proof.
-FREE_LOSS = 1 << 1 | LOST
+from holdline_cli._game.bitboard.rules import TOP_MERIT
 
 # Smaller classes are settled too soon for threads to share them.
 SHARED_FROM_DOTS = 18
@@ -45,68 +56,76 @@ _DEAR_FROM_NODES = 1 << 10
 # An entry in a ply's queue is a child's place under its rank.
 PLACE_BITS = 7
 PLACE_MASK = (1 << PLACE_BITS) - 1
-_PUT_OFF = 1 << 32
+_UNTRIED, _PUT_OFF = 100 << PLACE_BITS, 1 << 32
 
 
 @kernel
-def search(workspace: Workspace, member: PositionClass, depth: int) -> int:
-    """WON, LOST or STOPPED. The ply at `depth` is left with the children."""
+def search(workspace: Workspace, member: PositionClass, within: int, depth: int) -> int:
+    """A note that settles the question, or NO_NOTE if the search is stopped.
+
+    The ply at `depth` is left with the children.
+    """
     if load_shared(workspace.signals, STOP) or workspace.nodes[VISITED] >= workspace.nodes[ALLOWED]:
-        return STOPPED
+        return NO_NOTE
     ply, nodes_before = workspace.plies[depth], workspace.nodes[VISITED]
-    wins, waiting = _queue_children(workspace, ply, visit(workspace, member, ply))
+    later = within_after(member, within)
+    goal, size = goal_of(later, workspace.forms.misere), _visit(workspace, member, ply, later)
+    own, theirs, waiting = _queue_children(workspace, ply, size, goal)
     is_shared, turn = count(member.dots) >= SHARED_FROM_DOTS, 0
-    while turn < waiting and not wins:
+    while turn < waiting and not thwarts(own, goal):
         entry = take_easiest(ply, turn, waiting)
         turn += 1
         place = entry & PLACE_MASK
         note, bucket = note_at(ply, place, workspace.cache), ply.bucket[place]
         mark = home_slot(bucket, BUSY_SLOTS)
-        if note != NO_NOTE:
-            result = note & 1
-        elif is_shared and turn > 1 and entry < _PUT_OFF and _is_busy(workspace, mark, bucket):
-            ply.queue[waiting] = entry + _PUT_OFF
-            waiting += 1
-            continue
-        else:
+        if result_of(note, goal) == OPEN:
+            if is_shared and turn > 1 and entry < _PUT_OFF and _is_busy(workspace, mark, bucket):
+                ply.queue[waiting] = entry + _PUT_OFF
+                waiting += 1
+                continue
             if is_shared:
                 store_shared(workspace.signals, mark, ~bucket)
-            result = search(workspace, class_at(ply, place), depth + 1)
+            note = search(workspace, class_at(ply, place), later, depth + 1)
             if is_shared:
                 store_shared(workspace.signals, mark, 0)
-        if result == STOPPED:
-            return STOPPED
-        wins = result == LOST
-    result = WON if wins else LOST
-    _note_result(workspace, key_of(member), result, workspace.nodes[VISITED] - nodes_before)
-    return result
+            if note == NO_NOTE:
+                return NO_NOTE
+        own, theirs = max(own, other_score(note)), min(theirs, mover_score(note))
+    # A search that ends early has not seen the move that is worst for the other player.
+    theirs = 0 if thwarts(own, goal) else theirs
+    nodes = workspace.nodes[VISITED] - nodes_before
+    note = note_before(member, own, theirs, later, workspace.forms.misere, highest(nodes) + 2)
+    return _keep(workspace, member, note, nodes)
 
 
 @inlined
-def visit(workspace: Workspace, member: PositionClass, ply: Ply) -> int:
-    """Fill a ply with the simplest games that are won or lost as the children are. Count them."""
+def _visit(workspace: Workspace, member: PositionClass, ply: Ply, later: int) -> int:
+    """Fill a ply with the simplest games that have the children's answers. Count them."""
     workspace.nodes[VISITED] += 1
     size = take_apart(ply, member, workspace.forms.max_length)
-    use_stand_ins(ply, size, workspace.forms, workspace.options)
+    if later == ANY_LENGTH:  # as they keep the winner, but not the length
+        use_stand_ins(ply, size, workspace.forms, workspace.options)
     lay_out(ply, size, workspace.cache)
     return size
 
 
 @inlined
-def result_at(workspace: Workspace, ply: Ply, index: int) -> int:
+def child_note(workspace: Workspace, ply: Ply, index: int) -> int:
     """The note on a child, which may be a finished game."""
-    finished = FREE_LOSS | mover_wins(0, workspace.forms.misere)
-    note: int = choose(not ply.class_dots[index], finished, note_at(ply, index, workspace.cache))
+    noted = max(note_at(ply, index, workspace.cache), NOTHING_KNOWN)
+    note: int = choose(not ply.class_dots[index], finished_note(workspace.forms.misere), noted)
     return note
 
 
 @inlined
-def _note_result(workspace: Workspace, key: Key, result: int, nodes: int) -> None:
-    note, dear = highest(nodes) + 2 << 1 | result, workspace.dear_notes
-    remember(workspace.cache, key, note)
+def _keep(workspace: Workspace, member: PositionClass, note: int, nodes: int) -> int:
+    """Add a note to what is known of a class, and give the whole."""
+    note, dear = joined(note, note_of(workspace.cache, member)), workspace.dear_notes
+    remember(workspace.cache, key_of(member), note)
     if nodes >= _DEAR_FROM_NODES and workspace.nodes[DEAR] < len(dear):
-        write_at(dear[workspace.nodes[DEAR]], 0, (*key, note))
+        write_at(dear[workspace.nodes[DEAR]], 0, (*key_of(member), note))
         workspace.nodes[DEAR] += 1
+    return note
 
 
 @inlined
@@ -115,19 +134,26 @@ def _is_busy(workspace: Workspace, mark: int, bucket: int) -> bool:
 
 
 @inlined
-def _queue_children(workspace: Workspace, ply: Ply, size: int) -> tuple[bool, int]:
-    """Whether any child is known to be lost, and how many of unknown result are in the queue."""
-    wins, waiting = False, 0
+def _queue_children(workspace: Workspace, ply: Ply, size: int, goal: int) -> tuple[int, int, int]:
+    """Queue the children in which the other player is not known to reach their goal.
+
+    Give the mover's best score in any child, the other's worst in the rest, and the queue's length.
+    """
+    own, theirs, waiting = 0, TOP_MERIT, 0
+    # A move that has held out against a shorter question is the likeliest to hold out again.
+    untried = _UNTRIED if goal > SOME_WIN else 0
     for index in range(size):
-        note = result_at(workspace, ply, index)
-        wins |= (note != NO_NOTE) & (note & 1 == LOST)
-        ply.queue[waiting] = index
-        waiting += note == NO_NOTE
-    if waiting > 1 and not wins:
+        note = child_note(workspace, ply, index)
+        is_open = mover_score(note) < goal
+        own = max(own, other_score(note))
+        theirs = min(theirs, choose(is_open, TOP_MERIT, mover_score(note)))
+        ply.queue[waiting] = index + choose(note == NOTHING_KNOWN, untried, 0)
+        waiting += is_open
+    if waiting > 1 and not thwarts(own, goal):
         rank(ply, size, workspace.forms.max_length)
         for turn in range(waiting):
-            ply.queue[turn] |= ply.rank[ply.queue[turn]] << PLACE_BITS
-    return wins, waiting
+            ply.queue[turn] += ply.rank[ply.queue[turn] & PLACE_MASK] << PLACE_BITS
+    return own, theirs, waiting
 
 
 @inlined

@@ -39,7 +39,7 @@ CACHE_BYTES = 8 << 20
 
 # Forms are numbered from 1, each after its options. A region that finds no room has none.
 _FINISHED, _NO_FORM = 1, (1 << 16) - 1
-_MOST_ROWS = _NO_FORM  # as a number has to fit in a note
+_MOST_ROWS = _NO_FORM
 
 Options = Any  # an array of MOST_FREE_DOTS numbers of forms, the highest first, and then zeros
 

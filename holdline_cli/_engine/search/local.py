@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from holdline_cli._engine.machine_words import for_kernel
-from holdline_cli._engine.search import exact
+from holdline_cli._engine.search import grundy, small
 from holdline_cli._engine.search.base import Decision, Search
+from holdline_cli._engine.search.bounds import ANY_LENGTH, OPEN, SUCCEEDS, goal_of, result_of
 from holdline_cli._engine.search.cache import (
-    NO_NOTE,
     add_notes,
     buckets_in,
     capacity,
@@ -22,8 +22,7 @@ from holdline_cli._engine.search.cache import (
     new_cache,
     note_on,
 )
-from holdline_cli._engine.search.depth_first import SHARED_FROM_DOTS, STOPPED, WON, search
-from holdline_cli._engine.search.forms import new_forms
+from holdline_cli._engine.search.depth_first import SHARED_FROM_DOTS, search
 from holdline_cli._engine.search.notebook import Notebook
 from holdline_cli._engine.search.proof_rows import distinct_classes, no_rows, strategy_rows
 from holdline_cli._engine.search.workspace import (
@@ -50,6 +49,7 @@ from holdline_cli._support.listener import Listener
 from holdline_cli._support.locking import RankedLock
 from holdline_cli._support.machine import ENGINE_MEMORY, Resources
 
+_SMALL_CACHES = small.CACHE_BYTES + grundy.CACHE_BYTES
 _FIRST_CACHE = 16 << 20
 _GROWTH = 3
 # A small cache grows before it forgets much. A large one, which forgets the cheapest notes first,
@@ -84,12 +84,12 @@ class LocalSearch(Search):
         self, variant: Variant, resources: Resources, notebook: Path | None = None
     ) -> None:
         super().__init__(variant)
-        self._resources, self._base = resources, ENGINE_MEMORY + exact.CACHE_BYTES
+        self._resources, self._base = resources, ENGINE_MEMORY + _SMALL_CACHES
         spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search")
         threads = resources.thread_count(_MOST_FOR_THREADS * spare, _MEMORY_PER_THREAD)
         self._spare = _FIRST_CACHE + spare - (threads - 1) * _MEMORY_PER_THREAD
         self._cache, self._signals = new_cache(_FIRST_CACHE), new_signals()
-        shared = self._cache, new_forms(variant), self._signals
+        shared = self._cache, self._forms, self._signals
         self._workspaces = [new_workspace(self.grid, *shared) for _ in range(threads)]
         self._pool, self._turns = ThreadPoolExecutor(len(self._workspaces)), RankedLock()
         self._any_key = (0,) * key_length(self.grid)
@@ -102,19 +102,21 @@ class LocalSearch(Search):
     def _load_kernels(self) -> None:
         """Compile or load them now, as that is no part of the time that a search may take."""
         one_step = for_kernel(self.grid, ONE_STEP)
-        search(self._workspaces[0], one_step, 0)
+        search(self._workspaces[0], one_step, ANY_LENGTH, 0)
         note_on(self._cache, one_step)
         self._copy_notes(self._cache[:0])
 
     def _copy_notes(self, buckets: Array) -> None:
         copy_notes(buckets.ravel(), self._cache, self._any_key)
 
-    def _search(self, member: PositionClass, budget: Budget) -> bool:
-        parted = _parted(self.grid, member)
-        if (note := note_on(self._cache, parted)) != NO_NOTE:
-            return note & 1 == WON
-        threads = len(self._workspaces) if count(member.dots) >= SHARED_FROM_DOTS else 1
-        return self._supervise(lambda own: search(own, parted, 0), budget, threads) == WON
+    def _search(self, member: PositionClass, within: int, budget: Budget) -> bool:
+        parted, goal = _parted(self.grid, member), goal_of(within, self.variant.misere)
+        if (result := result_of(note_on(self._cache, parted), goal)) == OPEN:
+            threads = len(self._workspaces) if count(member.dots) >= SHARED_FROM_DOTS else 1
+            result = self._supervise(
+                lambda own: result_of(search(own, parted, within, 0), goal), budget, threads
+            )
+        return result == SUCCEEDS
 
     def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
         nodes = Counter[PositionClass]()
@@ -150,7 +152,7 @@ class LocalSearch(Search):
         while True:
             with self._turns.taken(budget.check, _rank(budget)):
                 budget.check()
-                if (result := self._race(job, budget, threads)) != STOPPED:
+                if (result := self._race(job, budget, threads)) != OPEN:
                     return result
 
     def _race(self, job: Callable[[Workspace], int], budget: Budget, threads: int) -> int:

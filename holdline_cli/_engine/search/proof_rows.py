@@ -17,15 +17,21 @@ from holdline_cli._engine.lanes import (
     play_and_classify,
 )
 from holdline_cli._engine.machine_words import grid_of
-from holdline_cli._engine.search.cache import key_of, note_of, remember
+from holdline_cli._engine.search.bounds import (
+    ANY_LENGTH,
+    FAILS,
+    LEAST_SCORE,
+    OPEN,
+    SOME_WIN,
+    SUCCEEDS,
+    new_note,
+    result_of,
+)
+from holdline_cli._engine.search.cache import NO_NOTE, key_of, note_of, remember
 from holdline_cli._engine.search.depth_first import (
-    FREE_LOSS,
-    LOST,
     PLACE_BITS,
     PLACE_MASK,
-    STOPPED,
-    WON,
-    result_at,
+    child_note,
     search,
     take_easiest,
 )
@@ -44,6 +50,8 @@ _SECONDS_PER_NAP = 0.001
 # The plies that hold a row's children, as the search takes them and as a proof does.
 # They are NumPy's numbers, as for each plain constant Numba would compile the search again.
 _REDUCED, _PLAIN = cast(list[int], np.arange(2))
+# The note of a lost class that costs nothing more, as it is already part of the proof.
+_FREE_LOSS = new_note(LEAST_SCORE, SOME_WIN, effort=1)
 # The counts of what is done, from which work that was stopped goes on.
 _ROWS, _REPLIES = 0, 1
 
@@ -106,15 +114,15 @@ def _fill_lots(lots: list[_Lot], waiting: deque[_Lot], workspace: Workspace) -> 
             lot = waiting.popleft()
         except IndexError:
             if workspace.signals[STOP]:
-                return STOPPED
+                return OPEN
             time.sleep(_SECONDS_PER_NAP)
             continue
-        if (result := _choose_moves(workspace, *lot)) == STOPPED:
+        if (result := _choose_moves(workspace, *lot)) == OPEN:
             waiting.appendleft(lot)
-            return STOPPED
-        if result == LOST:
+            return OPEN
+        if result == FAILS:
             raise AssertionError("a class that was proved won has no winning move")
-    return WON
+    return SUCCEEDS
 
 
 @kernel
@@ -125,17 +133,17 @@ def _choose_moves(workspace: Workspace, rows: Array, replies: Array, done: Array
     for row in range(done[_ROWS], len(rows)):
         member = read_like(rows[row], 0, PositionClass(nothing, nothing, nothing))
         result, chosen = _easiest_win(workspace, member)
-        if result != WON:
+        if result != SUCCEEDS:
             return result
         # Other rows that can move here now will, which keeps the proof small.
         if class_at(batch, chosen).dots:
-            remember(workspace.cache, key_of(class_at(batch, chosen)), FREE_LOSS)
+            remember(workspace.cache, key_of(class_at(batch, chosen)), _FREE_LOSS)
         rows[row, -2], rows[row, -1] = batch.start[chosen], batch.stop[chosen]
         for index in range(_classify_children(batch, class_at(batch, chosen), longest)):
             write_at(replies[total], 0, class_at(batch, index))
             total += 1
         done[_ROWS], done[_REPLIES] = row + 1, total
-    return WON
+    return SUCCEEDS
 
 
 @inlined
@@ -145,22 +153,24 @@ def _easiest_win(workspace: Workspace, member: PositionClass) -> tuple[int, int]
     The search's own move will not do. It takes a region for its stand-in, however many rows the
     region would need, which makes some proofs over ten times as long.
     """
-    if search(workspace, member, _REDUCED) == STOPPED:
-        return STOPPED, 0
+    if search(workspace, member, ANY_LENGTH, _REDUCED) == NO_NOTE:
+        return OPEN, 0
     reduced, batch = workspace.plies[_REDUCED], workspace.plies[_PLAIN]
     size = _classify_children(batch, member, workspace.forms.max_length)
     for index in range(size):
         child = class_at(batch, index)
-        is_free = not child.dots or note_of(workspace.cache, child) == FREE_LOSS
+        is_free = not child.dots or note_of(workspace.cache, child) == _FREE_LOSS
         rank = 0 if is_free else difficulty(grid_of(batch), child, workspace.forms.max_length)
         batch.queue[index] = rank << PLACE_BITS | index
     for turn in range(size):
         index = take_easiest(batch, turn, size) & PLACE_MASK
-        note = result_at(workspace, reduced, index)
-        result = note & 1 if note else search(workspace, class_at(reduced, index), _PLAIN + 1)
-        if result != WON:
-            return WON if result == LOST else STOPPED, index
-    return LOST, 0
+        note = child_note(workspace, reduced, index)
+        if result_of(note, SOME_WIN) == OPEN:
+            note = search(workspace, class_at(reduced, index), ANY_LENGTH, _PLAIN + 1)
+        result = result_of(note, SOME_WIN)
+        if result != SUCCEEDS:
+            return SUCCEEDS if result == FAILS else OPEN, index
+    return FAILS, 0
 
 
 @inlined

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from holdline_cli._game.bitboard.bits import column_and_row, highest, lowest, shift_down
 from holdline_cli._game.bitboard.grid import Grid
 
-LONGEST_GAME = 63  # of those whose length is ever worked out
-
-_ANY_WIN = 2 * LONGEST_GAME + 1
+LONGEST_GAME = 127  # more moves than any board has dots
+TOP_MERIT = 2 * LONGEST_GAME + 1
 
 
 class Bitboard(NamedTuple):
@@ -172,12 +171,12 @@ def mover_wins(moves_left: int, misere: bool) -> bool:
 def merit(moves_left_after: int, misere: bool) -> int:
     """How good a move is: the fastest win is best, and the fastest loss worst."""
     loses = mover_wins(moves_left_after, misere)
-    return moves_left_after if loses else _ANY_WIN - moves_left_after
+    return moves_left_after if loses else TOP_MERIT - moves_left_after
 
 
 def moves_left_before(best_merit: int) -> int:
     """The `moves_left` of a position, from the merit of its best move, or -1 if it has none."""
-    return 1 + min(best_merit, _ANY_WIN - best_merit)
+    return 1 + min(best_merit, TOP_MERIT - best_merit)
 
 
 def grundy_before(grundies_after: int) -> int:

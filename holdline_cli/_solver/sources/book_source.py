@@ -13,10 +13,16 @@ class BookSource(OneByOneSource):
     def __init__(self, book: Book) -> None:
         self._book = book
 
+    def knows_length(self, position: GameState) -> bool:
+        return self._book.moves_left(position) is not None
+
     def _answer(self, position: GameState, budget: Budget) -> Answer:
         if winner := self._book.winner(position):
-            return Answer.proved(position, winner == position.to_move)
+            return Answer(winner, self._book.moves_left(position))
         raise NotCoveredError("the opening book does not cover this position")
+
+    def _perfect_moves(self, position: GameState, budget: Budget) -> list[Move]:
+        return self._book.best_moves(position)
 
     def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
         return self._book.winning_move(position)

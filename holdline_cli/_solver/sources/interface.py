@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._solver import ranking
-from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove, require_settled
+from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError
 
 if TYPE_CHECKING:
+    from holdline_cli._engine.search.base import Search
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
 
 
 class Source(ABC):
     file: "Table | Proof | None" = None
-    most_dots_with_length: float = 0  # with up to so many in reach, it knows `moves_left`
+    search: "Search | None" = None  # which can go on to find the lengths that are not known
+    most_dots_with_length: float = 0  # with up to so many in reach, it knows `moves_left` at once
 
     @property
     def paths_at_once(self) -> int:
@@ -54,15 +55,17 @@ class Source(ABC):
             if ends == list(positions):
                 raise
         return [
-            Line(end.moves[len(start.moves) :], end.is_over)
+            Line(end.moves[len(start.moves) :], end.is_over, self.knows_every_length(start))
             for start, end in zip(positions, ends, strict=True)
         ]
 
-    def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
-        """One of the best moves, where the length after each is known."""
-        (answers,) = self.ranked_moves([position], budget)
-        require_settled(answers.values())
-        best = next(iter(answers.values()))
-        equals = [move for move, answer in answers.items() if answer.moves_left == best.moves_left]
-        move = ranking.one_of(equals, chance)
-        return Reply(move, answers[move], is_best=True)
+    def knows_every_length(self, position: GameState) -> bool:
+        """From there to the end of the game."""
+        return position.dots_in_reach <= self.most_dots_with_length
+
+    def knows_length(self, position: GameState) -> bool:
+        """If so, the move that it gives is the best."""
+        return self.knows_every_length(position)
+
+    @abstractmethod
+    def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply: ...

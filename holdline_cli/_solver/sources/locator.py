@@ -136,8 +136,7 @@ class SourceLocator:
 
         with explaining_compiles(budget.listener):
             search = LocalSearch(self.variant, self.resources, search_notes(self.variant))
-            search.exact.load()
-        return SearchSource(search, book_for(self.variant))
+            return SearchSource(search, book_for(self.variant))
 
     def _builds_table(self, budget: Budget) -> bool:
         """Build the table if that is quick and it fits, or else say that a search answers."""

@@ -6,7 +6,6 @@ They may know who wins but not how soon. What they cannot settle, they leave emp
 import contextlib
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
-from functools import partial
 from random import Random
 from typing import TypeVar
 
@@ -33,13 +32,15 @@ class OneByOneSource(Source):
 
     def best_moves(self, positions: Sequence[GameState], budget: Budget) -> list[Move | None]:
         with self._working(budget):
-            return [self.best_move(p, partial(self._winning_move, p, budget)) for p in positions]
+            return [self._best_move(position, budget) for position in positions]
 
-    def best_move(
-        self, position: GameState, winning_move: Callable[[], Move | None]
-    ) -> Move | None:
-        lengths = self._moves_left_after(position)
-        return ranking.best_move(position, lengths, winning_move, self._stubborn_move)
+    def _best_move(self, position: GameState, budget: Budget, may_win: bool = True) -> Move | None:
+        if position.is_over:
+            return None
+        if perfect := self._perfect_moves(position, budget):
+            return perfect[0]
+        win = self._winning_move(position, budget) if may_win else None
+        return win or self._stubborn_move(position)
 
     def ranked_moves(
         self, positions: Sequence[GameState], budget: Budget
@@ -55,8 +56,10 @@ class OneByOneSource(Source):
         Failing a win, it is the first unsettled move: that has withstood the longest search for an
         answer to it. If all lose, it is one that leaves a hard-looking position.
         """
-        if self._moves_left_after(position) is not None:
-            return super().reply(position, chance, budget)
+        if perfect := self._perfect_moves(position, budget):
+            winner, left, *_ = self._answer(position, budget)
+            after = Answer(winner, left and left - 1)
+            return Reply(ranking.one_of(perfect, chance), after, is_best=True)
         options, mover = self._options(position), position.to_move
         # On a large board, a full shuffle would spend the time on moves too hard to prove.
         spread = 2 ** max(_LITTLE_STIRRED_FROM_DOTS - position.dots_in_reach, 2)
@@ -71,27 +74,28 @@ class OneByOneSource(Source):
     ) -> dict[Move, Answer]:
         """Settle moves until one wins and all that stand before it lose."""
         answers, mover = dict.fromkeys(moves, Answer()), position.to_move
-        with contextlib.closing(self._settle(list(map(position.after, moves)), budget)) as settled:
-            for place, answer in settled:
+        with contextlib.ExitStack() as stack:
+            settled = self._settle(list(map(position.after, moves)), budget)
+            for place, answer in stack.enter_context(contextlib.closing(settled)):
                 answers[moves[place]] = answer
                 if answer.winner == mover:
-                    budget.cut_to(_NODES_FOR_ANOTHER_WIN)
+                    stack.enter_context(budget.cut_to(_NODES_FOR_ANOTHER_WIN))
                 not_lost = [each for each in answers.values() if each.winner in (mover, None)]
                 if not_lost and not_lost[0].winner == mover:
                     break
         return answers
 
     def _ranked_moves(self, position: GameState, budget: Budget) -> dict[Move, Answer]:
-        options, best = self._options(position), None
+        if position.is_over:
+            return {}
+        options = self._options(position)
         found = self.answers([position.after(twins[0]) for twins in options], budget)
         answers = {
             move: answer for twins, answer in zip(options, found, strict=True) for move in twins
         }
-        if any(answer.moves_left is None for answer in found):
-            # Lengths cannot tell which move is the best, so lead with that of `best_moves`.
-            wins = (move for move in answers if answers[move].winner == position.to_move)
-            best = next(wins, None) or self._stubborn_move(position)
-        return ranking.best_first(position, dict(sorted(answers.items())), best)
+        wins = (move for move in answers if answers[move].winner == position.to_move)
+        leader = next(wins, None) or self._stubborn_move(position)  # as in `best_moves`
+        return ranking.best_first(position, answers, leader)
 
     def _review(self, position: GameState, budget: Budget) -> list[ReviewedMove]:
         """From the end, as later positions are cheaper and their work serves the earlier ones."""
@@ -105,8 +109,7 @@ class OneByOneSource(Source):
                 answers[played] = self._answer(stage, budget)
             if played < len(position.moves):
                 is_won = answers[played].winner == stage.to_move
-                win = partial(self._winning_move, stage, budget) if is_won else lambda: None
-                best_moves[played] = self.best_move(stage, win)
+                best_moves[played] = self._best_move(stage, budget, may_win=is_won)
 
         errors = dict(self._in_rounds(settle, range(len(stages))[::-1], budget))
         for played, stage in enumerate(stages):
@@ -144,9 +147,9 @@ class OneByOneSource(Source):
     def _working(self, budget: Budget) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
-    def _moves_left_after(self, position: GameState) -> list[int] | None:
-        """The `moves_left` after each legal move, if that is known."""
-        return None
+    def _perfect_moves(self, position: GameState, budget: Budget) -> list[Move]:
+        """The best moves by name, if they are known at once. Then so is the position's length."""
+        return []
 
     def _answer(self, position: GameState, budget: Budget) -> Answer:
         if position.is_over:

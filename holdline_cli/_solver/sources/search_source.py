@@ -1,8 +1,10 @@
 """Answers from a search, which the opening book spares the first moves."""
 
 import contextlib
-from typing import TYPE_CHECKING
 
+from holdline_cli._engine.search.base import Search
+from holdline_cli._engine.search.grundy import GrundySearch
+from holdline_cli._engine.search.small import SmallSearch
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._solver.answer import Answer
@@ -10,34 +12,39 @@ from holdline_cli._solver.sources.one_by_one import OneByOneSource
 from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
 
-if TYPE_CHECKING:
-    from holdline_cli._engine.search.base import Search
-
 
 class SearchSource(OneByOneSource):
-    def __init__(self, search: "Search", book: Book) -> None:
-        self._search, self._exact, self._book = search, search.exact, book
-        self.most_dots_with_length = search.exact.most_free_dots
+    """Of a small position it knows all that a table does, and of any other only the winner."""
+
+    search: Search
+
+    def __init__(self, search: Search, book: Book) -> None:
+        self.search, self._book = search, book
+        self._grundy = None if search.variant.misere else GrundySearch(search.variant)
+        self.most_dots_with_length = SmallSearch.most_free_dots
+
+    def knows_length(self, position: GameState) -> bool:
+        return self.knows_every_length(position) or self._book.moves_left(position) is not None
 
     def _working(self, budget: Budget) -> contextlib.AbstractContextManager[None]:
         return budget.searching()
 
     def _answer(self, position: GameState, budget: Budget) -> Answer:
-        if self._exact.covers(position):
+        if self.knows_every_length(position):
             budget.check_cancelled()
-            return Answer.exact(
-                position.variant, len(position.moves), *self._exact.values(position)
-            )
+            left = self.search.moves_left(position, budget)
+            grundy = self._grundy and self._grundy.value(position)
+            return Answer.exact(position.variant, len(position.moves), left, grundy)
         if winner := self._book.winner(position):
-            return Answer.proved(position, winner == position.to_move)
-        return Answer.proved(position, self._search.mover_wins(position, budget))
+            return Answer(winner, self._book.moves_left(position))
+        return Answer.proved(position, self.search.mover_wins(position, budget))
 
-    def _moves_left_after(self, position: GameState) -> list[int] | None:
-        if not self._exact.covers(position):
-            return None
-        return [self._exact.values(position.after(move))[0] for move in position.legal_moves]
+    def _perfect_moves(self, position: GameState, budget: Budget) -> list[Move]:
+        if not self.knows_every_length(position):
+            return self._book.best_moves(position)
+        return self.search.best_moves(position, self.search.moves_left(position, budget), budget)
 
     def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
         if self._book.has_best_move(position):
             return self._book.winning_move(position)
-        return self._search.winning_move(position, budget)
+        return self.search.winning_move(position, budget)

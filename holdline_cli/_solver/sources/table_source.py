@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
+from random import Random
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._solver import ranking
-from holdline_cli._solver.answer import Answer, Line, ReviewedMove
+from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
 from holdline_cli._solver.sources.interface import Source
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.budget import Budget
@@ -89,7 +90,7 @@ class TableSource(Source):
                 ):
                     lines[place].append(move)
                 boards = after[best]
-        return [Line(tuple(moves), is_whole=True) for moves in lines]
+        return [Line(tuple(moves), is_whole=True, is_perfect=True) for moves in lines]
 
     def ranked_moves(
         self, positions: Sequence[GameState], budget: Budget
@@ -101,8 +102,15 @@ class TableSource(Source):
         for position, count in zip(positions, counts.tolist(), strict=True):
             answer = partial(Answer.exact, self._variant, len(position.moves) + 1)
             answers = {move: answer(left, value) for move, left, value in islice(values, count)}
-            ranked.append(ranking.best_first(position, answers, None))
+            ranked.append(ranking.best_first(position, answers))
         return ranked
+
+    def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
+        (answers,) = self.ranked_moves([position], budget)
+        best = next(iter(answers.values()))
+        equals = [move for move, answer in answers.items() if answer.moves_left == best.moves_left]
+        move = ranking.one_of(equals, chance)
+        return Reply(move, answers[move], is_best=True)
 
     def reviews(self, positions: Sequence[GameState], budget: Budget) -> list[list[ReviewedMove]]:
         games = [position.stages() for position in positions]

@@ -5,11 +5,13 @@ import { Setback, ask, pause } from "./server.js";
 const SECONDS_BEFORE_A_REST = 60;
 const SECONDS_OF_FIRST_ROUND = 0.25;
 const SECONDS_OF_LONGEST_ROUND = 2;
+const WEIGHT_OF_A_WINNER = 10_000;
 
 /**
  * Follows one question at a time. Taking up another hangs up on the last, which stops its search,
  * and an answer that is already on its way is dropped.
- * @template Answer
+ * The winners are asked for first, so that they show without a wait for the lengths.
+ * @template {object & {lengths_due?: number}} Answer
  */
 export class Inquiry {
   /** @type {Answer | null} */
@@ -56,16 +58,31 @@ export class Inquiry {
     if (this.#query) void this.#pursue(this.#asking.signal);
   }
 
+  /** @param {number} round */
+  #address(round) {
+    const address = `${this.#route}?${this.#query}`;
+    if (!this.#countOpen) return address;
+    const seconds = Math.min(SECONDS_OF_FIRST_ROUND * 2 ** round, SECONDS_OF_LONGEST_ROUND);
+    const hasWinners = this.answer && !this.#countOpen(this.answer);
+    return `${address}&time_limit=${seconds}${hasWinners ? "" : "&winners_first"}`;
+  }
+
+  /**
+   * A winner that is settled adds a length that is due, so it has to count for more.
+   * @param {Answer} answer
+   */
+  #workLeft(answer) {
+    return WEIGHT_OF_A_WINNER * (this.#countOpen?.(answer) ?? 0) + (answer.lengths_due ?? 0);
+  }
+
   /** @param {AbortSignal} signal */
   async #pursue(signal) {
     const restAt = Date.now() + 1000 * SECONDS_BEFORE_A_REST;
     for (let round = 0; !signal.aborted; round++) {
-      const seconds = Math.min(SECONDS_OF_FIRST_ROUND * 2 ** round, SECONDS_OF_LONGEST_ROUND);
-      const address = `${this.#route}?${this.#query}${this.#countOpen ? `&time_limit=${seconds}` : ""}`;
       try {
-        const { content, wasReady } = await ask(address, signal);
+        const { content, wasReady } = await ask(this.#address(round), signal);
         if (signal.aborted) return;
-        const open = this.#countOpen;
+        const open = this.#countOpen && this.#workLeft.bind(this);
         // A server may have forgotten what it proved, which is no less true for that.
         if (!open || !this.answer || open(content) <= open(this.answer)) this.answer = content;
         if (open ? open(content) === 0 : wasReady) this.progress = "settled";

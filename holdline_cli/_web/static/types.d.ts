@@ -46,6 +46,7 @@ interface Values {
   winner: Player | null;
   moves_left: number | null;
   moves: MoveValue[];
+  lengths_due: number;
 }
 
 interface Reply {
@@ -69,6 +70,7 @@ interface Review {
   summary: string[];
   notes: Record<number, string>;
   open: number;
+  lengths_due: number;
 }
 
 interface Puzzle {

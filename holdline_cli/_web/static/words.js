@@ -100,8 +100,9 @@ export function progressOf({ progress, failure }) {
 }
 
 /** @param {Values} values */
-export function verdict({ winner, moves_left }) {
+export function verdict({ winner, moves_left, lengths_due }) {
   if (!winner) return "Who wins is unsettled.";
+  if (lengths_due) return `${capitalised(winner)} wins.`;
   if (moves_left === null) return `${capitalised(winner)} wins. Only the winner is proved.`;
   if (moves_left === 0) return `${capitalised(winner)} has won.`;
   return `${capitalised(winner)} wins in ${counted(moves_left, "move")}.`;

@@ -63,7 +63,7 @@ def test_a_cluster_writes_a_proof_and_keeps_to_a_time_limit(dask, tmp_path):
         workers[0],
     )
     sizes = (["--size", size] for size in ("6x6", "2x2", "3x1", "11x5"))
-    for options in (*sizes, ["--path", "a1-b1"]):
+    for options in (*sizes, ["--path", "a1-b1"], ["--size", "5x4", "--path", "b2-c2", "--exact"]):
         found = rows("prove", *options, *on_cluster, "-o", proof)
         assert without_nodes(found) == without_nodes(rows("prove", *options))
         assert row("verify", proof)["winner"] == found[0]["winner"]
@@ -108,9 +108,9 @@ def test_failures_on_the_cluster_get_the_advice_that_fits(dask, monkeypatch):
         patch.setattr(cluster, "VERSION", "0.0")
         assert "lacks holdline 0.0" in error(*command, status=1)
     with monkeypatch.context() as patch:
-        patch.setattr(cluster, "_decide", lambda *_: __import__("a_module_of_another_version"))
+        patch.setattr(cluster, "_ask", lambda *_: __import__("a_module_of_another_version"))
         assert "same versions" in error(*command, status=1)
     client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0))
-    monkeypatch.setattr(cluster, "_decide", lambda *_: os._exit(1))
+    monkeypatch.setattr(cluster, "_ask", lambda *_: os._exit(1))
     message = error(*command, status=1)
     assert ("died" in message, "--memory" in message, "versions" in message) == (True, True, False)

@@ -8,8 +8,9 @@ import pytest
 
 from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.search import forms
+from holdline_cli._engine.search.bounds import ANY_LENGTH, SOME_WIN, mover_score
 from holdline_cli._engine.search.cache import new_cache
-from holdline_cli._engine.search.depth_first import WON, search
+from holdline_cli._engine.search.depth_first import search
 from holdline_cli._engine.search.forms import stand_in
 from holdline_cli._engine.search.workspace import new_signals, new_workspace
 from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, classes_after
@@ -52,7 +53,8 @@ def test_the_search_gives_every_row_of_a_table_its_winner(
         winners_of(variant),
     )
     # The largest go first, so that the cache does not hold the answers of their children.
-    assert {each: search(workspace, each, 0) == WON for each in reversed(expected)} == expected
+    notes = {each: search(workspace, each, ANY_LENGTH, 0) for each in reversed(expected)}
+    assert {each: mover_score(note) >= SOME_WIN for each, note in notes.items()} == expected
 
 
 @kernel

@@ -1,0 +1,204 @@
+"""Perfect play where only the winners are known: a second round of work, in the time that is left.
+
+Each method takes what a source has found, and gives it back with lengths. Whatever it does not
+reach stays as it was, so that no winner is ever lost to a length.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from random import Random
+from typing import TYPE_CHECKING, TypeVar
+
+from holdline_cli._game.game_state import GameState
+from holdline_cli._game.notation import Move
+from holdline_cli._solver import ranking
+from holdline_cli._solver.answer import Answer, Line, Reply, Review, ReviewedMove
+from holdline_cli._solver.sources.locator import SourceLocator
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
+
+if TYPE_CHECKING:
+    from holdline_cli._engine.search.base import Search
+    from holdline_cli._solver.sources.interface import Source
+
+# With so many dots in reach, a length takes about as long to find as a winner does.
+MOST_DOTS_UNASKED = 36
+
+_Key = TypeVar("_Key", bound=Hashable)
+_Result = TypeVar("_Result")
+_Work = Callable[["Search", Budget], _Result]
+
+
+def wants_length(position: GameState, budget: Budget) -> bool:
+    if not budget.wants_lengths:
+        return False
+    return budget.is_exact or position.dots_in_reach <= MOST_DOTS_UNASKED
+
+
+def lacks_length(position: GameState, answer: Answer, budget: Budget) -> bool:
+    """Whether its winner is known, and its length is still to come."""
+    return answer.moves_left is None and bool(answer.winner) and wants_length(position, budget)
+
+
+def leaves_to_search(source: "Source", position: GameState, budget: Budget) -> bool:
+    """Whether the move that a source gives may not be the best, and a search should find that."""
+    return not source.file and not source.knows_length(position) and wants_length(position, budget)
+
+
+def review_lacks_length(move: ReviewedMove, budget: Budget) -> bool:
+    """Whether a search has more to say of the move's quality, its best move or its refutation."""
+    return (
+        lacks_length(move.position, move.after, budget)
+        or lacks_length(move.position_before, move.before, budget)
+        or _lacks_perfect_refutation(move, budget)
+    )
+
+
+def _lacks_perfect_refutation(move: ReviewedMove, budget: Budget) -> bool:
+    is_imperfect = bool(move.is_blunder) and not move.is_refuted_perfectly
+    return is_imperfect and wants_length(move.position, budget)
+
+
+class Lengths:
+    def __init__(self, locator: SourceLocator) -> None:
+        self._locator = locator
+
+    def answers(
+        self, positions: Sequence[GameState], answers: Sequence[Answer], budget: Budget
+    ) -> list[Answer]:
+        """One search serves all the positions of a class."""
+        lacking = {
+            place: positions[place].class_key
+            for place, answer in enumerate(answers)
+            if lacks_length(positions[place], answer, budget)
+        }
+        work = {key: partial(_moves_left, positions[place]) for place, key in lacking.items()}
+        found, filled = self._found(work, budget), list(answers)
+        for place, key in lacking.items():
+            if isinstance(left := found.get(key), int):
+                filled[place] = answers[place]._replace(moves_left=left)
+            else:
+                filled[place] = answers[place]._replace(why_unsettled=left)
+        return filled
+
+    def ranked_moves(
+        self, position: GameState, ranked: dict[Move, Answer], budget: Budget
+    ) -> dict[Move, Answer]:
+        if all(answer.moves_left is not None for answer in ranked.values()):
+            return ranked
+        found = self.answers(list(map(position.after, ranked)), list(ranked.values()), budget)
+        return ranking.best_first(
+            position, dict(zip(ranked, found, strict=True)), next(iter(ranked))
+        )
+
+    def best_move(self, position: GameState, move: Move, budget: Budget) -> Move:
+        found = self._found({0: partial(_best_move, position)}, budget).get(0, move)
+        if isinstance(found, HoldlineError):
+            raise found
+        return found
+
+    def reply(
+        self, position: GameState, reply: Reply, chance: Random | None, budget: Budget
+    ) -> Reply:
+        if not reply.after.winner:
+            return reply
+        found = self._found({0: partial(_best_moves, position)}, budget).get(0)
+        if not isinstance(found, tuple):
+            return reply
+        moves, left = found
+        after = reply.after._replace(moves_left=left - 1)
+        return Reply(ranking.one_of(moves, chance), after, is_best=True)
+
+    def lines(
+        self, positions: Sequence[GameState], lines: Sequence[Line], budget: Budget
+    ) -> list[Line]:
+        work = {
+            place: partial(_perfect_line, positions[place])
+            for place, line in enumerate(lines)
+            if not line.is_perfect and wants_length(positions[place], budget)
+        }
+        filled = list(lines)
+        for place, found in self._found(work, budget).items():
+            if isinstance(found, Line):
+                filled[place] = found
+            else:
+                filled[place] = lines[place]._replace(why_unsettled=found)
+        return filled
+
+    def reviews(self, reviews: list[Review], budget: Budget) -> list[Review]:
+        if self._locator.any_source(budget).most_dots_with_length == math.inf:
+            return reviews  # which spares a long sheet a look at every move
+        return [self._review(review, budget) for review in reviews]
+
+    def _review(self, review: Review, budget: Budget) -> Review:
+        """From the end, as later positions are cheaper and their work serves the earlier ones."""
+        work = {
+            played: partial(_perfect_review, each)
+            for played, each in reversed(list(enumerate(review)))
+            if review_lacks_length(each, budget)
+        }
+        filled = list(review)
+        for played, found in self._found(work, budget).items():
+            if isinstance(found, ReviewedMove):
+                filled[played] = found
+            elif not review[played].why_unsettled:
+                filled[played] = review[played]._replace(why_unsettled=found)
+        return filled
+
+    def _found(
+        self, work: Mapping[_Key, _Work[_Result]], budget: Budget
+    ) -> dict[_Key, _Result | HoldlineError]:
+        """What each job finds. One that is stopped is left out, unless that makes it unsettled."""
+        found: dict[_Key, _Result | HoldlineError] = {}
+        try:
+            if work and (search := self._search(budget)):
+                with budget.searching():
+                    found.update(budget.in_rounds(lambda key: work[key](search, budget), [*work]))
+        except (LimitError, CancelledError) as error:
+            found = dict.fromkeys(work, error)
+        for key, result in list(found.items()):
+            if isinstance(result, LimitError) and not budget.is_exact:
+                budget.listener.say_once(f"Some lengths are not known, because {result}.")
+                del found[key]
+        return found
+
+    def _search(self, budget: Budget) -> "Search | None":
+        """Where the winners came from the book, it is loaded only now, and may not fit."""
+        source = self._locator.source(budget)
+        if source.file and budget.is_exact:
+            raise LimitError("a proof vouches for the winner only: leave out --table to search")
+        return source.search
+
+
+def _moves_left(position: GameState, search: "Search", budget: Budget) -> int:
+    return search.moves_left(position, budget)
+
+
+def _best_move(position: GameState, search: "Search", budget: Budget) -> Move:
+    return search.best_move(position, budget)[0]
+
+
+def _best_moves(position: GameState, search: "Search", budget: Budget) -> tuple[list[Move], int]:
+    _, left = search.best_move(position, budget)
+    return search.best_moves(position, left, budget), left
+
+
+def _perfect_line(position: GameState, search: "Search", budget: Budget) -> Line:
+    end = position
+    while not end.is_over:
+        end = end.after(_best_move(end, search, budget))
+    return Line(end.moves[len(position.moves) :], is_whole=True, is_perfect=True)
+
+
+def _perfect_review(move: ReviewedMove, search: "Search", budget: Budget) -> ReviewedMove:
+    if lacks_length(move.position, move.after, budget):
+        left = search.moves_left(move.position, budget)
+        move = move._replace(after=move.after._replace(moves_left=left))
+    if _lacks_perfect_refutation(move, budget):
+        line = _perfect_line(move.position, search, budget)
+        move = move._replace(refutation=line.moves, is_refuted_perfectly=True)
+    if lacks_length(move.position_before, move.before, budget):
+        best, left = search.best_move(move.position_before, budget)
+        move = move._replace(before=move.before._replace(moves_left=left), best_move=best)
+    return move
