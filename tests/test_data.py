@@ -71,12 +71,12 @@ def test_a_board_that_runs_out_of_time_stays_open_and_its_effort_adds_up(tmp_pat
     assert 0 < efforts[0] < efforts[1]
 
 
-def test_every_opening_to_7x7_is_listed():
+def test_every_opening_to_7x7_or_36_dots_is_listed():
     listed = {}
     for row in read_csv(DATA / "openings.csv"):
         listed.setdefault(sides(row), set()).add(row["move"])
         assert row["winner"] in ("first", "second")
-    assert len(listed) == 27
+    assert len(listed) == 41
     for size, moves in listed.items():
         game = PlainGame(*size)
         assert moves == set(game.moves(game.play("")))

@@ -15,7 +15,7 @@ from holdline_cli._engine.retrograde.expand import Scratch, child_keys
 from holdline_cli._engine.retrograde.index import ABSENT, RowIndex
 from holdline_cli._game.bitboard.rules import grundy_before, moves_left_before
 from holdline_cli._game.game_state import GameState
-from holdline_cli._solver.ranking import merits
+from holdline_cli._solver.merits import merits
 from holdline_cli._solver.sources.table_source import TableSource
 from holdline_cli._store.table import READABLE_COLUMNS, ROWS_PER_BLOCK, Table, TableRows, layers_of
 from holdline_cli._support.arrays import Array, reduce_groups, spans

@@ -200,5 +200,6 @@ def _perfect_review(move: ReviewedMove, search: "Search", budget: Budget) -> Rev
         move = move._replace(refutation=line.moves, is_refuted_perfectly=True)
     if lacks_length(move.position_before, move.before, budget):
         best, left = search.best_move(move.position_before, budget)
-        move = move._replace(before=move.before._replace(moves_left=left), best_move=best)
+        before = move.before._replace(moves_left=left)
+        move = move._replace(before=before, best_move=best, why_unsettled=move.after.why_unsettled)
     return move

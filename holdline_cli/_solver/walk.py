@@ -13,7 +13,7 @@ from holdline_cli._engine.retrograde.expand import NO_MOVE_CODE, Children, by_co
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.ranking import best_places
+from holdline_cli._solver.merits import best_places
 from holdline_cli._store.table import ROWS_PER_BLOCK, Table, TableRows, layers_of
 from holdline_cli._support.arrays import Array, run_starts, spans
 from holdline_cli._support.files import failing_to_write

@@ -218,6 +218,7 @@ def _position_with_moves(
     with contextlib.nullcontext() if waits else budget.winners_only():
         after = MOVES.ask(solver, position, budget)
     inexact = (move for move, answer in after.items() if answer.moves_left is None)
+    due = sum(lacks_length(position.after(move), after[move], budget) for move in inexact)
     winner, moves_left, *_ = Answer.from_moves(position, list(after.values()))
     rows = MOVES.rows(asked, after)
     return {
@@ -227,7 +228,7 @@ def _position_with_moves(
         "moves_left": moves_left,
         "best_move": rows[0]["move"] if rows and winner else None,
         "moves": [{name: row[name] for name in _OF_A_MOVE} for row in rows],
-        "lengths_due": sum(lacks_length(position.after(m), after[m], budget) for m in inexact),
+        **({"lengths_due": due} if due else {}),
     }
 
 

@@ -137,7 +137,7 @@ def test_the_solver_picks_any_of_the_best_moves_and_no_other():
         assert {reply.move.name() for reply in replies} == best
 
 
-def test_a_seed_repeats_a_searched_reply_whatever_was_searched_before(home):
+def test_a_seed_repeats_a_searched_reply_whatever_was_searched_before(home, without_lengths):
     def replies(seeds):
         solver = Solver(Variant(6, 5))
         position = solver.start.play("a1-e5 e5-e3")
@@ -164,7 +164,7 @@ def test_a_solver_that_runs_out_of_time_says_so_and_names_only_a_limit_that_was_
     assert ("That move is unproved" in output, "time limit of" in output) == (True, False)
 
 
-def test_a_hint_claims_the_longest_resistance_only_where_it_is_known(searching):
+def test_a_hint_claims_the_longest_resistance_only_where_it_is_known(searching, without_lengths):
     def hint():
         arguments = ["--size", 5, "--path", "b2-c3 c3-c4", "--two-players", "--time-limit", "inf"]
         return re.search("Hint: (.*)", run("play", *arguments, input="hint\n").stdout)[1]

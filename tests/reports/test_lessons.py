@@ -90,7 +90,7 @@ def test_a_search_gives_a_playbook_as_small_as_a_tables(searching):
     assert "the smallest playbook for first, in 177 rows" in result.stderr
     book = json.loads(result.stdout)
     check_is_whole(PlainGame(5, 4), book)
-    assert (len(book), book[0]["moves_left"], book[-1]["moves_left"] > 0) == (177, None, True)
+    assert (len(book), book[0]["moves_left"], book[-1]["moves_left"] > 0) == (177, 8, True)
 
 
 @pytest.mark.parametrize("path", ["", "a1-b1"])
@@ -267,7 +267,7 @@ def test_puzzles_without_a_seed_name_the_one_that_repeats_them():
         ("--moves-left 3", 0, "an even number"),
         ("--moves-left 2 --rules normal --size 3", 0, "an odd number"),
         ("--moves-left 40", 0, "No such puzzle exists on 4x4"),
-        ("--size 7 --moves-left 18", 2, "without a table"),
+        ("--size 7 --moves-left 38", 2, "without a table"),
         ("--size 7 --time-limit 1e-9", 3, "only 0 of 12 were found"),
         ("--count 0", 2, "1 or more"),
         ("--moves-left -2", 2, "1 or more"),

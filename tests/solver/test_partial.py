@@ -16,6 +16,7 @@ from holdline_cli import Game, LimitError, _api
 from holdline_cli._commands import options
 from holdline_cli._engine.search import grundy, local, small
 from holdline_cli._game.variant import Variant
+from holdline_cli._reports.reviews import explained
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support import budget as budgets
 from holdline_cli._support.budget import Budget
@@ -73,11 +74,13 @@ def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, vari
         fresh = partial(Solver, variant, Resources(threads))
         game = fresh().start.play(plain.random_path(chance))
         stages = game.stages()
-        for each in fresh().reviews([game], Budget(most_nodes=nodes))[0]:
+        for each in explained(fresh(), [game], Budget(most_nodes=nodes))[0]:
             before = stages[each.number - 1]
             winners = check(before, each.before), check(stages[each.number], each.after)
             assert each.is_blunder in (None, winners[0] != winners[1])
             assert bool(each.why_unsettled) == (each.is_blunder is None or not each.best_move)
+            if each.before.moves_left is not None and each.best_move:
+                assert each.best_move.name() == plain.answer(before.path())["best_move"]
             if each.best_move:
                 assert plain.answer(before.after(each.best_move).path())["winner"] == winners[0]
         early = chance.choice(stages[:2])
@@ -108,7 +111,7 @@ def test_a_dear_task_starves_no_cheap_one():
 
 
 @pytest.mark.parametrize(("command", "column"), MANY_ROWS.items())
-def test_every_row_is_written_and_what_it_holds_is_right(allow, command, column):
+def test_every_row_is_written_and_what_it_holds_is_right(allow, without_lengths, command, column):
     arguments = [*command.split(), "--threads", 1, "--format", "json"]
     allow(6000)
     result = run(*arguments, status=3)
@@ -151,7 +154,7 @@ def test_the_error_holds_the_frame(allow):
     assert raised.value.partial is None
 
 
-def test_a_review_starts_from_the_end(allow):
+def test_a_review_starts_from_the_end(allow, without_lengths):
     allow(400_000)
     review = ["review", "--size", 7, "--path", GAME_ON_7X7, "--threads", 1]
     text = run(*review, "--format", "text", status=3).stdout
@@ -163,7 +166,7 @@ def test_a_review_starts_from_the_end(allow):
     assert "complete from move 5 on" in result.stderr
 
 
-def test_boards_and_pictures_say_only_what_is_known(allow, tmp_path):
+def test_boards_and_pictures_say_only_what_is_known(allow, without_lengths, tmp_path):
     allow(6000)
     show, picture = ["show", "--size", "6x5", "--hints", "--threads", 1], tmp_path / "board.svg"
     result = run(*show, "--path", "a1-d1", status=3)

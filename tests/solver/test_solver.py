@@ -136,7 +136,7 @@ def test_messages_go_to_the_caller_alone(home, capsys):
     assert (second.listener.messages, capsys.readouterr()) == ([], ("", ""))
 
 
-def test_a_search_gives_way_to_the_table_that_its_solver_makes(searching):
+def test_a_search_gives_way_to_the_table_that_its_solver_makes(searching, without_lengths):
     solver = Solver(Variant(7, 3))
     assert solver.answer(solver.start, Budget()).moves_left is None
     solver.locator.solve(None, Budget())
@@ -194,7 +194,7 @@ def test_what_follows_from_the_moves_is_true_whatever_is_unsettled():
             move: chance.choice([answer, answer, Answer(answer.winner), Answer()])
             for move, answer in solver.moves(position, Budget()).items()
         }
-        found = Answer.from_moves(position, [*ranking.best_first(position, known, None).values()])
+        found = Answer.from_moves(position, [*ranking.best_first(position, known).values()])
         winners, truth = [answer.winner for answer in known.values()], game.answer(path)
         follows = all(winners) or position.to_move in winners
         assert found.winner == (truth["winner"] if follows else None)

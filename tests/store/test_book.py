@@ -30,6 +30,10 @@ def test_whatever_it_says_is_what_a_fresh_table_does(size):
     assert all(own.winner(each) in (None, winner) for each, winner in winners.items())
     for position in early:
         assert own.winner(position) == winners[position]
+        after = solver.moves(position, Budget())
+        left = solver.answer(position, Budget()).moves_left
+        assert own.moves_left(position) == left
+        assert own.best_moves(position) == [m for m in after if after[m].moves_left == left - 1]
         move = own.winning_move(position)
         assert (winners[position.after(move)] if move else None) == (
             position.to_move if winners[position] == position.to_move else None
@@ -37,12 +41,12 @@ def test_whatever_it_says_is_what_a_fresh_table_does(size):
         assert own.has_every_move(position) <= all(map(own.winner, position.children()))
 
 
-@pytest.mark.parametrize("size", ["7x7", "7x6"])
+@pytest.mark.parametrize("size", ["7x7", "7x6", "6x6", "9x4"])
 def test_openings_need_no_time(home, size):
     published = [r for r in read_csv(ROOT / "data" / "openings.csv") if r["size"] == size]
     found = rows("openings", "--size", size, *NO_TIME)
-    assert [(r["move"], r["winner"]) for r in found] == [
-        (r["move"], r["winner"]) for r in published
+    assert [(r["move"], r["winner"], str(r["moves_left"] or "")) for r in found] == [
+        (r["move"], r["winner"], r["moves_left"]) for r in published
     ]
 
 
@@ -58,6 +62,7 @@ def test_a_quarter_turn_of_the_board_has_the_same_openings(home):
 def test_the_first_moves_load_no_engine(home):
     script = (
         "import sys, holdline_cli; game = holdline_cli.Game('7x7'); game.openings();"
+        "holdline_cli.Game('6x6').openings(); holdline_cli.Game('6x6').reply('b2-c3');"
         "print(game.reply('a2-b3'), game.outcome('b3-b4').winner, 'numba' in sys.modules)"
     )
     reply, *rest = subprocess.check_output([sys.executable, "-c", script], text=True).split()
@@ -91,8 +96,8 @@ def own_book(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "harm",
     [
-        lambda whole: whole.replace(b"7x7,a4-g4,\n", b"7x7,a4-g4,a4-a1\n"),
-        lambda whole: whole.replace(b"7x7,a4-g4,\n", b""),
+        lambda whole: whole.replace(b"7x7,a4-g4,,", b"7x7,a4-g4,a4-a1,"),
+        lambda whole: whole.replace(b"7x7,a4-g4,,,\n", b""),
         lambda whole: whole[: whole.index(b"7x7,a4-g4")],
         lambda whole: whole[: whole.index(b"checksum")],
         lambda whole: whole[:-20] + b"\xff" + whole[-19:],

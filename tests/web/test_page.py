@@ -371,6 +371,22 @@ def test_values_fill_in_and_a_late_answer_is_dropped(visit, server):
     expect(at["verdict"]).to_have_text("Second wins in 6 moves.")
 
 
+def test_a_winner_shows_before_its_length(visit):
+    at, held = visit(size=6, opponent="none", path="a3-f3 a3-a1"), []
+    at.page.route(re.compile(r"/api/position\?(?!.*winners_first)"), lambda r: held.append(r))
+    at["shows-values"].check()
+    expect(at["verdict"]).to_have_text("First wins.")
+    expect(at.drawn(".label.win").first).to_have_text("W")
+    while not held:
+        at.page.wait_for_timeout(10)
+    held.pop().continue_()
+    at.page.unroute_all()
+    expect(at["verdict"]).to_have_text(re.compile(r"First wins in \d+ moves"))
+    expect(at.drawn(".label.win").first).to_have_text(re.compile(r"W\d+"))
+    at.press("Review so far")
+    expect(at["moves"].locator(".quality")).to_have_text(["best", "lost"])
+
+
 def test_undo_drops_the_reply_that_is_on_its_way(visit):
     at, held = visit(), []
     at.page.route("**/api/reply?*a1-b1*", lambda route: held.append(route))

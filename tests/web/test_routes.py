@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from plain_solver import PlainGame
-from running import error, rows
+from running import error, row, rows
 from serving import Served
 
 from holdline_cli._solver.opponent import LEVELS
@@ -68,6 +68,23 @@ def test_only_the_winner_of_a_large_position_is_given(server, size, path):
         assert found["best_move"] is None
     assert (found["winner"], found["moves_left"]) == ("first", None)
     assert {move["result"] for move in found["moves"]} == {"loss"}
+
+
+def test_lengths_come_unasked_up_to_36_dots_and_past_that_with_exact(server):
+    asked = {"size": "7x6", "path": "a3-g3 a3-a1"}
+    early = server.ask("position", winners_first="", **asked)
+    assert (early["winner"], early["moves_left"], early["lengths_due"] > 0) == ("first", None, True)
+    while "lengths_due" in (found := server.ask("position", **asked)):
+        pass
+    assert (
+        found["moves_left"]
+        == row("outcome", "--size", "7x6", "--path", asked["path"])["moves_left"]
+    )
+    asked = {"size": "8x6", "path": "a3-h3"}
+    assert server.ask("position", **asked)["moves_left"] is None
+    while "lengths_due" in (found := server.ask("position", exact="true", **asked)):
+        pass
+    assert found["moves_left"] == 17
 
 
 def test_what_is_unsettled_is_null(server):

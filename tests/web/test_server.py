@@ -114,7 +114,7 @@ def test_with_no_solver_ready_a_reply_says_that_it_is_at_random(home):
 def test_a_request_cannot_have_more_time_than_the_server_allows(home):
     with Served("--time-limit", 0.05) as server:
         assert server.ask("position", time_limit="inf", **HARD)["winner"] is None
-        assert server.ask("position", size=6)["moves_left"] is None
+        assert server.ask("position", size=6)["moves_left"] == 16  # from the book, with no solve
     assert not list(home.glob("*.parquet*"))
 
 

@@ -14,6 +14,7 @@ from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._solver import ranking
 from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
+from holdline_cli._solver.merits import NO_MOVE, best_places
 from holdline_cli._solver.sources.interface import Source
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.budget import Budget
@@ -67,8 +68,8 @@ class TableSource(Source):
         self, positions: Sequence[GameState], budget: Budget
     ) -> tuple[list[Move | None], list[int]]:
         moves, keys, counts = self._children(positions, budget)
-        places = ranking.best_places(self.file.look_up(keys).moves_left, counts, self._variant)
-        best = [None if place == ranking.NO_MOVE else moves[place] for place in places.tolist()]
+        places = best_places(self.file.look_up(keys).moves_left, counts, self._variant)
+        best = [None if place == NO_MOVE else moves[place] for place in places.tolist()]
         return best, counts.tolist()
 
     def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
@@ -83,7 +84,7 @@ class TableSource(Source):
             while len(going):
                 budget.check_cancelled()
                 codes, keys, after, counts = children(boards, variant)
-                best = ranking.best_places(self.file.look_up(keys).moves_left, counts, variant)
+                best = best_places(self.file.look_up(keys).moves_left, counts, variant)
                 going, best = going[counts > 0], best[counts > 0]
                 for place, move in zip(
                     going.tolist(), moves_by_code(variant)[codes[best]], strict=True

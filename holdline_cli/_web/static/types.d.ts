@@ -46,7 +46,7 @@ interface Values {
   winner: Player | null;
   moves_left: number | null;
   moves: MoveValue[];
-  lengths_due: number;
+  lengths_due?: number;
 }
 
 interface Reply {

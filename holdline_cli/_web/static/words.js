@@ -87,7 +87,7 @@ function puzzleNote({ attempt, series }, { solution, moves_left, lines }) {
   return answer ? `${attempt} loses to ${answer}.` : `${attempt} loses: it is the last line.`;
 }
 
-/** @param {Pick<import("./inquiry.js").Inquiry<unknown>, "progress" | "failure">} inquiry */
+/** @param {Pick<import("./inquiry.js").Inquiry<object>, "progress" | "failure">} inquiry */
 export function progressOf({ progress, failure }) {
   return {
     none: "",

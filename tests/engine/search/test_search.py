@@ -21,7 +21,7 @@ def table_5x5(request, tmp_path_factory):
     return request.param, Game(table=path)
 
 
-def test_search_agrees_with_the_table(table_5x5, searching):
+def test_search_agrees_with_the_table(table_5x5, searching, without_lengths):
     rules, table = table_5x5
     search, plain, chance = Game("5x5", rules=rules), PlainGame(5, 5), random.Random(6)
     exact = 0
@@ -41,7 +41,7 @@ def test_search_agrees_with_the_table(table_5x5, searching):
 
 
 @pytest.mark.parametrize("path", ["a3-e3", "a1-e5 e5-e3", "b2-c2"])
-def test_moves_by_search(table_5x5, searching, path):
+def test_moves_by_search(table_5x5, searching, without_lengths, path):
     rules, table = table_5x5
     search = Game("5x5", rules=rules)
     found, expected = search.moves(path), table.moves(path)
@@ -64,7 +64,7 @@ def test_boards_of_25_dots_are_solved_unasked(home):
 
 def test_a_search_answers_where_that_table_does_not_fit(home):
     result = run("outcome", "--size", "8x3", "--memory", "360MB")
-    assert result.stdout.splitlines()[1] == ",first,first,"
+    assert result.stdout.splitlines()[1] == ",first,first,6"
     assert "so searching: solving 8x3 needs" in result.stderr
 
 
@@ -83,7 +83,9 @@ def test_following_best_move_wins_on_a_large_board():
     ("command", "winning", "openings"),
     [("openings --size 6 --time-limit inf", 38, 290), ("prove --size 8x4 --all-openings", 32, 236)],
 )
-def test_known_counts_of_winning_openings(home, without_book, command, winning, openings):
+def test_known_counts_of_winning_openings(
+    home, without_book, without_lengths, command, winning, openings
+):
     winners = [opening["winner"] for opening in rows(*command.split())]
     assert (winners.count("first"), len(winners)) == (winning, openings)
 
