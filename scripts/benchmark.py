@@ -21,13 +21,13 @@ from benchmark_server import server_figures
 
 ROOT = Path(__file__).absolute().parent.parent
 PLAIN_SOLVER = ROOT / "tests" / "helpers" / "plain_solver.py"
-PEERS_SECONDS = 60  # for a job that may be beyond it
 
 
 class Run(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    messages: str = ""
 
 
 class Peers(NamedTuple):
@@ -74,7 +74,7 @@ def measure(
         if os.waitstatus_to_exitcode(ending) != status:
             raise click.ClickException(f"{command} failed: {messages.read()}")
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Run(seconds, peak / 1e6, output.read())
+        return Run(seconds, peak / 1e6, output.read(), messages.read())
 
 
 def holdline(arguments: str) -> list[str]:
@@ -83,7 +83,7 @@ def holdline(arguments: str) -> list[str]:
 
 def middle(runs: Sequence[Run]) -> Run:
     seconds = statistics.median(run.seconds for run in runs)
-    return Run(seconds, max(run.megabytes for run in runs), runs[0].output)
+    return runs[0]._replace(seconds=seconds, megabytes=max(run.megabytes for run in runs))
 
 
 def report(job: str, run: Run, note: str = "") -> None:
@@ -285,21 +285,53 @@ def wide(peers: Peers) -> None:
     cold = {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=".")}
     report("`prove --size 9x2`", measure(holdline("prove --size 9x2"), cold), "which compiles")
     measure(holdline("prove --size 9x2 -o proof.parquet"))
-    opening = "prove --size 9x8 --path a4-i4"
-    ours, *theirs = race({"wide": peers.wide}, "prove 9 8 27 a4-i4", [opening], 1)
-    check_agreement(ours, theirs, columns=2)
-    opening = "prove --size 9x9 --path a5-i5"
-    timed(opening, 3)
-    timed(f"{opening} --threads 1")
-    if peers.wide:
-        job, began = "prove 9 9 27 a5-i5", time.perf_counter()
-        try:
-            subprocess.run(shlex.split(f"{peers.wide} {job}"), check=True, timeout=PEERS_SECONDS)
-            click.echo(f"| `wide {job}` | {time.perf_counter() - began:.2f} s | | |")
-        except subprocess.TimeoutExpired:
-            click.echo(f"| `wide {job}` | | | unfinished after {PEERS_SECONDS} s |")
+    for size, move in (("9x8", "a4-i4"), ("9x9", "a5-i5")):
+        opening = f"prove --size {size} --path {move}"
+        job = f"prove {size.replace('x', ' ')} 27 {move}"
+        ours, *theirs = race({"wide": peers.wide}, job, [opening, f"{opening} --threads 1"], 3)
+        check_agreement(ours, theirs, columns=2)
     timed("prove --size 9x9 -o proof.parquet")
     timed("verify proof.parquet")
+
+
+def lengths(peers: Peers) -> None:
+    """`moves_left` of whole boards, and then of 6x6 with its perfect line."""
+    smaller = [length(peers, size, 26, rounds=3) for size in ("7x6", "8x6", "7x7")]
+    *theirs, ours, alone = (
+        Run(sum(run.seconds for run in runs), max(run.megabytes for run in runs), "")
+        for runs in zip(*smaller, strict=True)
+    )
+    for job, run in (("those three together", ours), ("on one thread", alone)):
+        report(job, run, "".join(f"{times_as_fast(run, peer)} as wide" for peer in theirs))
+    length(peers, "8x8", 28, rounds=1)
+    game, chance, pairs = plain_game(6), random.Random(1), []
+    for _ in range(41):
+        position = f"--size 6x6 --path '{game.random_path(chance, 2)}'"
+        pairs.append(in_turn([holdline(f"{job} {position}") for job in ("prove", "best-move")], 1))
+    winner, line = map(middle, zip(*pairs, strict=True))
+    ratio = statistics.median(whole.seconds / bare.seconds for bare, whole in pairs)
+    longest = max(whole.seconds for _, whole in pairs)
+    report("`prove --size 6x6` after two random moves", winner, "the winner alone")
+    report("`best-move` there", line, f"{ratio:.2f} times as long, and {longest:.2f} s at most")
+
+
+def length(peers: Peers, size: str, slot_bits: int, rounds: int) -> list[Run]:
+    """The peer's run if there is one, and ours on all threads and on one."""
+    job, proof = f"length {size.replace('x', ' ')} {slot_bits} ''", f"prove --size {size} --exact"
+    theirs = [shlex.split(f"{peers.wide} {job}")] if peers.wide else []
+    ours = [proof, f"{proof} --threads 1"]
+    runs = in_turn([*theirs, *map(holdline, ours)], rounds)
+    for peer in runs[:-2]:
+        report(f"`wide {job}`", peer, f"{int(peer.messages.split()[0]):,} nodes")
+    for arguments, run in zip(ours, runs[-2:], strict=True):
+        (row,) = csv.DictReader(run.output.splitlines())
+        if any(
+            peer.output.strip() != f",{row['winner']},{row['moves_left']}" for peer in runs[:-2]
+        ):
+            raise click.ClickException("a peer gives another length")
+        ratios = "".join(f", {times_as_fast(run, peer)} as wide" for peer in runs[:-2])
+        report(f"`{arguments}`", run, f"{int(row['nodes']):,} nodes{ratios}")
+    return runs
 
 
 def partial(peers: Peers) -> None:
@@ -413,6 +445,7 @@ PARTS: dict[str, Callable[[Peers], None]] = {
         tables,
         search,
         wide,
+        lengths,
         partial,
         serve,
         resume,

@@ -129,6 +129,7 @@ class Routes:
         own = ("puzzle", "moves_left")
         number, moves_left = (_number_in(request, name) for name in own)
         query = self._read(request, own)
+        query.budget.is_exact = False  # or puzzles would be looked for in the largest positions too
         question = partial(_puzzle, number or 1, moves_left, query.seed or 0)
         return _response(*await self._ask(request.is_disconnected, query, question, is_long=True))
 

@@ -146,10 +146,12 @@ def _queue_children(workspace: Workspace, ply: Ply, size: int, goal: int) -> tup
         note = child_note(workspace, ply, index)
         is_open = mover_score(note) < goal
         own = max(own, other_score(note))
+        if thwarts(own, goal):
+            return own, theirs, 0
         theirs = min(theirs, choose(is_open, TOP_MERIT, mover_score(note)))
         ply.queue[waiting] = index + choose(note == NOTHING_KNOWN, untried, 0)
         waiting += is_open
-    if waiting > 1 and not thwarts(own, goal):
+    if waiting > 1:
         rank(ply, size, workspace.forms.max_length)
         for turn in range(waiting):
             ply.queue[turn] += ply.rank[ply.queue[turn] & PLACE_MASK] << PLACE_BITS
