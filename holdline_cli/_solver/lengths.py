@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from holdline_cli._engine.search.base import Search
     from holdline_cli._solver.sources.interface import Source
 
-# With so many dots in reach, a length takes about as long to find as a winner does.
+# With so many dots in reach, a length seldom takes more than a second.
 MOST_DOTS_UNASKED = 36
 
 _Key = TypeVar("_Key", bound=Hashable)
