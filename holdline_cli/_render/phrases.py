@@ -95,7 +95,7 @@ def review_summary(position: GameState, review: Sequence[ReviewedMove], notation
 
 
 def review_caveats(review: Sequence[ReviewedMove]) -> Iterator[str]:
-    unsettled = [each.number for each in review if each.lacks_verdict]
+    unsettled = [each.number for each in review if each.why_unsettled]
     inexact = [each.number for each in review if each.best_move and each.before.moves_left is None]
     if len(review) in unsettled:
         yield "The review is not complete, even for the last move."

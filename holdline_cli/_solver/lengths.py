@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from holdline_cli._engine.search.base import Search
     from holdline_cli._solver.sources.interface import Source
 
-# With so many dots in reach, a length seldom takes more than a second.
+# With so many dots in reach, a length takes seconds at the most.
 MOST_DOTS_UNASKED = 36
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -60,6 +60,11 @@ def _lacks_perfect_refutation(move: ReviewedMove, budget: Budget) -> bool:
     return is_imperfect and wants_length(move.position, budget)
 
 
+def without_length(why: HoldlineError) -> HoldlineError:
+    """An error of the same kind, for a row that has its winner."""
+    return type(why)(f"only the winner is proved, as {why}")
+
+
 class Lengths:
     def __init__(self, locator: SourceLocator) -> None:
         self._locator = locator
@@ -74,12 +79,12 @@ class Lengths:
             if lacks_length(positions[place], answer, budget)
         }
         work = {key: partial(_moves_left, positions[place]) for place, key in lacking.items()}
-        found, filled = self._found(work, budget), list(answers)
+        (found, why), filled = self._found(work, budget), list(answers)
         for place, key in lacking.items():
-            if isinstance(left := found.get(key), int):
-                filled[place] = answers[place]._replace(moves_left=left)
-            else:
-                filled[place] = answers[place]._replace(why_unsettled=left)
+            left = found.get(key)
+            filled[place] = answers[place]._replace(
+                moves_left=left, why_unsettled=why if left is None else None
+            )
         return filled
 
     def ranked_moves(
@@ -93,20 +98,22 @@ class Lengths:
         )
 
     def best_move(self, position: GameState, move: Move, budget: Budget) -> Move:
-        found = self._found({0: partial(_best_move, position)}, budget).get(0, move)
-        if isinstance(found, HoldlineError):
-            raise found
-        return found
+        found, why = self._found({position: partial(_best_move, position)}, budget)
+        if why:
+            raise why
+        return found.get(position, move)
 
     def reply(
         self, position: GameState, reply: Reply, chance: Random | None, budget: Budget
     ) -> Reply:
         if not reply.after.winner:
             return reply
-        found = self._found({0: partial(_best_moves, position)}, budget).get(0)
-        if not isinstance(found, tuple):
+        found, why = self._found({position: partial(_best_moves, position)}, budget)
+        if why:  # a reply is never unsettled, so nothing else would tell
+            budget.listener.say_once(f"A move may not be the best, because {why}.")
+        if not found:
             return reply
-        moves, left = found
+        moves, left = found[position]
         after = reply.after._replace(moves_left=left - 1)
         return Reply(ranking.one_of(moves, chance), after, is_best=True)
 
@@ -118,12 +125,9 @@ class Lengths:
             for place, line in enumerate(lines)
             if not line.is_perfect and wants_length(positions[place], budget)
         }
-        filled = list(lines)
-        for place, found in self._found(work, budget).items():
-            if isinstance(found, Line):
-                filled[place] = found
-            else:
-                filled[place] = lines[place]._replace(why_unsettled=found)
+        (found, why), filled = self._found(work, budget), list(lines)
+        for place in work:
+            filled[place] = found.get(place) or lines[place]._replace(why_unsettled=why)
         return filled
 
     def reviews(self, reviews: list[Review], budget: Budget) -> list[Review]:
@@ -138,36 +142,40 @@ class Lengths:
             for played, each in reversed(list(enumerate(review)))
             if review_lacks_length(each, budget)
         }
-        filled = list(review)
-        for played, found in self._found(work, budget).items():
-            if isinstance(found, ReviewedMove):
-                filled[played] = found
-            elif not review[played].why_unsettled:
-                filled[played] = review[played]._replace(why_unsettled=found)
+        (found, why), filled = self._found(work, budget), list(review)
+        for played in work:
+            unsettled = review[played]._replace(why_unsettled=review[played].why_unsettled or why)
+            filled[played] = found.get(played, unsettled)
         return filled
 
     def _found(
         self, work: Mapping[_Key, _Work[_Result]], budget: Budget
-    ) -> dict[_Key, _Result | HoldlineError]:
-        """What each job finds. One that is stopped is left out, unless that makes it unsettled."""
-        found: dict[_Key, _Result | HoldlineError] = {}
+    ) -> tuple[dict[_Key, _Result], HoldlineError | None]:
+        """The results of the jobs that end, and the error that leaves the other rows unsettled.
+
+        A limit leaves none unsettled unless the budget `is_exact`. The listener is told instead.
+        """
+        found, why = dict[_Key, _Result](), None
         try:
             if work and (search := self._search(budget)):
                 with budget.searching():
-                    found.update(budget.in_rounds(lambda key: work[key](search, budget), [*work]))
+                    for key, result in budget.in_rounds(lambda k: work[k](search, budget), [*work]):
+                        if isinstance(result, HoldlineError):
+                            why = result
+                        else:
+                            found[key] = result
         except (LimitError, CancelledError) as error:
-            found = dict.fromkeys(work, error)
-        for key, result in list(found.items()):
-            if isinstance(result, LimitError) and not budget.is_exact:
-                budget.listener.say_once(f"Some lengths are not known, because {result}.")
-                del found[key]
-        return found
+            why = error
+        if isinstance(why, LimitError) and not budget.is_exact:
+            budget.listener.say_once(f"The search for lengths was cut short, because {why}.")
+            return found, None
+        return found, why and without_length(why)
 
     def _search(self, budget: Budget) -> "Search | None":
         """Where the winners came from the book, it is loaded only now, and may not fit."""
         source = self._locator.source(budget)
         if source.file and budget.is_exact:
-            raise LimitError("a proof vouches for the winner only: leave out --table to search")
+            raise LimitError("a proof vouches for no more: leave out --table to search")
         return source.search
 
 

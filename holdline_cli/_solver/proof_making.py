@@ -13,6 +13,7 @@ from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._engine.search.openings import decide_openings
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player, player_after
+from holdline_cli._solver.lengths import without_length
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import check_target, search_notes, stored_table
 from holdline_cli._support.budget import Budget
@@ -143,7 +144,9 @@ def _with_lengths(search: Search, proved: list[Proved], budget: Budget) -> list[
     with budget.searching():
         found = dict(budget.in_rounds(with_length, proved))
     rows = (
-        done if isinstance(done := found[each], Proved) else each._replace(why_unsettled=done)
+        done
+        if isinstance(done := found[each], Proved)
+        else each._replace(why_unsettled=without_length(done))
         for each in proved
     )
     return [

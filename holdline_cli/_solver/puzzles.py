@@ -66,9 +66,10 @@ def find_puzzles(
 def _puzzles_among(
     positions: list[GameState], solver: Solver, moves_left: int | None, budget: Budget
 ) -> Iterator[Puzzle]:
-    for position, (winner, left, *_) in zip(
-        positions, solver.answers(positions, budget), strict=True
-    ):
+    answers = solver.answers(positions, budget)
+    for position, (winner, left, *_) in zip(positions, answers, strict=True):
+        if left is None:  # to pass over it would change what the seed gives
+            budget.check()
         if left and moves_left in (None, left) and winner == position.to_move:
             with budget.winners_only():
                 moves = solver.moves(position, budget)

@@ -58,6 +58,12 @@ def test_a_long_puzzle_needs_no_table(home):
     assert wins == [(puzzle["solution"], 17)]
 
 
+def test_a_hunt_for_puzzles_passes_over_no_position_for_want_of_its_length(at_lengths):
+    at_lengths(use_up_the_time)
+    asked = ["puzzles", "--size", "6x5", "--moves-left", 20, "--time-limit", "inf"]
+    assert "only 0 of 12 were found" in run(*asked, status=3).stderr
+
+
 @pytest.mark.parametrize("has_book", [True, False])
 def test_every_6x5_opening_has_the_length_and_the_best_reply_of_its_table(request, home, has_book):
     has_book or request.getfixturevalue("without_book")
@@ -127,11 +133,11 @@ def test_if_the_time_runs_out_the_rows_are_those_of_the_winners(at_lengths, monk
         winners = json.loads(run(*asked).stdout) if command != "strategy" else None
     at_lengths(use_up_the_time)
     result = run(*asked, "--time-limit", "inf")
-    assert "Some lengths are not known, because" in result.stderr
+    assert "The search for lengths was cut short, because" in result.stderr
     assert command == "strategy" or json.loads(result.stdout) == winners
     exact = run(*asked, "--exact", "--time-limit", "inf", status=3)
     assert json.loads(exact.stdout) == json.loads(result.stdout)
-    assert "--time-limit" in exact.stderr
+    assert "because only the winner is proved, as the time limit" in exact.stderr
 
 
 def test_a_length_from_the_book_never_stands_beside_another_line(home, monkeypatch):
@@ -158,6 +164,15 @@ def test_a_sheet_and_the_api_keep_the_winner_of_a_row_with_no_length(at_lengths)
     assert (
         Game("6x5").reply("b2-c3") in Game("6x5").moves("b2-c3").query("result == 'win'").move.array
     )
+
+
+@pytest.mark.parametrize("options", [[], ["--exact"]], ids=str)
+def test_play_says_when_it_has_no_time_to_hurry(at_lengths, options):
+    at_lengths(use_up_the_time)
+    asked = ["play", "--size", "6x5", "--path", "b2-c3", "--as", "first", "--time-limit", "inf"]
+    result = run(*asked, *options, input="")
+    assert ("The solver plays" in result.stdout, "unproved" in result.stdout) == (True, False)
+    assert ("may not be the best" if options else "lengths was cut short") in result.stderr
 
 
 @pytest.mark.parametrize("command", ["outcome", "moves", "prove --exact"])
@@ -191,7 +206,10 @@ def test_prove_searches_for_the_length_and_its_proof_has_only_the_winner(home, t
     assert found["nodes"] > 0
     assert row("verify", proof)["result"] == "ok"
     assert row("outcome", "--table", proof)["moves_left"] is None
-    assert "winner only" in run("outcome", "--table", proof, "--exact", status=3).stderr
+    assert (
+        "a proof vouches for no more"
+        in run("outcome", "--table", proof, "--exact", status=3).stderr
+    )
     for size in ("5x4", "3x1"):
         openings = Game(size).prove_openings(exact=True)
         expected = Game(size).batch("best_move", openings.path)

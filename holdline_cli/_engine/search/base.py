@@ -75,11 +75,13 @@ class Search(ABC):
         One move's length is found, and the others are only asked whether they beat it.
         """
         options = likeliest_first(position.bitboard, self.variant)
-        win = next((child for child in options if not self._wins_at_all(child, budget)), None)
-        best, better = (list(options)[-1], 2) if win is None else (win, -2)
+        win = next((child for child in options if self._is_lost(child, budget)), None)
+        # A better win is two moves shorter, and a better loss two moves longer.
+        best, better = (list(options)[-1], +2) if win is None else (win, -2)
         left = self._length(best, budget)
         for child, moves in options.items():
-            to_match = left if moves[0] < options[best][0] else left + better
+            wins_a_tie = moves[0] < options[best][0]
+            to_match = left if wins_a_tie else left + better
             if child != best and self._is_as_good(child, to_match, budget):
                 best, left = child, self._length(child, budget)
         return move_of(self.grid, options[best][0]), left + 1
@@ -136,17 +138,20 @@ class Search(ABC):
         wins = (own[0] for child, own in options if not self.succeeds(child, ANY_LENGTH, budget))
         return next(wins, None)
 
-    def _wins_at_all(self, member: PositionClass, budget: Budget) -> bool:
-        """As a question about the length, which for a small class takes none of the budget."""
-        return self.succeeds(member, free_dots(member), budget)
+    def _is_lost(self, member: PositionClass, budget: Budget) -> bool:
+        """For the player to move. It is asked as a length, so a small class takes no budget."""
+        return not self.succeeds(member, free_dots(member), budget)
 
     def _length(self, member: PositionClass, budget: Budget) -> int:
         """The winner gives its parity. Short questions are cheap, and guide the next one."""
-        wins = self._wins_at_all(member, budget)
-        lengths = range(wins != self.variant.misere, free_dots(member) + 1, 2)
+        wins, misere = not self._is_lost(member, budget), self.variant.misere
+        lengths = (n for n in range(free_dots(member) + 1) if mover_wins(n, misere) == wins)
         return next(left for left in lengths if self.succeeds(member, left, budget) == wins)
 
     def _is_as_good(self, child: PositionClass, left: int, budget: Budget) -> bool:
-        """Whether a move to `child` is at least as good as one that leaves so many moves."""
-        loses = mover_wins(left, self.variant.misere)
-        return not self.succeeds(child, left - 2 if loses else left, budget)
+        """Whether a move to `child` is at least as good as one that leaves so many moves.
+
+        To match a win, it must win within as many. To match a loss, it must not lose any sooner.
+        """
+        is_loss = mover_wins(left, self.variant.misere)
+        return not self.succeeds(child, left - 2 if is_loss else left, budget)

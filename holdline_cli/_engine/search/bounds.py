@@ -97,14 +97,18 @@ def note_before(
 ) -> int:
     """A class's note, from the least that its mover and the other player score a move later."""
     free, is_any_length = free_dots(member), later == ANY_LENGTH
-    wins_the_longest = mover_wins(free, misere)
-    own = _score_before(own, free - 1 + wins_the_longest, is_any_length)
-    return new_note(own, _score_before(theirs, free - wins_the_longest, is_any_length), effort)
+    # No game outlasts its dots, and each player wins those of one parity.
+    slowest = (free, free - 1) if mover_wins(free, misere) else (free - 1, free)
+    own = _score_before(own, slowest[0], is_any_length)
+    return new_note(own, _score_before(theirs, slowest[1], is_any_length), effort)
 
 
 @inlined
 def _score_before(score: int, slowest_win: int, is_any_length: bool) -> int:
-    """No game outlasts its dots. So to hold out for longer is to win, and in no more moves."""
+    """A move earlier, a loss in 3 is a loss in 4, and a win in 3 is a win in 4."""
     if is_any_length:  # where the lengths may be those of stand-ins
         return TOP_MERIT - slowest_win if score >= SOME_WIN else LEAST_SCORE
-    return max(score - 1, TOP_MERIT - slowest_win) if score > slowest_win else score + 1
+    if score <= slowest_win:
+        return score + 1
+    # It is a win, or a promise to last for longer than any loss could.
+    return max(score - 1, TOP_MERIT - slowest_win)

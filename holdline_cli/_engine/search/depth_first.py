@@ -17,6 +17,7 @@ from holdline_cli._engine.search.bounds import (
     OPEN,
     SOME_WIN,
     finished_note,
+    free_dots,
     goal_of,
     joined,
     mover_score,
@@ -63,13 +64,18 @@ _UNTRIED, _PUT_OFF = 100 << PLACE_BITS, 1 << 32
 def search(workspace: Workspace, member: PositionClass, within: int, depth: int) -> int:
     """A note that settles the question, or NO_NOTE if the search is stopped.
 
-    The ply at `depth` is left with the children.
+    `own` and `theirs` are the least that this class's mover and the other player score a move
+    later. With ANY_LENGTH, the ply at `depth` is left with the children.
     """
     if load_shared(workspace.signals, STOP) or workspace.nodes[VISITED] >= workspace.nodes[ALLOWED]:
         return NO_NOTE
     ply, nodes_before = workspace.plies[depth], workspace.nodes[VISITED]
-    later = within_after(member, within)
-    goal, size = goal_of(later, workspace.forms.misere), _visit(workspace, member, ply, later)
+    later, misere = within_after(member, within), workspace.forms.misere
+    if later != ANY_LENGTH and _wants_winner_first(workspace, member, within):
+        note = search(workspace, member, ANY_LENGTH, depth)
+        if note == NO_NOTE or result_of(note, goal_of(within, misere)) != OPEN:
+            return note
+    goal, size = goal_of(later, misere), _visit(workspace, member, ply, later)
     own, theirs, waiting = _queue_children(workspace, ply, size, goal)
     is_shared, turn = count(member.dots) >= SHARED_FROM_DOTS, 0
     while turn < waiting and not thwarts(own, goal):
@@ -94,8 +100,15 @@ def search(workspace: Workspace, member: PositionClass, within: int, depth: int)
     # A search that ends early has not seen the move that is worst for the other player.
     theirs = 0 if thwarts(own, goal) else theirs
     nodes = workspace.nodes[VISITED] - nodes_before
-    note = note_before(member, own, theirs, later, workspace.forms.misere, highest(nodes) + 2)
+    note = note_before(member, own, theirs, later, misere, highest(nodes) + 2)
     return _keep(workspace, member, note, nodes)
+
+
+@inlined
+def _wants_winner_first(workspace: Workspace, member: PositionClass, within: int) -> bool:
+    """With moves for most of the dots, the winner is the cheaper question, and may settle both."""
+    is_long = 4 * within >= 3 * free_dots(member)
+    return is_long and result_of(note_of(workspace.cache, member), SOME_WIN) == OPEN
 
 
 @inlined

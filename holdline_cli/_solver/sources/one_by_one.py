@@ -58,7 +58,7 @@ class OneByOneSource(Source):
         """
         if perfect := self._perfect_moves(position, budget):
             winner, left, *_ = self._answer(position, budget)
-            after = Answer(winner, left and left - 1)
+            after = Answer(winner, None if left is None else left - 1)
             return Reply(ranking.one_of(perfect, chance), after, is_best=True)
         options, mover = self._options(position), position.to_move
         # On a large board, a full shuffle would spend the time on moves too hard to prove.
