@@ -20,6 +20,8 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError, OptionError
 from holdline_cli._support.journal import Journal
 
+_MEMORY_FOR_A_WIDE_PROOF = 40 * 10**6  # to compile the search once more, inside its kernel
+
 
 class Proved(NamedTuple):
     position: GameState
@@ -93,8 +95,11 @@ def _new_search(
             check_target(proof, "proof")
         with budget.paused():
             if scheduler is None:
-                notes = search_notes(solver.variant)
-                search: Search = LocalSearch(solver.variant, solver.resources, notes)
+                is_dear = proof is not None and solver.variant.grid.limbs > 1
+                resources = solver.resources.reserving(is_dear * _MEMORY_FOR_A_WIDE_PROOF)
+                search: Search = LocalSearch(
+                    solver.variant, resources, search_notes(solver.variant)
+                )
             else:
                 search = stack.enter_context(_cluster(solver, scheduler, budget))
         yield search

@@ -62,7 +62,7 @@ class Solver:
 
     def reserve(self, memory: int) -> None:
         """Leave some of the cap on memory to the caller. Do so before asking anything."""
-        self.locator.resources = self.resources._replace(reserved=self.resources.reserved + memory)
+        self.locator.resources = self.resources.reserving(memory)
 
     def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
         """What the budget, the memory or a proof does not reach is unsettled."""

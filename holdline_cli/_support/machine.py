@@ -37,6 +37,9 @@ class Resources(NamedTuple):
             raise OptionError(f"the number of threads is 1 to {_MOST_THREADS}, not {threads!r}")
         return cls(threads, None if memory is None else _parse_memory(memory))
 
+    def reserving(self, memory: int) -> "Resources":
+        return self._replace(reserved=self.reserved + memory)
+
     def thread_count(self, spare_memory: float = math.inf, each: int = MEMORY_PER_THREAD) -> int:
         """As many as are asked for and have a core and room for their arrays, and at least one."""
         return int(min(self.threads or math.inf, _cores(), max(spare_memory / each, 1)))

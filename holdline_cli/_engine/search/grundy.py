@@ -22,7 +22,7 @@ from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 
-CACHE_BYTES = 16 << 20
+CACHE_BYTES = 12 << 20
 
 _VALUE_BITS = 6
 _VALUE_MASK = (1 << _VALUE_BITS) - 1
