@@ -5,7 +5,6 @@ import os
 import random
 import re
 import shlex
-import shutil
 import signal
 import statistics
 import subprocess
@@ -79,6 +78,10 @@ def measure(
 
 def holdline(arguments: str) -> list[str]:
     return [sys.executable, "-m", "holdline_cli", *shlex.split(arguments)]
+
+
+def compiling_afresh(arguments: str) -> Run:
+    return measure(holdline(arguments), {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=".")})
 
 
 def middle(runs: Sequence[Run]) -> Run:
@@ -274,16 +277,13 @@ def search(peers: Peers) -> None:
     (alone,) = in_turn([[sys.executable, ROOT / "check_proof.py", "proof.parquet"]], 3)
     report("`check_proof.py proof.parquet`", alone)
     for job in ("prove --size 5x5", proof):
-        runs = [
-            measure(holdline(job), {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=".")}) for _ in range(3)
-        ]
+        runs = [compiling_afresh(job) for _ in range(3)]
         report(f"`{job}`", middle(runs), "as a first search, which compiles")
 
 
 def wide(peers: Peers) -> None:
     """Boards past 8x8, of which only one peer knows."""
-    cold = {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=".")}
-    report("`prove --size 9x2`", measure(holdline("prove --size 9x2"), cold), "which compiles")
+    report("`prove --size 9x2`", compiling_afresh("prove --size 9x2"), "which compiles")
     measure(holdline("prove --size 9x2 -o proof.parquet"))
     for size, move in (("9x8", "a4-i4"), ("9x9", "a5-i5")):
         opening = f"prove --size {size} --path {move}"
@@ -400,14 +400,13 @@ def caps(peers: Peers) -> None:
         write_paths(f"{rows}.csv", 5, rows)
     for job, cap in CAPPED_JOBS:
         arguments = f"{job}{'' if '--size' in job else ' --size 5x5'} --memory"
-        shutil.rmtree("unused-cache", ignore_errors=True)
         try:
-            run = measure(holdline(f"{arguments} {cap}MB"), {"NUMBA_CACHE_DIR": "unused-cache"})
+            run = compiling_afresh(f"{arguments} {cap}MB")
         except click.ClickException as refusal:
             if not (figure := re.search("needs about ([0-9]+) MB", refusal.message)):
                 raise
             cap = int(figure[1])
-            run = measure(holdline(f"{arguments} {cap}MB"), {"NUMBA_CACHE_DIR": "unused-cache"})
+            run = compiling_afresh(f"{arguments} {cap}MB")
         report(f"`{arguments} {cap}MB`", run, "kept" if run.megabytes <= cap else "NOT KEPT")
 
 
