@@ -61,6 +61,7 @@ class Reply(NamedTuple):
 class ReviewedMove(NamedTuple):
     number: int
     move: Move
+    position_before: GameState
     position: GameState  # after the move
     before: Answer
     after: Answer
@@ -70,10 +71,6 @@ class ReviewedMove(NamedTuple):
     refutation: tuple[Move, ...] | None = None  # this and the next are None until they are found
     could_lose: bool | None = None
     is_refuted_perfectly: bool = False
-
-    @property
-    def position_before(self) -> GameState:
-        return self.position.stages()[-2]
 
     @property
     def player(self) -> Player:

@@ -35,8 +35,8 @@ def with_chances(solver: Solver, reviews: Sequence[Review], budget: Budget) -> l
     """Each round tries one more move of the won positions in which none has lost so far."""
     found = list(map(list, reviews))
     won = {
-        (game, played): reviews[game][played - 1].position if played else solver.start
-        for (game, played), move in _moves(reviews)
+        place: move.position_before
+        for place, move in _moves(reviews)
         if move.is_chance is None and move.had_the_win
     }
     untried = {place: stage.legal_moves for place, stage in won.items()}

@@ -119,6 +119,7 @@ class OneByOneSource(Source):
             ReviewedMove(
                 played + 1,
                 move,
+                stages[played],
                 stages[played + 1],
                 answers[played],
                 answers[played + 1],

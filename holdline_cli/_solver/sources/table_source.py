@@ -123,7 +123,7 @@ class TableSource(Source):
         for game in games:
             played = len(game) - 1
             own = list(islice(answers, played + 1))
-            columns = game[-1].moves, game[1:], own, own[1:], later_best_moves, later_choices
+            columns = game[-1].moves, game, game[1:], own, own[1:], later_best_moves, later_choices
             reviews.append(list(map(ReviewedMove, range(1, played + 1), *columns)))
         return reviews
 
