@@ -188,7 +188,7 @@ def _best_move(position: GameState, search: "Search", budget: Budget) -> Move:
 
 
 def _best_moves(position: GameState, search: "Search", budget: Budget) -> tuple[list[Move], int]:
-    _, left = search.best_move(position, budget)
+    _, left = search.best_move(position, budget)  # in all, fewer nodes than by `moves_left`
     return search.best_moves(position, left, budget), left
 
 

@@ -139,24 +139,17 @@ def _with_lengths(search: Search, proved: list[Proved], budget: Budget) -> list[
     def with_length(each: Proved) -> Proved:
         if each.position.is_over:
             return each._replace(moves_left=0)
-        before = budget.nodes
-        try:
+        with budget.charging(each, nodes):
             best_move, moves_left = search.best_move(each.position, budget)
-        finally:
-            nodes[each] += budget.nodes - before
         return each._replace(best_move=best_move, moves_left=moves_left)
 
+    rows = {}
     with budget.searching():
-        found = dict(budget.in_rounds(with_length, proved))
-    rows = (
-        done
-        if isinstance(done := found[each], Proved)
-        else each._replace(why_unsettled=without_length(done))
-        for each in proved
-    )
-    return [
-        row._replace(nodes=row.nodes + nodes[each]) for row, each in zip(rows, proved, strict=True)
-    ]
+        for each, found in budget.in_rounds(with_length, proved):
+            if isinstance(found, HoldlineError):
+                found = each._replace(why_unsettled=without_length(found))
+            rows[each] = found._replace(nodes=each.nodes + nodes[each])
+    return [rows[each] for each in proved]
 
 
 def _write(

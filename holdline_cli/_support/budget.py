@@ -6,6 +6,7 @@ import math
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -113,6 +114,15 @@ class Budget:
             yield
         finally:
             self.wants_lengths = before
+
+    @contextlib.contextmanager
+    def charging(self, task: _Task, tally: Counter[_Task]) -> Iterator[None]:
+        """Add the block's nodes to the task's, even if it is cut short."""
+        before = self.nodes
+        try:
+            yield
+        finally:
+            tally[task] += self.nodes - before
 
     def spend(self, nodes: int) -> None:
         self.nodes += nodes

@@ -122,11 +122,8 @@ class LocalSearch(Search):
         nodes = Counter[PositionClass]()
 
         def winning_move(member: PositionClass) -> BitMove | None:
-            before = budget.nodes
-            try:
+            with budget.charging(member, nodes):
                 return self._winning_move(bitboard_of(member), budget)
-            finally:
-                nodes[member] += budget.nodes - before
 
         for member, found in budget.in_rounds(winning_move, members):
             if isinstance(found, HoldlineError):
