@@ -7,7 +7,8 @@ export default defineConfig(
   {
     files: ["**/*.js"],
     extends: [js.configs.recommended],
-    languageOptions: { globals: globals.browser },
+    // For Safari 15, as is the `lib` of tsconfig.json.
+    languageOptions: { ecmaVersion: 2022, globals: globals.browser },
     rules: {
       eqeqeq: "error",
       "prefer-const": "error",
@@ -20,4 +21,5 @@ export default defineConfig(
       ],
     },
   },
+  { files: ["tests/**/*.js"], languageOptions: { globals: globals.node } },
 );

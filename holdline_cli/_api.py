@@ -216,6 +216,20 @@ class Game:
         found, stopped_by = lessons.puzzles(self._solver, count, moves_left, _seed(seed), budget)
         return _frame(lessons.puzzles_sheet(found, self._answer_in, stopped_by))
 
+    def page(
+        self,
+        output: _FileName,
+        *,
+        puzzles: int = lessons.PUZZLES_IN_A_PAGE,
+        seed: int | None = None,
+    ) -> None:
+        """Write the web page for this game as one file, which needs no server."""
+        from holdline_cli._web.one_file import write_page
+
+        if (target := _path(output)) is None:
+            raise OptionError("a page needs the name of its file")
+        write_page(self._solver, target, puzzles, _seed(seed), self._budget.renewed())
+
     def count(self, path: _Path = "", *, depth: int) -> "pd.DataFrame":
         """The sequences of 1 to `depth` more moves, by the rules alone."""
         position, budget = self._read(path).position, self._budget.renewed()

@@ -7,7 +7,7 @@ from holdline_cli._store.book import NO_BOOK
 
 # The plain solver and the compiler make many objects and little garbage.
 gc.set_threshold(200_000)
-pytest.register_assert_rewrite("forging", "running", "serving")
+pytest.register_assert_rewrite("browsing", "forging", "running", "serving")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -55,8 +55,8 @@ def test_the_main_job_runs_from_a_read_only_install(tmp_path, home, origin):
     assert (site / "check_proof.py").exists()
     assert ",first,6,8488," in quietly(site / "bin" / "holdline", "solve", **options)
     with Served(**options) as server:
-        for file in (ROOT / "holdline_cli" / "_web" / "static").iterdir():
-            assert server.get(f"/static/{file.name}").body == file.read_bytes()
+        for file in (web := ROOT / "holdline_cli" / "_web").glob("static/**/*.*"):
+            assert server.get(f"/{file.relative_to(web)}").body == file.read_bytes()
     # The superuser can write anywhere, so check that nothing tried to.
     assert sorted(site.rglob("*")) == installed
     assert (site / "holdline_cli" / "py.typed").exists()

@@ -121,7 +121,7 @@ def completion(shell: str) -> None:
 
 
 _GROUPS = {
-    "Play and learn": [serve.serve, play.play, learning.strategy, learning.puzzles],
+    "Play and learn": [serve.serve, serve.page, play.play, learning.strategy, learning.puzzles],
     "Ask about a game": [
         queries.outcome,
         queries.best_move,

@@ -1,12 +1,15 @@
-"""The command that serves the web page."""
+"""The commands that serve the web page, and write it as one file."""
 
 import threading
+from pathlib import Path
 from typing import Any
 
 import click
 
 from holdline_cli._commands import options
 from holdline_cli._formats.saving import check_standard_output
+from holdline_cli._reports import lessons
+from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
@@ -81,3 +84,38 @@ def serve(
         threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
     app = application(Routes(reader, solvers, seconds).all(), server.own_names, console)
     server.run(app, on_start=solvers.open, on_exit=solvers.close)
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    "target",
+    type=options.FILE,
+    required=True,
+    metavar="FILE",
+    help="Write it here. The name ends in .html.",
+)
+@click.option(
+    "--puzzles",
+    type=int,
+    default=lessons.PUZZLES_IN_A_PAGE,
+    show_default=True,
+    metavar="N",
+    help="How many to put in.",
+)
+@click.option("--seed", type=int, metavar="N", help="Repeat a set of puzzles.")
+@options.solver()
+def page(solver: Solver, budget: Budget, target: Path, puzzles: int, seed: int | None) -> None:
+    """Write the web page as one file, which needs no server.
+
+    It plays one board, of up to 20 dots. Open it from a disk, or put it on any website.
+
+    \b
+    Example:
+      holdline page -o game.html
+    """
+    from holdline_cli._web.one_file import write_page
+
+    write_page(solver, target, puzzles, lessons.new_seed() if seed is None else seed, budget)
+    budget.listener.say(f"Wrote {target}. Open it in a browser, or put it on a website.")

@@ -20,7 +20,7 @@ from holdline_cli._game.bitboard.rules import Bitboard
 from holdline_cli._game.notation import Dot, Move, Player, path_name, player_after
 from holdline_cli._game.parsing import TypedPath, parse_path
 from holdline_cli._game.variant import Variant
-from holdline_cli._support.errors import IllegalMoveError, UnreadablePathError
+from holdline_cli._support.errors import IllegalMoveError, PairOrderError
 
 _SHARED_MOVES = 3
 
@@ -179,7 +179,7 @@ def _pair_order(variant: Variant, notation: str | None) -> str:
     if notation in ("xy", "rc"):
         return notation
     if variant.width != variant.height:
-        raise UnreadablePathError(
+        raise PairOrderError(
             f"on a {variant.size} board, number pairs could be (x,y) or (row,column): "
             "add --notation xy or --notation rc"
         )

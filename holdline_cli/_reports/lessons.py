@@ -1,6 +1,7 @@
 """The rows of a playbook and of puzzles."""
 
 import math
+import random
 from itertools import islice
 
 from holdline_cli._game.game_state import GameState
@@ -14,6 +15,7 @@ from holdline_cli._support.tabular import Sheet
 from holdline_cli._support.text import counted
 
 PUZZLES = 12  # fill two pages, and their answers one
+PUZZLES_IN_A_PAGE = 60
 
 _MOST_ROWS_UNCONFIRMED = 100_000
 _PUZZLE = ("number", "path", "to_move", "moves_left", "solution", "choices")
@@ -31,6 +33,11 @@ def playbook_sheet(book: Playbook, notation: str) -> Sheet:
     why = book.why_inexact
     shortfall = why and type(why)(f"some rows have no `moves_left`, because {why}")
     return Sheet(columns_of(("path", "move", "moves_left")), rows, book.rows, shortfall)
+
+
+def new_seed() -> int:
+    """One that is short enough to type again."""
+    return random.randrange(10_000)
 
 
 def puzzles(

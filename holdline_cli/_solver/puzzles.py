@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator
+from itertools import count
 from random import Random
 from typing import NamedTuple
 
@@ -36,31 +37,59 @@ def most_dots(solver: Solver, moves_left: int | None, budget: Budget) -> float:
     return source.most_dots_with_length
 
 
+class PuzzleHunt:
+    """A seed's puzzles: one of each class that the solver knows the `moves_left` of.
+
+    Those of one game look alike, so all but one of them are put off until there are no others.
+    A call that runs out of time leaves its work for the next, which may bring another solver.
+    """
+
+    def __init__(self, solver: Solver, moves_left: int | None, seed: int) -> None:
+        self._moves_left, self._chance = moves_left, Random(seed)
+        self._check_room = solver.resources.room_for(_MEMORY_PER_CLASS)
+        self._stretches = _stretches(solver.start, moves_left or 1, self._chance)
+        self._stretch = next(self._stretches)
+        self._found: list[Puzzle] = []
+        self.put_off: list[Puzzle] = []
+        self.classes = 0  # that it has been through, and has to remember
+
+    def puzzle(self, place: int, solver: Solver, budget: Budget) -> Puzzle | None:
+        """The one that has so many before it, or None if there are fewer."""
+        while place >= len(self._found) and self._stretch:
+            self._go_through_stretch(solver, budget)
+        if place < len(self._found):
+            return self._found[place]
+        place -= len(self._found)
+        return self.put_off[place] if place < len(self.put_off) else None
+
+    def _go_through_stretch(self, solver: Solver, budget: Budget) -> None:
+        budget.check()
+        self._check_room(self.classes + len(self._stretch))
+        most = most_dots(solver, self._moves_left, budget)
+        known = [each for each in self._stretch if each.dots_in_reach <= most]
+        found = list(_puzzles_among(known, solver, self._moves_left, budget))
+        self._chance.shuffle(found)
+        self._found += found[:1]
+        self.put_off += found[1:]
+        self.classes += len(self._stretch)
+        self._stretch = next(self._stretches, [])
+
+
 def find_puzzles(
     solver: Solver, moves_left: int | None, seed: int, budget: Budget
 ) -> Iterator[Puzzle]:
-    """One of each class that the solver knows the `moves_left` of, in an order that the seed fixes.
-
-    Those of one game look alike, so all but one of them wait until there are no others.
-    """
-    source, chance, put_off = solver.locator.source(budget), Random(seed), list[Puzzle]()
+    """If a limit is reached, those that were put off come before its error."""
+    source, hunt = solver.locator.source(budget), PuzzleHunt(solver, moves_left, seed)
     if source.file and not source.most_dots_with_length:
         raise FileError(f"{source.file.file.path} is a proof, and puzzles need a table or a search")
-    most = most_dots(solver, moves_left, budget)
-    check_room, classes = solver.resources.room_for(_MEMORY_PER_CLASS), 0
     try:
-        for stretch in _stretches(solver.start, moves_left or 1, chance):
-            budget.check()
-            check_room(classes := classes + len(stretch))
-            known = [each for each in stretch if each.dots_in_reach <= most]
-            found = list(_puzzles_among(known, solver, moves_left, budget))
-            chance.shuffle(found)
-            put_off += found[1:]
-            yield from found[:1]
+        for place in count():
+            if not (puzzle := hunt.puzzle(place, solver, budget)):
+                return
+            yield puzzle
     except LimitError:
-        yield from put_off
+        yield from hunt.put_off
         raise
-    yield from put_off
 
 
 def _puzzles_among(

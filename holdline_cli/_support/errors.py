@@ -40,6 +40,10 @@ class UnreadablePathError(PathError):
     """The text is not a path, or it could mean two different positions."""
 
 
+class PairOrderError(UnreadablePathError):
+    """The path is in number pairs, and on this board their order matters."""
+
+
 class IllegalMoveError(PathError):
     """A move breaks the rules. `move_number` counts from 1."""
 

@@ -3,13 +3,20 @@
 import errno
 from collections.abc import Collection
 
+import click
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from holdline_cli._support.errors import CancelledError, HoldlineError, OptionError, PathError
+from holdline_cli._support.errors import (
+    CancelledError,
+    HoldlineError,
+    OptionError,
+    PairOrderError,
+    PathError,
+)
 from holdline_cli._support.listener import Listener
 
 _HEADERS = [
@@ -32,7 +39,8 @@ def application(
 
     async def failed(request: Request, error: Exception) -> Response:
         if isinstance(error, OptionError | PathError):
-            return _error(400, str(error))
+            is_for_page = request.url.path.startswith("/page/")
+            return _error(400, _without_flags(error) if is_for_page else str(error))
         if isinstance(error, CancelledError) or _lacks_files(error):
             return _error(503, "the server is too busy to answer in time: ask again")
         # The cause names the server's files, which are no business of a client's.
@@ -53,6 +61,14 @@ def application(
         await app(scope, receive, send_with_headers)
 
     return guarded
+
+
+def _without_flags(error: HoldlineError) -> str:
+    if isinstance(error, PairOrderError):
+        return "number pairs could be (x,y) or (row,column) on this board: say which, under Path"
+    if isinstance(cause := error.__cause__, click.BadParameter) and cause.param:
+        return f"for {cause.param.name}, {cause.message}"
+    return str(error)
 
 
 def _lacks_files(error: BaseException | None) -> bool:

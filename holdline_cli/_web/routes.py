@@ -4,8 +4,6 @@ import contextlib
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
-from pathlib import Path
 from typing import TypeVar
 
 from starlette.requests import Request
@@ -14,36 +12,28 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import (
-    LONGEST_SIDE,
-    Dot,
-    Move,
-    column_name,
-    path_name,
-    player_after,
-    row_name,
-)
+from holdline_cli._game.notation import LONGEST_SIDE
 from holdline_cli._render.phrases import blunder_note, review_summary
-from holdline_cli._reports import lessons
 from holdline_cli._reports.questions import MOVES, Asked
 from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.lengths import lacks_length, review_lacks_length, wants_length
 from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
-from holdline_cli._solver.puzzles import find_puzzles
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.locator import BookTest
 from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import CancelledError, LimitError, OptionError, PathError
+from holdline_cli._support.errors import OptionError, PathError
 from holdline_cli._support.text import quoted
+from holdline_cli._web.hunts import RecentHunts
+from holdline_cli._web.page_data import STATIC, track_data
 from holdline_cli._web.query_string import Query, QueryReader
 from holdline_cli._web.solver_pool import Found, HasLeft, SharedWork, SolverPool
 
 _Found = TypeVar("_Found")
 
-_STATIC = Path(__file__).with_name("static")
 _MOST_RECENT = 500
+_LONGEST_WAIT = 86_400  # in seconds, as a browser's timer cannot be set for ever
 # With this in its query, the page gets the winners without a wait for the lengths.
 _WINNERS_FIRST = "winners_first"
 _OF_A_MOVE = ("move", "result", "winner", "moves_left")
@@ -54,19 +44,19 @@ class Routes:
         self._reader, self._solvers, self._most_seconds = reader, solvers, most_seconds
         # The first positions of a game have the most moves, and everyone asks about them.
         self._recent: dict[Asked, bytes] = {}
-        self._shared = SharedWork[Response]()
+        self._shared, self._hunts = SharedWork[Response](), RecentHunts()
 
     def all(self) -> list[BaseRoute]:
         return [
             Route("/api/position", self._position),
             Route("/api/review", self._review),
             Route("/api/reply", self._reply),
-            Route("/page/board", self._board),
+            Route("/page/track", self._track),
             Route("/page/review", self._explained_review),
             Route("/page/puzzle", self._puzzle),
             Route("/page/choices", self._choices),
             Route("/", self._page),
-            Mount("/static", StaticFiles(directory=_STATIC)),
+            Mount("/static", StaticFiles(directory=STATIC)),
         ]
 
     async def _position(self, request: Request) -> Response:
@@ -130,41 +120,27 @@ class Routes:
         number, moves_left = (_number_in(request, name) for name in own)
         query = self._read(request, own)
         query.budget.is_exact = False  # or puzzles would be looked for in the largest positions too
-        question = partial(_puzzle, number or 1, moves_left, query.seed or 0)
+        question = partial(self._hunts.answer, number or 1, moves_left, query.seed or 0)
         return _response(*await self._ask(request.is_disconnected, query, question, is_long=True))
 
-    async def _board(self, request: Request) -> Response:
-        """All that the page draws, by the rules alone."""
-        position, _, lists_dots, doubt = self._read(request).asked
-        variant = position.variant
-        columns, rows = range(variant.width), range(variant.height)
-        game = {
-            "size": variant.size,
-            "rules": variant.rules,
-            "max_length": variant.max_length,
-            "columns": [column_name(column) for column in columns],
-            "rows": [row_name(row) for row in rows],
-            "dots": [{"name": dot.name(), **dot._asdict()} for dot in variant.dots],
-        }
-        lines = [
-            {**_line(move), "player": player_after(played), "dots": _names(move.dots)}
-            for played, move in enumerate(position.moves)
-        ]
+    async def _track(self, request: Request) -> Response:
+        """The game of `path` and then `later`, and how many of its moves are in `path`."""
+        shown, _, lists_dots, doubt = self._read(request, ["later"]).asked
+        whole = shown.play(request.query_params.get("later", ""))
+        remarks = [doubt, lists_dots and ORDER_OF_MOVES_UNKNOWN]
         return JSONResponse(
             {
-                "game": game,
-                "path": position.path(),
-                "lines": lines,
-                "ends": _names(position.ends),
-                "legal": [_line(move) for move in position.legal_moves],
-                "to_move": position.to_move,
-                "winner": position.winner,
-                "caveat": ORDER_OF_MOVES_UNKNOWN if lists_dots and not doubt else doubt,
+                "track": track_data(whole),
+                "shown": len(shown.moves),
+                "remarks": list(filter(None, remarks)),
             }
         )
 
     async def _choices(self, request: Request) -> Response:
-        return JSONResponse({"levels": list(LEVELS), "longest_side": LONGEST_SIDE})
+        seconds = min(self._most_seconds, _LONGEST_WAIT)
+        return JSONResponse(
+            {"levels": list(LEVELS), "longest_side": LONGEST_SIDE, "seconds": seconds}
+        )
 
     async def _page(self, request: Request) -> Response:
         """A browser gets the page even for a bad address, and the page says what is wrong."""
@@ -175,7 +151,7 @@ class Routes:
             if "text/html" not in request.headers.get("accept", ""):
                 raise
             status = 400
-        return FileResponse(_STATIC / "index.html", status)
+        return FileResponse(STATIC / "index.html", status)
 
     def _read(self, request: Request, own: Sequence[str] = (_WINNERS_FIRST,)) -> Query:
         """All but the route's `own` names."""
@@ -242,34 +218,8 @@ def _review_with_summary(
         "rows": REVIEW.sheet(asked, review).records(),
         "summary": review_summary(asked.position, review, asked.notation),
         "notes": {it.number: blunder_note(it, asked.notation) for it in review if it.is_blunder},
-        "open": sum(it.lacks_verdict + it.lacks_refutation for it in review),
-        "lengths_due": sum(review_lacks_length(it, budget) for it in review),
-    }
-
-
-def _puzzle(
-    number: int, moves_left: int | None, seed: int, asked: Asked, solver: Solver, budget: Budget
-) -> dict[str, object]:
-    """So far into a seed's puzzles, with best play after each of its moves."""
-    try:
-        why = lessons.why_no_puzzles(solver, moves_left, budget)
-        puzzles = islice(find_puzzles(solver, moves_left, seed, budget), number - 1, None)
-        if why or not (puzzle := next(puzzles, None)):
-            return {"why_not": why or f"this game has no {'more ' * (number > 1)}such puzzles"}
-        children = puzzle.position.children()
-        lines = solver.lines(children, budget)
-        if not all(line.is_whole for line in lines):
-            raise LimitError
-    except (LimitError, CancelledError):
-        return {"why_not": "none was found in time: try another length"}
-    return {
-        "path": puzzle.position.path(),
-        "solution": puzzle.solution.name(),
-        "moves_left": puzzle.moves_left,
-        "lines": {
-            child.moves[-1].name(): path_name(line.moves)
-            for child, line in zip(children, lines, strict=True)
-        },
+        "open": [it.number for it in review if it.lacks_verdict or it.lacks_refutation],
+        "inexact": [it.number for it in review if review_lacks_length(it, budget)],
     }
 
 
@@ -278,11 +228,3 @@ def _number_in(request: Request, name: str) -> int | None:
     if text and not re.fullmatch("[1-9][0-9]{0,5}", text):
         raise OptionError(f"the address's {name} is a number from 1, not {quoted(text)}")
     return int(text) if text else None
-
-
-def _line(move: Move) -> dict[str, str]:
-    return {"name": move.name(), "start": move.start.name(), "stop": move.stop.name()}
-
-
-def _names(dots: Sequence[Dot]) -> list[str]:
-    return [dot.name() for dot in dots]

@@ -1,85 +1,15 @@
-"""The page, driven in Chromium. $CHROMIUM names the browser if it is not on the path."""
+"""The served page, driven in Chromium."""
 
-import os
 import re
-import shutil
-from pathlib import Path
-from urllib.parse import parse_qs, urlencode, urlsplit
 
 import matplotlib.image
 import pytest
+from browsing import FINISHED
 from plain_solver import PlainGame
-from playwright.sync_api import expect, sync_playwright
-from running import rows, run
-from serving import Served
+from playwright.sync_api import expect
+from running import read_csv, rows, run
 
-NAMES = ["chromium", "chromium-browser", "chromium-headless-shell", "google-chrome"]
-CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
-FINISHED = "a3-c1 c1-c4 c4-d4 a3-a4 d4-d1 a4-b4 b4-b3"
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the page's tests need Chromium")
-expect.set_options(timeout=120_000)  # the engine may have to compile
-
-
-@pytest.fixture(scope="module")
-def server():
-    with Served("--time-limit", 0.5) as served:
-        yield served
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-class Visit:
-    def __init__(self, page):
-        self.page = page
-
-    def __getitem__(self, id):
-        return self.page.locator(f"#{id}")
-
-    def dot(self, name):
-        return self.page.get_by_role("button", name=re.compile(rf"^{name}\b"))
-
-    def click(self, dots):
-        for name in re.findall(r"\w+", dots):
-            self.dot(name).click()
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-    def is_at(self, path):
-        expect(self["path"]).to_have_value(path)
-
-    def drawn(self, kind):
-        return self.page.locator(f"#drawing {kind}")
-
-    @property
-    def query(self):
-        return {name: text for name, (text,) in parse_qs(urlsplit(self.page.url).query).items()}
-
-
-@pytest.fixture
-def visit(server, browser):
-    """Opens the page. A script's error, a broken policy or a foreign request fails the test."""
-    contexts, faults = [], []
-
-    def open_page(at=server, screen=None, **query):
-        contexts.append(browser.new_context(base_url=at.address, **screen or {}))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
-        page.on("request", lambda r: r.url.startswith((at.address, "data:")) or faults.append(r))
-        page.goto(f"/?{urlencode(query)}")
-        expect(page.locator("#dots button").first).to_be_visible()
-        return Visit(page)
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "color_scheme": "dark"}
 
 
 def test_a_first_visit_has_the_rules_and_a_game_against_the_solver(visit):
@@ -239,6 +169,59 @@ def test_pasting_and_copying(visit):
     expect(at["prompt"]).to_contain_text("Back has the moves that you left")
 
 
+def test_a_pasted_game_has_no_authors(visit):
+    at = visit()
+    at.paste(FINISHED)
+    expect(at["headline"]).to_have_text("Second wins")
+    at.has_authors(*[None] * 7)
+    expect(at["first-player"]).to_have_text("First")
+    at.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    at.press("Move 2 c1-c4 by second, a blunder")
+    at["path"].fill("something else")
+    at.press("Copy path")
+    expect(at["path-message"]).to_have_text("Copied.")
+    assert at.page.evaluate("navigator.clipboard.readText()") == "a3-c1 c1-c4"
+
+
+def test_an_address_of_the_page_can_be_pasted(visit):
+    at, other = visit(), visit(size="5x2", path="a1-e1", later="e1-e2", opponent="none")
+    at.paste(other.page.url.replace("a1-e1", "a1-e2"))
+    expect(at["path-message"]).to_contain_text("not straight")
+    expect(at["headline"]).to_have_text("First (you) to move")
+    at.paste(other.page.url)
+    at.is_at("a1-e1")
+    assert at.query == other.query
+
+
+def test_the_remarks_on_the_path_of_an_address(visit):
+    at = visit(path="a1 b1 c1")
+    for remark in run("review", "--path", "a1 b1 c1").stderr.splitlines():
+        expect(at["prompt"]).to_contain_text(remark)
+    expect(at["prompt"]).to_contain_text(re.compile("Took every dot.*in what order"))
+
+
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ({"path": "a1-d4 d4-b3"}, "move 2 (d4-b3) is not straight"),
+        ({"size": "4x3", "path": "(0,0)-(0,2)"}, "say which, under Path"),
+        ({"rules": "sudden"}, "for rules, 'sudden' is not one of"),
+        ({"max_length": "two"}, "for max_length, 'two' is not a valid integer"),
+        ({"opponent": "god"}, "no known opponent"),
+    ],
+)
+def test_a_damaged_address_stays_though_the_solver_is_to_move(visit, query, said):
+    asked = []
+    at = visit(before=lambda page: page.on("request", asked.append), **query, **{"as": "second"})
+    at["shows-values"].check()
+    expect(at["verdict"]).to_contain_text("wins in")
+    expect(at["message"]).to_contain_text(said)
+    expect(at["message"]).not_to_contain_text("--")
+    at.is_at(query.get("path", ""))
+    assert at.query == query | {"as": "second"}
+    assert not any("/api/reply" in request.url for request in asked)
+
+
 @pytest.mark.parametrize("name", ["path", "size", "later"])
 def test_a_wrong_address_is_explained_as_text(visit, name):
     at = visit(**{name: "<img/src=x>"})
@@ -247,6 +230,12 @@ def test_a_wrong_address_is_explained_as_text(visit, name):
     assert at.query == {name: "<img/src=x>"}
     at.click("a1-d4")
     at.is_at(re.compile("a1-d4"))
+
+
+def test_a_browser_that_cannot_run_the_page_is_told_what_it_needs(browser, server):
+    with browser.new_context(java_script_enabled=False) as context:
+        (page := context.new_page()).goto(server.address)
+        expect(page.get_by_text("as new as Safari 15")).to_be_visible()
 
 
 def test_the_review_shows_each_blunder_and_can_be_saved(visit):
@@ -260,9 +249,9 @@ def test_the_review_shows_each_blunder_and_can_be_saved(visit):
         for move, kind in [(row["move"], "blunder"), (row["best_move"], "better")]:
             expect(at.dot(move[3:])).to_have_accessible_name(re.compile(f"{kind} from {move[:2]}"))
             expect(at.drawn(f".label.{kind}")).to_have_text(kind)
-    with at.page.expect_download() as saved:
-        at.press("Save review")
-    assert Path(saved.value.path()).read_text() == run("review", "--path", FINISHED).stdout
+    name, file = at.saved("Save review")
+    assert name == "holdline-4x4-review.csv"
+    assert file.read_text() == run("review", "--path", FINISHED).stdout
 
 
 def test_the_review_names_each_quality_and_plays_out_a_refutation(visit):
@@ -273,113 +262,59 @@ def test_the_review_names_each_quality_and_plays_out_a_refutation(visit):
     at.press("Play it out")
     at.is_at(review[0]["move"])
     assert at.query["later"] == review[0]["refutation"]
-    at.page.go_back()
-    expect(at["review-summary"]).to_contain_text("decided at move 5")
-
-
-def test_a_puzzle_is_failed_explained_solved_and_followed_by_the_next(visit):
-    at, plain = visit(values="on"), PlainGame(4, 4)
-    at["puzzle-length"].select_option("4")
-    at.press("Start puzzles")
-    expect(at["detail"]).to_have_text(re.compile("Puzzle 1: .* in 4 moves"))
-    expect(at["values"]).to_be_hidden()
-    path = at["path"].input_value()
-    solution = plain.answer(path)["best_move"]
-    wrong = [move for move in plain.moves(plain.play(path)) if move != solution]
-    answers = [plain.answer(f"{path} {move}") for move in wrong]
-    assert all(answer["winner"] != plain.answer(path)["winner"] for answer in answers)
-    move, answer = max(zip(wrong, answers, strict=True), key=lambda pair: pair[1]["moves_left"])
-    at.click(move)
-    expect(at["detail"]).to_have_text(f"{move} loses to {answer['best_move']}.")
-    at.press("One move on")
-    at.is_at(f"{path} {move} {answer['best_move']}")
     at.page.reload()
-    at.press("Try again")
-    at.is_at(path)
-    at.click(solution)
-    expect(at["detail"]).to_contain_text(f"{solution} is right")
-    at.press("Next puzzle")
-    expect(at["detail"]).to_contain_text("Puzzle 2")
-    (_, second) = rows("puzzles", "--moves-left", 4, "--count", 2, "--seed", at.query["seed"])
-    at.is_at(second["path"])
-    at.press("Show the answer")
-    expect(at["detail"]).to_contain_text(f"{second['solution']} is right")
-    at.press("New game")
-    expect(at["headline"]).to_have_text("First (you) to move")
-    expect(at["puzzle-controls"]).to_be_hidden()
-
-
-def test_a_puzzle_outlasts_steps_back_through_its_game(visit):
-    at = visit(puzzle=1, seed=1, moves_left=4)
-    (puzzle,) = rows("puzzles", "--count", 1, "--seed", 1, "--moves-left", 4)
-    at.is_at(puzzle["path"])
-    at.press("Empty board")
-    at.is_at("")
-    expect(at["detail"]).not_to_contain_text("Puzzle")
+    expect(at["moves-title"]).to_have_text("Side line")
     at.press("One move on")
-    at.is_at(puzzle["path"].split()[0])
-    at.page.go_back()
+    expect(at["review-summary"]).to_contain_text("decided at move 5")
+    assert at.saved("Save review")[1].read_text() == run("review", "--path", FINISHED).stdout
+    at.press("Back to the game")
     at.is_at("")
-    at.press("Try again")
-    at.is_at(puzzle["path"])
-    at.click(puzzle["solution"])
-    expect(at["detail"]).to_contain_text("is right")
+    assert at.query["later"] == FINISHED
+    at.page.go_back()
+    expect(at["moves-title"]).to_have_text("Side line")
 
 
-def test_puzzles_that_run_out_say_so(visit):
-    at = visit(puzzle=1, moves_left=1, size="3x1", rules="normal")
-    expect(at["detail"]).to_contain_text("Puzzle 1")
-    at.press("Next puzzle")
-    expect(at["prompt"]).to_have_text("This game has no more such puzzles.")
-    expect(at["next-puzzle"]).to_be_disabled()
-    expect(visit(puzzle="<b>")["prompt"]).to_contain_text("is a number from 1, not '<b>'")
+def test_a_review_so_far_outlasts_back_and_a_reload(visit):
+    at = visit(opponent="none")
+    at.click("a1-b1 b1-d1 a1-a3")
+    at.after_moves(3)
+    at.press("Review so far")
+    at["blunders"].get_by_role("button").first.click()
+    at.is_at("")
+    for step, path in [
+        (at.page.reload, ""),
+        (at.page.go_back, "a1-b1 b1-d1 a1-a3"),
+        (at.page.go_back, "a1-b1 b1-d1"),
+    ]:
+        step()
+        at.is_at(path)
+        expect(at["review-summary"]).to_contain_text("So far the game was decided")
+    at.click("a1-a2")
+    expect(at["review"]).to_be_hidden()
+
+
+def test_a_partial_review_is_saved_as_one(visit):
+    at = visit(size=8, opponent="none", path="c3-d4", review="on")
+    name, file = at.saved("Save partial review")
+    assert name == "holdline-8x8-partial-review.csv"
+    assert [row["note"] for row in read_csv(file)] == ["partial review: this move is not settled"]
 
 
 def test_the_picture_has_both_players_lines(visit):
     at = visit(opponent="none", path="a1-d4 d4-d2")
-    with at.page.expect_download() as saved:
-        at.press("Save picture")
-    with Path(saved.value.path()).open("rb") as stream:
+    with at.saved("Save picture")[1].open("rb") as stream:
         pixels = (matplotlib.image.imread(stream)[..., :3] * 255).round()
     for colour in ("1763b0", "bd5408"):
         assert (pixels == list(bytes.fromhex(colour))).all(axis=2).sum() > 3000
 
 
-def test_values_fill_in_and_a_late_answer_is_dropped(visit, server):
-    at, held = visit(opponent="none", path="a1-d4 d4-d2"), []
-    whole = server.ask("position", path="a1-d4 d4-d2")
-    blank = [{"move": m["move"], "result": None, "moves_left": None} for m in whole["moves"]]
-
-    def next_round():
-        while not held:
-            at.page.wait_for_timeout(10)
-        return held.pop()
-
-    at.page.route("**/api/position?*d4-d2&*", lambda route: held.append(route))
-    at["shows-values"].check()
-    next_round().fulfill(json={"winner": None, "moves_left": None, "moves": blank})
-    expect(at["verdict"]).to_have_text("Who wins is unsettled.")
-    expect(at.drawn(".label")).to_have_text(["?"] * 9)
-    next_round().fulfill(json=whole | {"moves_left": None, "moves": whole["moves"][:1] + blank[1:]})
-    expect(at["values-progress"]).to_have_text("8 of 9 moves unsettled. Searching…")
-    expect(at.drawn(".label.win")).to_have_text("W1")
-    next_round().fulfill(json={"winner": None, "moves_left": None, "moves": blank})
-    late = next_round()
-    expect(at.drawn(".label.win")).to_have_text("W1")
-    with at.page.expect_event("requestfailed", lambda request: request == late.request):
-        at.click("a1-a3")
-    expect(at["verdict"]).to_have_text("Second wins in 6 moves.")
-
-
 def test_a_winner_shows_before_its_length(visit):
-    at, held = visit(size=6, opponent="none", path="a3-f3 a3-a1"), []
-    at.page.route(re.compile(r"/api/position\?(?!.*winners_first)"), lambda r: held.append(r))
+    at = visit(size=6, opponent="none", path="a3-f3 a3-a1")
+    next_held = at.hold(re.compile(r"/api/position\?(?!.*winners_first)"))
     at["shows-values"].check()
     expect(at["verdict"]).to_have_text("First wins.")
     expect(at.drawn(".label.win").first).to_have_text("W")
-    while not held:
-        at.page.wait_for_timeout(10)
-    held.pop().continue_()
+    next_held().continue_()
     at.page.unroute_all()
     expect(at["verdict"]).to_have_text(re.compile(r"First wins in \d+ moves"))
     expect(at.drawn(".label.win").first).to_have_text(re.compile(r"W\d+"))
@@ -387,44 +322,116 @@ def test_a_winner_shows_before_its_length(visit):
     expect(at["moves"].locator(".quality")).to_have_text(["best", "lost"])
 
 
-def test_undo_drops_the_reply_that_is_on_its_way(visit):
-    at, held = visit(), []
-    at.page.route("**/api/reply?*a1-b1*", lambda route: held.append(route))
-    at.click("a1-b1 b1")
-    expect(at["message"]).to_have_text("It is the solver's turn.")
-    with at.page.expect_event("requestfailed", lambda request: "/api/reply" in request.url):
-        at.press("Undo")
-    at.click("d4-d3")
-    at.is_at(re.compile(r"d3-d4 \S+$"))
+def test_the_list_of_values_starts_at_the_top_and_holds_still(visit, server):
+    at = visit(opponent="none", values="on")
+    buttons, names = at["ranked"].get_by_role("button"), at["ranked"].locator("b")
+    next_held = at.hold("**/api/position?*path=c*")
+    last = server.ask("position")["moves"]
+    move = next(each["move"] for each in reversed(last) if each["move"][0] == "c")
+    buttons.filter(has_text=move).dblclick()
+    at.is_at(move)
+    whole = server.ask("position", path=move)
+    best_first = [each["move"] for each in whole["moves"]]
+    blank = [{"move": name, "result": None, "moves_left": None} for name in best_first[::-1]]
+    next_held().fulfill(json={"winner": None, "moves_left": None, "moves": blank})
+    expect(names).to_have_text(best_first[::-1])
+    assert at["ranked"].evaluate("list => list.scrollTop") == 0
+    next_held().continue_()
+    expect(at["verdict"]).to_contain_text("wins in")
+    expect(names).to_have_text(best_first[::-1])
+    at["headline"].hover()
+    expect(names).to_have_text(best_first)
 
 
-def test_an_unproved_reply_says_so(visit):
+def test_a_long_list_of_values_is_narrowed_by_a_dot(visit):
+    at = visit(size=11, opponent="none", values="on")
+    expect(at["values-cut"]).to_contain_text("120 of 1,980 moves are listed")
+    at.click("k11")
+    expect(at["ranked"].get_by_role("button")).to_have_count(30)
+    at["ranked"].get_by_role("button", name="a1-k11").click()
+    at.is_at("a1-k11")
+
+
+def test_an_unproved_reply_stays_marked(visit):
     at = visit(size=8)
     at.click("c3-d4")
     expect(at["detail"]).to_contain_text("which is unproved")
+    at["opponent"].select_option("")
+    at.page.get_by_role("button", name="end of the path").first.click()
+    at.page.get_by_role("button", name="in reach").first.click()
+    at.after_moves(3)
     at.page.reload()
+    at.has_authors("you", "solver, unproved", None)
+    expect(at["moves"].locator(".author").last).to_have_text("solver, unproved")
+    at.press("One move back")
     expect(at["detail"]).to_contain_text("which is unproved")
 
 
-def test_the_game_outlasts_the_server(visit):
-    with Served() as own:
-        at = visit(own, opponent="none")
-        at.click("a1-d4 d4-d2")
-        at.is_at("a1-d4 d4-d2")
-        at.page.reload()
-        at.is_at("a1-d4 d4-d2")
+def test_whoever_is_to_move_can_and_each_line_keeps_its_author(visit):
+    at = visit()
+    at.click("a1-d4")
+    at.after_moves(2)
+    at.press("One move back")
     at.click("a1-a2")
-    expect(at["offline"]).to_be_visible()
-    at["shows-values"].check()
+    at.has_authors("you", "you")
+    at.press("One move back")
+    at.press("Let the solver move")
+    at.has_authors("you", "solver")
+    at.press("Undo")
+    at["side"].select_option("second")
+    at.has_authors("solver")
+    expect(at["headline"]).to_have_text("Second (you) to move")
+
+
+def test_another_side_is_for_the_next_game_once_this_one_has_begun(visit):
+    at = visit(size="4x1", rules="normal")
+    at.click("a1-b1")
+    expect(at["headline"]).to_have_text("Second (solver) wins")
+    at["side"].select_option("second")
+    at.page.reload()
+    expect(at["next-side"]).to_have_text("You play second from the next game.")
+    expect(at["headline"]).to_have_text("Second (solver) wins")
+    at.press("New game")
+    expect(at["headline"]).to_have_text("First (solver) wins")
+    at.page.reload()
+    at["longest"].select_option("1")
+    expect(at["headline"]).to_have_text("Second (you) to move")
+    at.has_authors("solver")
+    at["side"].select_option("first")
+    expect(at["headline"]).to_have_text("Second (you) to move")
+    at.has_authors("solver")
+
+
+def test_a_double_click_is_one_click_but_on_the_buttons_that_step(visit):
+    at = visit(opponent="none", path="a1-d4 d4-d2")
+    at.dot("a1").dblclick()
+    expect(at.dot("a1")).to_have_attribute("aria-pressed", "true")
+    at.dot("a3").dblclick()
+    at.after_moves(3)
+    expect(at.drawn(".selection")).to_have_count(0)
+    at.button("One move back").dblclick()
+    at.is_at("a1-d4")
+
+
+def test_dragging_draws_a_line(visit):
+    at = visit(opponent="none")
+    for start, stop in [("d4", "a1"), ("b4", "b3"), ("d4", "d2"), ("a1", "c2")]:
+        at.dot(start).drag_to(at.dot(stop))
+    expect(at["message"]).to_contain_text("(a1-c2) is not straight")
     at.is_at("a1-d4 d4-d2")
-    at.page.go_back()
-    expect(at["message"]).to_contain_text("not answering")
-    with Served("--size", 5, "--max-length", 1, port=own.port):
-        expect(at["offline"]).to_be_hidden()
-        expect(at["verdict"]).to_have_text("First wins in 5 moves.")
-        expect(at["message"]).to_be_empty()
-        at.click("d4-d1")
-        at.is_at("a1-d4 d4-d1")
+
+
+def test_a_finger_drags_too(visit):
+    at = visit(screen=PHONE, opponent="none", path="a1-d4")
+    at["board"].scroll_into_view_if_needed()
+    touch = at.page.context.new_cdp_session(at.page)
+    for kind, name in [("touchStart", "d4"), ("touchMove", "d3"), ("touchMove", "d2")]:
+        box = at.dot(name).bounding_box()
+        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    expect(at.drawn(".preview")).to_have_count(1)
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    at.is_at("a1-d4 d4-d2")
 
 
 def test_by_keyboard_alone(visit):
@@ -450,20 +457,23 @@ def test_the_focus_goes_to_the_board_when_its_button_is_gone(visit):
     expect(at.dot("a1")).to_be_focused()
 
 
-def test_a_short_screen_shows_why_a_tap_was_refused(visit):
-    at = visit(screen={"viewport": {"width": 360, "height": 560}})
+@pytest.mark.parametrize(("width", "height"), [(360, 560), (800, 700), (683, 650), (844, 340)])
+def test_a_small_window_shows_why_a_move_was_refused(visit, width, height):
+    at = visit(screen={"viewport": {"width": width, "height": height}}, max_length=2)
     at.click("a1-c2")
     expect(at["message"]).to_contain_text("not straight")
-    expect(at["message"]).to_be_in_viewport(ratio=1)
+    expect(at["terms"]).to_contain_text("longest line 2")
+    for part in ("message", "keys", "terms", "headline"):
+        expect(at[part]).to_be_in_viewport(ratio=0.99)
 
 
 @pytest.mark.parametrize(("size", "move"), [("8x8", "a1-h8"), ("1x8", "a1-a8"), ("2x1", "a1-b1")])
 def test_by_touch_on_a_dark_phone(visit, size, move):
-    phone = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "color_scheme": "dark"}
-    at = visit(screen=phone, opponent="none", size=size)
+    at = visit(screen=PHONE, opponent="none", size=size)
     for name in move.split("-"):
         at.dot(name).tap()
         assert min(at.dot(name).bounding_box()[side] for side in ("width", "height")) >= 36
     at.is_at(move)
     assert at.page.evaluate("document.documentElement.scrollWidth") == 360
+    assert at["settings"].bounding_box()["y"] < at["moves"].bounding_box()["y"]
     expect(at.page.locator("body")).to_have_css("background-color", "rgb(20, 23, 27)")

@@ -8,7 +8,13 @@ from plain_solver import PlainGame
 from running import error, row, rows
 from serving import Served
 
+from holdline_cli._game.variant import Variant
+from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.opponent import LEVELS
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import LimitError
+from holdline_cli._web.hunts import RecentHunts
 
 ROUTES = ["/", "/api/position", "/api/review", "/api/reply"]
 HARD = {"size": 8, "path": "c3-d4", "time_limit": 0.05}
@@ -119,6 +125,26 @@ def test_replies_at_each_level(server):
         thinks = sight >= 7
         assert (lengths == {best["moves_left"]}) == thinks
         assert {(r["proved"], r["at_random"]) for r in replies} == {(thinks, not thinks)}
+
+
+class SoonOut(Budget):
+    """Its time runs out after a few looks at the clock."""
+
+    looks = 0
+
+    def check(self):
+        self.looks += 1
+        if self.looks > 5:
+            raise LimitError
+
+
+def test_a_hunt_for_a_puzzle_goes_on_from_where_its_time_ran_out():
+    hunts, solver = RecentHunts(), Solver(Variant.parse(4))
+    asked = Asked(solver.start)
+    answers = [hunts.answer(40, 6, 1, asked, solver, SoonOut()) for _ in range(100)]
+    path = " ".join(line["name"] for line in answers[-1]["track"]["lines"])
+    assert path == rows("puzzles", "--seed", 1, "--moves-left", 6, "--count", 40)[-1]["path"]
+    assert answers[0] == {}
 
 
 def test_a_finished_game_has_no_reply(server):

@@ -203,7 +203,7 @@ def test_a_class_of_browsers_with_few_open_files(home, hard_limit, statuses):
     def few_files():
         resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard_limit))
 
-    routes = ["/", "/static/game.js", "/static/page.css", "/api/position", "/page/board"] * 36
+    routes = ["/", "/static/page.js", "/static/page.css", "/api/position", "/page/track"] * 36
     with Served(before=few_files) as server, contextlib.ExitStack() as stack:
         server.process.send_signal(signal.SIGSTOP)  # so that all the requests come at once
         waiting = [stack.enter_context(contextlib.closing(server.send(r))) for r in routes]

@@ -5,6 +5,7 @@ and the diagonals that still block a step. That is shifted to the corner, and th
 eight turns and mirrors stands for them all.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from holdline_cli._game.bitboard.bits import (
@@ -26,6 +27,19 @@ class PositionClass(NamedTuple):
     dots: int  # the free dots and the ends, together
     ends: int
     crossed: int
+
+
+class Placement(NamedTuple):
+    """Where a class lies in a position. It is mirrored, then transposed, and then shifted.
+
+    A mirror is the column or the row that changes places with the first, or 0 for no mirror.
+    """
+
+    column_mirror: int
+    row_mirror: int
+    is_transposed: bool
+    left: int
+    top: int
 
 
 FINISHED = PositionClass(0, 0, 0)
@@ -103,15 +117,48 @@ def blockable(grid: Grid, dots: int, ends: int) -> int:
 
 def canonical(grid: Grid, image: PositionClass) -> PositionClass:
     """The least of an image's turns and mirrors, each shifted to the corner."""
-    outline = image.dots if image.dots else grid.one
-    rows = _rows_of(grid, outline)
-    left, top = column_and_row(grid, lowest(outline))[0], lowest(rows)
-    last_column, last_row = column_and_row(grid, highest(outline))[0] - left, highest(rows) - top
+    left, top, last_column, last_row = _extent(grid, image)
     image = _shifted(image, grid.side * left + top, 0)
     return least(
         _least_mirror(grid, image, last_column, last_row),
         _least_mirror(grid, _transposed(grid, image), last_row, last_column),
     )
+
+
+def placed_class(grid: Grid, position: Bitboard) -> tuple[PositionClass, Placement]:
+    """`class_of`, and where it lies."""
+    image = trimmed(grid, position, reachable(grid, position))
+    left, top, last_column, last_row = _extent(grid, image)
+    image = _shifted(image, grid.side * left + top, 0)
+    member, column_mirror, row_mirror, is_transposed = _least_image(
+        grid, image, last_column, last_row
+    )
+    return member, Placement(column_mirror, row_mirror, is_transposed, left, top)
+
+
+@lru_cache(maxsize=1 << 16)  # most moves lead to a few small classes
+def _least_image(
+    grid: Grid, image: PositionClass, last_column: int, last_row: int
+) -> tuple[PositionClass, int, int, bool]:
+    images = []
+    for is_transposed in (False, True):
+        turned = half_turned(grid, image, last_column, last_row)
+        images += [
+            (image, 0, 0, is_transposed),
+            (_mirrored(grid, image, last_column), last_column, 0, is_transposed),
+            (turned, last_column, last_row, is_transposed),
+            (_mirrored(grid, turned, last_column), 0, last_row, is_transposed),
+        ]
+        image, last_column, last_row = _transposed(grid, image), last_row, last_column
+    return min(images)
+
+
+def _extent(grid: Grid, image: PositionClass) -> tuple[int, int, int, int]:
+    """Its first column and row, and its last ones counted from those."""
+    outline = image.dots if image.dots else grid.one
+    rows = _rows_of(grid, outline)
+    left, top = column_and_row(grid, lowest(outline))[0], lowest(rows)
+    return left, top, column_and_row(grid, highest(outline))[0] - left, highest(rows) - top
 
 
 def is_symmetric(grid: Grid, member: PositionClass) -> bool:

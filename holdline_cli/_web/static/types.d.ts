@@ -1,4 +1,6 @@
-// What the server sends, for the type check.
+// The page's values, for the type check.
+
+// What a source sends.
 
 type Player = "first" | "second";
 
@@ -8,32 +10,46 @@ interface Dot {
   row: number;
 }
 
-interface Line {
-  name: string;
-  start: string;
-  stop: string;
-}
-
 interface Variant {
   size: string;
   rules: string;
   max_length: number | null;
 }
 
-interface Board {
-  game: Variant & { columns: string[]; rows: string[]; dots: Dot[] };
-  path: string;
-  lines: (Line & { player: Player; dots: string[] })[];
+type Game = Variant & { columns: string[]; rows: string[]; dots: Dot[] };
+
+interface DrawnLine {
+  name: string;
+  player: Player;
+  dots: string[];
+}
+
+interface Stage {
   ends: string[];
-  legal: Line[];
+  legal: string[];
   to_move: Player | null;
   winner: Player | null;
-  caveat: string | null;
+}
+
+/** A list of moves, with the stage before each and the one after the last. */
+interface Track {
+  game: Game;
+  lines: DrawnLine[];
+  stages: Stage[];
+}
+
+interface Loaded {
+  track: Track;
+  shown: number;
+  remarks: string[];
 }
 
 interface Choices {
   levels: string[];
-  longest_side: number;
+  /** Of the boards on offer. Without it, there is only the one game. */
+  longest_side?: number;
+  /** A source with a fixed set of puzzles names their seed, and the lengths that it has. */
+  puzzles?: { seed: string; lengths: number[] };
 }
 
 interface MoveValue {
@@ -59,6 +75,8 @@ interface ReviewRow {
   number: number;
   player: Player;
   move: string;
+  winner_before: Player | null;
+  winner_after: Player | null;
   verdict: "ok" | "blunder" | null;
   best_move: string | null;
   quality: string | null;
@@ -69,21 +87,150 @@ interface Review {
   rows: ReviewRow[];
   summary: string[];
   notes: Record<number, string>;
-  open: number;
-  lengths_due: number;
+  /** The numbers of the moves that lack a verdict or a refutation, and of those due a length. */
+  open: number[];
+  inexact: number[];
 }
 
-interface Puzzle {
-  path: string;
-  solution: string;
-  moves_left: number;
-  lines: Record<string, string>;
-  why_not?: undefined;
+/** Each kind of question, and its answer. */
+interface Answers {
+  choices: Choices;
+  track: Loaded;
+  reply: Reply;
+  values: Values;
+  /** The values by which a move in a puzzle is right or wrong. */
+  judgement: Values;
+  review: Review;
+  /** With neither, there is more to search. */
+  puzzle: { track?: Track; why_not?: string };
 }
 
-/** Which puzzle is set. The same three give the same puzzle. */
+type Kind = keyof Answers;
+
+/** An answer, or why there will be none, or why there is none just now. */
+type Result = { content: any; wasReady: boolean } | { refusal: string } | { trouble: string };
+
+/** `onLate` may be called before the result comes. */
+type Source = (
+  kind: Kind,
+  inquiry: Inquiry<unknown>,
+  signal: AbortSignal,
+  onLate: (trouble: string) => void,
+) => Promise<Result>;
+
+/** What a page in one file holds. `class_graph.py` explains the classes and the steps. */
+interface WholeGame {
+  game: Game;
+  classes: number[][];
+  steps: [[Place, Place], Placement][];
+  levels: Record<string, number>;
+  winner_after: Player[];
+  merits: number[];
+  puzzles: { path: string; moves_left: number }[];
+  seed: string;
+}
+
+type Place = [column: number, row: number];
+type Placement = [number, number, boolean, number, number];
+
+// The state.
+
+/** Nobody is the author of a line that was pasted, or drawn with two people playing. */
+type Author = "you" | "solver" | "solver, unproved" | null;
+
+/** Which puzzle of which set. The same three give the same puzzle. */
 interface Series {
   seed: string;
   movesLeft: string;
   number: string;
+}
+
+/** All that holds for the moves in the list, and goes when other moves take their place. */
+interface Play {
+  track: Track;
+  /** How many of the moves are on the board. */
+  shown: number;
+  authors: Author[];
+  /** The person's, against the solver. */
+  side: Player;
+  /** One that was chosen too late for this game. */
+  nextSide: Player | null;
+  isReviewed: boolean;
+  /** With the number of moves that were set. */
+  puzzle: (Series & { start: number }) | null;
+  /** While the list is a side line, the person's own game. */
+  home: { moves: string[]; shown: number; authors: Author[] } | null;
+}
+
+/** A play whose track is still to come. Without a side, the person takes the one to move. */
+type Plan = Omit<Play, "track" | "shown" | "side"> & { side: Player | null };
+
+interface Loading {
+  /** A "line" stays within the game in hand. */
+  cause: "line" | "game" | "paste" | "address";
+  /** Each is tried if the one before it is refused. */
+  queries: string[];
+  plan: Plan;
+  variant?: Variant;
+  settings?: Pick<State, "opponent" | "showsValues" | "hunt">;
+  /** The one move that it adds to the board. */
+  move?: string;
+}
+
+/** A question, and what is known so far. Its answer is for its query and no other. */
+interface Inquiry<Answer> {
+  query: string;
+  answer: Answer | null;
+  progress: "searching" | "preparing" | "resting" | "refused" | "settled";
+  /** Why it was refused, or is getting no answer. */
+  trouble: string;
+  rounds: number;
+  /** How much of the answer lacks a winner, and how much only a length. */
+  open: number;
+  due: number;
+}
+
+interface State {
+  readonly levels: string[];
+  /** The solver's level, or null for two people. */
+  readonly opponent: string | null;
+  /** For a new game. */
+  readonly side: Player;
+  readonly showsValues: boolean;
+  readonly play: Readonly<Play>;
+  /** The dot that the next line starts from. */
+  readonly selected: string | null;
+  readonly loading: Loading | null;
+  /** Dots that were chosen while the last line was still loading. */
+  readonly early: string[];
+  /** The puzzle that is being looked for. */
+  readonly hunt: Series | null;
+  /** About the last thing that the person did. */
+  readonly notice: { text: string; isError: boolean; place: "board" | "path" } | null;
+  /** What is wrong with the address, which stays as it is until the person moves on. */
+  readonly fault: { text: string; path: string | null } | null;
+  /** Goes up with each step that the browser's Back should undo. */
+  readonly steps: number;
+  readonly inquiries: { readonly [Each in Kind]?: Inquiry<Answers[Each]> };
+}
+
+/** What a reload keeps, but a link does not hand on. */
+type Kept = Partial<Pick<Play, "authors" | "home" | "nextSide"> & { side: Player }>;
+
+interface Store {
+  readonly state: State;
+  act<Details extends unknown[]>(
+    event: (state: State, ...details: Details) => State,
+    ...details: Details
+  ): void;
+}
+
+// For the views.
+
+type Board = Stage & { game: Game; lines: DrawnLine[] };
+
+interface Line {
+  name: string;
+  start: string;
+  stop: string;
 }

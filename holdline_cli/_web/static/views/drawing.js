@@ -1,6 +1,7 @@
 // The board as a picture, in units of a hundredth of a step. board.css gives it its look.
 
 import { find, svg } from "./dom.js";
+import { lineNamed } from "./marks.js";
 
 const STEP = 100;
 const RIM = 17; // for the names of columns and rows, and scaled as they are
@@ -43,28 +44,34 @@ export class Drawing {
       letters: this.#letterScale,
     };
     for (const [name, size] of Object.entries(sizes)) style.setProperty(`--${name}`, String(size));
-    const last = board.lines.slice(-1);
+    const lines = board.lines.map(({ name, player }) => ({ ...lineNamed(name), player }));
     find("path-layer", SVGElement).replaceChildren(
       ...columns.map((name, at) => svg("text", { class: "axis", x: centre(at), y: AXIS }, name)),
       ...rows.map((name, at) => svg("text", { class: "axis", x: AXIS, y: centre(at) }, name)),
-      ...last.map((line) => this.#line(line.start, line.stop, `halo ${line.player}`)),
-      ...board.lines.map((line) => this.#line(line.start, line.stop, `drawn ${line.player}`)),
+      ...lines.slice(-1).map((line) => this.#line(line.start, line.stop, `halo ${line.player}`)),
+      ...lines.map((line) => this.#line(line.start, line.stop, `drawn ${line.player}`)),
       ...board.lines.map((line, at) => this.#number(line, at + 1, blunders.has(at + 1))),
     );
   }
 
-  /** @param {{selected: string | null, targets: string[], marks: Mark[], preview?: Line}} shown */
-  mark({ selected, targets, marks, preview }) {
-    const { game, to_move } = this.#board;
+  /** @param {{selected: string | null, targets: string[], marks: Mark[]}} shown */
+  mark({ selected, targets, marks }) {
+    const { game } = this.#board;
     const labels = marks.filter((mark) => mark.text);
     const isBare = (/** @type {string} */ dot) => !labels.some((label) => label.at === dot);
     find("mark-layer", SVGElement).replaceChildren(
       ...marks.flatMap(({ from, at, kind }) => (from ? [this.#line(from, at, `ray ${kind}`)] : [])),
-      ...(preview ? [this.#line(preview.start, preview.stop, `preview ${to_move}`)] : []),
       ...targets.filter(isBare).map((dot) => this.#circle(dot, 18, "target")),
       ...game.dots.flatMap(({ name }) => (isBare(name) ? this.#dot(name, name === selected) : [])),
       ...labels.map((label) => this.#label(label, labels)),
     );
+  }
+
+  /** @param {Line} [line] one that may be drawn next */
+  preview(line) {
+    const kind = `preview ${this.#board.to_move}`;
+    const drawn = line ? [this.#line(line.start, line.stop, kind)] : [];
+    find("preview-layer", SVGElement).replaceChildren(...drawn);
   }
 
   /** @type {(dot: string, isSelected: boolean) => SVGElement[]} */
@@ -76,7 +83,7 @@ export class Drawing {
     return [isUsed ? this.#circle(dot, 6.5, "used") : this.#circle(dot, 7.5, "free")];
   }
 
-  /** @type {(line: Board["lines"][number], number: number, isBlunder: boolean) => SVGElement} */
+  /** @type {(line: DrawnLine, number: number, isBlunder: boolean) => SVGElement} */
   #number({ dots, player }, number, isBlunder) {
     // The middle of a line of even length is a dot, which the number would hide.
     const half = Math.floor(dots.length / 2);

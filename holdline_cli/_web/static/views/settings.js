@@ -1,13 +1,12 @@
 // The panel that chooses the players and the game. Another game starts from the empty board.
 
-import { find } from "./dom.js";
+import { chooseOpponent, chooseSide, newGame } from "../model/actions.js";
+import { chosenVariant } from "../model/state.js";
+import { find, part, write } from "./dom.js";
 import { counted } from "./words.js";
 
-/**
- * @param {import("./game.js").Game} game
- * @param {Choices} choices
- */
-export function settingsPanel(game, { levels, longest_side }) {
+/** @type {(store: Store, choices: Choices) => () => void} */
+export function settingsPanel(store, { levels, longest_side = 0 }) {
   const [opponent, side, columns, rows, rules, longest] = [
     "opponent",
     "side",
@@ -19,6 +18,7 @@ export function settingsPanel(game, { levels, longest_side }) {
   const sides = Array.from({ length: longest_side }, (_, at) => at + 1);
   opponent.append(...levels.map((level) => new Option(`Solver: ${level}`, level)));
   opponent.append(new Option("Two people", ""));
+  part("other-games").hidden = !longest_side;
   for (const select of [columns, rows])
     select.append(...sides.map((side) => new Option(String(side))));
   longest.append(new Option("No limit", ""));
@@ -26,28 +26,29 @@ export function settingsPanel(game, { levels, longest_side }) {
     ...sides.slice(0, -2).map((steps) => new Option(counted(steps, "step"), String(steps))),
   );
 
-  opponent.addEventListener("change", () => game.change({ opponent: opponent.value || null }));
+  opponent.addEventListener("change", () => store.act(chooseOpponent, opponent.value || null));
   side.addEventListener("change", () =>
-    game.change({ side: side.value === "first" ? "first" : "second" }),
+    store.act(chooseSide, side.value === "first" ? "first" : "second"),
   );
   for (const select of [columns, rows, rules, longest]) {
     select.addEventListener("change", () => {
       const size = `${columns.value}x${rows.value}`;
-      void game.startAgain({ size, rules: rules.value, max_length: Number(longest.value) || null });
+      store.act(newGame, { size, rules: rules.value, max_length: Number(longest.value) || null });
     });
   }
 
   return () => {
-    const variant = game.board.game;
-    opponent.value = game.opponent ?? "";
-    side.value = game.side;
-    side.disabled = !game.opponent;
-    columns.value = String(variant.columns.length);
-    rows.value = String(variant.rows.length);
+    const { state } = store;
+    const [variant, plan] = [chosenVariant(state), state.loading?.plan ?? state.play];
+    opponent.value = state.opponent ?? "";
+    side.value = plan.nextSide ?? plan.side ?? state.play.side;
+    side.disabled = !state.opponent;
+    write("next-side", plan.nextSide ? `You play ${plan.nextSide} from the next game.` : "");
+    [columns.value, rows.value] = variant.size.split("x");
     rules.value = variant.rules;
     longest.value = String(variant.max_length ?? "");
     // A limit that no line on this board could pass is no limit.
-    const mostSteps = Math.max(variant.columns.length, variant.rows.length) - 1;
+    const mostSteps = Math.max(Number(columns.value), Number(rows.value)) - 1;
     for (const option of longest.options)
       option.disabled = option.index > 0 && option.index >= mostSteps;
   };

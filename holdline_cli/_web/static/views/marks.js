@@ -1,53 +1,52 @@
 // What the board shows besides the path: where a line can go, values, and a blunder.
 
+import { blunderInView, boardOf } from "../model/state.js";
 import { counted, markOf, outlookOf } from "./words.js";
-
-/** @typedef {import("./game.js").Game} Game */
 
 /**
  * A label on a dot, a line that leads to the dot, or both.
  * @typedef {{from: string | null, at: string, kind: string, text: string, spoken: string}} Mark
  */
 
-/**
- * The legal lines from the selected dot, or else all of them. A first line goes either way.
- * @param {Game} game
- * @returns {Line[]}
- */
-export function linesInView({ board, selected }) {
-  if (!selected) return board.legal;
-  return board.legal.flatMap((line) => {
-    if (line.start === selected) return [line];
-    return line.stop === selected ? [{ ...line, start: line.stop, stop: line.start }] : [];
-  });
+/** @type {(name: string) => Line} */
+export function lineNamed(name) {
+  const [start, stop] = name.split("-");
+  return { name, start, stop };
 }
 
 /**
- * @param {Game} game
- * @returns {Mark[]}
+ * The legal lines from the selected dot, or else all of them. A first line goes either way.
+ * @type {(state: State) => Line[]}
  */
-export function marksOf(game) {
-  const { board, blunder, selected } = game;
-  if (!blunder || selected) return valueMarks(game);
+export function linesInView({ play, selected }) {
+  return boardOf(play)
+    .legal.map(lineNamed)
+    .flatMap((line) => {
+      if (!selected || line.start === selected) return [line];
+      return line.stop === selected ? [{ ...line, start: line.stop, stop: line.start }] : [];
+    });
+}
+
+/** @type {(state: State) => Mark[]} */
+export function marksOf(state) {
+  const [board, blunder] = [boardOf(state.play), blunderInView(state)];
+  if (!blunder || state.selected) return valueMarks(state);
   const own = blunderMarks(board, blunder);
   const isTaken = (/** @type {Mark} */ { from, at }) =>
     own.some((mark) => mark.from === from && mark.at === at);
-  return board.ends.length ? [...valueMarks(game).filter((mark) => !isTaken(mark)), ...own] : own;
+  return board.ends.length ? [...valueMarks(state).filter((mark) => !isTaken(mark)), ...own] : own;
 }
 
-/**
- * @param {Game} game
- * @returns {Mark[]}
- */
-function valueMarks(game) {
-  const { board, selected } = game;
-  if (!game.values.answer) return [];
-  const values = new Map(game.values.answer.moves.map((value) => [value.move, value]));
-  const valued = linesInView(game).flatMap((line) => {
+/** @type {(state: State) => Mark[]} */
+function valueMarks(state) {
+  const [board, answer] = [boardOf(state.play), state.inquiries.values?.answer];
+  if (!answer) return [];
+  const values = new Map(answer.moves.map((value) => [value.move, value]));
+  const valued = linesInView(state).flatMap((line) => {
     const value = values.get(line.name);
     return value ? [{ ...line, ...value }] : [];
   });
-  if (!board.ends.length && !selected) return openingMarks(board, valued);
+  if (!board.ends.length && !state.selected) return openingMarks(board, valued);
   return valued.map((each) => ({
     from: each.start,
     at: each.stop,
@@ -101,7 +100,8 @@ function tally(dot, lines) {
  */
 function blunderMarks(board, { move, best_move }) {
   return board.legal
-    .filter(({ name }) => name === move || name === best_move)
+    .filter((name) => name === move || name === best_move)
+    .map(lineNamed)
     .map(({ name, start, stop }) => {
       const kind = name === move ? "blunder" : "better";
       return { from: start, at: stop, kind, text: kind, spoken: `${kind} from ${start}` };

@@ -66,6 +66,35 @@ export function enable(id, isUsable) {
   part(id).setAttribute("aria-disabled", String(!isUsable));
 }
 
+/** @type {(id: string, action: () => unknown) => void} */
+export function onClick(id, action) {
+  const isUsable = () => part(id).getAttribute("aria-disabled") !== "true";
+  part(id).addEventListener("click", () => isUsable() && action());
+}
+
+/**
+ * A double click counts as one, but on the buttons that step. Its second click may land on a button
+ * that has only just come there, while quick taps on two dots are both meant.
+ */
+export function ignoreSecondClicks() {
+  /** @type {Element | null} */
+  let last = null;
+  const screen = (/** @type {MouseEvent} */ event) => {
+    const button = event.target instanceof Element ? event.target.closest("button") : null;
+    const isMeant = button?.matches(button === last ? ".step" : ".step, #dots button");
+    last = button;
+    if (event.detail > 1 && !isMeant) event.stopPropagation();
+  };
+  addEventListener("click", screen, { capture: true });
+}
+
+export function isFocusInSight() {
+  const focused = document.activeElement;
+  return focused !== document.body && Boolean(focused?.getClientRects().length);
+}
+
+export const scrollToBoard = () => part("board").scrollIntoView({ block: "nearest" });
+
 /**
  * Buttons that are one stop for the Tab key, with the arrow keys to move among them.
  * Each has a key, and stays the same element while it is listed, so focus and clicks survive.
@@ -87,16 +116,18 @@ export class ButtonGroup {
     this.#container = part(id);
     const listen = this.#container.addEventListener.bind(this.#container);
     listen("click", (event) => {
-      const key = keyAt(event);
+      const key = keyOf(event.target);
       if (key !== null) onChoose(key);
     });
-    listen("pointerover", (event) => onPoint(event.pointerType === "touch" ? null : keyAt(event)));
+    listen("pointerover", (event) =>
+      onPoint(event.pointerType === "touch" ? null : keyOf(event.target)),
+    );
     listen("pointerleave", () => onPoint(null));
     listen("focusout", () => onPoint(null));
     listen("focusin", (event) => {
-      this.#visited = keyAt(event) ?? "";
+      this.#visited = keyOf(event.target) ?? "";
       this.#makeTabStop(this.#buttons.get(this.#visited));
-      onPoint(keyAt(event));
+      onPoint(keyOf(event.target));
     });
     listen("keydown", (event) => this.#moveFocus(event));
   }
@@ -127,10 +158,10 @@ export class ButtonGroup {
     this.#visited = visited;
   }
 
+  /** An empty group holds the focus itself, until its buttons come. */
   focus() {
-    [...this.#buttons.values()]
-      .find((button) => button.tabIndex === 0)
-      ?.focus({ preventScroll: true });
+    const stop = [...this.#buttons.values()].find((button) => button.tabIndex === 0);
+    (stop ?? this.#container).focus({ preventScroll: true });
   }
 
   /** @param {HTMLElement | undefined} stop */
@@ -141,7 +172,7 @@ export class ButtonGroup {
   /** @param {KeyboardEvent} event */
   #moveFocus(event) {
     const keys = [...this.#buttons.keys()];
-    const [at, { columns }] = [keys.indexOf(keyAt(event) ?? ""), this];
+    const [at, { columns }] = [keys.indexOf(keyOf(event.target) ?? ""), this];
     /** @type {Record<string, number>} */
     const places = {
       ArrowUp: at - columns,
@@ -157,7 +188,7 @@ export class ButtonGroup {
   }
 }
 
-/** @param {Event} event */
-function keyAt({ target }) {
+/** @param {EventTarget | null} [target] a button of a group, or something in one */
+export function keyOf(target) {
   return (target instanceof Element && target.closest("button")?.dataset.key) || null;
 }

@@ -21,14 +21,21 @@ const LOOK = [
 ];
 
 /**
- * The same bytes as `holdline review` gives. No cell holds anything but the server's own words.
- * @param {Variant} game
- * @param {ReviewRow[]} rows
+ * The same bytes as `holdline review` gives, and a `note` on each row that the search has not
+ * finished. No cell holds anything but the source's own words.
+ * @type {(game: Variant, review: Review) => void}
  */
-export function saveReview(game, rows) {
-  const lines = [Object.keys(rows[0]), ...rows.map((row) => Object.values(row))];
+export function saveReview(game, { rows, open, inexact }) {
+  const isPartial = open.length + inexact.length > 0;
+  const noteOn = (/** @type {number} */ number) => {
+    if (open.includes(number)) return "partial review: this move is not settled";
+    return inexact.includes(number) ? "partial review: only the winner is proved" : "";
+  };
+  const records = isPartial ? rows.map((row) => ({ ...row, note: noteOn(row.number) })) : rows;
+  const lines = [Object.keys(records[0]), ...records.map((record) => Object.values(record))];
   const text = lines.map((cells) => `${cells.join(",")}\n`).join("");
-  save(new Blob([text], { type: "text/csv" }), `holdline-${game.size}-review.csv`);
+  const name = `holdline-${game.size}-${isPartial ? "partial-" : ""}review.csv`;
+  save(new Blob([text], { type: "text/csv" }), name);
 }
 
 /**

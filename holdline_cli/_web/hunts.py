@@ -1,0 +1,57 @@
+"""Puzzles for the page, each found from where the hunt for the one before it stopped."""
+
+import threading
+
+from holdline_cli._game.variant import Variant
+from holdline_cli._reports import lessons
+from holdline_cli._reports.questions import Asked
+from holdline_cli._solver.puzzles import PuzzleHunt
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError, LimitError, OptionError
+from holdline_cli._web.page_data import track_data
+
+_MOST_HUNTS = 100
+_MOST_CLASSES = 30_000  # in all of them, which is about 30 MB
+
+_Key = tuple[Variant, int | None, int]  # the game, `moves_left` and the seed
+
+
+class RecentHunts:
+    def __init__(self) -> None:
+        self._hunts: dict[_Key, PuzzleHunt] = {}  # the one that was used last comes last
+        self._lock = threading.Lock()
+
+    def answer(
+        self,
+        number: int,
+        moves_left: int | None,
+        seed: int,
+        asked: Asked,
+        solver: Solver,
+        budget: Budget,
+    ) -> dict[str, object]:
+        """The puzzle's `track`, or `why_not`, or neither while there is more to search."""
+        key = solver.variant, moves_left, seed
+        with self._lock:  # a request has a hunt to itself
+            hunt = self._hunts.pop(key, None) or PuzzleHunt(solver, moves_left, seed)
+        try:
+            if why := lessons.why_no_puzzles(solver, moves_left, budget):
+                return {"why_not": why}
+            puzzle = hunt.puzzle(number - 1, solver, budget)
+        except OptionError:
+            return {"why_not": "puzzles of that length are too hard to find on this board"}
+        except (LimitError, CancelledError):
+            return {}
+        finally:
+            self._keep(key, hunt)
+        if not puzzle:
+            return {"why_not": f"this game has no {'more ' * (number > 1)}such puzzles"}
+        return {"track": track_data(puzzle.position)}
+
+    def _keep(self, key: _Key, hunt: PuzzleHunt) -> None:
+        with self._lock:
+            self._hunts[key] = hunt
+            classes = sum(each.classes for each in self._hunts.values())
+            while len(self._hunts) > _MOST_HUNTS or classes > _MOST_CLASSES:
+                classes -= self._hunts.pop(next(iter(self._hunts))).classes

@@ -1,0 +1,92 @@
+"""The page in one file: its own scripts and styles, and the whole game in place of a server."""
+
+import base64
+import json
+import re
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from holdline_cli._game.class_graph import class_graph
+from holdline_cli._reports import lessons
+from holdline_cli._reports.columns import whole_number
+from holdline_cli._solver.opponent import LEVELS
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import OptionError
+from holdline_cli._support.files import check_writable, replacing
+from holdline_cli._web.page_data import STATIC, game_data
+
+_MOST_DOTS = 20
+_MEMORY_PER_CLASS = 700
+_IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
+
+
+def write_page(solver: Solver, target: Path, puzzles: int, seed: int, budget: Budget) -> None:
+    variant = solver.variant
+    if variant.dot_count > _MOST_DOTS:
+        raise OptionError(
+            f"a page in one file holds a board of up to {_MOST_DOTS} dots, and {variant.size} has "
+            f"{variant.dot_count}. `holdline serve {variant.options}` plays it"
+        )
+    if target.suffix.lower() not in (".html", ".htm"):
+        raise OptionError(f"a page's name ends in .html, so it cannot be {target}")
+    check_writable(target)
+    page = _page_with(_puzzle_data(solver, puzzles, seed, budget) | _graph_data(solver, budget))
+    with replacing(target) as stream:
+        stream.write(page.encode())
+
+
+def _puzzle_data(solver: Solver, count: int, seed: int, budget: Budget) -> dict[str, object]:
+    whole_number(count, "the number of puzzles", least=0)
+    found, stopped_by = lessons.puzzles(solver, count, None, seed, budget) if count else ([], None)
+    if stopped_by:
+        raise stopped_by
+    listed = [{"path": each.position.path(), "moves_left": each.moves_left} for each in found]
+    return {"puzzles": listed, "seed": str(seed)}
+
+
+def _graph_data(solver: Solver, budget: Budget) -> dict[str, object]:
+    variant, check_room = solver.variant, solver.resources.room_for(_MEMORY_PER_CLASS)
+    with budget.progress("writing", None, "classes") as advance:
+        graph = class_graph(variant, lambda classes: (check_room(classes), advance(1)))
+    lengths = range(variant.dot_count)
+    return {
+        **graph._asdict(),
+        "game": game_data(variant),
+        "levels": {level: min(dots, variant.dot_count) for level, dots in LEVELS.items()},
+        "winner_after": list(map(variant.winner_after, lengths)),
+        "merits": list(map(variant.merit, lengths)),
+    }
+
+
+def _page_with(data: dict[str, object]) -> str:
+    """The served page, with each of its links replaced by what it links to."""
+    page, icon = _read("index.html"), base64.b64encode((STATIC / "icon.svg").read_bytes()).decode()
+    page = page.replace("/static/icon.svg", f"data:image/svg+xml;base64,{icon}")
+    page = re.sub(
+        r'<link rel="stylesheet" href="/static/(.+)" />',
+        lambda link: f"<style>{_read(link[1])}</style>",
+        page,
+    )
+    text = json.dumps(data, separators=(",", ":"))
+    scripts = (
+        f'<script type="module">{_joined_modules(STATIC / "without_server.js")}</script>\n'
+        f'<script type="application/json" id="whole-game">{text}</script>\n'
+    )
+    page = page.replace('<script type="module" src="/static/main.js"></script>', "")
+    return page.replace("</body>", f"{scripts}</body>")
+
+
+def _joined_modules(entry: Path) -> str:
+    """A module and all that it imports, as one. No two of them may declare the same name."""
+    imports, waiting = dict[Path, list[Path]](), [entry]
+    for file in waiting:
+        if file not in imports:
+            imports[file] = [(file.parent / it).resolve() for it in _IMPORT.findall(_read(file))]
+            waiting += imports[file]
+    in_order = TopologicalSorter(imports).static_order()
+    return "".join(_IMPORT.sub("", _read(file)) for file in in_order)
+
+
+def _read(file: Path | str) -> str:
+    return (STATIC / file).read_text("utf-8")

@@ -1,0 +1,137 @@
+// The page's one state, which `types.d.ts` spells out, and what can be read from it.
+
+/** @type {Plan} */
+export const FRESH = {
+  authors: [],
+  side: null,
+  nextSide: null,
+  isReviewed: false,
+  puzzle: null,
+  home: null,
+};
+
+/** @type {(empty: Track, levels: string[]) => State} */
+export const initialState = (empty, levels) => ({
+  levels,
+  opponent: null,
+  side: "first",
+  showsValues: false,
+  play: { ...FRESH, track: empty, shown: 0, side: "first" },
+  selected: null,
+  loading: null,
+  early: [],
+  hunt: null,
+  notice: null,
+  fault: null,
+  steps: 0,
+  inquiries: {},
+});
+
+/** @param {Play} play */
+export const movesOf = (play) => play.track.lines.map((line) => line.name);
+
+/** @param {Play} play */
+export const shownMoves = (play) => movesOf(play).slice(0, play.shown);
+
+/** @param {Play} play the moves of the person's game, even while a side line is shown */
+export const ownMoves = (play) => play.home?.moves ?? movesOf(play);
+
+/** @type {(first: string[], second: string[]) => number} how many moves both start with */
+export function sharedCount(first, second) {
+  const at = first.findIndex((move, at) => move !== second[at]);
+  return at < 0 ? first.length : at;
+}
+
+/** @param {Play} play how many of the moves in the list are of the person's game */
+export const ownCount = (play) => sharedCount(movesOf(play), ownMoves(play));
+
+/** @type {(play: Play) => Board} */
+export const boardOf = ({ track, shown }) => ({
+  game: track.game,
+  lines: track.lines.slice(0, shown),
+  ...track.stages[shown],
+});
+
+/** @param {Play} play */
+export const isAtEnd = (play) => play.shown === play.track.lines.length;
+
+/** @param {Play} play */
+export const isFinished = ({ track }) => Boolean(track.stages[track.lines.length].winner);
+
+/** @param {State} state the game that the settings name, which may still be loading */
+export const chosenVariant = ({ loading, play }) => loading?.variant ?? play.track.game;
+
+/** @param {State} state null where the solver does not play */
+export const levelOf = ({ play, opponent }) =>
+  play.home ? null : play.puzzle ? "perfect" : opponent;
+
+/** @type {(state: State, played?: number) => boolean} */
+export function isSolversTurn(state, played = state.play.shown) {
+  const { to_move } = state.play.track.stages[played];
+  return Boolean(levelOf(state) && to_move && to_move !== state.play.side);
+}
+
+/** @param {State} state it moves unasked only where that takes no moves off the list */
+export const awaitsSolver = (state) =>
+  isSolversTurn(state) && isAtEnd(state.play) && !state.fault && !state.hunt;
+
+/** @param {State} state the move that the person has made, until its board has come */
+export function pendingMove({ loading, play }) {
+  return loading?.move && !isBySolver(loading.plan.authors[play.shown]) ? loading.move : null;
+}
+
+/** @param {Author} author */
+export const isBySolver = (author) => Boolean(author && author !== "you");
+
+/** @param {State} state after how many moves a person last had a turn, or null */
+export function undoTarget(state) {
+  let played = state.play.shown - (pendingMove(state) ? 0 : 1);
+  while (played >= 0 && isSolversTurn(state, played)) played--;
+  return played < 0 ? null : played;
+}
+
+/** @param {State} state after how many moves a person next has a turn or the list ends, or null */
+export function redoTarget(state) {
+  const { shown, track } = state.play;
+  if (isAtEnd(state.play)) return null;
+  return Math.min(shown + (isSolversTurn(state, shown + 1) ? 2 : 1), track.lines.length);
+}
+
+/** @param {Play} play in a puzzle, how many moves came before the person's latest one */
+export function judgedCount({ puzzle, shown }) {
+  const start = puzzle?.start ?? 0;
+  return shown > start ? shown - 1 - ((shown - 1 - start) % 2) : start;
+}
+
+/** @param {State} state those of the person's game */
+export const blundersOf = ({ inquiries }) =>
+  inquiries.review?.answer?.rows.filter((row) => row.verdict === "blunder") ?? [];
+
+/** @param {State} state the next move in the list, if it is a blunder of the person's game */
+export function blunderInView(state) {
+  const { shown } = state.play;
+  if (shown >= ownCount(state.play)) return null;
+  return blundersOf(state).find((row) => row.number === shown + 1) ?? null;
+}
+
+/** @param {State} state why answers are not coming, if they are not */
+export const troubleOf = ({ inquiries }) =>
+  Object.values(inquiries).find((each) => each.trouble && each.progress !== "refused")?.trouble;
+
+/**
+ * The query for a position. It names the whole game, so a server's defaults cannot change it.
+ * @type {(game: Variant, path: string[], later?: string[]) => URLSearchParams}
+ */
+export function queryFor({ size, rules, max_length }, path, later = []) {
+  const limit = String(max_length ?? "");
+  const query = new URLSearchParams({ size, rules, max_length: limit, path: path.join(" ") });
+  if (later.length) query.set("later", later.join(" "));
+  return query;
+}
+
+/** @type {(track: Track, played: number) => Track} */
+export const cutTrack = ({ game, lines, stages }, played) => ({
+  game,
+  lines: lines.slice(0, played),
+  stages: stages.slice(0, played + 1),
+});

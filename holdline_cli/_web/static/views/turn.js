@@ -1,0 +1,102 @@
+// Around the board: whose turn it is, what happened, what to do, and the buttons that step.
+
+import { letSolverMove, newGame, redo, showOwnGame, stepBy, undo } from "../model/actions.js";
+import {
+  awaitsSolver,
+  blunderInView,
+  boardOf,
+  isAtEnd,
+  isSolversTurn,
+  levelOf,
+  redoTarget,
+  troubleOf,
+  undoTarget,
+} from "../model/state.js";
+import { enable, onClick, part, write } from "./dom.js";
+import { judgementOf } from "./puzzles.js";
+import { capitalised, goalOf, nameOf, progressOf, roleOf, sentence } from "./words.js";
+
+/** @param {Store} store */
+export function turnPanel(store) {
+  onClick("earlier", () => store.act(stepBy, -1));
+  onClick("later", () => store.act(stepBy, 1));
+  onClick("undo", () => store.act(undo));
+  onClick("redo", () => store.act(redo));
+  onClick("new-game", () => store.act(newGame));
+  onClick("solver-moves", () => store.act(letSolverMove));
+  onClick("leave-side-line", () => store.act(showOwnGame));
+
+  return () => {
+    const { state } = store;
+    const { play, fault } = state;
+    const [board, judgement] = [boardOf(play), judgementOf(state)];
+    const notice = state.notice?.place === "board" ? state.notice : null;
+    const message = sentence((notice?.isError ? notice : fault)?.text ?? "");
+    const trouble = sentence(troubleOf(state) ?? "");
+    const remark = notice?.isError === false ? ` ${sentence(notice.text)}` : "";
+    write("goal", goalOf(board.game));
+    write("terms", nameOf(board.game));
+    write("headline", headline(state));
+    write("badge", { right: "✓ Right", wrong: "✗ Wrong", "": "" }[judgement?.mark ?? ""]);
+    write("detail", judgement?.text ?? whatHappened(play));
+    write("message", message);
+    write("offline", trouble);
+    write("prompt", message || trouble ? "" : whatToDo(state) + remark);
+    part("play").dataset.mark = judgement?.mark ?? "";
+    part("mover").className = `swatch ${board.winner ?? board.to_move}`;
+    part("solver-moves").hidden =
+      !isSolversTurn(state) || awaitsSolver(state) || Boolean(state.hunt);
+    part("leave-side-line").hidden = !play.home;
+    enable("earlier", play.shown > 0);
+    enable("later", !isAtEnd(play));
+    enable("undo", undoTarget(state) !== null);
+    enable("redo", redoTarget(state) !== null);
+  };
+}
+
+/** @param {State} state */
+export function headline(state) {
+  const { play } = state;
+  const { winner, to_move } = boardOf(play);
+  const seat = levelOf(state) && (isSolversTurn(state) ? "solver" : "you");
+  const role = winner ? roleOf(play, winner) : seat;
+  const name = capitalised(winner ?? to_move ?? "");
+  return `${name}${role ? ` (${role})` : ""} ${winner ? "wins" : "to move"}`;
+}
+
+/** @param {Play} play */
+function whatHappened(play) {
+  const { lines, winner, game } = boardOf(play);
+  const last = lines[play.shown - 1];
+  if (!last) return goalOf(game);
+  const drawn = `${play.home ? "Side line. " : ""}${capitalised(last.player)} drew ${last.name}`;
+  if (winner) return `${drawn}, and neither end can go on. ${goalOf(game)}`;
+  if (play.authors[play.shown - 1] === "solver, unproved")
+    return `${drawn}, which is unproved: the solver’s search ran out of time.`;
+  return `${drawn}.`;
+}
+
+/** @param {State} state */
+function whatToDo(state) {
+  const { play, selected, inquiries } = state;
+  const [{ ends, legal, winner, game }, blunder] = [boardOf(play), blunderInView(state)];
+  if (state.hunt)
+    return sentence(inquiries.puzzle?.answer?.why_not ?? progressOf(inquiries.puzzle));
+  if (winner)
+    return play.puzzle || play.home ? goalOf(game) : "See the review, or start a new game.";
+  if (awaitsSolver(state)) {
+    const { reply } = inquiries;
+    return reply && reply.progress !== "searching" ? progressOf(reply) : "The solver is thinking…";
+  }
+  if (selected) {
+    const canGoOn = !ends.length || legal.some((move) => move.startsWith(`${selected}-`));
+    return canGoOn
+      ? `From ${selected}, choose a ringed dot.`
+      : `No line can start from ${selected}. Choose the other end.`;
+  }
+  if (blunder) return inquiries.review?.answer?.notes[blunder.number] ?? "";
+  if (play.home && !isAtEnd(play)) return "Step on with › to see how the side line ends.";
+  if (isSolversTurn(state)) return "Let the solver move, or draw its line yourself.";
+  if (!ends.length) return "Choose a dot to start from.";
+  return `${isAtEnd(play) ? "Choose" : "To play on from here, choose"} an end: ${ends.join(" or ")}.`;
+}
