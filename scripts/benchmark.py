@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
+from benchmark_page import page_figures
 from benchmark_server import server_figures
 
 ROOT = Path(__file__).absolute().parent.parent
@@ -375,6 +376,16 @@ def serve(peers: Peers) -> None:
         click.echo(f"| `serve`: {job} | | | {note} |")
 
 
+def page(peers: Peers) -> None:
+    measure(holdline("solve --size 5x4"))
+    files = [Path(f"{size}.html").absolute() for size in ("4x4", "5x4")]
+    for file in files:
+        timed(f"page --size {file.stem} --seed 1 -o {file.name}")
+        click.echo(f"| {file.name} | | | {file.stat().st_size / 10**6:.2f} MB |")
+    for job, note in page_figures(holdline("serve --no-browser --port 0"), files):
+        click.echo(f"| the page: {job} | | | {note} |")
+
+
 def resume(peers: Peers) -> None:
     """Stop a solve in each of its passes, and time the run that finishes it."""
     arguments = "solve --size 6x5 --memory 900MB -o resumed.parquet"
@@ -447,6 +458,7 @@ PARTS: dict[str, Callable[[Peers], None]] = {
         lengths,
         partial,
         serve,
+        page,
         resume,
         caps,
         largest,

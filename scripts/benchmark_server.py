@@ -21,7 +21,9 @@ HARD = "size=8&path=c3-d4"
 LIFETIME = 900  # in seconds, in case the benchmark is killed
 
 
-def server_figures(command: Sequence[str], plain_game: Callable[[int], Any]) -> Iterator[Figure]:
+@contextlib.contextmanager
+def serving(command: Sequence[str]) -> Iterator[tuple[subprocess.Popen[str], int]]:
+    """The server's process, and its port."""
     server = subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
@@ -31,13 +33,17 @@ def server_figures(command: Sequence[str], plain_game: Callable[[int], Any]) -> 
     )
     try:
         assert server.stdout
-        port = urlsplit(server.stdout.readline().strip()).port or 0
+        yield server, urlsplit(server.stdout.readline().strip()).port or 0
+    finally:
+        server.kill()
+
+
+def server_figures(command: Sequence[str], plain_game: Callable[[int], Any]) -> Iterator[Figure]:
+    with serving(command) as (server, port):
         yield from asyncio.run(waits_for_answers(port, plain_game))
         yield asyncio.run(whole_class(port))
         yield from asyncio.run(every_game(port, psutil.Process(server.pid)))
         yield asyncio.run(stopping(port, server))
-    finally:
-        server.kill()
 
 
 async def waits_for_answers(port: int, plain_game: Callable[[int], Any]) -> list[Figure]:
