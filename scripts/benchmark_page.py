@@ -20,7 +20,8 @@ NOTE_WHEN_READY = """
 TIME_A_CLICK = """(dot) => new Promise((done) => {
     const began = performance.now();
     dot.click();
-    setTimeout(() => requestAnimationFrame(() => setTimeout(() => done(performance.now() - began))));
+    const stop = () => done(performance.now() - began);
+    setTimeout(() => requestAnimationFrame(() => setTimeout(stop)));
 })"""
 
 

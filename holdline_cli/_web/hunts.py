@@ -1,6 +1,7 @@
 """Puzzles for the page, each found from where the hunt for the one before it stopped."""
 
 import threading
+from operator import attrgetter
 
 from holdline_cli._game.variant import Variant
 from holdline_cli._reports import lessons
@@ -50,8 +51,10 @@ class RecentHunts:
         return {"track": track_data(puzzle.position)}
 
     def _keep(self, key: _Key, hunt: PuzzleHunt) -> None:
+        """The latest stays however large it is, or else it could never end."""
         with self._lock:
-            self._hunts[key] = hunt
-            classes = sum(each.classes for each in self._hunts.values())
-            while len(self._hunts) > _MOST_HUNTS or classes > _MOST_CLASSES:
-                classes -= self._hunts.pop(next(iter(self._hunts))).classes
+            hunts = self._hunts
+            hunts[key] = max(hunt, hunts.pop(key, hunt), key=attrgetter("classes"))
+            classes = sum(each.classes for each in hunts.values())
+            while len(hunts) > (_MOST_HUNTS if classes <= _MOST_CLASSES else 1):
+                classes -= hunts.pop(next(iter(hunts))).classes

@@ -121,18 +121,22 @@ class Routes:
         query = self._read(request, own)
         query.budget.is_exact = False  # or puzzles would be looked for in the largest positions too
         question = partial(self._hunts.answer, number or 1, moves_left, query.seed or 0)
-        return _response(*await self._ask(request.is_disconnected, query, question, is_long=True))
+        # A solver that is not ready knows no lengths, and would pass over every puzzle.
+        found = await self._ask(
+            request.is_disconnected, query, question, is_long=True, instead=lambda *_: {}
+        )
+        return _response(*found)
 
     async def _track(self, request: Request) -> Response:
         """The game of `path` and then `later`, and how many of its moves are in `path`."""
         shown, _, lists_dots, doubt = self._read(request, ["later"]).asked
         whole = shown.play(request.query_params.get("later", ""))
-        remarks = [doubt, lists_dots and ORDER_OF_MOVES_UNKNOWN]
+        remarks = [doubt, ORDER_OF_MOVES_UNKNOWN if lists_dots else None]
         return JSONResponse(
             {
                 "track": track_data(whole),
                 "shown": len(shown.moves),
-                "remarks": list(filter(None, remarks)),
+                "remarks": " ".join(f"{each.removesuffix('.')}." for each in remarks if each),
             }
         )
 

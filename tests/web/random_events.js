@@ -59,11 +59,12 @@ class Run {
   act(event, ...details) {
     const before = this.state;
     this.state = frozen(nextState(before, event, ...details));
-    const { loading, play, steps, inquiries } = this.state;
+    const { loading, play, historySteps, inquiries } = this.state;
     if (loading?.move && loading !== before.loading && details[0] !== "reply")
       this.drawn.you.add(lineAfter(read.shownMoves(play), loading.move));
     const address = addressOf(this.state);
-    if (address) this.history.splice(steps === before.steps ? -1 : Infinity, 1, address);
+    if (address)
+      this.history.splice(historySteps === before.historySteps ? -1 : Infinity, 1, address);
     for (const [kind, inquiry] of Object.entries(inquiries)) {
       const isAsked = this.asked.some((each) => each.kind === kind && each.query === inquiry.query);
       if (kind !== "choices" && needsAsking(inquiry) && !isAsked)
@@ -149,6 +150,9 @@ async function checkState({ state, drawn, source }) {
   );
   assert(!selected || !board.ends.length || board.ends.includes(selected));
   assert(!play.puzzle || play.track.stages[play.puzzle.start].to_move === play.side);
+  const set = moves.slice(0, play.puzzle?.start).join(" ");
+  assert(!play.puzzle || whole.puzzles.some(({ path }) => path === set), "a puzzle stays as set");
+  assert(!play.puzzle || read.levelOf(state), "the solver defends a puzzle");
   assert(!state.early.length || state.loading);
   if (inquiries.values?.answer)
     assert.deepEqual(inquiries.values.answer, await truth("values", read.shownMoves(play)));
@@ -182,9 +186,9 @@ async function checkAtRest(run) {
   if (!address || state.hunt) return;
   await run.open(address.search, JSON.parse(JSON.stringify(address.kept)));
   await run.settle();
-  const lasting = ({ play, opponent, side, showsValues }) => {
+  const lasting = ({ play, opponent, nextSide, showsValues }) => {
     const seat = opponent || play.puzzle ? play.side : null;
-    return { play: { ...play, side: seat }, opponent, side, showsValues };
+    return { play: { ...play, side: seat }, opponent, nextSide, showsValues };
   };
   assert.deepEqual(lasting(run.state), lasting(state));
   met.reloads++;

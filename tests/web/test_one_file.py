@@ -87,6 +87,7 @@ def test_each_level_thinks_where_the_solver_does(ask, page_file, server):
         ({"max_length": "1"}, "this page plays only"),
         ({"path": "a1-d4 d4-b3"}, "move 2 (d4-b3) is not legal"),
         ({"path": f"{FINISHED} b3-b2"}, "move 8 (b3-b2) comes after the game's end"),
+        ({"path": "a1-h8"}, "move 1 (a1-h8) goes off the board, which is 4x4"),
         ({"path": "a1 b1 c1"}, "cannot read the path at 'a1'"),
     ],
 )
@@ -130,6 +131,8 @@ def test_its_puzzles_are_those_of_the_seed(visit, page_file):
         expect(at["badge"]).to_have_text("✓ Right")
         at.press("Next puzzle")
     expect(at["prompt"]).to_have_text("This page has no more such puzzles.")
+    other = visit(page_file.as_uri(), puzzle=1, seed=2)
+    expect(other["prompt"]).to_contain_text("This page has only the puzzles of seed 1.")
 
 
 def test_a_page_without_puzzles_offers_none(visit, tmp_path):

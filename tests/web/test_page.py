@@ -159,11 +159,12 @@ def test_pasting_and_copying(visit):
     at["path"].press("Enter")
     at.is_at("a1-b2 b2-c2")
     expect(at["path-message"]).to_contain_text("does not tell in what order")
+    expect(at["path-message"]).to_be_in_viewport(ratio=0.9)
     at.press("Copy path")
     expect(at["path-message"]).to_have_text("Copied.")
     assert at.page.evaluate("navigator.clipboard.readText()") == "a1-b2 b2-c2"
-    at["path"].fill("a1-a2")
-    at["path"].press("Enter")
+    at.paste("a1-a2")
+    expect(at["players-note"]).to_have_text("You play second in this game, and first in a new one.")
     at.press("New game")
     expect(at["headline"]).to_have_text("First (you) to move")
     expect(at["prompt"]).to_contain_text("Back has the moves that you left")
@@ -188,6 +189,8 @@ def test_an_address_of_the_page_can_be_pasted(visit):
     at.paste(other.page.url.replace("a1-e1", "a1-e2"))
     expect(at["path-message"]).to_contain_text("not straight")
     expect(at["headline"]).to_have_text("First (you) to move")
+    at.paste(at.page.url.partition("?")[0] + "elsewhere?page=1")
+    expect(at["path-message"]).to_contain_text("Cannot read the path")
     at.paste(other.page.url)
     at.is_at("a1-e1")
     assert at.query == other.query
@@ -195,9 +198,8 @@ def test_an_address_of_the_page_can_be_pasted(visit):
 
 def test_the_remarks_on_the_path_of_an_address(visit):
     at = visit(path="a1 b1 c1")
-    for remark in run("review", "--path", "a1 b1 c1").stderr.splitlines():
-        expect(at["prompt"]).to_contain_text(remark)
-    expect(at["prompt"]).to_contain_text(re.compile("Took every dot.*in what order"))
+    first, second = run("review", "--path", "a1 b1 c1").stderr.splitlines()
+    expect(at["remarks"]).to_have_text(f"{first}. {second}.")
 
 
 @pytest.mark.parametrize(
@@ -389,7 +391,7 @@ def test_another_side_is_for_the_next_game_once_this_one_has_begun(visit):
     expect(at["headline"]).to_have_text("Second (solver) wins")
     at["side"].select_option("second")
     at.page.reload()
-    expect(at["next-side"]).to_have_text("You play second from the next game.")
+    expect(at["players-note"]).to_have_text("You play first in this game, and second in a new one.")
     expect(at["headline"]).to_have_text("Second (solver) wins")
     at.press("New game")
     expect(at["headline"]).to_have_text("First (solver) wins")

@@ -43,6 +43,7 @@ def test_a_puzzle_is_failed_explained_solved_and_followed_by_the_next(visit):
     at.is_at(second["path"])
     at.press("Show the answer")
     expect(at["detail"]).to_contain_text(f"{second['solution']} is right")
+    expect(at["badge"]).to_be_empty()
     at.press("New game")
     expect(at["headline"]).to_have_text("First (you) to move")
     expect(at["puzzle-controls"]).to_be_hidden()
@@ -64,6 +65,28 @@ def test_the_solver_defends_and_the_words_follow_the_game(visit):
     at.click(best := PLAIN.answer(path)["best_move"])
     expect(at["headline"]).to_have_text(f"{puzzle['to_move'].capitalize()} (you) wins")
     expect(at["detail"]).to_contain_text(f"{best} keeps the win")
+    expect(at["prompt"]).to_contain_text("Solved")
+
+
+def test_a_puzzle_waits_while_a_side_line_is_shown(visit):
+    at = visit(puzzle=1, seed=1757, moves_left=4)
+    path = at.after_moves(8)
+    at.press("Review so far")
+    at["blunders"].get_by_role("button").first.click()
+    at.press("Play it out")
+    expect(at["puzzle-controls"]).to_be_hidden()
+    at.press("Back to the game")
+    at.press("Try again")
+    at.is_at(path)
+    at.press("Show the answer")
+    at.after_moves(10)
+
+
+def test_a_length_that_has_no_puzzles_gives_way_to_any(visit):
+    at = visit(size=3, puzzle=1, moves_left=12)
+    expect(at["prompt"]).to_contain_text("This game has no such puzzles. Try other puzzles")
+    at.press("Next puzzle")
+    expect(at["detail"]).to_contain_text("Puzzle 1: only one move wins")
 
 
 def test_a_puzzle_outlasts_steps_back_through_its_game(visit):

@@ -138,7 +138,9 @@ class SoonOut(Budget):
             raise LimitError
 
 
-def test_a_hunt_for_a_puzzle_goes_on_from_where_its_time_ran_out():
+@pytest.mark.parametrize("most_classes", [10**6, 1])
+def test_a_hunt_for_a_puzzle_goes_on_from_where_its_time_ran_out(monkeypatch, most_classes):
+    monkeypatch.setattr("holdline_cli._web.hunts._MOST_CLASSES", most_classes)
     hunts, solver = RecentHunts(), Solver(Variant.parse(4))
     asked = Asked(solver.start)
     answers = [hunts.answer(40, 6, 1, asked, solver, SoonOut()) for _ in range(100)]

@@ -101,11 +101,13 @@ def test_an_endless_search_holds_up_nothing_and_ends_with_its_client_or_with_ctr
     assert {file.suffix for file in home.glob("*")} <= {".notes"}
 
 
-def test_with_no_solver_ready_a_reply_says_that_it_is_at_random(home):
+def test_with_no_solver_ready_a_reply_is_at_random_and_a_puzzle_waits(home):
     (checkpoint := home / "3x3-misere.parquet.checkpoint").mkdir(parents=True)
     with Served() as server:
         with FileLock(checkpoint / "lock"):  # as another solve of that table would hold
             early = server.get("/api/reply", size=3)
+            assert server.get("/page/puzzle", size=3).json == {}
+        assert "track" in server.when_ready("/page/puzzle", size=3).json
         assert (early.json["proved"], early.json["at_random"]) == (False, True)
         assert "Retry-After" in early.headers
         assert server.ask("reply", size=3)["proved"]

@@ -35,7 +35,7 @@ export async function startPage(source) {
     act(event, ...details) {
       const before = state;
       state = nextState(before, event, ...details);
-      keepAsking();
+      keepAsking(); // even if nothing has changed, as an open question is asked again
       if (state === before) return;
       show();
       keepAddress();
@@ -123,11 +123,11 @@ function viewer(store, choices) {
 
 /** @type {(store: Store) => () => void} */
 function addressKeeper(store) {
-  let { steps } = store.state;
+  let stepsBefore = store.state.historySteps;
   return () => {
     const address = addressOf(store.state);
-    const isStep = steps !== store.state.steps;
-    ({ steps } = store.state);
+    const isStep = stepsBefore !== store.state.historySteps;
+    stepsBefore = store.state.historySteps;
     if (!address) return;
     const { search, kept } = address;
     const isSame = search === location.search;

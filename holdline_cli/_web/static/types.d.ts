@@ -41,7 +41,7 @@ interface Track {
 interface Loaded {
   track: Track;
   shown: number;
-  remarks: string[];
+  remarks: string;
 }
 
 interface Choices {
@@ -153,13 +153,13 @@ interface Play {
   authors: Author[];
   /** The person's, against the solver. */
   side: Player;
-  /** One that was chosen too late for this game. */
-  nextSide: Player | null;
+  /** Whether the last choice of a side came too late for this game. */
+  keptItsSides: boolean;
   isReviewed: boolean;
   /** With the number of moves that were set. */
   puzzle: (Series & { start: number }) | null;
   /** While the list is a side line, the person's own game. */
-  home: { moves: string[]; shown: number; authors: Author[] } | null;
+  home: (Pick<Play, "shown" | "authors" | "puzzle"> & { moves: string[] }) | null;
 }
 
 /** A play whose track is still to come. Without a side, the person takes the one to move. */
@@ -172,7 +172,7 @@ interface Loading {
   queries: string[];
   plan: Plan;
   variant?: Variant;
-  settings?: Pick<State, "opponent" | "showsValues" | "hunt">;
+  settings?: Pick<State, "opponent" | "nextSide" | "showsValues" | "hunt">;
   /** The one move that it adds to the board. */
   move?: string;
 }
@@ -194,8 +194,8 @@ interface State {
   readonly levels: string[];
   /** The solver's level, or null for two people. */
   readonly opponent: string | null;
-  /** For a new game. */
-  readonly side: Player;
+  /** The person's, in a new game. */
+  readonly nextSide: Player;
   readonly showsValues: boolean;
   readonly play: Readonly<Play>;
   /** The dot that the next line starts from. */
@@ -206,16 +206,16 @@ interface State {
   /** The puzzle that is being looked for. */
   readonly hunt: Series | null;
   /** About the last thing that the person did. */
-  readonly notice: { text: string; isError: boolean; place: "board" | "path" } | null;
+  readonly notice: { text: string; kind: "error" | "hint" | "remark"; isOfPaste?: boolean } | null;
   /** What is wrong with the address, which stays as it is until the person moves on. */
   readonly fault: { text: string; path: string | null } | null;
   /** Goes up with each step that the browser's Back should undo. */
-  readonly steps: number;
+  readonly historySteps: number;
   readonly inquiries: { readonly [Each in Kind]?: Inquiry<Answers[Each]> };
 }
 
 /** What a reload keeps, but a link does not hand on. */
-type Kept = Partial<Pick<Play, "authors" | "home" | "nextSide"> & { side: Player }>;
+type Kept = Partial<Pick<Play, "authors" | "home" | "keptItsSides"> & Pick<State, "nextSide">>;
 
 interface Store {
   readonly state: State;

@@ -6,6 +6,7 @@ import {
   awaitsSolver,
   blunderInView,
   boardOf,
+  bothWays,
   chosenVariant,
   cutTrack,
   isAtEnd,
@@ -21,8 +22,7 @@ import {
   undoTarget,
 } from "./state.js";
 
-const PASTED_ADDRESS =
-  /^\s*(?:(?:https?|file):\/\/|localhost|[\d.]+:\d+\/|\/?(?=\?))[^\s?]*(\?[^#]*)?/;
+const ADDRESS_OF_A_GAME = /^\s*[^\s?]*(\?(?:[^#]*&)?(?:size|path|puzzle)=[^#]*)/;
 const WAY_BACK = "The browser’s Back has the moves that you left.";
 
 // Drawing
@@ -64,16 +64,15 @@ export function playMove(state, move) {
   if (state.loading) return state;
   const why = whyNoLine(state);
   if (why) return refused(state, why);
-  const drawn = drawing({ ...state, notice: null }, move, levelOf(state) ? "you" : null);
+  const drawn = loadingMove({ ...state, notice: null }, move, levelOf(state) ? "you" : null);
   return { ...drawn, hunt: null };
 }
 
 /** @type {(state: State, move: string, author: Author) => State} */
-export function drawing(state, move, author) {
+export function loadingMove(state, move, author) {
   const { play } = state;
-  const backwards = move.split("-").reverse().join("-");
   // With no solver to reply, a move that is next in the list is only a step along it.
-  if (!levelOf(state) && [move, backwards].includes(movesOf(play)[play.shown]))
+  if (!levelOf(state) && bothWays(move).includes(movesOf(play)[play.shown]))
     return stepTo(state, play.shown + 1);
   const { authors, puzzle } = cutPlay(play, play.shown);
   // A review that followed the person's own moves would give away each blunder as it is made.
@@ -90,14 +89,14 @@ function whyNoLine(state) {
 }
 
 /** @type {(state: State, text: string) => State} */
-const refused = (state, text) => ({ ...state, notice: { text, isError: true, place: "board" } });
+const refused = (state, text) => ({ ...state, notice: { text, kind: "error" } });
 
 // Stepping, which needs no source
 
 /** @type {(state: State, shown: number | null) => State} */
 export function stepTo(state, shown) {
   if (shown === null || !state.play.track.stages[shown]) return state;
-  return withPlay(interrupted(state), { ...state.play, shown });
+  return stepped(state, { ...state.play, shown });
 }
 
 /** @type {(state: State, moves: number) => State} */
@@ -111,9 +110,11 @@ export const redo = (state) => stepTo(state, redoTarget(state));
 
 /** @param {State} state its move takes the place of any later ones */
 export function letSolverMove(state) {
-  if (!isSolversTurn(state)) return state;
-  return { ...withPlay(interrupted(state), cutPlay(state.play, state.play.shown)), hunt: null };
+  return isSolversTurn(state) ? stepped(state, cutPlay(state.play, state.play.shown)) : state;
 }
+
+/** @type {(state: State, play: Play) => State} */
+const stepped = (state, play) => ({ ...withPlay(interrupted(state), play), hunt: null });
 
 /**
  * Every change of the position goes through here.
@@ -124,8 +125,15 @@ export function withPlay(state, play) {
   const isAside = play.home || play.puzzle || state.play.home || state.play.puzzle;
   const dropsMoves = !isAside && sharedCount(before, movesOf(play)) < before.length;
   /** @type {State["notice"]} */
-  const notice = dropsMoves ? { text: WAY_BACK, isError: false, place: "board" } : null;
-  return { ...state, play, selected: null, fault: null, notice, steps: state.steps + 1 };
+  const notice = dropsMoves ? { text: WAY_BACK, kind: "hint" } : null;
+  return {
+    ...state,
+    play,
+    selected: null,
+    fault: null,
+    notice,
+    historySteps: state.historySteps + 1,
+  };
 }
 
 /** @type {(play: Play, played: number) => Play} */
@@ -150,7 +158,7 @@ function interrupted(state) {
 
 /** @type {(state: State, variant?: Variant) => State} */
 export function newGame(state, variant = chosenVariant(state)) {
-  const [queries, plan] = [[String(queryFor(variant, []))], { ...FRESH, side: state.side }];
+  const [queries, plan] = [[String(queryFor(variant, []))], { ...FRESH, side: state.nextSide }];
   return {
     ...dropSelection(state),
     hunt: null,
@@ -163,8 +171,8 @@ export function newGame(state, variant = chosenVariant(state)) {
  * @type {(state: State, text: string, notation: string) => State}
  */
 export function paste(state, text, notation) {
-  const address = text.match(PASTED_ADDRESS);
-  if (address) return pasteAddress(state, (address[1] ?? "").trim());
+  const address = text.match(ADDRESS_OF_A_GAME);
+  if (address) return pasteAddress(state, address[1].trim());
   const variant = chosenVariant(state);
   const queries = [`${queryFor(variant, [text])}&notation=${notation}`];
   /** @type {Loading} */
@@ -178,8 +186,9 @@ export function paste(state, text, notation) {
  */
 function pasteAddress(state, search) {
   const { loading, fault, opponent, showsValues, hunt } = opened(state, search, {});
-  if (fault) return { ...state, notice: { text: fault.text, isError: true, place: "path" } };
-  const [queries, settings] = [loading.queries.slice(0, 1), { opponent, showsValues, hunt }];
+  if (fault) return { ...state, notice: { text: fault.text, kind: "error", isOfPaste: true } };
+  const settings = { opponent, showsValues, hunt, nextSide: loading.plan.side ?? state.nextSide };
+  const queries = loading.queries.slice(0, 1);
   return { ...dropSelection(state), loading: { ...loading, cause: "paste", queries, settings } };
 }
 
@@ -190,18 +199,18 @@ export function chooseOpponent(state, opponent) {
 }
 
 /**
- * A game that is under way or over keeps its sides, unless the person steps back to play it anew.
+ * A game that is under way or over keeps its sides. Stepping back in an unfinished one frees them.
  * @type {(state: State, side: Player) => State}
  */
 export function chooseSide(state, side) {
   const { play, loading } = state;
   if (loading && loading.cause !== "line")
-    return { ...state, side, loading: { ...loading, plan: { ...loading.plan, side } } };
-  const chosen = { ...interrupted(state), side, fault: null };
+    return { ...state, nextSide: side, loading: { ...loading, plan: { ...loading.plan, side } } };
+  const chosen = { ...interrupted(state), nextSide: side, fault: null };
   const hasBegun = play.authors.slice(0, play.shown).some(Boolean);
   if (play.puzzle || play.home || (hasBegun && (isAtEnd(play) || isFinished(play))))
-    return { ...chosen, play: { ...play, nextSide: side === play.side ? null : side } };
-  const seated = { ...chosen, play: { ...play, side, nextSide: null } };
+    return { ...chosen, play: { ...play, keptItsSides: true } };
+  const seated = { ...chosen, play: { ...play, side, keptItsSides: false } };
   return isAtEnd(play) ? seated : letSolverMove(seated);
 }
 
@@ -211,14 +220,23 @@ export const showValues = (state, showsValues) => ({ ...state, showsValues });
 // The review
 
 /** @type {(state: State) => State} */
-export const startReview = (state) => ({ ...state, play: { ...state.play, isReviewed: true } });
+export function startReview(state) {
+  const { play, loading } = state;
+  const coming = loading?.cause === "line" && {
+    ...loading,
+    plan: { ...loading.plan, isReviewed: true },
+  };
+  return { ...state, play: { ...play, isReviewed: true }, loading: coming || loading };
+}
 
 /** @param {State} state show the blunder in view, with its refutation as a side line */
 export function playItOut(state) {
   const [{ play }, blunder] = [state, blunderInView(state)];
   if (!blunder?.refutation) return state;
-  const home = play.home ?? { moves: movesOf(play), shown: play.shown, authors: play.authors };
-  const plan = { ...play, home, authors: home.authors.slice(0, blunder.number), isReviewed: true };
+  const { shown, authors, puzzle } = play;
+  const home = play.home ?? { moves: movesOf(play), shown, authors, puzzle };
+  const own = home.authors.slice(0, blunder.number);
+  const plan = { ...play, home, authors: own, puzzle: null, isReviewed: true };
   const path = [...shownMoves(play), blunder.move];
   return loadingLine(state, queryFor(play.track.game, path, [blunder.refutation]), plan);
 }
@@ -228,7 +246,8 @@ export function showOwnGame(state, shown = state.play.home?.shown) {
   const { home, track } = state.play;
   if (!home) return stepTo(state, shown ?? null);
   const query = queryFor(track.game, home.moves.slice(0, shown), home.moves.slice(shown));
-  return loadingLine(state, query, { ...state.play, authors: home.authors, home: null });
+  const { authors, puzzle } = home;
+  return loadingLine(state, query, { ...state.play, authors, puzzle, home: null });
 }
 
 /** @type {(state: State, query: URLSearchParams, plan: Plan) => State} */
@@ -249,24 +268,30 @@ export const startPuzzles = (state, movesLeft, seed) =>
  */
 export function nextPuzzle(state, newSeed) {
   const [{ hunt }, { puzzle }] = [state, state.play];
-  if (hunt) return startPuzzles(state, /^\d+$/.test(hunt.movesLeft) ? hunt.movesLeft : "", newSeed);
+  if (hunt) return startPuzzles(state, hasNoSuchPuzzles(state) ? "" : hunt.movesLeft, newSeed);
   if (!puzzle) return state;
   const { seed, movesLeft, number } = puzzle;
   return hunting(state, { seed, movesLeft, number: String(Number(number) + 1) });
 }
 
+/** @param {State} state whether the hunt is for a length of which there is not even one */
+export function hasNoSuchPuzzles({ hunt, inquiries: { puzzle } }) {
+  return (
+    puzzle?.progress === "refused" || (hunt?.number === "1" && Boolean(puzzle?.answer?.why_not))
+  );
+}
+
 /** @type {(state: State, hunt: Series) => State} */
 function hunting(state, hunt) {
   // The address asks for the first puzzle until it is found, and Back then leads to the game.
-  const steps = state.steps + (state.play.puzzle || state.hunt ? 0 : 1);
-  return { ...interrupted(state), hunt, steps, showsValues: false, fault: null };
+  const historySteps = state.historySteps + (state.play.puzzle || state.hunt ? 0 : 1);
+  return { ...interrupted(state), hunt, historySteps, showsValues: false, fault: null };
 }
 
 /** @param {State} state */
 export function tryAgain(state) {
   const { play } = state;
-  if (!play.puzzle) return state;
-  return { ...withPlay(interrupted(state), cutPlay(play, play.puzzle.start)), hunt: null };
+  return play.puzzle ? stepped(state, cutPlay(play, play.puzzle.start)) : state;
 }
 
 /** @param {State} state the puzzle's winning move, while it is shown as it was set */
@@ -279,6 +304,6 @@ export function solutionInView({ play, inquiries }) {
 export function showSolution(state) {
   const move = solutionInView(state);
   return move && !state.loading
-    ? { ...drawing(dropSelection(state), move, null), hunt: null }
+    ? { ...loadingMove(dropSelection(state), move, null), hunt: null }
     : state;
 }

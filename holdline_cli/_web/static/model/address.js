@@ -17,12 +17,12 @@ export function opened(state, search, kept) {
   );
   const series = seriesIn(given);
   const start = given.get("start");
-  const { authors = [], home = null, nextSide = null } = kept;
+  const { authors = [], home = null, keptItsSides = false } = kept;
   const plan = {
     ...FRESH,
     authors,
     home,
-    nextSide,
+    keptItsSides,
     side: side ?? null,
     isReviewed: given.get("review") === "on",
     puzzle: series && start ? { ...series, start: Number(start) } : null,
@@ -33,7 +33,7 @@ export function opened(state, search, kept) {
   return {
     ...state,
     opponent: state.levels.includes(opponent) ? opponent : null,
-    side: kept.side ?? side ?? "first",
+    nextSide: kept.nextSide ?? side ?? "first",
     showsValues: given.get("values") === "on",
     loading: { cause: "address", queries: queriesIn(given), plan },
     hunt: plan.puzzle ? null : series,
@@ -45,7 +45,7 @@ export function opened(state, search, kept) {
 }
 
 /**
- * Back or Forward. The switch for values stays as it is, as does a review of the same game.
+ * Back or Forward. The switch for values and the next game's side stay, as does a review of this game.
  * @type {(state: State, search: string, kept: Kept) => State}
  */
 export function returned(state, search, kept) {
@@ -54,8 +54,8 @@ export function returned(state, search, kept) {
   const own = ownMoves(state.play);
   if (state.play.isReviewed && moves.every((move, at) => move === own[at]))
     given.set("review", "on");
-  const { showsValues, side } = state;
-  return { ...opened(state, String(given), kept), showsValues, side };
+  const { showsValues, nextSide } = state;
+  return { ...opened(state, String(given), kept), showsValues, nextSide };
 }
 
 /** @type {(why: string, path: string | null) => State["fault"]} */
@@ -66,7 +66,7 @@ export const faultOf = (why, path) => ({ text: `the address is wrong: ${why}`, p
  * @param {State} state
  * @returns {{search: string, kept: Kept} | null}
  */
-export function addressOf({ play, opponent, side, showsValues, hunt, fault, loading }) {
+export function addressOf({ play, opponent, nextSide, showsValues, hunt, fault, loading }) {
   if (fault || loading?.cause === "address") return null;
   const query = queryFor(play.track.game, shownMoves(play), movesOf(play).slice(play.shown));
   query.set("opponent", opponent ?? "none");
@@ -76,8 +76,8 @@ export function addressOf({ play, opponent, side, showsValues, hunt, fault, load
   const series = play.puzzle ?? hunt;
   if (series) setSeries(query, series);
   if (play.puzzle) query.set("start", String(play.puzzle.start));
-  const { authors, home, nextSide } = play;
-  return { search: `?${query}`, kept: { authors, home, nextSide, side } };
+  const { authors, home, keptItsSides } = play;
+  return { search: `?${query}`, kept: { authors, home, keptItsSides, nextSide } };
 }
 
 /** @type {(query: URLSearchParams, series: Series) => URLSearchParams} */

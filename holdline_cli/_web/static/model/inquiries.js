@@ -1,6 +1,6 @@
 // The questions that a state needs answered, and the events by which the answers come.
 
-import { chooseDot, drawing, withPlay } from "./actions.js";
+import { chooseDot, loadingMove, withPlay } from "./actions.js";
 import { faultOf, setSeries } from "./address.js";
 import {
   FRESH,
@@ -88,7 +88,7 @@ export function answered(state, kind, query, result) {
   const { content, wasReady } = result;
   if (kind === "choices") return inquiry.trouble ? searchOn(state, kind) : state;
   if (kind === "reply" && wasReady)
-    return drawing(
+    return loadingMove(
       state,
       content.move,
       content.proved || content.at_random ? "solver" : "solver, unproved",
@@ -118,7 +118,7 @@ function leftIn(kind, answer) {
 /** @type {(inquiry: Inquiry<unknown>, answer: unknown, left: Left, wasReady: boolean) => Inquiry<unknown>} */
 function afterRound(inquiry, answer, left, wasReady) {
   // A server may have forgotten what it proved, which is no less true for that.
-  const isPoorer = (left.open - inquiry.open || left.due - inquiry.due) > 0;
+  const isPoorer = left.open === inquiry.open ? left.due > inquiry.due : left.open > inquiry.open;
   const known = { ...inquiry, ...(isPoorer ? {} : { answer, ...left }), trouble: "" };
   if (!known.open && !known.due) return { ...known, progress: "settled" };
   if (!wasReady) return { ...known, progress: "preparing" };
@@ -131,8 +131,8 @@ function withPuzzle(state, series, track) {
   const shown = track.lines.length;
   const play = playOf({ ...FRESH, puzzle: { ...series, start: shown } }, track, shown);
   // Back should not lead to an address that only asks for this puzzle again.
-  const steps = state.steps + (state.play.puzzle ? 1 : 0);
-  return { ...withPlay(state, play), hunt: null, steps };
+  const historySteps = state.historySteps + (state.play.puzzle ? 1 : 0);
+  return { ...withPlay(state, play), hunt: null, historySteps };
 }
 
 /** @type {(state: State, loading: Loading, result: {content: Loaded} | {refusal: string}) => State} */
@@ -148,8 +148,8 @@ function afterLoading(state, loading, result) {
 
 /** @type {(state: State, loading: Loading, text: string) => State} */
 function withRefusal(state, loading, text) {
-  const [refused, ...queries] = loading.queries;
-  if (loading.cause !== "address") return { ...state, notice: noticeOn(loading, text, true) };
+  const [[refused, ...queries], isOfPaste] = [loading.queries, loading.cause === "paste"];
+  if (loading.cause !== "address") return { ...state, notice: { text, kind: "error", isOfPaste } };
   const fault = state.fault ?? faultOf(text, new URLSearchParams(refused).get("path"));
   const plan = { ...FRESH, side: loading.plan.side };
   const rest = queries.length ? { ...loading, queries, plan } : null;
@@ -159,26 +159,18 @@ function withRefusal(state, loading, text) {
 /** @type {(state: State, loading: Loading, loaded: Loaded) => State} */
 function withTrack(state, loading, { track, shown, remarks }) {
   const { cause, plan, move, settings } = loading;
-  if (plan.puzzle && !track.stages[plan.puzzle.start]?.to_move) {
-    // The game itself is right, so it is asked for once more, without the puzzle.
-    const again = { ...loading, queries: [loading.queries[0], ...loading.queries] };
-    return withRefusal(state, again, "its puzzle starts at no position of its game");
-  }
+  if (plan.puzzle && !track.stages[plan.puzzle.start]?.to_move)
+    return withRefusal(state, loading, "its puzzle starts at no position of its game");
   const moved = { ...withPlay(state, playOf(plan, track, shown)), ...settings };
-  const notice = remarks.length ? noticeOn(loading, remarks.join(" "), false) : null;
+  /** @type {State["notice"]} */
+  const notice = remarks ? { text: remarks, kind: "remark", isOfPaste: cause === "paste" } : null;
   // Neither is a step of the person's: Back passes over a reply, and an address is already there.
+  const { historySteps, fault } = state;
   if (move && isBySolver(plan.authors[shown - 1]))
-    return { ...moved, steps: state.steps, notice: state.notice?.isError ? null : state.notice };
-  if (cause === "address") return { ...moved, steps: state.steps, fault: state.fault, notice };
+    return { ...moved, historySteps, notice: state.notice?.kind === "error" ? null : state.notice };
+  if (cause === "address") return { ...moved, historySteps, fault, notice };
   return { ...moved, notice: notice ?? moved.notice };
 }
-
-/** @type {(loading: Loading, text: string, isError: boolean) => State["notice"]} */
-const noticeOn = ({ cause }, text, isError) => ({
-  text,
-  isError,
-  place: cause === "paste" ? "path" : "board",
-});
 
 /** @type {(plan: Plan, track: Track, shown: number) => Play} */
 function playOf(plan, track, shown) {

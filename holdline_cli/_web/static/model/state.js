@@ -4,7 +4,7 @@
 export const FRESH = {
   authors: [],
   side: null,
-  nextSide: null,
+  keptItsSides: false,
   isReviewed: false,
   puzzle: null,
   home: null,
@@ -14,7 +14,7 @@ export const FRESH = {
 export const initialState = (empty, levels) => ({
   levels,
   opponent: null,
-  side: "first",
+  nextSide: "first",
   showsValues: false,
   play: { ...FRESH, track: empty, shown: 0, side: "first" },
   selected: null,
@@ -23,9 +23,12 @@ export const initialState = (empty, levels) => ({
   hunt: null,
   notice: null,
   fault: null,
-  steps: 0,
+  historySteps: 0,
   inquiries: {},
 });
+
+/** @param {string} move as it is written, and backwards */
+export const bothWays = (move) => [move, move.split("-").reverse().join("-")];
 
 /** @param {Play} play */
 export const movesOf = (play) => play.track.lines.map((line) => line.name);

@@ -1,5 +1,6 @@
 // Answers from the game that a page in one file holds. They are the same as the server's.
 
+import { bothWays } from "../model/state.js";
 import { GraphPosition } from "./graph.js";
 
 class Refusal extends Error {}
@@ -42,10 +43,9 @@ function stagesIn(whole, query) {
   checkGame(whole.game, query);
   const stages = [new GraphPosition(whole)];
   for (const move of [...movesIn(query, "path"), ...movesIn(query, "later")]) {
-    const names = [move, move.split("-").reverse().join("-")];
     const children = lastOf(stages).children();
-    const child = children.find((each) => names.includes(each.move));
-    const why = children.length ? whyIllegal(whole.game) : "comes after the game's end";
+    const child = children.find((each) => bothWays(move).includes(each.move));
+    const why = children.length ? whyIllegal(move, whole.game) : "comes after the game's end";
     if (!child) throw new Refusal(`move ${stages.length} (${move}) ${why}`);
     stages.push(child);
   }
@@ -76,13 +76,15 @@ function movesIn(query, name) {
     const dots = word.toLowerCase().match(/^([a-z]\d+)[-–—]?([a-z]\d+)$/);
     if (dots) return `${dots[1]}-${dots[2]}`;
     throw new Refusal(
-      `cannot read the path at '${word.slice(0, 40)}': write moves like a1-d4 d4-d2`,
+      `cannot read the path at '${word.slice(0, 40)}': this page reads only moves like a1-d4 d4-d2`,
     );
   });
 }
 
-/** @param {Game} game */
-function whyIllegal({ max_length }) {
+/** @type {(move: string, game: Game) => string} */
+function whyIllegal(move, { dots, size, max_length }) {
+  if (!move.split("-").every((end) => dots.some(({ name }) => name === end)))
+    return `goes off the board, which is ${size}`;
   const limit = max_length ? `, at most ${max_length} long` : "";
   return `is not legal: lines are straight${limit}, go on from an end, and never touch or cross`;
 }
@@ -97,7 +99,7 @@ function loadedFrom(whole, query) {
     winner: position.toMove ? null : position.winner,
   }));
   const track = { game: whole.game, lines: lastOf(positions).lines, stages };
-  return { track, shown: movesIn(query, "path").length, remarks: [] };
+  return { track, shown: movesIn(query, "path").length, remarks: "" };
 }
 
 /** @type {(position: GraphPosition) => Values} */
@@ -125,6 +127,8 @@ function replyIn(whole, query, chance) {
 /** @type {(whole: WholeGame, query: URLSearchParams) => Answers["puzzle"]} */
 function puzzleIn(whole, query) {
   const [number, length] = [Number(query.get("puzzle")), query.get("moves_left")];
+  if (whole.seed !== (query.get("seed") || whole.seed))
+    return { why_not: `this page has only the puzzles of seed ${whole.seed}` };
   const puzzles = whole.puzzles.filter((each) => !length || String(each.moves_left) === length);
   const puzzle = puzzles[number - 1];
   if (!puzzle) return { why_not: `this page has no ${number > 1 ? "more " : ""}such puzzles` };

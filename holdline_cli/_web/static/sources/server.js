@@ -80,5 +80,5 @@ function knownTrack(query) {
     const isSameGame = names.every((name) => own.get(name) === query.get(name));
     return isSameGame && moves.every((move, at) => move === lines[at]?.name);
   });
-  return track ? { track: cutTrack(track, moves.length), shown: path.length, remarks: [] } : null;
+  return track ? { track: cutTrack(track, moves.length), shown: path.length, remarks: "" } : null;
 }

@@ -1,7 +1,7 @@
 // The board to draw on: a clear button over each dot of the drawing.
 
 import { canStartAt, chooseDot, dropSelection, playMove, takeHoldOf } from "../model/actions.js";
-import { blundersOf, boardOf, ownCount, pendingMove } from "../model/state.js";
+import { blundersOf, boardOf, bothWays, ownCount, pendingMove } from "../model/state.js";
 import { ButtonGroup, keyOf, part } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { lineNamed, linesInView, marksOf } from "./marks.js";
@@ -76,7 +76,7 @@ export class BoardView {
   /** @param {string | null} move written either way round */
   #legalLine(move) {
     const { legal } = boardOf(this.#store.state.play);
-    const names = [move, move?.split("-").reverse().join("-")];
+    const names = move ? bothWays(move) : [];
     return legal.filter((name) => names.includes(name)).map(lineNamed);
   }
 

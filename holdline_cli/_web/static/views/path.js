@@ -49,15 +49,17 @@ export function pathPanel(store, choices) {
 
   return () => {
     const { state } = store;
-    const notice = state.notice?.place === "path" ? state.notice : null;
+    const notice = state.notice?.isOfPaste ? state.notice : null;
     const [text, textBefore] = [pathText(state), before && pathText(before)];
     const hasPasted = before?.loading?.cause === "paste" && before.play !== state.play;
     // What a person is typing outlasts the solver's move.
     const isTyping = document.activeElement === field && field.value !== textBefore;
     if (hasPasted || (text !== textBefore && !isTyping)) field.value = text;
     if (text !== textBefore || state.notice !== before?.notice)
-      sayOfPath(notice?.text ?? "", notice?.isError);
+      sayOfPath(notice?.text ?? "", notice?.kind === "error");
     if (hasPasted && !notice) scrollToBoard();
+    if (notice && notice !== before?.notice)
+      part("path-message").scrollIntoView({ block: "nearest" });
     if (state.fault) offerNotations();
     before = state;
   };

@@ -82,7 +82,9 @@ export function judgementOf({ play, inquiries }) {
   if (moves.some(({ move, result }) => move === tried.name && result === "win")) {
     const isSolution = judged === puzzle.start && isOnlyWin;
     const praise = isSolution ? "is right: it is the only move that wins" : "keeps the win";
-    return { text: `${tried.name} ${praise}.${then}`, mark: "right" };
+    // An answer that was shown has no author, and earns no mark.
+    const mark = play.authors[judged] ? "right" : undefined;
+    return { text: `${tried.name} ${praise}.${then}`, mark };
   }
   if (!wins) return { text: `The win was gone before ${tried.name}.${then}`, mark: "wrong" };
   const how = reply && play.authors[judged + 1] === "solver" ? ` to ${reply.name}` : "";

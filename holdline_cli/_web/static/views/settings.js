@@ -41,9 +41,10 @@ export function settingsPanel(store, { levels, longest_side = 0 }) {
     const { state } = store;
     const [variant, plan] = [chosenVariant(state), state.loading?.plan ?? state.play];
     opponent.value = state.opponent ?? "";
-    side.value = plan.nextSide ?? plan.side ?? state.play.side;
+    const sideNow = plan.side ?? state.play.side;
+    side.value = plan.keptItsSides ? state.nextSide : sideNow;
     side.disabled = !state.opponent;
-    write("next-side", plan.nextSide ? `You play ${plan.nextSide} from the next game.` : "");
+    write("players-note", noteOnPlayers(state, sideNow));
     [columns.value, rows.value] = variant.size.split("x");
     rules.value = variant.rules;
     longest.value = String(variant.max_length ?? "");
@@ -52,4 +53,14 @@ export function settingsPanel(store, { levels, longest_side = 0 }) {
     for (const option of longest.options)
       option.disabled = option.index > 0 && option.index >= mostSteps;
   };
+}
+
+/**
+ * Where the two choices do not tell all.
+ * @type {(state: State, sideNow: Player) => string}
+ */
+function noteOnPlayers({ play, opponent, nextSide }, sideNow) {
+  if (play.puzzle) return "In a puzzle the solver plays its best. Choosing an opponent leaves it.";
+  const differs = opponent && nextSide !== sideNow;
+  return differs ? `You play ${sideNow} in this game, and ${nextSide} in a new one.` : "";
 }

@@ -1,6 +1,14 @@
 // Around the board: whose turn it is, what happened, what to do, and the buttons that step.
 
-import { letSolverMove, newGame, redo, showOwnGame, stepBy, undo } from "../model/actions.js";
+import {
+  hasNoSuchPuzzles,
+  letSolverMove,
+  newGame,
+  redo,
+  showOwnGame,
+  stepBy,
+  undo,
+} from "../model/actions.js";
 import {
   awaitsSolver,
   blunderInView,
@@ -30,10 +38,11 @@ export function turnPanel(store) {
     const { state } = store;
     const { play, fault } = state;
     const [board, judgement] = [boardOf(play), judgementOf(state)];
-    const notice = state.notice?.place === "board" ? state.notice : null;
-    const message = sentence((notice?.isError ? notice : fault)?.text ?? "");
+    const notice = state.notice?.isOfPaste ? null : state.notice;
+    const said = (/** @type {string} */ kind) =>
+      notice?.kind === kind ? sentence(notice.text) : "";
+    const message = said("error") || sentence(fault?.text ?? "");
     const trouble = sentence(troubleOf(state) ?? "");
-    const remark = notice?.isError === false ? ` ${sentence(notice.text)}` : "";
     write("goal", goalOf(board.game));
     write("terms", nameOf(board.game));
     write("headline", headline(state));
@@ -41,11 +50,14 @@ export function turnPanel(store) {
     write("detail", judgement?.text ?? whatHappened(play));
     write("message", message);
     write("offline", trouble);
-    write("prompt", message || trouble ? "" : whatToDo(state) + remark);
+    write(
+      "prompt",
+      message || trouble ? "" : `${whatToDo(state, judgement?.mark)} ${said("hint")}`.trim(),
+    );
+    write("remarks", said("remark"));
     part("play").dataset.mark = judgement?.mark ?? "";
     part("mover").className = `swatch ${board.winner ?? board.to_move}`;
-    part("solver-moves").hidden =
-      !isSolversTurn(state) || awaitsSolver(state) || Boolean(state.hunt);
+    part("solver-moves").hidden = !isSolversTurn(state) || awaitsSolver(state);
     part("leave-side-line").hidden = !play.home;
     enable("earlier", play.shown > 0);
     enable("later", !isAtEnd(play));
@@ -76,14 +88,21 @@ function whatHappened(play) {
   return `${drawn}.`;
 }
 
-/** @param {State} state */
-function whatToDo(state) {
+/** @type {(state: State, mark?: "right" | "wrong") => string} */
+function whatToDo(state, mark) {
   const { play, selected, inquiries } = state;
   const [{ ends, legal, winner, game }, blunder] = [boardOf(play), blunderInView(state)];
-  if (state.hunt)
-    return sentence(inquiries.puzzle?.answer?.why_not ?? progressOf(inquiries.puzzle));
-  if (winner)
-    return play.puzzle || play.home ? goalOf(game) : "See the review, or start a new game.";
+  if (state.hunt) {
+    const news = sentence(inquiries.puzzle?.answer?.why_not ?? progressOf(inquiries.puzzle));
+    return hasNoSuchPuzzles(state) ? `${news} Try other puzzles, or a new game.` : news;
+  }
+  if (winner && play.puzzle) {
+    const isSolved = roleOf(play, winner) === "you";
+    return isSolved
+      ? "Solved! Go on to the next puzzle."
+      : "Try again, or go on to the next puzzle.";
+  }
+  if (winner) return play.home ? goalOf(game) : "See the review, or start a new game.";
   if (awaitsSolver(state)) {
     const { reply } = inquiries;
     return reply && reply.progress !== "searching" ? progressOf(reply) : "The solver is thinking…";
@@ -97,6 +116,7 @@ function whatToDo(state) {
   if (blunder) return inquiries.review?.answer?.notes[blunder.number] ?? "";
   if (play.home && !isAtEnd(play)) return "Step on with › to see how the side line ends.";
   if (isSolversTurn(state)) return "Let the solver move, or draw its line yourself.";
+  if (mark === "wrong") return "Try again, or play on to see how it ends.";
   if (!ends.length) return "Choose a dot to start from.";
   return `${isAtEnd(play) ? "Choose" : "To play on from here, choose"} an end: ${ends.join(" or ")}.`;
 }
