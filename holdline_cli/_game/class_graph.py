@@ -1,6 +1,5 @@
 """A small game as a graph of its classes, which a program that knows no rules can follow."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from holdline_cli._game.bitboard import rules
@@ -14,6 +13,7 @@ from holdline_cli._game.bitboard.classes import (
 from holdline_cli._game.bitboard.layout import empty_board, longest_line, move_of
 from holdline_cli._game.notation import Move
 from holdline_cli._game.variant import Variant
+from holdline_cli._support.listener import Advance
 
 
 class ClassGraph(NamedTuple):
@@ -28,8 +28,7 @@ class ClassGraph(NamedTuple):
     steps: list[tuple[Move, Placement]]
 
 
-def class_graph(variant: Variant, on_class: Callable[[int], object]) -> ClassGraph:
-    """`on_class` is told how many there are so far."""
+def class_graph(variant: Variant, advance: Advance) -> ClassGraph:
     grid, longest = variant.grid, longest_line(variant)
     rows: list[list[int]] = []
     numbers: dict[PositionClass, int] = {}
@@ -45,7 +44,7 @@ def class_graph(variant: Variant, on_class: Callable[[int], object]) -> ClassGra
             lengths.append(rows[numbers[member]][0])
         moves_left, _ = rules.values_before(lengths, (), variant.misere)
         rows.append([moves_left, free_in_reach(grid, position), *edges])
-        on_class(len(rows))
+        advance(1)
         return len(rows) - 1
 
     add(empty_board(variant))

@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from holdline_cli._game.class_graph import class_graph
+from holdline_cli._game.variant import Variant
 from holdline_cli._reports import lessons
 from holdline_cli._reports.columns import whole_number
 from holdline_cli._solver.opponent import LEVELS
@@ -14,10 +15,11 @@ from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import check_writable, replacing
+from holdline_cli._support.machine import ENGINE_MEMORY, PLAIN_MEMORY
 from holdline_cli._web.page_data import STATIC, game_data
 
 _MOST_DOTS = 20
-_MEMORY_PER_CLASS = 700
+_MEMORY_PER_SET_OF_DOTS = 200  # the classes about double with each dot
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 
 
@@ -31,7 +33,11 @@ def write_page(solver: Solver, target: Path, puzzles: int, seed: int, budget: Bu
     if target.suffix.lower() not in (".html", ".htm"):
         raise OptionError(f"a page's name ends in .html, so it cannot be {target}")
     check_writable(target)
-    page = _page_with(_puzzle_data(solver, puzzles, seed, budget) | _graph_data(solver, budget))
+    besides = ENGINE_MEMORY if puzzles else PLAIN_MEMORY
+    solver.resources.spare_memory(
+        besides + _MEMORY_PER_SET_OF_DOTS * 2**variant.dot_count, "this page"
+    )
+    page = _page_with(_puzzle_data(solver, puzzles, seed, budget) | _graph_data(variant, budget))
     with replacing(target) as stream:
         stream.write(page.encode())
 
@@ -45,10 +51,9 @@ def _puzzle_data(solver: Solver, count: int, seed: int, budget: Budget) -> dict[
     return {"puzzles": listed, "seed": str(seed)}
 
 
-def _graph_data(solver: Solver, budget: Budget) -> dict[str, object]:
-    variant, check_room = solver.variant, solver.resources.room_for(_MEMORY_PER_CLASS)
+def _graph_data(variant: Variant, budget: Budget) -> dict[str, object]:
     with budget.progress("writing", None, "classes") as advance:
-        graph = class_graph(variant, lambda classes: (check_room(classes), advance(1)))
+        graph = class_graph(variant, advance)
     lengths = range(variant.dot_count)
     return {
         **graph._asdict(),

@@ -155,7 +155,7 @@ def test_the_file_is_small_and_the_same_for_a_seed(page_file, tmp_path):
         (["--puzzles", -1], 2, "the number of puzzles must be a whole number, 0 or more"),
         (["-o", "class.csv"], 2, "a page's name ends in .html"),
         (["-o", "nowhere/game.html"], 1, "cannot write nowhere/game.html"),
-        (["--puzzles", 0, "--memory", "20MB"], 3, "allow more with --memory"),
+        (["--puzzles", 0, "--memory", "20MB"], 3, "this page needs about 112 MB"),
     ],
 )
 def test_a_refusal_leaves_the_old_file(tmp_path, monkeypatch, options, status, said):
