@@ -117,5 +117,5 @@ def page(solver: Solver, budget: Budget, target: Path, puzzles: int, seed: int |
     """
     from holdline_cli._web.one_file import write_page
 
-    write_page(solver, target, puzzles, lessons.new_seed() if seed is None else seed, budget)
+    write_page(solver, target, puzzles, lessons.chosen_seed(seed), budget)
     budget.listener.say(f"Wrote {target}. Open it in a browser, or put it on a website.")

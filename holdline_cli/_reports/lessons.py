@@ -35,9 +35,9 @@ def playbook_sheet(book: Playbook, notation: str) -> Sheet:
     return Sheet(columns_of(("path", "move", "moves_left")), rows, book.rows, shortfall)
 
 
-def new_seed() -> int:
-    """One that is short enough to type again."""
-    return random.randrange(10_000)
+def chosen_seed(given: int | None) -> int:
+    """Unless one is given, one that is short enough to type again."""
+    return random.randrange(10_000) if given is None else given
 
 
 def puzzles(

@@ -68,10 +68,15 @@ export const chosenVariant = ({ loading, play }) => loading?.variant ?? play.tra
 export const levelOf = ({ play, opponent }) =>
   play.home ? null : play.puzzle ? "perfect" : opponent;
 
+/** @type {(state: State, player: Player | null) => "you" | "solver" | null} who now plays for it */
+export function seatOf(state, player) {
+  if (!player || !levelOf(state)) return null;
+  return player === state.play.side ? "you" : "solver";
+}
+
 /** @type {(state: State, played?: number) => boolean} */
 export function isSolversTurn(state, played = state.play.shown) {
-  const { to_move } = state.play.track.stages[played];
-  return Boolean(levelOf(state) && to_move && to_move !== state.play.side);
+  return seatOf(state, state.play.track.stages[played].to_move) === "solver";
 }
 
 /** @param {State} state it moves unasked only where that takes no moves off the list */

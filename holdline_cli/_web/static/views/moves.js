@@ -1,7 +1,7 @@
 // The panel of the moves so far, to step through.
 
 import { stepTo } from "../model/actions.js";
-import { levelOf, ownCount } from "../model/state.js";
+import { ownCount, seatOf } from "../model/state.js";
 import { ButtonGroup, html, write } from "./dom.js";
 import { capitalised, roleOf } from "./words.js";
 
@@ -51,8 +51,8 @@ export function movesPanel(store) {
  * @type {(state: State, player: Player) => string | null}
  */
 function columnRole(state, player) {
-  const { track, authors, side } = state.play;
+  const { track, authors } = state.play;
   const own = authors.filter((_, at) => track.lines[at].player === player);
   if (own.length) return own.every(Boolean) ? roleOf(state.play, player) : null;
-  return levelOf(state) && (player === side ? "you" : "solver");
+  return seatOf(state, player);
 }

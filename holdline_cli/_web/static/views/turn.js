@@ -15,8 +15,8 @@ import {
   boardOf,
   isAtEnd,
   isSolversTurn,
-  levelOf,
   redoTarget,
+  seatOf,
   troubleOf,
   undoTarget,
 } from "../model/state.js";
@@ -70,8 +70,7 @@ export function turnPanel(store) {
 export function headline(state) {
   const { play } = state;
   const { winner, to_move } = boardOf(play);
-  const seat = levelOf(state) && (isSolversTurn(state) ? "solver" : "you");
-  const role = winner ? roleOf(play, winner) : seat;
+  const role = winner ? roleOf(play, winner) : seatOf(state, to_move);
   const name = capitalised(winner ?? to_move ?? "");
   return `${name}${role ? ` (${role})` : ""} ${winner ? "wins" : "to move"}`;
 }
