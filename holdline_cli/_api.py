@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -18,6 +18,7 @@ from holdline_cli._reports import file_rows, lessons, questions, rules_alone
 from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
 from holdline_cli._reports.batch.player_totals import players_sheet
 from holdline_cli._reports.columns import KINDS_OF_STATS, WHY_UNSETTLED
+from holdline_cli._reports.description import DESCRIBE
 from holdline_cli._reports.questions import (
     BEST_MOVE,
     MOVES,
@@ -46,13 +47,12 @@ _QUESTIONS: dict[str, Question[Any]] = {
     "best_move": BEST_MOVE,
     "moves": MOVES,
     "review": REVIEW,
+    "describe": DESCRIBE,
 }
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
-    """Who wins from a path. The fields are the columns of `holdline outcome`."""
-
+class _Verdict:
     path: str
     to_move: Literal["first", "second"] | None
     winner: Literal["first", "second"]
@@ -61,8 +61,8 @@ class Outcome:
 
 
 @dataclass(frozen=True, kw_only=True)
-class BestMove(Outcome):
-    """An outcome with its best move, and a line to the end: perfect play if it has `moves_left`."""
+class _WithLine(_Verdict):
+    """Its fields stand apart so that `diagram` comes after them, as a new column must."""
 
     best_move: str | None
     line: str | None
@@ -70,18 +70,36 @@ class BestMove(Outcome):
     path_after: str | None = field(default=None, repr=False, compare=False)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Outcome(_Verdict):
+    """Who wins from a path. The fields are the columns of `holdline outcome`."""
+
+    diagram: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BestMove(Outcome, _WithLine):
+    """An outcome with its best move, and a line to the end: perfect play if it has `moves_left`."""
+
+
 @dataclass(frozen=True, repr=False)
 class Position:
     """A game so far, by the rules alone. `Game.position` makes one, and it never changes.
 
-    Two are equal if the same moves were played under the same rules.
+    Two are equal if the same moves were played from the same start under the same rules.
     """
 
     _inner: GameState
     _notation: str | None = field(compare=False)
 
     def __repr__(self) -> str:
-        return f"<holdline position: {self._inner.variant}, {self.path or 'the empty board'}>"
+        parts = ", ".join(filter(None, [self.diagram, self.path])) or "the empty board"
+        return f"<holdline position: {self._inner.variant}, {parts}>"
+
+    @property
+    def diagram(self) -> str | None:
+        """The one that its path starts from, if any."""
+        return self._inner.diagram and str(self._inner.diagram)
 
     @property
     def path(self) -> str:
@@ -117,6 +135,7 @@ class Game:
     A path is text in any form that `--path` reads, a list of moves or a `Position`. Methods that
     give rows give a pandas data frame with the command's columns. Bad input raises a
     `HoldlineError`. Threads may share a game, and each call has the whole time limit to itself.
+    A method's `diagram` takes the place of the game's own for that call.
     """
 
     def __init__(
@@ -131,31 +150,35 @@ class Game:
         threads: int | None = None,
         memory: str | int | None = None,
         exact: bool = False,
+        diagram: str | None = None,
     ) -> None:
         if notation not in (None, *NOTATIONS):
             raise OptionError(f"the notation is a1, xy or rc, not {notation!r}")
         game = {"rules": rules, "max_length": max_length, "table": table, "notation": notation}
         limits = {"time_limit": time_limit, "threads": threads, "memory": memory, "exact": exact}
-        self._arguments: dict[str, Any] = game | limits | {"size": size}
+        self._arguments: dict[str, Any] = game | limits | {"size": size, "diagram": diagram}
         self._notation, self._answer_in = notation, notation or "a1"
         self._budget = Budget(time_limit, Console(), is_exact=bool(exact))
         resources = Resources.parse(threads, memory)
-        self._solver = Solver.parse(size, rules, max_length, _path(table), resources)
+        self._solver = Solver.parse(size, rules, max_length, diagram, _path(table), resources)
+        # For diagrams of other sizes. Each solver counts on all of a cap.
+        self._other_solver = lru_cache(1 if memory else 8)(partial(Solver, resources=resources))
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, as for another process, starts afresh: locks and caches do not travel."""
-        return vars(self) | {"_solver": None, "_budget": None}
+        return vars(self) | dict.fromkeys(["_solver", "_other_solver", "_budget"])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         Game.__init__(self, **self._arguments)
 
     def __repr__(self) -> str:
-        return f"<holdline game: {self._solver.variant}>"
+        parts = filter(None, [self._solver.variant, self._solver.start.diagram])
+        return f"<holdline game: {', '.join(map(str, parts))}>"
 
-    def position(self, path: _Path = "") -> Position:
+    def position(self, path: _Path = "", *, diagram: str | None = None) -> Position:
         """The position after a path. This solves nothing."""
-        return Position(self._read(path).position, self._notation)
+        return Position(self._read(path, diagram)[1].position, self._notation)
 
     def reply(
         self,
@@ -164,43 +187,64 @@ class Game:
         level: str = "perfect",
         seed: int | None = None,
         exact: bool = False,
+        diagram: str | None = None,
     ) -> str:
         """The solver's move at a level of `holdline play`."""
         if level not in tuple(LEVELS):
             raise OptionError(f"the level is one of {', '.join(LEVELS)}, not {level!r}")
-        position, budget = self._read(path).position, self._renewed(exact)
-        move, after, _ = Opponent(self._solver, level, _seed(seed)).reply(position, budget)
+        (solver, asked), budget = self._read(path, diagram), self._renewed(exact)
+        move, after, _ = Opponent(solver, level, _seed(seed)).reply(asked.position, budget)
         name = move.name(self._answer_in)
         if after.why_unsettled:
             budget.listener.say(f"The reply {name} is unproved, because {after.why_unsettled}.")
         return name
 
-    def outcome(self, path: _Path = "", *, exact: bool = False) -> Outcome:
+    def outcome(
+        self, path: _Path = "", *, exact: bool = False, diagram: str | None = None
+    ) -> Outcome:
         """Who wins with perfect play."""
-        return Outcome(**self._row(OUTCOME, path, exact))
+        return Outcome(**_row(OUTCOME, *self._ask(OUTCOME, path, diagram, exact)))
 
-    def best_move(self, path: _Path = "", *, exact: bool = False) -> BestMove:
+    def best_move(
+        self, path: _Path = "", *, exact: bool = False, diagram: str | None = None
+    ) -> BestMove:
         """The fastest win, or else the longest resistance."""
-        return BestMove(**self._row(BEST_MOVE, path, exact))
+        return BestMove(**_row(BEST_MOVE, *self._ask(BEST_MOVE, path, diagram, exact)))
 
     def moves(
-        self, path: _Path = "", *, legal: bool = False, exact: bool = False
+        self,
+        path: _Path = "",
+        *,
+        legal: bool = False,
+        exact: bool = False,
+        diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Every legal move, best first. With `legal`, they are only listed."""
         question: Question[Any] = LEGAL_MOVES if legal else MOVES
-        return _frame(question.sheet(*self._ask(question, path, exact)))
+        return _frame(question.sheet(*self._ask(question, path, diagram, exact)))
 
-    def review(self, path: _Path, *, summary: bool = False, exact: bool = False) -> "pd.DataFrame":
+    def review(
+        self, path: _Path, *, summary: bool = False, exact: bool = False, diagram: str | None = None
+    ) -> "pd.DataFrame":
         """Each move played, with the blunders explained. With `summary`, one row."""
         question = review_question(summary)
-        return _frame(question.sheet(*self._ask(question, path, exact)))
+        return _frame(question.sheet(*self._ask(question, path, diagram, exact)))
+
+    def describe(self, path: _Path = "", *, diagram: str | None = None) -> "pd.DataFrame":
+        """One row: the position as a diagram, its class, its regions and its key in a table."""
+        return _frame(DESCRIBE.sheet(*self._ask(DESCRIBE, path, diagram, exact=False)))
 
     def strategy(
-        self, path: _Path = "", *, yes: bool = False, exact: bool = False
+        self,
+        path: _Path = "",
+        *,
+        yes: bool = False,
+        exact: bool = False,
+        diagram: str | None = None,
     ) -> "pd.DataFrame":
         """The smallest playbook that can be found for the winner."""
-        position, budget = self._read(path).position, self._renewed(exact)
-        book = lessons.playbook(self._solver, position, yes, budget)
+        solver, asked = self._read(path, diagram)
+        book = lessons.playbook(solver, asked.position, yes, self._renewed(exact))
         return _frame(lessons.playbook_sheet(book, self._answer_in))
 
     def puzzles(
@@ -210,11 +254,12 @@ class Game:
         moves_left: int | None = None,
         seed: int | None = None,
         exact: bool = False,
+        diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Positions in which exactly one of at least three moves wins."""
-        budget = self._renewed(exact)
-        found, stopped_by = lessons.puzzles(self._solver, count, moves_left, _seed(seed), budget)
-        return _frame(lessons.puzzles_sheet(found, self._answer_in, stopped_by))
+        (solver, start), budget = self._start(diagram), self._renewed(exact)
+        found, stopped_by = lessons.puzzles(solver, start, count, moves_left, _seed(seed), budget)
+        return _frame(lessons.puzzles_sheet(found, start, self._answer_in, stopped_by))
 
     def page(
         self,
@@ -228,16 +273,18 @@ class Game:
 
         if (target := _path(output)) is None:
             raise OptionError("a page needs the name of its file")
-        write_page(self._solver, target, puzzles, _seed(seed), self._budget.renewed())
+        write_page(
+            self._whole_board("a page"), target, puzzles, _seed(seed), self._budget.renewed()
+        )
 
-    def count(self, path: _Path = "", *, depth: int) -> "pd.DataFrame":
+    def count(self, path: _Path = "", *, depth: int, diagram: str | None = None) -> "pd.DataFrame":
         """The sequences of 1 to `depth` more moves, by the rules alone."""
-        position, budget = self._read(path).position, self._budget.renewed()
-        return _frame(rules_alone.count(position, depth, self._solver.resources, budget))
+        (solver, asked), budget = self._read(path, diagram), self._budget.renewed()
+        return _frame(rules_alone.count(asked.position, depth, solver.resources, budget))
 
     def batch(
         self,
-        question: Literal["outcome", "best_move", "moves", "review"],
+        question: Literal["outcome", "best_move", "moves", "review", "describe"],
         paths: "_FileName | pd.DataFrame | Iterable[_Path]",
         *,
         column: str | None = None,
@@ -251,6 +298,7 @@ class Game:
         players: str | tuple[str, str] | None = None,
         keep: str | Sequence[str] | None = None,
         exact: bool = False,
+        diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
         import pandas as pd
@@ -268,20 +316,22 @@ class Game:
             asked = LEGAL_MOVES if legal else review_question(summary, players, keep)
         choices = Choices(column, encoding, delimiter, header_row, bool(move_per_row), game_column)
         choices, listener = choices.checked(), self._budget.listener
+        solver, start = self._start(diagram)
+        as_cell = partial(self._cell, start)
         if isinstance(paths, str | os.PathLike):
-            given = read_sheet(os.fspath(paths), choices, self._solver.resources.room(), listener)
+            given = read_sheet(os.fspath(paths), choices, solver.resources.room(), listener)
         elif isinstance(paths, pd.DataFrame):
-            given = find_games(read_frame(paths, self._cell), choices, listener)
+            given = find_games(read_frame(paths, as_cell), choices, listener)
         else:
-            given = games_in_list(list(map(self._cell, _listed(paths))), choices, listener)
-        return self._batch(asked, given, players, keep, self._renewed(exact))
+            given = games_in_list(list(map(as_cell, _listed(paths))), choices, listener)
+        return self._batch(solver, start, asked, given, players, keep, self._renewed(exact))
 
-    def openings(self, *, distinct: bool = False, exact: bool = False) -> "pd.DataFrame":
+    def openings(
+        self, *, distinct: bool = False, exact: bool = False, diagram: str | None = None
+    ) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
-        _, found = self._ask(MOVES, "", exact)
-        return _frame(
-            questions.openings_sheet(found, self._solver.variant, distinct, self._answer_in)
-        )
+        asked, found = self._ask(MOVES, "", diagram, exact)
+        return _frame(questions.openings_sheet(found, asked.position, distinct, self._answer_in))
 
     def stats(self, *, by: str | None = None) -> "pd.DataFrame":
         """Counts for the whole game, by move number and by `moves_left`, or `by` one kind."""
@@ -289,7 +339,7 @@ class Game:
 
         if by not in (None, *KINDS_OF_STATS):
             raise OptionError(f"`by` is one of {', '.join(KINDS_OF_STATS)}, not {by!r}")
-        return _frame(only(stats(self._solver, self._budget.renewed()), by))
+        return _frame(only(stats(self._whole_board("`stats`"), self._budget.renewed()), by))
 
     def export(
         self,
@@ -303,7 +353,8 @@ class Game:
         from holdline_cli._reports.export import export
 
         notation, budget = self._answer_in, self._budget.renewed()
-        return _frame(export(self._solver, depth, classes, moves_left, notation, yes, budget))
+        solver = self._whole_board("`export`")
+        return _frame(export(solver, depth, classes, moves_left, notation, yes, budget))
 
     def solve(self, output: _FileName | None = None) -> "pd.DataFrame":
         """Write the table, to `output` or to where queries find it."""
@@ -316,58 +367,83 @@ class Game:
         output: _FileName | None = None,
         scheduler: str | None = None,
         exact: bool = False,
+        diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Find the winner by search, and write the proof to `output` if it is given."""
-        asked, budget = self._read(path), self._renewed(exact)
-        return _frame(file_rows.prove(self._solver, asked, _path(output), scheduler, budget))
+        (solver, asked), budget = self._read(path, diagram), self._renewed(exact)
+        return _frame(file_rows.prove(solver, asked, _path(output), scheduler, budget))
 
     def prove_openings(
-        self, *, output: _FileName | None = None, scheduler: str | None = None, exact: bool = False
+        self,
+        *,
+        output: _FileName | None = None,
+        scheduler: str | None = None,
+        exact: bool = False,
+        diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Find the winner of every opening by search."""
-        budget, proof = self._renewed(exact), _path(output)
-        with file_rows.prove_openings(
-            self._solver, self._answer_in, proof, scheduler, budget
-        ) as sheet:
+        (solver, asked), budget = self._read("", diagram), self._renewed(exact)
+        with file_rows.prove_openings(solver, asked, _path(output), scheduler, budget) as sheet:
             return _frame(sheet)
 
     def verify(self) -> "pd.DataFrame":
         """Check the table or the proof, and raise `FileError` at the first fault."""
-        return _frame(file_rows.verify(self._solver, self._budget.renewed()))
+        return _frame(file_rows.verify(self._whole_board("`verify`"), self._budget.renewed()))
 
-    def _cell(self, given: Any) -> Any:
-        """A position as its path, and anything else as it is."""
+    def _whole_board(self, work: str) -> Solver:
+        file_rows.check_whole_board(self._solver.start, work)
+        return self._solver
+
+    def _start(self, diagram: str | None) -> tuple[Solver, GameState]:
+        """A diagram chooses the size too, unless the game was given one or a table."""
+        own, given = self._solver, self._arguments
+        if diagram is None:
+            return own, own.start
+        size, limit = given["size"], given["max_length"]
+        if given["table"] is not None:
+            size, limit = own.variant.size, own.variant.max_length
+        start = GameState.parse(size, own.variant.rules, limit, diagram)
+        return own if start.variant == own.variant else self._other_solver(start.variant), start
+
+    def _cell(self, start: GameState, given: Any) -> Any:
+        """A position as its path from `start`, and anything else as it is."""
         if not isinstance(given, Position):
             return given
-        if given._inner.variant != (own := self._solver.variant):
-            raise PathError(f"the position is of {given._inner.variant}, and this game is {own}")
+        if given._inner.variant != start.variant:
+            raise PathError(
+                f"the position is of {given._inner.variant}, and this game is {start.variant}"
+            )
+        if given._inner.setting != start.setting:
+            raise PathError(
+                f"the position starts from {given._inner.setting}, and not from {start.setting}"
+            )
         return given._inner.path(self._answer_in)
 
-    def _read(self, path: _Path) -> Asked:
-        text = path_text(self._cell(path))
-        asked = Asked.read(text, self._solver.start, self._notation, in_kind=False)
+    def _read(self, path: _Path, diagram: str | None) -> tuple[Solver, Asked]:
+        """A position brings its own diagram."""
+        if diagram is None and isinstance(path, Position):
+            diagram = path.diagram
+        solver, start = self._start(diagram)
+        asked = Asked.read(path_text(self._cell(start, path)), start, self._notation, in_kind=False)
         if asked.doubt:
             self._budget.listener.say(asked.doubt)
-        return asked
+        return solver, asked
 
     def _renewed(self, exact: bool) -> Budget:
         budget = self._budget.renewed()
         budget.is_exact |= bool(exact)
         return budget
 
-    def _ask(self, question: Question[Any], path: _Path, exact: bool) -> tuple[Asked, Any]:
-        asked = self._read(path)
-        return asked, question.ask(self._solver, asked.position, self._renewed(exact))
-
-    def _row(self, question: Question[Any], path: _Path, exact: bool) -> dict[str, Any]:
-        asked, found = self._ask(question, path, exact)
-        cells: Mapping[str, Any] = question.rows(asked, found)[0]
-        if cells.get(WHY_UNSETTLED):
-            _frame(question.sheet(asked, found))  # which raises, with the row as `partial`
-        return {name: cells.get(name) for name in (*question.columns, *question.later_columns)}
+    def _ask(
+        self, question: Question[Any], path: _Path, diagram: str | None, exact: bool
+    ) -> tuple[Asked, Any]:
+        solver, asked = self._read(path, diagram)
+        return asked, question.ask(solver, asked.position, self._renewed(exact))
 
     def _batch(
         self,
+        solver: Solver,
+        start: GameState,
         question: Question[Any],
         given: InputSheet,
         players: object,
@@ -376,15 +452,24 @@ class Game:
     ) -> "pd.DataFrame":
         if question.is_solved:
             # This raises if no row could be answered, for want of memory.
-            self._solver.locator.source(budget)
+            solver.locator.source(budget, start)
         read = partial(Asked.read, notation=self._notation, in_kind=False)
-        answered = AnsweredSheet(self._solver, question, given, self._arguments, read, budget)
+        answered = AnsweredSheet(solver, start, question, given, self._arguments, read, budget)
         if players is None:
             return _frame(answered.sheet(keep))
         names = ",".join(map(str, players)) if isinstance(players, tuple | list) else str(players)
         sheet = players_sheet(answered, given, names, budget)
         answered.report(has_errors=False)
         return _frame(sheet)
+
+
+def _row(question: Question[Any], asked: Asked, found: Any) -> dict[str, Any]:
+    """Every column has a cell here, even `grundy` under misère rules."""
+    cells: Mapping[str, Any] = question.rows(asked, found)[0]
+    if cells.get(WHY_UNSETTLED):
+        _frame(question.sheet(asked, found))  # which raises, with the row as `partial`
+    row = {name: cells.get(name) for name in (*question.columns, *question.later_columns)}
+    return row | {"diagram": asked.position.diagram and str(asked.position.diagram)}
 
 
 def _seed(given: int | None) -> int:

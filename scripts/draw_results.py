@@ -10,8 +10,8 @@ from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 
 solver = Solver(Variant(7, 7))
-openings = distinct_openings(solver.moves(solver.start, Budget()), solver.variant)
+openings = distinct_openings(solver.moves(solver.start, Budget()), solver.start)
 longest_first = sorted(openings, key=lambda move: (-move.steps, move))
 wins = {move: openings[move] for move in longest_first if openings[move].winner == "first"}
-chart = openings_chart(solver.variant, wins, "a1", "the distinct openings that win")
+chart = openings_chart(solver.start, wins, "a1", "the distinct openings that win")
 save(chart, Path(__file__).parent.parent / "docs" / "openings-7x7.png")

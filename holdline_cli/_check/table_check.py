@@ -64,7 +64,7 @@ def check_table(table: Table, resources: Resources, budget: Budget) -> None:
     ):
         for place in range(1, len(windows) + 1):
             _check_window(table, windows[:place], workers, advance)
-    table.start_values()  # which checks them
+    table.start_values(GameState.start(table.variant))  # which checks them
     if table.is_readable:
         _check_readable(table, resources, budget)
 

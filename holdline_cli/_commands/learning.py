@@ -18,7 +18,7 @@ _MOST_BOARDS = 2000
 
 
 @click.command()
-@options.path
+@options.position
 @options.picture("--plot", help="Also draw the boards, to print: PDF, or else PNG or SVG.")
 @click.option("--yes", is_flag=True, help="Go ahead with more than 100,000 rows.")
 @options.notation
@@ -74,6 +74,7 @@ def strategy(
     help="The difficulty: 2, 4, 6... or 1, 3, 5... under normal rules.  [default: any]",
 )
 @click.option("--seed", type=int, metavar="N", help="Repeat a set of puzzles.")
+@options.diagram
 @options.picture("--plot", help="Also draw a handout and its answers: PDF, or else PNG or SVG.")
 @options.notation
 @options.output
@@ -98,7 +99,9 @@ def puzzles(
     if picture:
         solver.reserve(options.memory_for_picture(_BOARDS_AT_ONCE))
     chosen_seed = lessons.chosen_seed(seed)
-    found, stopped_by = lessons.puzzles(solver, count, moves_left, chosen_seed, budget)
+    found, stopped_by = lessons.puzzles(
+        solver, solver.start, count, moves_left, chosen_seed, budget
+    )
     if found and seed is None:
         budget.listener.say(f"For the same puzzles again, add --seed {chosen_seed}.")
     if picture:
@@ -107,5 +110,6 @@ def puzzles(
 
         length = f" --moves-left {moves_left}" if moves_left else ""
         recipe = f"{solver.variant.options} --count {count}{length} --seed {chosen_seed}"
+        recipe += f' --diagram "{solver.start.diagram}"' * bool(solver.start.diagram)
         save_pages(puzzle_pages(found, recipe, notation or "a1"), picture, budget.listener)
-    output.write(lessons.puzzles_sheet(found, notation or "a1", stopped_by))
+    output.write(lessons.puzzles_sheet(found, solver.start, notation or "a1", stopped_by))

@@ -37,6 +37,8 @@ def _ending_cleanly() -> Iterator[None]:
         message = printable(error.format_message().replace("\n\t", " "))
         if re.search(rf"extra arguments? \({DOT_NAME}", message, re.IGNORECASE):
             message += '. Put all the moves in quotes after --path: --path "a1-d4 d4-d2"'
+            if error.ctx and error.ctx.params.get("diagram"):
+                message += ". A diagram goes in quotes together with its lines"
         raise click.UsageError(message, error.ctx) from error
     except CancelledError as error:
         _end(f"Interrupted: {error}.", error.exit_status)
@@ -128,6 +130,7 @@ _GROUPS = {
         queries.moves,
         queries.review,
         queries.show,
+        queries.describe,
     ],
     "Study a board, or test your own version": [
         whole_game.openings,

@@ -14,8 +14,9 @@ import click
 from click.core import ParameterSource
 
 from holdline_cli._formats.saving import check_standard_output, choose_format, write_sheet
+from holdline_cli._game.diagram_text import EXAMPLE_DIAGRAM
 from holdline_cli._game.notation import NOTATIONS
-from holdline_cli._game.variant import RULES
+from holdline_cli._game.variant import RULES, SETTINGS
 from holdline_cli._render.board import Style, can_show_unicode
 from holdline_cli._solver.opponent import LEVELS
 from holdline_cli._solver.solver import Solver
@@ -76,13 +77,17 @@ def _one_path(
     return paths[0] if paths else None
 
 
-path = click.option(
+_path = click.option(
     "--path",
     multiple=True,
     callback=_one_path,
     metavar="PATH",
     help='The moves so far, such as "a1-d4 d4-d2".',
 )
+diagram = click.option(
+    "--diagram", metavar="TEXT", help=f'A board to start from, such as "{EXAMPLE_DIAGRAM}".'
+)
+position = stacked(_path, diagram)
 notation = click.option(
     "--notation",
     type=_word_of(NOTATIONS),
@@ -107,8 +112,8 @@ def _gather_solver(command: Command) -> Command:
     @functools.wraps(command)
     def with_solver(threads: int | None, memory: str | None, **options: Any) -> Any:
         resources, seconds = Resources.parse(threads, memory), options.pop("time_limit", None)
-        size, rules, limit = map(options.pop, ("size", "rules", "max_length"))
-        solver = Solver.parse(size, rules, limit, options.pop("table", None), resources)
+        size, rules, limit, board = (options.pop(name, None) for name in SETTINGS)
+        solver = Solver.parse(size, rules, limit, board, options.pop("table", None), resources)
         solver.reserve(_memory_for_sheets(options))
         source = click.get_current_context().get_parameter_source("time_limit")
         is_users, is_exact = source is not ParameterSource.DEFAULT, options.pop("exact", False)

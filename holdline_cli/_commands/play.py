@@ -33,7 +33,7 @@ from holdline_cli._support.text import printable
 )
 @options.opponent
 @click.option("--two-players", is_flag=True, help="Two people play, and the solver only advises.")
-@options.path
+@options.position
 @options.ascii_only
 @options.notation
 @options.solver(options.table, options.exact, options.time_limit(options.SECONDS_TO_THINK))
@@ -82,13 +82,14 @@ class _Match:
     def run(self) -> None:
         variant = self._solver.variant
         click.echo(f"Hold That Line, {variant}. {goal_of(variant)}")
-        click.echo(self._instructions)
+        if not self._position.origin.is_over:
+            click.echo(self._instructions)
         try:
             # Load the solver now, so that no reply waits for it, unless the book can start at once.
             is_in_book = self._solver.locator.is_in_book([self._position], Book.has_best_move)
             if self._has_thinking_opponent and not is_in_book:
                 with contextlib.suppress(LimitError):  # each reply will say so
-                    self._solver.locator.source(self._budget)
+                    self._solver.locator.source(self._budget, self._position)
             while not self._position.is_over:
                 if self._position.to_move in self._people:
                     self._take_turn()
@@ -181,6 +182,8 @@ class _Match:
     def _print_path(self) -> None:
         if self._position.moves:
             click.echo(f"\nPath: {self._position.path(self._style.notation)}")
+            if self._position.diagram:
+                click.echo(f"Diagram: {self._position.diagram}")
 
     def _why(self) -> None:
         """Draw the game as the last blunder's refutation would end it."""

@@ -11,6 +11,7 @@ from holdline_cli._commands.options import Output
 from holdline_cli._game.notation import Move
 from holdline_cli._render.board import Style, draw_board, list_hints
 from holdline_cli._render.phrases import Hints, review_caveats, review_summary, state_of
+from holdline_cli._reports.description import DESCRIBE
 from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked, Question
 from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW, review_question
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
@@ -27,8 +28,8 @@ from holdline_cli._support.text import listed
 if TYPE_CHECKING:
     from holdline_cli._support.inputs import InputSheet
 
-_query_options = options.stacked(
-    options.path,
+_asking = options.stacked(
+    options.position,
     click.option(
         "--input",
         "input_",
@@ -45,8 +46,8 @@ _query_options = options.stacked(
     click.option("--keep", metavar="A,B", help="Carry on only these of the sheet's columns."),
     options.notation,
     options.output,
-    options.answering_solver,
 )
+_query_options = options.stacked(_asking, options.answering_solver)
 
 
 @click.command()
@@ -114,7 +115,21 @@ def review(summary: bool, players: str | None, **given: Any) -> None:
 
 
 @click.command()
-@options.path
+@_asking
+@options.solver(options.table)
+def describe(**given: Any) -> None:
+    """Give a position's diagram, class, regions and key in a table.
+
+    \b
+    Examples:
+      holdline describe --path "a1-d4 d4-d2"
+      holdline describe --diagram "E../.../ooo/..E" --rules normal
+    """
+    _run(DESCRIBE, **given)
+
+
+@click.command()
+@options.position
 @click.option(
     "--hints", "with_hints", is_flag=True, help="Mark each legal move as a win or a loss."
 )
@@ -143,7 +158,7 @@ def show(
     if asked.doubt:
         budget.listener.say(asked.doubt)
     if picture:
-        boards = len(position.legal_moves) if with_hints and not position.moves else 1
+        boards = len(position.legal_moves) if with_hints and not position.ends else 1
         solver.reserve(options.memory_for_picture(boards))
     if with_hints:
         with options.keeping_ready_rows(budget):
@@ -164,9 +179,9 @@ def _save_picture(solver: Solver, asked: Asked, hints: Hints, picture: Path) -> 
     from holdline_cli._render.charts import openings_chart
     from holdline_cli._render.picture import board_picture
 
-    if hints and not asked.position.moves:
+    if hints and not asked.position.ends:
         # First lines lie on top of each other, so each gets a board of its own.
-        save(openings_chart(solver.variant, hints, asked.notation, "every opening"), picture)
+        save(openings_chart(asked.position, hints, asked.notation, "every opening"), picture)
     else:
         save(board_picture(asked.position, asked.notation, hints), picture)
 
@@ -203,12 +218,15 @@ def _run(
         left_out = ["games"] * (players is not None) + ["other columns"] * (keep is not None)
         _check_nothing_is_lost(given, output, left_out)
         if question.is_solved:
-            solver.locator.source(budget)  # if none fits in the memory, the input is left alone
+            # If none fits in the memory, the input is left alone.
+            solver.locator.source(budget, solver.start)
         output = output._replace(dialect=given.dialect)
     asked_for = click.get_current_context().params
     # A file must never lose rows: it may be the input by another way, such as a pipe.
     to_file = output.file is not None
-    answered = AnsweredSheet(solver, question, given, asked_for, read, budget, to_file)
+    answered = AnsweredSheet(
+        solver, solver.start, question, given, asked_for, read, budget, to_file
+    )
     with options.keeping_ready_rows(budget):
         if players is None:
             output.write(answered.sheet(keep))

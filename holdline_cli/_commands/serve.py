@@ -17,7 +17,7 @@ from holdline_cli._support.machine import Resources
 
 @click.command(add_help_option=False, context_settings={"token_normalize_func": options.unaccented})
 @options.variant
-@options.path
+@options.position
 @options.notation
 @options.opponent
 @click.option("--exact", type=bool, default=False)

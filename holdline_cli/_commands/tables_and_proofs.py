@@ -16,6 +16,7 @@ from holdline_cli._support.errors import OptionError
 
 
 @click.command()
+@click.option("--diagram", hidden=True)  # so that it is refused with the reason
 @options.parquet_output("table")
 @options.solver()
 def solve(solver: Solver, budget: Budget, output: Output, target: Path | None) -> None:
@@ -35,7 +36,7 @@ def solve(solver: Solver, budget: Budget, output: Output, target: Path | None) -
 
 
 @click.command()
-@options.path
+@options.position
 @click.option("--all-openings", is_flag=True, help="One row for each first line. Resumes.")
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 @options.notation
@@ -70,7 +71,7 @@ def prove(
     if all_openings:
         with (
             options.keeping_ready_rows(budget),
-            file_rows.prove_openings(solver, asked.notation, target, scheduler, budget) as sheet,
+            file_rows.prove_openings(solver, asked, target, scheduler, budget) as sheet,
         ):
             output.write(sheet)
     else:

@@ -6,6 +6,7 @@ import click
 
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
+from holdline_cli._render.phrases import state_of
 from holdline_cli._reports import questions, rules_alone
 from holdline_cli._reports.columns import KINDS_OF_STATS
 from holdline_cli._reports.questions import Asked
@@ -18,6 +19,7 @@ _table_options = options.stacked(options.output, options.solver(options.table))
 
 @click.command()
 @click.option("--distinct", is_flag=True, help="Only one of each group of turns and mirrors.")
+@options.diagram
 @options.picture("--plot", help="Also draw the distinct openings, as PNG, SVG or PDF.")
 @options.notation
 @options.output
@@ -37,21 +39,21 @@ def openings(
       holdline openings --distinct --plot openings.png
       holdline openings --size 7x4 --time-limit 600
     """
+    start, notation = solver.start, notation or "a1"
     if picture:
-        standard = set(map(solver.variant.standard_opening, solver.start.legal_moves))
+        standard = set(map(start.setting.standard_opening, start.legal_moves))
         solver.reserve(options.memory_for_picture(len(standard)))
     with options.keeping_ready_rows(budget):
-        found = questions.MOVES.ask(solver, solver.start, budget)
-    sheet = questions.openings_sheet(found, solver.variant, distinct, notation or "a1")
-    if picture:
+        found = questions.MOVES.ask(solver, start, budget)
+    sheet = questions.openings_sheet(found, start, distinct, notation)
+    if start.is_over:
+        budget.listener.say(state_of(start) + f" So {picture} was not written." * bool(picture))
+    elif picture:
         from holdline_cli._render.canvas import save
         from holdline_cli._render.charts import openings_chart
 
-        drawn = questions.distinct_openings(found, solver.variant)
-        save(
-            openings_chart(solver.variant, drawn, notation or "a1", "the distinct openings"),
-            picture,
-        )
+        drawn = questions.distinct_openings(found, start)
+        save(openings_chart(start, drawn, notation, "the distinct openings"), picture)
     output.write(sheet)
 
 
@@ -89,7 +91,7 @@ def stats(
 
 @click.command()
 @click.option("--depth", type=int, required=True, metavar="N", help="Count 1 to N more moves.")
-@options.path
+@options.position
 @options.notation
 @options.output
 @options.solver(options.time_limit(options.SECONDS_TO_SEARCH))

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from holdline_cli._game.diagram_text import is_like_diagram
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import DOT_NAME, LONGEST_SIDE, Move
 from holdline_cli._game.parsing import LONGEST_PATH, is_in_digits, parse_path
@@ -114,6 +115,8 @@ def _weighed(text: str) -> Evidence:
 
 
 def _mistyped(text: str) -> Evidence:
+    if is_like_diagram(text):
+        return _NONE
     if is_move_like(text):
         return Evidence(MISTYPED)
     return Evidence(MISTYPED, is_in_digits=True) if _DIGIT_PAIRS.match(text) else _NONE

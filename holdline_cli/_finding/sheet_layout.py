@@ -9,6 +9,7 @@ from typing import Any
 from holdline_cli._finding.evidence import PATH, evidence_of, holds_path, is_attempt
 from holdline_cli._finding.header import Top
 from holdline_cli._finding.spills import could_join, is_left_over, pieces_of_path
+from holdline_cli._game.diagram_text import is_like_diagram
 from holdline_cli._game.parsing import move_numbers
 from holdline_cli._game.structures import path_text
 from holdline_cli._game.variant import SETTINGS
@@ -133,14 +134,15 @@ class SheetLayout:
                 continue
             if index in self._named:
                 has_slipped = not path and len(row) < self._width and index < first
-                is_stray = has_slipped and evidence_of(cell).worth > 0
+                is_cut_off = self._surplus(row) > 0 and is_like_diagram(row[max(index - 1, 0)])
+                is_stray = (has_slipped or is_cut_off) and evidence_of(cell).worth > 0
             else:
                 is_after = index == self._last + 1 and bool(self.top.header)
                 is_stray = is_left_over(cell, path, pieces, index == first - 1, is_after)
             if is_stray:
                 return (
                     f"{quoted(cell_text(cell))} is in the row's other cells, and could be part of "
-                    "the path: put the whole path in one cell, under a header"
+                    "the game: put a whole path or diagram in one cell, under a header"
                 )
         if self.table.delimiter and len(row) <= min([first, *self._named]):
             return f"the row has too few cells to have a path in column {first + 1}"
@@ -165,6 +167,13 @@ class SheetLayout:
         if others or delimiter == NO_DELIMITER:
             paths = f"the moves in {first} to {others[-1]}" if others else "one path a line"
         return " and ".join(filter(None, [", ".join(parts), paths]))
+
+
+class DiagramLayout(SheetLayout):
+    """A sheet that asks about its diagrams as they stand. `columns` is just theirs."""
+
+    def game(self, number: int, row: Row) -> GameRow:
+        return GameRow(row, "", self._left_over(row, "", []))
 
 
 def game_in(row: Row, columns: Sequence[int]) -> GameRow:

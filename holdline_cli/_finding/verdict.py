@@ -11,10 +11,11 @@ from holdline_cli._finding.choices import Choices
 from holdline_cli._finding.evidence import holds_path
 from holdline_cli._finding.header import Fit
 from holdline_cli._finding.sheet_layout import SheetLayout
-from holdline_cli._finding.weighing import NameRank, Reading, readings_of, top_of
+from holdline_cli._finding.weighing import NameRank, Reading, diagrams_alone, readings_of, top_of
 from holdline_cli._game.causes import NO_TAGS, TAG
+from holdline_cli._game.diagram_text import DIAGRAM, is_like_diagram
 from holdline_cli._support.cells import cell_text
-from holdline_cli._support.column_names import numbered
+from holdline_cli._support.column_names import folded, numbered
 from holdline_cli._support.errors import FileError, HoldlineError, OptionError
 from holdline_cli._support.inputs import NO_DELIMITER, NumberedRows, RawTable, empty_file, sample
 from holdline_cli._support.listener import Listener
@@ -32,7 +33,10 @@ def choose(tables: Sequence[RawTable], choices: Choices, listener: Listener) -> 
         raise OptionError(f"{name} names its columns itself, so it takes no --header-row")
     samples = {table: _first_rows(table, choices.header_row or 0, faults) for table in tables}
     by_table = [list(readings_of(table, rows, choices)) for table, rows in samples.items()]
-    if not (readings := [reading for found in by_table for reading in _best_named(found)]):
+    readings = [reading for found in by_table for reading in _best_named(found)]
+    if layout := _without_paths(samples, readings, choices, listener):
+        return layout
+    if not readings:
         raise faults[0] if faults else _no_paths(samples, choices)
     best = max(readings, key=lambda each: (each.shows_the_delimiter, each.weight, each.rank))
     if faults and not best.shows_the_delimiter and not best.legal:
@@ -61,6 +65,25 @@ def _first_rows(table: RawTable, start: int, faults: list[FileError]) -> Numbere
     except FileError as fault:
         faults.append(fault)
     return rows if not start or (rows and rows[0][0] == start) else []
+
+
+def _without_paths(
+    samples: dict[RawTable, NumberedRows],
+    readings: list[Reading],
+    choices: Choices,
+    listener: Listener,
+) -> SheetLayout | None:
+    """Beside diagrams, moves may as well be solutions, so only a name makes them the paths."""
+    has_paths = choices.move_per_row or any(each.rank > NameRank.NONE for each in readings)
+    if folded(choices.column) != DIAGRAM and (has_paths or choices.column is not None):
+        return None
+    layouts = (diagrams_alone(table, rows, choices) for table, rows in samples.items())
+    if layout := next(filter(None, layouts), None):
+        for each in readings:
+            if each.table is layout.table and (each.legal or each.illegal):
+                column = numbered(layout.top.names(), each.layout.columns)
+                listener.say(f"The moves in {column} were not played. For that, use --column.")
+    return layout
 
 
 def _best_named(readings: list[Reading]) -> list[Reading]:
@@ -143,4 +166,7 @@ def _no_paths(samples: dict[RawTable, NumberedRows], choices: Choices) -> Holdli
         return NoPathColumnError(cause) if choices.header_row else empty_file(table.name)
     names = numbered(top_of(table, rows, 0, choices._replace(column=None)).names())
     lack = "paths such as a1-d4" if choices.column is None else f"column {quoted(choices.column)}"
-    return NoPathColumnError(f"{table.name} has no {lack}: choose one with --column from {names}")
+    advice = f"choose one with --column from {names}"
+    if choices.column is None and any(is_like_diagram(cell) for _, row in rows for cell in row):
+        advice = f"name its column of diagrams '{DIAGRAM}', or {advice}"
+    return NoPathColumnError(f"{table.name} has no {lack}: {advice}")

@@ -8,7 +8,8 @@ from holdline_cli._finding import evidence
 from holdline_cli._finding.choices import Choices
 from holdline_cli._finding.evidence import PATH, evidence_of, holds_path, only_move, series_in
 from holdline_cli._finding.header import MOST_ROWS_AT_THE_TOP, Fit, Top, find_top
-from holdline_cli._finding.sheet_layout import SheetLayout
+from holdline_cli._finding.sheet_layout import DiagramLayout, SheetLayout
+from holdline_cli._game.diagram_text import DIAGRAM, is_like_diagram
 from holdline_cli._game.notation import Move
 from holdline_cli._support.cells import cell_at, cell_text, is_blank
 from holdline_cli._support.column_names import column_number, columns_named, folded
@@ -78,6 +79,15 @@ def readings_of(table: RawTable, rows: NumberedRows, choices: Choices) -> Iterat
             is_asked_for = choices.column is not None or reading.name == PATH
             if reading.weight or is_asked_for or (rank == NameRank.LIKELY and not reading.cells):
                 yield reading
+
+
+def diagrams_alone(table: RawTable, rows: NumberedRows, choices: Choices) -> SheetLayout | None:
+    """The table with no paths, if it has diagrams in a column of that name."""
+    for column in sorted({i for _, row in rows for i, c in enumerate(row) if is_like_diagram(c)}):
+        top = top_of(table, rows, column, choices._replace(column=DIAGRAM))
+        if folded(cell_at(top.header, column)) == DIAGRAM:
+            return DiagramLayout(table, top, [column], is_exact=True)
+    return None
 
 
 def top_of(table: RawTable, rows: NumberedRows, column: int, choices: Choices) -> Top:

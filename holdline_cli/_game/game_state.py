@@ -1,8 +1,9 @@
 """A position: the game so far as an immutable value, which knows its legal moves."""
 
 from collections.abc import Hashable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import accumulate
+from operator import or_
 from typing import NamedTuple
 
 from holdline_cli._game.bitboard import rules
@@ -14,13 +15,17 @@ from holdline_cli._game.bitboard.layout import (
     empty_board,
     longest_line,
     move_of,
+    why_misshapen,
+    word_of,
 )
 from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.bitboard.rules import Bitboard
-from holdline_cli._game.notation import Dot, Move, Player, path_name, player_after
+from holdline_cli._game.diagram import END, FREE, Diagram
+from holdline_cli._game.diagram_text import parse_diagram
+from holdline_cli._game.notation import Dot, Move, Player, ends_named, path_name, player_after
 from holdline_cli._game.parsing import TypedPath, parse_path
 from holdline_cli._game.variant import Variant
-from holdline_cli._support.errors import IllegalMoveError, PairOrderError
+from holdline_cli._support.errors import IllegalMoveError, OptionError, PairOrderError
 
 _SHARED_MOVES = 3
 
@@ -31,10 +36,49 @@ class GameState(NamedTuple):
     variant: Variant
     moves: tuple[Move, ...]
     bitboard: Bitboard  # for the engines and the files
+    diagram: Diagram | None = None  # that the moves start from, if one was given
 
     @classmethod
-    def start(cls, variant: Variant) -> "GameState":
-        return cls(variant, (), empty_board(variant))
+    def start(cls, variant: Variant, diagram: Diagram | None = None) -> "GameState":
+        bitboard = _bitboard_in(variant, diagram) if diagram else empty_board(variant)
+        return cls(variant, (), bitboard, diagram)
+
+    @classmethod
+    def parse(
+        cls,
+        size: str | int | None = None,
+        rules: str | None = None,
+        max_length: int | None = None,
+        diagram: str | None = None,
+    ) -> "GameState":
+        """The start that these options choose, as users give them."""
+        if diagram is None:
+            return cls.start(Variant.parse(size, rules, max_length))
+        board = parse_diagram(diagram)
+        variant = Variant.parse(f"{board.width}x{board.height}", rules, max_length)
+        if size is not None and (other := Variant.parse(size).size) != variant.size:
+            raise OptionError(f"the diagram is {variant.size}, but the size is {other}")
+        return cls.start(variant, board)
+
+    @property
+    def origin(self) -> "GameState":
+        """The position before its moves."""
+        return GameState.start(self.variant, self.diagram)
+
+    @property
+    def setting(self) -> Diagram:
+        """The board before its moves, whether or not a diagram was given."""
+        return self.diagram or Diagram((FREE * self.variant.width,) * self.variant.height)
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether it starts from anything but the whole empty board, as no file and no book do."""
+        return self.diagram is not None and not self.diagram.is_blank
+
+    @property
+    def awaits_first_line(self) -> bool:
+        """If so, its value comes from those after its moves, as the engines need an end."""
+        return not self.bitboard.ends and not self.is_over
 
     @property
     def is_over(self) -> bool:
@@ -62,7 +106,7 @@ class GameState(NamedTuple):
     @property
     def class_key(self) -> Hashable:
         """Equal for positions that are the same game from here on, move for move."""
-        return class_of(self.variant.grid, self.bitboard) if self.moves else None
+        return class_of(self.variant.grid, self.bitboard)
 
     @property
     def legal_moves(self) -> list[Move]:
@@ -79,9 +123,14 @@ class GameState(NamedTuple):
     def path(self, notation: str = "a1") -> str:
         return path_name(self.moves, notation)
 
+    def as_diagram(self) -> Diagram:
+        """The board as it stands."""
+        free, (width, height, *_) = dots_in(self.variant.grid, self.bitboard.free), self.variant
+        return Diagram.of(width, height, free, self.ends, self.setting.lines + self.moves)
+
     def stages(self) -> list["GameState"]:
         """The position after each number of moves, from none to all."""
-        return list(accumulate(self.moves, GameState.after, initial=GameState.start(self.variant)))
+        return list(accumulate(self.moves, GameState.after, initial=self.origin))
 
     def children(self) -> list["GameState"]:
         """The position after each legal move."""
@@ -108,11 +157,11 @@ class GameState(NamedTuple):
     def _with(self, stroke: "_Stroke") -> "GameState":
         move, grid, start, stop, line = stroke
         bitboard = rules.with_line(grid, self.bitboard, start, stop, line)
-        return GameState(self.variant, (*self.moves, move), bitboard)
+        return GameState(self.variant, (*self.moves, move), bitboard, self.diagram)
 
     def _checked(self, typed: Move, notation: str) -> "GameState":
         """A move may be written backwards. Errors name it as it was typed."""
-        if not (cause := _misshapen(self.variant, typed, notation)):
+        if not (cause := why_misshapen(self.variant, typed, notation)):
             stroke, ends = _stroke(self.variant, typed), self.bitboard.ends
             if not ends >> stroke.start & 1 if ends else stroke.stop < stroke.start:
                 stroke = _stroke(self.variant, Move(typed.stop, typed.start))
@@ -126,14 +175,15 @@ class GameState(NamedTuple):
         """Why a straight line on the board may not be drawn, or None if it may."""
         (free, ends, crossed), (move, grid, start, stop, (dots, cells)) = self.bitboard, stroke
         if ends and not ends >> start & 1:
-            names = " and ".join(end.name(notation) for end in self.ends)
-            return f"does not start from an end of the path: the ends are {names}"
-        if used := dots & ~free & ~(1 << start):
-            if used >> stop & 1:
-                return f"lands on {move.stop.name(notation)}, a dot already used"
-            return f"passes through {dots_in(grid, used)[0].name(notation)}, a dot already used"
+            return f"does not start from an end of the path: {ends_named(self.ends, notation)}"
+        if used := dots & ~free & ~(ends & 1 << start):
+            dot = move.stop if used >> stop & 1 else dots_in(grid, used)[0]
+            verb = {move.start: "starts on", move.stop: "lands on"}.get(dot, "passes through")
+            kind = "a missing dot" if dot in self.setting.holes else "a dot already used"
+            return f"{verb} {dot.name(notation)}, {kind}"
         if crossing := cells & crossed:
-            drawn = next(m for m in self.moves if _stroke(self.variant, m).line[1] & crossing)
+            lines = self.setting.lines + self.moves
+            drawn = next(m for m in lines if _stroke(self.variant, m).line[1] & crossing)
             return f"crosses the line {drawn.name(notation)}"
         if (limit := self.variant.max_length) and (steps := move.steps) > limit:
             return f"is {steps} steps long, and the longest line is {limit}"
@@ -162,17 +212,11 @@ def _stroke(variant: Variant, move: Move) -> _Stroke:
     return _Stroke(move, grid, start, stop, rules.line_between(grid, start, stop))
 
 
-@lru_cache(maxsize=1 << 13)
-def _misshapen(variant: Variant, move: Move, notation: str) -> str | None:
-    """Why a line could not be drawn even on the empty board, whatever its length."""
-    if not all(0 <= column < variant.width and 0 <= row < variant.height for column, row in move):
-        origin = "" if notation == "a1" else " and counts from 0"
-        return f"goes off the board, which is {variant.size}{origin}"
-    if move.start == move.stop:
-        return "is no line: it starts and stops on the same dot"
-    if not rules.is_straight(variant.grid, *bit_move_of(variant.grid, move)):
-        return "is not straight: a line is horizontal, vertical or at 45 degrees"
-    return None
+@lru_cache(maxsize=1 << 10)
+def _bitboard_in(variant: Variant, diagram: Diagram) -> Bitboard:
+    free, ends = (word_of(variant.grid, diagram.dots_with(sign)) for sign in (FREE, END))
+    cells = (_stroke(variant, line).line[1] for line in diagram.lines)
+    return Bitboard(free, ends, reduce(or_, cells, 0))
 
 
 def _pair_order(variant: Variant, notation: str | None) -> str:

@@ -1,6 +1,6 @@
 """Dots, moves and players, and how they are written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -65,8 +65,18 @@ def row_name(row: int, notation: str = "a1") -> str:
     return str(row + 1 if notation == "a1" else row)
 
 
+def dot_named(name: str) -> Dot:
+    """From a letter and a number, such as a1."""
+    return Dot(ord(name[0].lower()) - ord("a"), int(name[1:]) - 1)
+
+
 def path_name(moves: Iterable[Move], notation: str = "a1") -> str:
     return " ".join([move.name(notation) for move in moves])
+
+
+def ends_named(ends: Sequence[Dot], notation: str, aside: str = "") -> str:
+    names = " and ".join(end.name(notation) for end in ends)
+    return f"the ends{aside} are {names}" if len(ends) > 1 else f"the end{aside} is {names}"
 
 
 def player_after(moves_played: int) -> Player:

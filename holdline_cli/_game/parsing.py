@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from holdline_cli._game.causes import VARIATION, hidden_cause
-from holdline_cli._game.notation import DOT_NAME, Dot, Move
+from holdline_cli._game.notation import DOT_NAME, Dot, Move, dot_named
 from holdline_cli._game.remarks import COMMENT, DASH, LINKING_WORD, PLAYER, is_comment, is_remark
 from holdline_cli._game.structures import structure_text
 from holdline_cli._support.errors import UnreadablePathError
@@ -166,7 +166,7 @@ class _Scan:
             self.joints.append(self._text[self._end_of_dot : token.start()].strip())
         if not self._joined_by:
             self.chains.append([])
-        self.chains[-1].append(_dot_named(token[0]))
+        self.chains[-1].append(_dot_written(token[0]))
         self._enclosures.add("".join(bracket for bracket, _ in self._brackets))
         self._joined_by, self._end_of_dot = "dot", token.end()
 
@@ -236,15 +236,15 @@ class _Scan:
 
 
 @lru_cache(maxsize=1024)
-def _dot_named(name: str) -> Dot:
+def _dot_written(name: str) -> Dot:
     if name[0].isalpha():
-        return Dot(ord(name[0].lower()) - ord("a"), int(name[1:]) - 1)
+        return dot_named(name)
     return Dot(*map(int, re.findall("[0-9]" if name[0].isdigit() else "-?[0-9]+", name)))
 
 
 @cache
 def _move_named(name: str) -> Move:
-    return Move(*map(_dot_named, name.split("-")))
+    return Move(*map(_dot_written, name.split("-")))
 
 
 def _moves_of(scan: _Scan) -> list[Move]:

@@ -7,12 +7,17 @@ from typing import NamedTuple
 from holdline_cli._game.bitboard import keys
 from holdline_cli._game.bitboard.grid import NARROW, WIDE, Grid
 from holdline_cli._game.bitboard.rules import LONGEST_GAME, merit, mover_wins
-from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, Player, player_after
+from holdline_cli._game.notation import LONGEST_SIDE, Dot, Player, player_after
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.text import quoted
 
 RULES = ("misere", "normal")
-SETTINGS = ("size", "rules", "max_length")  # what makes a variant, as options and as columns
+SETTINGS = (
+    "size",
+    "rules",
+    "max_length",
+    "diagram",
+)  # what a path is played on, as options and columns
 BOARDS_WITH_TABLES = f"boards of up to {keys.MOST_DOTS} dots, and {NARROW.side} on a side"
 
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:[xX×]\s*([0-9]{1,9})\s*)?")
@@ -94,18 +99,6 @@ class Variant(NamedTuple):
         An unknown length lies between the merits of all wins and of all losses.
         """
         return LONGEST_GAME if moves_left is None else merit(moves_left, self.misere)
-
-    def standard_opening(self, move: Move) -> Move:
-        """Of a first line's turns and mirrors, the one whose name sorts first."""
-        return min(Move(*sorted(pair)) for pair in zip(*map(self._images, move), strict=True))
-
-    def _images(self, dot: Dot) -> list[Dot]:
-        columns, rows = (
-            (dot.column, self.width - 1 - dot.column),
-            (dot.row, self.height - 1 - dot.row),
-        )
-        mirrors = [Dot(*place) for place in product(columns, rows)]
-        return mirrors + [Dot(*image[::-1]) for image in mirrors if self.width == self.height]
 
 
 def _parse_size(text: str) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import click
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import Dot, Move, column_name, row_name
+from holdline_cli._game.notation import Dot, Move, column_name, ends_named, row_name
 from holdline_cli._render.phrases import Hints, hint_key, hint_mark, state_of, suggestion
 from holdline_cli._solver.answer import Answer
 
@@ -18,13 +18,14 @@ class _Glyphs(NamedTuple):
     free: str
     used: str
     end: str
+    missing: str
     level: str
     upright: str
     falling: str
     rising: str
 
 
-_UNICODE, _ASCII = _Glyphs(*"·●◎─│╲╱"), _Glyphs(*".o@-|\\/")
+_UNICODE, _ASCII = _Glyphs(*"·●◎×─│╲╱"), _Glyphs(*".o@x-|\\/")
 _SUGGESTED = "*"
 
 
@@ -49,6 +50,9 @@ def draw_board(position: GameState, style: Style, best: tuple[Answer, Move] | No
     """
     glyphs, variant = _UNICODE if style.unicode else _ASCII, position.variant
     marks = {_place(dot): glyphs.free for dot in variant.dots}
+    marks |= {_place(dot): glyphs.missing for dot in position.setting.holes}
+    for line in position.setting.lines:
+        marks |= _line_marks(line, glyphs)
     for played, move in enumerate(position.moves):
         for place, glyph in _line_marks(move, glyphs).items():
             marks[place] = click.style(glyph, fg=_COLOURS[played % 2]) if style.colour else glyph
@@ -99,8 +103,10 @@ def _caption(
     position: GameState, style: Style, glyphs: _Glyphs, best: tuple[Answer, Move] | None
 ) -> str:
     parts = [state_of(position)]
-    if ends := [end.name(style.notation) for end in position.ends]:
-        parts.append(f"The ends ({glyphs.end}) are {' and '.join(ends)}.")
+    if ends := position.ends:
+        parts.append(f"{ends_named(ends, style.notation, f' ({glyphs.end})').capitalize()}.")
+    if position.setting.holes:
+        parts.append(f"A missing dot is {glyphs.missing}.")
     if best:
         answer, move = best
         parts.append(suggestion(position, answer, move.name(style.notation), _SUGGESTED))

@@ -1,4 +1,4 @@
-"""What all pictures share: their colours and how they are saved."""
+"""What all pictures share: their colours, the bare board, and how they are saved."""
 
 import gc
 from collections.abc import Callable, Sequence
@@ -9,14 +9,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.typing import LineStyleType
 
+from holdline_cli._game.diagram import END, FREE, USED, Diagram
+from holdline_cli._game.notation import Dot
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import replacing
 from holdline_cli._support.listener import Listener
 
 # Draws on axes that count inches from the top left of the paper.
 Page = Callable[[Axes], None]
+Placer = Callable[[Dot], tuple[float, float]]
 
 PAGE_WIDTH, PAGE_HEIGHT = 8.27, 11.0  # which fits both A4 and US Letter
+
+DOTS_LAYER = 4  # above the lines, and the rings of the ends
 
 INK, FAINT = "#222222", "#9a9a9a"
 # Blue and orange stay apart for colour-blind readers. Shapes and dashes say the same in print.
@@ -26,6 +31,21 @@ PLAYER_DASHES: dict[str, LineStyleType] = {"first": "solid", "second": (0, (1.6,
 # Without these, two runs would write different bytes.
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _MOST_PAGES_IN_AN_IMAGE = 5
+
+
+def draw_setting(
+    axes: Axes, setting: Diagram, place: Placer, ink: str, dot_size: float, line_width: float
+) -> None:
+    """A board before any move: its dots, a cross for each that is missing, and its lines."""
+    holes = setting.holes
+    dots = [dot for dot in setting.dots_with(FREE + USED + END) if dot not in holes]
+    for line in setting.lines:
+        ends = zip(*map(place, line), strict=True)
+        axes.plot(*ends, color=FAINT, linewidth=line_width, solid_capstyle="round")
+    for own, marker, colour, size in ((dots, "o", ink, 1), (holes, "x", FAINT, 1.4)):
+        if own:
+            places = zip(*map(place, own), strict=True)
+            axes.plot(*places, marker, color=colour, markersize=size * dot_size, zorder=DOTS_LAYER)
 
 
 def save(figure: Figure, path: Path, is_trimmed: bool = True) -> None:

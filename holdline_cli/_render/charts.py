@@ -9,9 +9,17 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, Dot, Move
 from holdline_cli._game.variant import Variant
-from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
+from holdline_cli._render.canvas import (
+    DOTS_LAYER,
+    FAINT,
+    INK,
+    PLAYER_COLOURS,
+    PLAYER_DASHES,
+    draw_setting,
+)
 from holdline_cli._render.phrases import Hints
 from holdline_cli._solver.answer import Answer
 from holdline_cli._support.tabular import Sheet
@@ -22,8 +30,9 @@ _HATCHES = {"first": "", "second": "////"}
 _BOARD, _RIM, _GAP, _LABEL = 1.15, 0.08, 0.42, 0.77
 
 
-def openings_chart(variant: Variant, openings: Hints, notation: str, title: str) -> Figure:
+def openings_chart(start: GameState, openings: Hints, notation: str, title: str) -> Figure:
     """A small board for each opening, in the order given."""
+    variant = start.variant
     step = _BOARD / max(variant.width - 1, variant.height - 1, 3)
     width, height = _BOARD + _GAP, step * (variant.height - 1) + _LABEL
     across = min(len(openings), math.ceil(math.sqrt(1.5 * len(openings) * height / width)))
@@ -36,34 +45,35 @@ def openings_chart(variant: Variant, openings: Hints, notation: str, title: str)
     axes.set_title(f"{variant.title}: {title}{caveat}", color=INK, pad=14)
     for place, opening in enumerate(openings.items()):
         row, column = divmod(place, across)
-        _draw_opening(
-            axes, variant, opening, notation, step, ((column + 0.5) * width, row * height)
-        )
+        _draw_opening(axes, start, opening, notation, step, ((column + 0.5) * width, row * height))
     return figure
 
 
 def _draw_opening(
     axes: Axes,
-    variant: Variant,
+    start: GameState,
     opening: tuple[Move, Answer],
     notation: str,
     step: float,
     top: tuple[float, float],
 ) -> None:
     """Draw one small board, with the middle of its top row at `top`."""
-    width, height = step * (variant.width - 1), step * (variant.height - 1)
+    width, height = step * (start.variant.width - 1), step * (start.variant.height - 1)
     x, y = top[0] - width / 2, top[1]
 
-    def placed(dots: Sequence[Dot]) -> tuple[list[float], list[float]]:
-        return [x + step * dot.column for dot in dots], [y + step * dot.row for dot in dots]
+    def place(dot: Dot) -> tuple[float, float]:
+        return x + step * dot.column, y + step * dot.row
 
     move, answer = opening
     who = answer.winner
     colour, dashes = (PLAYER_COLOURS[who], PLAYER_DASHES[who]) if who else (INK, ":")
     sides = (width + 2 * _RIM, height + 2 * _RIM)
     axes.add_patch(Rectangle((x - _RIM, y - _RIM), *sides, color="#f1f1f1"))
-    axes.plot(*placed(variant.dots), "o", color=FAINT, markersize=2.5)
-    axes.plot(*placed(move), color=colour, lw=3 if who else 1, ls=dashes, marker="o", ms=4)
+    draw_setting(axes, start.setting, place, FAINT, dot_size=2.5, line_width=2)
+    for end in start.ends:
+        axes.plot(*place(end), "o", mec=INK, mfc="white", ms=7)
+    line = zip(*map(place, move), strict=True)
+    axes.plot(*line, "o", color=colour, lw=3 if who else 1, ls=dashes, ms=4, zorder=DOTS_LAYER)
     left = "" if answer.moves_left is None else f", {answer.moves_left} left"
     outcome = f"{who} wins{left}" if who else "? unsettled"
     label = axes.text(top[0], y + height + 2 * _RIM, f"{move.name(notation)}\n{outcome}")

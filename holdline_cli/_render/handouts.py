@@ -1,16 +1,17 @@
 """Pages to print, in black and white: a playbook, and puzzles with their answers."""
 
-from collections.abc import Callable, Iterator, Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import Dot, Move, column_name, row_name
-from holdline_cli._render.canvas import PAGE_HEIGHT, PAGE_WIDTH, Page
+from holdline_cli._game.notation import Move, column_name, row_name
+from holdline_cli._render.canvas import PAGE_HEIGHT, PAGE_WIDTH, Page, Placer, draw_setting
 from holdline_cli._render.phrases import goal_of, playbook_title
 from holdline_cli._solver.playbook import Playbook
 from holdline_cli._solver.puzzles import Puzzle
@@ -20,6 +21,7 @@ from holdline_cli._support.text import counted
 # In inches.
 _MARGIN, _HEADING, _CAPTION, _NAMES, _GAP = 0.6, 0.95, 0.42, 0.2, 0.16
 _PALE = "#8c8c8c"
+_LETTERS_PER_LINE = 105
 
 
 class _Board(NamedTuple):
@@ -61,12 +63,19 @@ def puzzle_pages(puzzles: Sequence[Puzzle], options: str, notation: str) -> list
         questions.append(_Board(position, title, length))
         answers.append(_Board(position, f"{number}. {solution.name(notation)}", "", solution))
     limit = f" of up to {counted(variant.max_length, 'step')}" if variant.max_length else ""
+    or_holes = ", or a missing dot (×)" * bool(puzzles[0].position.setting.holes)
     rules = (
         f"It is your turn. Draw a straight line{limit} from a ringed end: level, upright or at "
-        f"45°.\nNever touch or cross the path. {goal_of(variant)}"
+        f"45°.\nNever touch or cross the path{or_holes}. {goal_of(variant)}"
     )
     name = f"Hold That Line, {variant.title}"
-    key = f"The arrow is the only move that wins.\nMade by: holdline puzzles {options}"
+    recipe = textwrap.fill(
+        f"Made by: holdline puzzles {options}",
+        _LETTERS_PER_LINE,
+        max_lines=2,
+        break_on_hyphens=False,
+    )
+    key = f"The arrow is the only move that wins.\n{recipe}"
     pages = chain(
         _pages(f"{name}: puzzles", rules, questions, 2, 3, notation),
         _pages(f"{name}: answers", key, answers, 3, 4, notation),
@@ -121,24 +130,18 @@ def _draw_board(
     _draw_path(axes, board, lambda dot: (left + step * dot.column, top + step * dot.row), weight)
 
 
-def _draw_path(
-    axes: Axes, board: _Board, place: Callable[[Dot], tuple[float, float]], weight: float
-) -> None:
+def _draw_path(axes: Axes, board: _Board, place: Placer, weight: float) -> None:
     position = board.position
     lines = [list(map(place, move)) for move in position.moves]
     if board.marks_last_move:
         axes.plot(*zip(*lines.pop(), strict=True), color="black", lw=weight, ls=(0, (1.6, 1)))
     ink = _PALE if board.answer else "black"
     axes.add_collection(LineCollection(lines, color=ink, lw=weight, capstyle="round"))
-    for dots, size, fill in ((position.ends, 4, "white"), (position.variant.dots, 1.3, "black")):
-        look: dict[str, Any] = {
-            "ms": size * weight,
-            "mec": "black",
-            "mfc": fill,
-            "mew": weight / 2.5,
-        }
-        if dots:
-            axes.plot(*zip(*map(place, dots), strict=True), "o", zorder=3, **look)
+    for end in position.ends:
+        axes.plot(
+            *place(end), "o", ms=4 * weight, mec="black", mfc="white", mew=weight / 2.5, zorder=3
+        )
+    draw_setting(axes, position.setting, place, "black", dot_size=1.3 * weight, line_width=weight)
     if board.answer:
         arrow = {"arrowstyle": "-|>", "color": "black", "lw": weight, "shrinkA": 0, "shrinkB": 0}
         start, stop = map(place, board.answer)

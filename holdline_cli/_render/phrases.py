@@ -67,7 +67,8 @@ def playbook_title(book: Playbook) -> str:
 
 def playbook_outline(book: Playbook, notation: str) -> Iterator[str]:
     start, title = book.start, playbook_title(book)
-    yield f"{f'After {start.path(notation)}' if start.moves else start.variant}: {title}."
+    board = f" from {start.diagram}" if start.diagram else ""
+    yield f"{f'After {start.path(notation)}' if start.moves else start.variant}{board}: {title}."
     if start.variant.misere:
         yield "A line that is not listed ends the game, and loses it."
     yield ""

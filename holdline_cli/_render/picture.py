@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, Dot, Move, column_name, player_after, row_name
 from holdline_cli._game.variant import Variant
-from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES
+from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES, draw_setting
 from holdline_cli._render.phrases import Hints, hint_key, hint_mark, state_of
 
 _INCHES_PER_STEP = 1.15
@@ -23,6 +23,7 @@ def board_picture(position: GameState, notation: str, hints: Hints) -> Figure:
     size = [_INCHES_PER_STEP * (side - 1 + 2 * _MARGIN) for side in (variant.width, variant.height)]
     figure = Figure(figsize=(size[0], size[1]))
     axes = figure.add_axes((0, 0, 1, 1))
+    draw_setting(axes, position.setting, lambda dot: dot, INK, dot_size=7, line_width=5)
     _draw_grid(axes, variant, notation)
     for move, after in hints.items():
         _draw_hint(axes, move, hint_mark(position, after), after.winner == position.to_move)
@@ -31,12 +32,11 @@ def board_picture(position: GameState, notation: str, hints: Hints) -> Figure:
     for end in position.ends:
         axes.add_line(_end_ring([end]))
     axes.set_title(f"{variant.title}. {state_of(position)}", fontsize=13, color=INK, pad=30)
-    _draw_key(axes, hints)
+    _draw_key(axes, hints, has_holes=bool(position.setting.holes))
     return figure
 
 
 def _draw_grid(axes: Axes, variant: Variant, notation: str) -> None:
-    axes.plot(*zip(*variant.dots, strict=True), "o", color=INK, markersize=7, zorder=4)
     columns, rows = range(variant.width), range(variant.height)
     axes.set_xticks(columns, [column_name(column, notation) for column in columns])
     axes.set_yticks(rows, [row_name(row, notation) for row in rows])
@@ -102,13 +102,14 @@ def _label(
     )
 
 
-def _draw_key(axes: Axes, hints: Hints) -> None:
+def _draw_key(axes: Axes, hints: Hints, has_holes: bool) -> None:
+    holes = [Line2D([], [], color=FAINT, linestyle="none", marker="x", ms=10, label="missing")]
     axes.legend(
-        handles=[*(_player_line(who, []) for who in PLAYERS), _end_ring([])],
+        handles=[*(_player_line(who, []) for who in PLAYERS), _end_ring([]), *holes * has_holes],
         title=hint_key(hints).replace("; ", ";\n").replace(". ", ".\n") if hints else None,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        ncols=3,
+        ncols=4,
         frameon=False,
         handlelength=2.9,
         fontsize=11,

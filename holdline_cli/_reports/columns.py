@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from numbers import Integral
 
+from holdline_cli._game.diagram_text import DIAGRAM
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer
 from holdline_cli._support.errors import HoldlineError, OptionError
@@ -18,7 +20,8 @@ WHY_UNSETTLED = "why_unsettled"
 KINDS_OF_STATS = ("move_number", "moves_left", "total")
 
 _NUMBERS = """moves_left grundy number nodes rows max_length bytes choices depth moves decided_at
-first_blunders second_blunders wins chances blunders unfinished"""
+first_blunders second_blunders wins chances blunders unfinished dots_in_reach key_board key_ends
+grundy_1 grundy_2"""
 _COLUMNS = {
     **{name: Column(name, "integer") for name in _NUMBERS.split()},
     **{name: Column(name, "count") for name in ("games", "sequences")},
@@ -32,7 +35,7 @@ def columns_of(names: Sequence[str], variant: Variant | None = None) -> list[Col
     return [
         _COLUMNS.get(name) or Column(name)
         for name in names
-        if not (name == "grundy" and variant and variant.misere)
+        if not (name.startswith("grundy") and variant and variant.misere)
     ]
 
 
@@ -42,6 +45,15 @@ def sheet_of(names: Sequence[str], rows: Sequence[Cells], variant: Variant | Non
     errors = [why for row in rows if isinstance(why := row.get(WHY_UNSETTLED), HoldlineError)]
     shortfall = unsettled(len(errors), len(rows), errors[0]) if errors else None
     return Sheet(columns, cells, len(rows), shortfall)
+
+
+def with_diagram(sheet: Sheet, position: GameState) -> Sheet:
+    """Rows about a game from a diagram end with it, or their paths would mean another game."""
+    if position.diagram is None:
+        return sheet
+    text = str(position.diagram)
+    rows = ([*row, text] for row in sheet.rows)
+    return sheet._replace(columns=[*sheet.columns, Column(DIAGRAM)], rows=rows)
 
 
 def unsettled(number: int, total: int, why: HoldlineError) -> HoldlineError:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, with_diagram
 from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.format_versions import open_file
 from holdline_cli._store.places import home_folder, stored_table
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import FileError
+from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.tabular import Sheet
 
 if TYPE_CHECKING:
@@ -27,7 +27,13 @@ _VERIFIED = ("file", "kind", "size", "rules", "max_length", "path", "winner", "r
 _PROVED = ("path", "winner", "best_move", "nodes", "proof")
 
 
+def check_whole_board(start: GameState, work: str, instead: str = "") -> None:
+    if start.diagram:
+        raise OptionError(f"{work} is for a whole board, and takes no diagram{instead}")
+
+
 def solve(solver: Solver, target: Path | None, budget: Budget) -> Sheet:
+    check_whole_board(solver.start, "a table", ". `outcome` and `moves` answer one without it")
     names = (*_SOLVED, *(["max_length"] if solver.variant.max_length else []), "grundy")
     return sheet_of(
         names, [_described(open_file(solver.locator.solve(target, budget)))], solver.variant
@@ -38,31 +44,43 @@ def prove(
     solver: Solver, asked: Asked, proof: Path | None, scheduler: str | None, budget: Budget
 ) -> Sheet:
     """The time counts from when the libraries are loaded."""
+    _check_proof_fits(asked.position, proof)
     from holdline_cli._solver import proof_making
 
     proved = proof_making.prove(solver, asked.position, proof, scheduler, budget.renewed())
-    return sheet_of(_proved_columns(budget), [_proved_cells(proved, asked.notation, proof)])
+    sheet = sheet_of(_proved_columns(budget), [_proved_cells(proved, asked.notation, proof)])
+    return with_diagram(sheet, asked.position)
 
 
 @contextlib.contextmanager
 def prove_openings(
-    solver: Solver, notation: str, proof: Path | None, scheduler: str | None, budget: Budget
+    solver: Solver, asked: Asked, proof: Path | None, scheduler: str | None, budget: Budget
 ) -> Iterator[Sheet]:
     """A row for each first line. The work is kept until the block has delivered them."""
+    start, notation = asked.position, asked.notation
+    _check_proof_fits(start, proof)
     from holdline_cli._solver import proof_making
 
-    with proof_making.prove_openings(solver, proof, scheduler, budget.renewed()) as (proved, error):
+    with proof_making.prove_openings(solver, start, proof, scheduler, budget.renewed()) as (
+        proved,
+        error,
+    ):
         written = None if error else proof
         rows: dict[GameState, Cells] = {
             position: {"path": position.path(notation), WHY_UNSETTLED: error}
-            for position in solver.start.children()
+            for position in start.children()
         }
         rows |= {each.position: _proved_cells(each, notation, written) for each in proved}
         sheet = sheet_of(_proved_columns(budget), list(rows.values()))
         if error and not sheet.shortfall:
             unwritten = type(error)(f"every row is settled, but there is no proof, because {error}")
             sheet = sheet._replace(shortfall=unwritten)
-        yield sheet
+        yield with_diagram(sheet, start)
+
+
+def _check_proof_fits(position: GameState, proof: Path | None) -> None:
+    if proof:
+        check_whole_board(position, "a proof file", ". Without -o, `prove` finds its winner")
 
 
 def verify(solver: Solver, budget: Budget) -> Sheet:

@@ -1,11 +1,10 @@
 """The rows of a playbook and of puzzles."""
 
-import math
 import random
 from itertools import islice
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._reports.columns import Cells, columns_of, sheet_of, whole_number
+from holdline_cli._reports.columns import Cells, columns_of, sheet_of, whole_number, with_diagram
 from holdline_cli._solver.playbook import Playbook, find_playbook
 from holdline_cli._solver.puzzles import Puzzle, find_puzzles, most_dots
 from holdline_cli._solver.solver import Solver
@@ -32,7 +31,8 @@ def playbook_sheet(book: Playbook, notation: str) -> Sheet:
     rows = ((at.path(notation), move.name(notation), left) for at, move, left in book.steps())
     why = book.why_inexact
     shortfall = why and type(why)(f"some rows have no `moves_left`, because {why}")
-    return Sheet(columns_of(("path", "move", "moves_left")), rows, book.rows, shortfall)
+    columns = columns_of(("path", "move", "moves_left"))
+    return with_diagram(Sheet(columns, rows, book.rows, shortfall), book.start)
 
 
 def chosen_seed(given: int | None) -> int:
@@ -41,7 +41,7 @@ def chosen_seed(given: int | None) -> int:
 
 
 def puzzles(
-    solver: Solver, count: int, moves_left: int | None, seed: int, budget: Budget
+    solver: Solver, start: GameState, count: int, moves_left: int | None, seed: int, budget: Budget
 ) -> tuple[list[Puzzle], LimitError | None]:
     """The puzzles, easiest first, and what stopped the hunt for more, if anything did."""
     whole_number(count, "the number of puzzles")
@@ -49,25 +49,29 @@ def puzzles(
         whole_number(moves_left, "the number of moves left")
     found: list[Puzzle] = []
     stopped_by, say = None, budget.listener.say
-    if why := why_no_puzzles(solver, moves_left, budget):
+    if why := why_no_puzzles(solver, start, moves_left, budget):
         say(f"There are no such puzzles: {why}.")
         return found, None
     try:
         with budget.progress("finding", count, "puzzles") as advance:
-            for puzzle in islice(find_puzzles(solver, moves_left, seed, budget), min(count, 10**9)):
+            hunted = find_puzzles(solver, start, moves_left, seed, budget)
+            for puzzle in islice(hunted, min(count, 10**9)):
                 found.append(puzzle)
                 advance(1)
     except LimitError as error:
         stopped_by = LimitError(f"only {len(found):,} of {count:,} were found, because {error}")
     if len(found) < count and not stopped_by:
         exist = f"Only {counted(len(found), 'such puzzle')} exist{'s' * (len(found) == 1)}"
-        say(f"{exist if found else 'No such puzzle exists'} {_scope(solver, moves_left, budget)}.")
+        scope = _scope(start, most_dots(solver, start, moves_left, budget))
+        say(f"{exist if found else 'No such puzzle exists'} {scope}.")
     return sorted(found, key=lambda puzzle: puzzle.moves_left), stopped_by
 
 
-def why_no_puzzles(solver: Solver, moves_left: int | None, budget: Budget) -> str | None:
+def why_no_puzzles(
+    solver: Solver, start: GameState, moves_left: int | None, budget: Budget
+) -> str | None:
     """What rules them out before any is looked for."""
-    variant, most = solver.variant, most_dots(solver, moves_left, budget)
+    variant, most = solver.variant, most_dots(solver, start, moves_left, budget)
     if moves_left is None:
         return None
     if variant.winner_after(moves_left) != "first":
@@ -75,12 +79,14 @@ def why_no_puzzles(solver: Solver, moves_left: int | None, budget: Budget) -> st
         return (
             f"under {variant.rules} rules, a player who can win has {parity} number of moves left"
         )
-    if 0 < most < moves_left < variant.dot_count:
+    if 0 < most < moves_left < start.dots_in_reach:
         raise OptionError(f"without a table or --exact, puzzles have at most {most} moves left")
     return None
 
 
-def puzzles_sheet(found: list[Puzzle], notation: str, stopped_by: LimitError | None) -> Sheet:
+def puzzles_sheet(
+    found: list[Puzzle], start: GameState, notation: str, stopped_by: LimitError | None
+) -> Sheet:
     rows: list[Cells] = [
         {
             "number": number,
@@ -92,10 +98,9 @@ def puzzles_sheet(found: list[Puzzle], notation: str, stopped_by: LimitError | N
         }
         for number, (position, solution, moves_left, choices) in enumerate(found, 1)
     ]
-    return sheet_of(_PUZZLE, rows)._replace(shortfall=stopped_by)
+    return with_diagram(sheet_of(_PUZZLE, rows)._replace(shortfall=stopped_by), start)
 
 
-def _scope(solver: Solver, moves_left: int | None, budget: Budget) -> str:
-    most = most_dots(solver, moves_left, budget)
-    within = "" if most == math.inf else f", with {most} dots or fewer in reach"
-    return f"on {solver.variant}{within}"
+def _scope(start: GameState, most: float) -> str:
+    within = f", with {most} dots or fewer in reach" if most < start.dots_in_reach else ""
+    return f"on {'this diagram' if start.is_set_up else start.variant}{within}"

@@ -7,8 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, path_name, player_after
 from holdline_cli._game.parsing import parse_path
-from holdline_cli._game.variant import Variant
-from holdline_cli._reports.columns import Cells, cells_of, sheet_of
+from holdline_cli._reports.columns import Cells, cells_of, sheet_of, with_diagram
 from holdline_cli._solver.answer import Answer, Line, require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -42,14 +41,15 @@ class Question(NamedTuple, Generic[_Found]):
     rows: Callable[[Asked, _Found], list[Cells]]
     later_columns: tuple[str, ...] = ()  # after a sheet's `error`, so that no released one moves
     heeds_order: bool = False  # of the moves, and not just the position that they lead to
-    is_solved: bool = True  # or else the rules alone answer it
+    is_solved: bool = True  # or else it needs no winner
 
     def ask(self, solver: Solver, position: GameState, budget: Budget) -> _Found:
         return self.find(solver, [position], budget)[0]
 
     def sheet(self, asked: Asked, found: _Found) -> Sheet:
         names = (*self.columns, *self.later_columns)
-        return sheet_of(names, self.rows(asked, found), asked.position.variant)
+        sheet = sheet_of(names, self.rows(asked, found), asked.position.variant)
+        return with_diagram(sheet, asked.position)
 
 
 def _outcomes(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
@@ -135,23 +135,24 @@ BEST_MOVE = Question(_BEST_MOVE, _best_play, _best_move_rows, ("path_after",))
 MOVES = Question(_MOVES, _moves, _move_rows, ("path_after",))
 
 
-def distinct_openings(openings: dict[Move, Answer], variant: Variant) -> dict[Move, Answer]:
+def distinct_openings(openings: dict[Move, Answer], start: GameState) -> dict[Move, Answer]:
     """One for each group of turns and mirrors."""
-    return {move: openings[move] for move in openings if move == variant.standard_opening(move)}
+    standard = start.setting.standard_opening
+    return {move: openings[move] for move in openings if move == standard(move)}
 
 
 def openings_sheet(
-    openings: dict[Move, Answer], variant: Variant, distinct: bool, notation: str
+    openings: dict[Move, Answer], start: GameState, distinct: bool, notation: str
 ) -> Sheet:
-    """The rows for the moves of the empty board."""
-    listed = distinct_openings(openings, variant) if distinct else openings
+    listed = distinct_openings(openings, start) if distinct else openings
     rows: list[Cells] = [
         {
             "move": move.name(notation),
             "path": move.name(notation),
-            "same_as": variant.standard_opening(move).name(notation),
+            "same_as": start.setting.standard_opening(move).name(notation),
             **cells_of(listed[move]),
         }
         for move in sorted(listed)
     ]
-    return sheet_of(("move", "winner", "moves_left", "same_as", "grundy", "path"), rows, variant)
+    names = ("move", "winner", "moves_left", "same_as", "grundy", "path")
+    return with_diagram(sheet_of(names, rows, start.variant), start)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, whole_number
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, whole_number, with_diagram
 from holdline_cli._reports.questions import Asked, Question, move_cells
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -43,7 +43,8 @@ def count(start: GameState, depth: int, resources: Resources, budget: Budget) ->
         rows = [row if "sequences" in row else row | {WHY_UNSETTLED: error} for row in rows]
     sheet = sheet_of(("depth", "sequences", "finished"), rows)
     # Of one game, `finished` is true or false. Here it counts them.
-    return sheet._replace(columns=[*sheet.columns[:-1], Column("finished", "count")])
+    columns = [*sheet.columns[:-1], Column("finished", "count")]
+    return with_diagram(sheet._replace(columns=columns), start)
 
 
 def _counts(

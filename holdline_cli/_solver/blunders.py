@@ -16,7 +16,8 @@ def with_refutations(solver: Solver, reviews: Sequence[Review], budget: Budget) 
     """The latest blunders go first, as the cheapest. One that is not reached goes without."""
     found = list(map(list, reviews))
     blunders = {at: each.position for at, each in _moves(reviews) if each.is_blunder}
-    for batch in map(dict, batches(reversed(blunders.items()), solver.paths_at_once(budget))):
+    at_once = solver.paths_at_once(budget, next(iter(blunders.values()))) if blunders else 1
+    for batch in map(dict, batches(reversed(blunders.items()), at_once)):
         lines = []
         with (
             contextlib.suppress(LimitError, CancelledError, NotCoveredError),

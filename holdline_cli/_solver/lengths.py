@@ -131,12 +131,13 @@ class Lengths:
         return filled
 
     def reviews(self, reviews: list[Review], budget: Budget) -> list[Review]:
-        if self._locator.any_source(budget).most_dots_with_length == math.inf:
-            return reviews  # which spares a long sheet a look at every move
-        return [self._review(review, budget) for review in reviews]
+        return [self._review(review, budget) if review else review for review in reviews]
 
     def _review(self, review: Review, budget: Budget) -> Review:
         """From the end, as later positions are cheaper and their work serves the earlier ones."""
+        source = self._locator.any_source(budget, review[0].position_before)
+        if source.most_dots_with_length == math.inf:
+            return review  # which spares a long sheet a look at every move
         work = {
             played: partial(_perfect_review, each)
             for played, each in reversed(list(enumerate(review)))
@@ -173,10 +174,11 @@ class Lengths:
 
     def _search(self, budget: Budget) -> "Search | None":
         """Where the winners came from the book, it is loaded only now, and may not fit."""
-        source = self._locator.source(budget)
-        if source.file and budget.is_exact:
+        if not self._locator.proof:
+            return self._locator.search_source(budget).search
+        if budget.is_exact:
             raise LimitError("a proof vouches for no more: leave out --table to search")
-        return source.search
+        return None
 
 
 def _moves_left(position: GameState, search: "Search", budget: Budget) -> int:

@@ -56,7 +56,7 @@ class Playbook(NamedTuple):
 
 def find_playbook(solver: Solver, start: GameState, budget: Budget) -> Playbook:
     """Where lengths are due, it is that of a table, if they come in time."""
-    source = solver.locator.source(budget)
+    source = solver.locator.source(budget, start)
     needs_lengths = (
         source.search and wants_length(start, budget) and not source.knows_every_length(start)
     )

@@ -1,6 +1,7 @@
 """Proving who wins by search, whatever tables there are, and writing the winner's strategy."""
 
 import contextlib
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -57,26 +58,27 @@ def prove(
 
 @contextlib.contextmanager
 def prove_openings(
-    solver: Solver, proof: Path | None, scheduler: str | None, budget: Budget
+    solver: Solver, start: GameState, proof: Path | None, scheduler: str | None, budget: Budget
 ) -> Iterator[tuple[list[Proved], HoldlineError | None]]:
     """The first lines that are proved, and what stopped the work or the proof, if anything did.
 
     The work is kept until the block has delivered all of it.
     """
-    kept_in = stored_table(solver.variant).with_suffix(".openings")
+    own = f".{zlib.crc32(str(start.diagram).encode()):08x}" if start.is_set_up else ""
+    kept_in = stored_table(solver.variant).with_suffix(f"{own}.openings")
     journal = Journal(kept_in, f"{solver.variant}, engine {SOURCE_DIGEST}")
     openings: list[Proved] = []
     try:
         with _new_search(solver, proof, scheduler, budget) as search:
-            decided, stopped_by = decide_openings(search, journal, budget)
+            decided, stopped_by = decide_openings(search, start, journal, budget)
             with budget.off_the_clock():
                 openings = [_proved(search, *opening, budget) for opening in decided]
             if stopped_by:
                 raise stopped_by
             if proof:
                 wins = (each.position.moves[0] for each in openings if each.winner == "first")
-                start = _proved(search, solver.start, next(wins, None), 0, budget)
-                _write(solver, search, [start, *openings], proof, budget)
+                whole = _proved(search, start, next(wins, None), 0, budget)
+                _write(solver, search, [whole, *openings], proof, budget)
             openings = _with_lengths(search, openings, budget)
     except (LimitError, CancelledError) as error:
         yield openings, error

@@ -1,15 +1,18 @@
 """The solver: the one place that the commands and the API ask."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from holdline_cli._game.diagram import Diagram
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
 from holdline_cli._solver.lengths import Lengths, leaves_to_search
+from holdline_cli._solver.sources.interface import Source
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._store.book import Book
 from holdline_cli._store.format_versions import open_file
@@ -19,6 +22,8 @@ from holdline_cli._support.machine import Resources
 if TYPE_CHECKING:
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
+
+_Found = TypeVar("_Found")
 
 
 class Solver:
@@ -34,8 +39,10 @@ class Solver:
         variant: Variant,
         resources: Resources | None = None,
         file: "Table | Proof | None" = None,
+        diagram: Diagram | None = None,
     ) -> None:
-        self.variant, self.start = variant, GameState.start(variant)
+        """The diagram only sets `start`. Any position of the variant may be asked about."""
+        self.variant, self.start = variant, GameState.start(variant, diagram)
         self.locator = SourceLocator(variant, resources or Resources(), file)
         self.lengths = Lengths(self.locator)
 
@@ -45,16 +52,17 @@ class Solver:
         size: str | int | None,
         rules: str | None,
         max_length: int | None,
+        diagram: str | None,
         table: Path | None,
         resources: Resources,
     ) -> "Solver":
         """Read the options as users give them. A named file fills in those that are left out."""
-        variant = Variant.parse(size, rules, max_length)
-        if table is None:
-            return cls(variant, resources)
-        own = (file := open_file(table)).variant
-        variant = Variant.parse(size or own.size, rules or own.rules, max_length or own.max_length)
-        return cls(variant, resources, file)
+        start, file = GameState.parse(size, rules, max_length, diagram), None
+        if table is not None:
+            own = (file := open_file(table)).variant
+            filled = size or own.size, rules or own.rules, max_length or own.max_length
+            start = GameState.parse(*filled, diagram)
+        return cls(start.variant, resources, file, start.diagram)
 
     @property
     def resources(self) -> Resources:
@@ -66,18 +74,25 @@ class Solver:
 
     def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
         """What the budget, the memory or a proof does not reach is unsettled."""
-        source = self.locator.source_for(positions, Book.winner, budget)
-        return self.lengths.answers(positions, source.answers(positions, budget), budget)
+        sources = self.locator.sources_for(positions, Book.winner, budget)
+        found = _each_from(sources, positions, lambda source, own: source.answers(own, budget))
+        return self.lengths.answers(positions, found, budget)
 
     def answer(self, position: GameState, budget: Budget) -> Answer:
         return self.answers([position], budget)[0]
+
+    def grundy(self, position: GameState, budget: Budget) -> int | None:
+        """Under normal rules, if it is known without a search for the winner."""
+        budget.check_cancelled()
+        return self.locator.source(budget, position).grundy(position)
 
     def ranked_moves(
         self, positions: Sequence[GameState], budget: Budget
     ) -> list[dict[Move, Answer]]:
         """For each position, the answer after each legal move, with the best move first."""
-        source = self.locator.source_for(positions, Book.has_every_move, budget)
-        ranked = zip(positions, source.ranked_moves(positions, budget), strict=True)
+        sources = self.locator.sources_for(positions, Book.has_every_move, budget)
+        found = _each_from(sources, positions, lambda source, own: source.ranked_moves(own, budget))
+        ranked = zip(positions, found, strict=True)
         return [self.lengths.ranked_moves(position, own, budget) for position, own in ranked]
 
     def moves(self, position: GameState, budget: Budget) -> dict[Move, Answer]:
@@ -85,11 +100,12 @@ class Solver:
 
     def reviews(self, positions: Sequence[GameState], budget: Budget) -> list[list[ReviewedMove]]:
         """For each position, the moves that led to it, with no work spent on lengths."""
-        return self.locator.any_source(budget).reviews(positions, budget)
+        sources = self.locator.sources_for([each.origin for each in positions], None, budget)
+        return _each_from(sources, positions, lambda source, own: source.reviews(own, budget))
 
     def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
         """A move in a game that is not over, proved or not. Chance picks among equals."""
-        source = self.locator.source_for([position], Book.has_best_move, budget)
+        (source,) = self.locator.sources_for([position], Book.has_best_move, budget)
         if not leaves_to_search(source, position, budget):
             return source.reply(position, chance, budget)
         # Chance is kept for the best moves, among which it picks as it would from a table.
@@ -97,7 +113,7 @@ class Solver:
 
     def best_move(self, position: GameState, budget: Budget) -> Move | None:
         """None where the game is over. A move is never guessed: what prevents it is raised."""
-        source = self.locator.source_for([position], Book.has_best_move, budget)
+        (source,) = self.locator.sources_for([position], Book.has_best_move, budget)
         (move,) = source.best_moves([position], budget)
         if move and leaves_to_search(source, position, budget):
             return self.lengths.best_move(position, move, budget)
@@ -105,8 +121,23 @@ class Solver:
 
     def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
         """Play from each position on. Only running out before a first move raises."""
-        lines = self.locator.source(budget).lines(positions, budget)
+        sources = [self.locator.source(budget, position) for position in positions]
+        lines = _each_from(sources, positions, lambda source, own: source.lines(own, budget))
         return self.lengths.lines(positions, lines, budget)
 
-    def paths_at_once(self, budget: Budget) -> int:
-        return self.locator.any_source(budget).paths_at_once
+    def paths_at_once(self, budget: Budget, like: GameState) -> int:
+        """Each position that is set up may need a search, and so a time limit of its own."""
+        return 1 if like.is_set_up else self.locator.any_source(budget).paths_at_once
+
+
+def _each_from(
+    sources: Sequence[Source],
+    positions: Sequence[GameState],
+    ask: Callable[[Source, Sequence[GameState]], list[_Found]],
+) -> list[_Found]:
+    """Each source is asked once, about all of its positions."""
+    shares = defaultdict[Source, list[GameState]](list)
+    for source, position in zip(sources, positions, strict=True):
+        shares[source].append(position)
+    found = {source: iter(ask(source, own)) for source, own in shares.items()}
+    return [next(found[source]) for source in sources]

@@ -44,7 +44,7 @@ class Book:
 
     def winner(self, position: GameState) -> Player | None:
         """It knows the empty board, each opening, and those replies whose result follows."""
-        if not self._entries or len(position.moves) > 2:
+        if not self._covers(position, most_moves=2):
             return None
         if not position.moves:
             return "second" if all(entry.refuted for entry in self._entries.values()) else "first"
@@ -73,7 +73,7 @@ class Book:
         return [child.moves[-1] for child in position.children() if child.class_key in best]
 
     def has_best_move(self, position: GameState) -> bool:
-        return bool(self._entries) and len(position.moves) < 2
+        return self._covers(position, most_moves=1)
 
     def has_every_move(self, position: GameState) -> bool:
         is_refuted = position.moves and self.winner(position) == "second"
@@ -82,6 +82,9 @@ class Book:
     def winning_move(self, position: GameState) -> Move | None:
         moves = (twins[0] for twins in position.options)
         return next((m for m in moves if self.winner(position.after(m)) == position.to_move), None)
+
+    def _covers(self, position: GameState, most_moves: int) -> bool:
+        return bool(self._entries) and not position.is_set_up and len(position.moves) <= most_moves
 
 
 NO_BOOK = Book({})

@@ -71,7 +71,7 @@ class Proof:
 
     def winning_move(self, position: GameState) -> Move | None:
         """The strategy's move, if it has one here."""
-        if not position.moves:
+        if not position.moves and not position.is_set_up:
             openings = (claim.opening for claim in self.claims if claim.opening)
             return next((position.play(opening).moves[0] for opening in openings), None)
         grid, longest = self._grid, longest_line(self.variant)

@@ -11,7 +11,14 @@ import numpy as np
 
 from holdline_cli._game.bitboard.classes import class_of
 from holdline_cli._game.bitboard.grid import NARROW
-from holdline_cli._game.bitboard.keys import DETAIL_BITS, ENDS_BITS, MOST_DOTS, layer_of, pack
+from holdline_cli._game.bitboard.keys import (
+    DETAIL_BITS,
+    ENDS_BITS,
+    MOST_DOTS,
+    NO_KEY,
+    layer_of,
+    pack,
+)
 from holdline_cli._game.bitboard.layout import frame_of
 from holdline_cli._game.bitboard.rules import values_before
 from holdline_cli._game.game_state import GameState
@@ -104,19 +111,27 @@ class Table:
         kept = max(min(self.file.rows, _BLOCKS_IN_MEMORY * ROWS_PER_BLOCK) - ROWS_PER_BLOCK, 0)
         return _MEMORY_PER_KEPT_ROW * kept + _FOOTER_PER_BLOCK * self.file.block_count
 
-    def start_values(self) -> tuple[int, int | None]:
-        """The `moves_left` and the Grundy value of the empty board, if the rows bear them out."""
-        start = GameState.start(self.variant)
+    def start_values(self, start: GameState) -> tuple[int, int]:
+        """The `moves_left` and the Grundy value before a first line, from the rows after it."""
         _, moves_left, grundy = self.look_up(self.keys_of(start.children()))
         found = values_before(moves_left.tolist(), grundy.tolist(), self.variant.misere)
-        if self.summary[:2] != (found[0], None if self.variant.misere else found[1]):
+        stated = found[0], None if self.variant.misere else found[1]
+        if not start.is_set_up and self.summary[:2] != stated:
             raise self.file.damaged(
                 "the value of the empty board does not follow from the openings"
             )
-        return self.summary[:2]
+        return found
+
+    def holds(self, position: GameState) -> bool:
+        """Whether it has the rows to answer for a position. Then it has all that follow, too."""
+        keys = self.keys_of(position.children() if position.awaits_first_line else [position])
+        return NO_KEY not in keys and all(
+            _places_in(self._cached_block(number), keys[wanted]) is not None
+            for number, wanted in self._places_by_block(keys)
+        )
 
     def keys_of(self, positions: Iterable[GameState]) -> Array:
-        """The keys of any positions but the empty board, by the plain rules."""
+        """By the plain rules. None of the positions may await its first line."""
         frame = frame_of(self.variant)
         return np.array(
             [pack(class_of(NARROW, each.bitboard), frame) for each in positions], np.int64
@@ -143,9 +158,8 @@ class Table:
         found = TableRows(keys, np.empty(len(keys), np.int8), np.empty(len(keys), np.int8))
         row_numbers = np.empty(len(keys), np.int64)
         for number, wanted in self._places_by_block(keys):
-            block, own = self._cached_block(number), keys[wanted]
-            places = block.keys.searchsorted(own, "right") - 1
-            if (block.keys[places] != own).any():
+            block = self._cached_block(number)
+            if (places := _places_in(block, keys[wanted])) is None:
                 raise self.file.damaged("a position has no row")
             found.moves_left[wanted] = block.moves_left[places]
             found.grundy[wanted] = block.grundy[places]
@@ -171,6 +185,12 @@ class Table:
             order = within.argsort(kind="stable")
             for run in np.split(order, run_starts(within[order])[1:]):
                 yield first + int(within[run[0]]), places[run]
+
+
+def _places_in(block: TableRows, keys: Array) -> Array | None:
+    """None unless it has them all."""
+    places: Array = block.keys.searchsorted(keys, "right") - 1
+    return places if (block.keys[places] == keys).all() else None
 
 
 def layers_of(keys: Array) -> Array:

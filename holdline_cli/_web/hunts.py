@@ -3,7 +3,7 @@
 import threading
 from operator import attrgetter
 
-from holdline_cli._game.variant import Variant
+from holdline_cli._game.game_state import GameState
 from holdline_cli._reports import lessons
 from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.puzzles import PuzzleHunt
@@ -15,7 +15,7 @@ from holdline_cli._web.page_data import track_data
 _MOST_HUNTS = 100
 _MOST_CLASSES = 30_000  # in all of them, which is about 30 MB
 
-_Key = tuple[Variant, int | None, int]  # the game, `moves_left` and the seed
+_Key = tuple[GameState, int | None, int]  # the start, `moves_left` and the seed
 
 
 class RecentHunts:
@@ -33,11 +33,11 @@ class RecentHunts:
         budget: Budget,
     ) -> dict[str, object]:
         """The puzzle's `track`, or `why_not`, or neither while there is more to search."""
-        key = solver.variant, moves_left, seed
+        key = (start := asked.position.origin), moves_left, seed
         with self._lock:  # a request has a hunt to itself
-            hunt = self._hunts.pop(key, None) or PuzzleHunt(solver, moves_left, seed)
+            hunt = self._hunts.pop(key, None) or PuzzleHunt(solver, start, moves_left, seed)
         try:
-            if why := lessons.why_no_puzzles(solver, moves_left, budget):
+            if why := lessons.why_no_puzzles(solver, start, moves_left, budget):
                 return {"why_not": why}
             puzzle = hunt.puzzle(number - 1, solver, budget)
         except OptionError:

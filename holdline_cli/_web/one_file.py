@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from holdline_cli._game.class_graph import class_graph
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._reports import lessons
 from holdline_cli._reports.columns import whole_number
@@ -44,7 +45,9 @@ def write_page(solver: Solver, target: Path, puzzles: int, seed: int, budget: Bu
 
 def _puzzle_data(solver: Solver, count: int, seed: int, budget: Budget) -> dict[str, object]:
     whole_number(count, "the number of puzzles", least=0)
-    found, stopped_by = lessons.puzzles(solver, count, None, seed, budget) if count else ([], None)
+    found, stopped_by = (
+        lessons.puzzles(solver, solver.start, count, None, seed, budget) if count else ([], None)
+    )
     if stopped_by:
         raise stopped_by
     listed = [{"path": each.position.path(), "moves_left": each.moves_left} for each in found]
@@ -57,7 +60,7 @@ def _graph_data(variant: Variant, budget: Budget) -> dict[str, object]:
     lengths = range(variant.dot_count)
     return {
         **graph._asdict(),
-        "game": game_data(variant),
+        "game": game_data(GameState.start(variant)),
         "levels": {level: min(dots, variant.dot_count) for level, dots in LEVELS.items()},
         "winner_after": list(map(variant.winner_after, lengths)),
         "merits": list(map(variant.merit, lengths)),

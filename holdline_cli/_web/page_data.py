@@ -5,12 +5,12 @@ from pathlib import Path
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, column_name, player_after, row_name
-from holdline_cli._game.variant import Variant
 
 STATIC = Path(__file__).with_name("static").resolve()
 
 
-def game_data(variant: Variant) -> dict[str, object]:
+def game_data(position: GameState) -> dict[str, object]:
+    variant, setting = position.variant, position.setting
     return {
         "size": variant.size,
         "rules": variant.rules,
@@ -18,6 +18,9 @@ def game_data(variant: Variant) -> dict[str, object]:
         "columns": [column_name(column) for column in range(variant.width)],
         "rows": [row_name(row) for row in range(variant.height)],
         "dots": [{"name": dot.name(), **dot._asdict()} for dot in variant.dots],
+        "diagram": position.diagram and str(position.diagram),
+        "missing": _names(setting.holes),
+        "set_lines": [{"name": line.name(), "dots": _names(line.dots)} for line in setting.lines],
     }
 
 
@@ -36,7 +39,7 @@ def track_data(position: GameState) -> dict[str, object]:
         }
         for stage in position.stages()
     ]
-    return {"game": game_data(position.variant), "lines": lines, "stages": stages}
+    return {"game": game_data(position), "lines": lines, "stages": stages}
 
 
 def _names(dots: Iterable[Dot]) -> list[str]:

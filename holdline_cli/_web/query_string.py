@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import click
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._game.variant import Variant
+from holdline_cli._game.variant import SETTINGS
 from holdline_cli._reports.questions import Asked
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
@@ -38,7 +38,7 @@ class QueryReader:
         # Click has nothing to say of one path, and the other options seldom change.
         others = (pair for pair in pairs if pair[0] != "path" or len(paths) > 1)
         given = self._recent_options(tuple(others))
-        start = GameState.start(Variant.parse(given["size"], given["rules"], given["max_length"]))
+        start = GameState.parse(**{name: given[name] for name in SETTINGS})
         asked = Asked.read("".join(paths), start, given["notation"], in_kind=False)
         budget = Budget(given["time_limit"], is_exact=given["exact"])
         return Query(asked, given["level"], given["seed"], budget)
@@ -54,6 +54,8 @@ class QueryReader:
                 arguments.append(f"{self._flags[name]}={text}")
             elif name == "max_length":
                 defaults[name] = None
+            if text and name == "diagram":
+                defaults["size"] = None  # as it has its own
         try:
             return self._command.make_context(None, arguments, default_map=defaults).params
         except click.UsageError as error:

@@ -172,10 +172,10 @@ class Routes:
     ) -> Found[_Found]:
         position = query.asked.position
         if in_book and (solver := Solver(position.variant)).locator.is_in_book([position], in_book):
-            self._solvers.open(position.variant)
+            self._solvers.open(position)
             return Found(question(query.asked, solver, query.budget.renewed()), True)
         return await self._solvers.ask(
-            position.variant,
+            position,
             partial(question, query.asked),
             query.budget.renewed(at_most=self._most_seconds),
             has_left,
@@ -210,6 +210,7 @@ def _position_with_moves(
         "best_move": rows[0]["move"] if rows and winner else None,
         "moves": [{name: row[name] for name in _OF_A_MOVE} for row in rows],
         **({"lengths_due": due} if due else {}),
+        **({"diagram": str(position.diagram)} if position.diagram else {}),
     }
 
 

@@ -15,6 +15,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, NamedTuple, TypeVar
 
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.table_source import TableSource
@@ -42,12 +43,23 @@ class Found(NamedTuple, Generic[_Found]):
     was_ready: bool  # or else no solver was asked, and nearly all is unsettled
 
 
+class _Purpose(NamedTuple):
+    """Diagrams have a seat of their own, so that whole boards never wait for their search."""
+
+    variant: Variant
+    is_set_up: bool = False
+
+
 class _Seat:
     """A game's place in the memory."""
 
     def __init__(self, solver: Solver, preparing: Budget) -> None:
         self.solver, self.preparing, self.users = solver, preparing, 0
         self.is_ready = self.is_quick = False
+
+
+def _purpose_of(position: GameState) -> _Purpose:
+    return _Purpose(position.variant, position.is_set_up)
 
 
 def _stand_in(variant: Variant) -> Solver:
@@ -99,19 +111,19 @@ class SolverPool:
         spare = resources.spare_memory(need, "the server", _DEFAULT_MEMORY) + need - _SERVER_MEMORY
         self._most_games = min(spare // _LEAST_MEMORY_PER_GAME, _MOST_GAMES)
         self._share = Resources(resources.threads, ENGINE_MEMORY + spare // self._most_games)
-        self._default, self._listener = default, listener
-        self._seats: dict[Variant, _Seat] = {}  # the one that was used last comes last
+        self._default, self._listener = _Purpose(default), listener
+        self._seats: dict[_Purpose, _Seat] = {}  # the one that was used last comes last
         self._searches = 0
         self._preparing = ThreadPoolExecutor(self._most_games, initializer=_give_way)
         self._searching = ThreadPoolExecutor(_MOST_SEARCHES, initializer=_give_way)
 
-    def open(self, variant: Variant | None = None) -> None:
+    def open(self, position: GameState | None = None) -> None:
         """Start on a game, or the default one, that a request is likely to ask about."""
-        self._seat(variant or self._default)
+        self._seat(_purpose_of(position) if position else self._default)
 
     async def ask(
         self,
-        variant: Variant,
+        position: GameState,
         question: Callable[[Solver, Budget], _Found],
         budget: Budget,
         has_left: HasLeft,
@@ -126,14 +138,14 @@ class SolverPool:
         give_up, seat = time.monotonic() + _SECONDS_TO_WAIT, None
         try:
             while True:
-                if seat is None and (seat := self._seat(variant)):
+                if seat is None and (seat := self._seat(_purpose_of(position))):
                     seat.users += 1
                 if seat and seat.is_quick and not is_long:
                     return Found(question(seat.solver, budget), True)
                 if seat and seat.is_ready and self._searches < _MOST_SEARCHES:
                     return Found(await self._search(seat, question, budget, has_left), True)
                 if time.monotonic() > give_up or await has_left():
-                    return Found((instead or question)(_stand_in(variant), budget), False)
+                    return Found((instead or question)(_stand_in(position.variant), budget), False)
                 await asyncio.sleep(_SECONDS_PER_TICK)
         finally:
             if seat:
@@ -162,33 +174,36 @@ class SolverPool:
         finally:
             self._searches -= 1
 
-    def _seat(self, variant: Variant) -> _Seat | None:
+    def _seat(self, purpose: _Purpose) -> _Seat | None:
         """None while every seat is in use."""
-        seat = self._seats.pop(variant, None)
+        seat = self._seats.pop(purpose, None)
         if seat is None:
             is_full = len(self._seats) == self._most_games
             if is_full and not self._free_a_seat():
                 return None
-            seat = _Seat(Solver(variant, self._share), Budget(listener=self._listener))
-            self._preparing.submit(self._prepare, seat, is_full)
-        self._seats[variant] = seat
+            seat = _Seat(Solver(purpose.variant, self._share), Budget(listener=self._listener))
+            self._preparing.submit(self._prepare, seat, purpose, is_full)
+        self._seats[purpose] = seat
         return seat
 
     def _free_a_seat(self) -> bool:
-        for variant, seat in self._seats.items():
-            if not seat.users and variant != self._default:
-                self._seats.pop(variant).preparing.cancel()
+        for purpose, seat in self._seats.items():
+            if not seat.users and purpose != self._default:
+                self._seats.pop(purpose).preparing.cancel()
                 return True
         return False
 
-    def _prepare(self, seat: _Seat, follows_another: bool) -> None:
+    def _prepare(self, seat: _Seat, purpose: _Purpose, follows_another: bool) -> None:
         """Open or build a table, or load the search. An error comes again when a request asks."""
         if seat.preparing.is_cancelled:
             return
         if follows_another:
             gc.collect()  # a stopped search's errors hold on to its cache, in cycles
         try:
-            source = seat.solver.locator.source(seat.preparing)
+            locator = seat.solver.locator
+            source = (locator.search_source if purpose.is_set_up else locator.source)(
+                seat.preparing
+            )
             seat.is_quick = isinstance(source, TableSource) and source.file.stays_in_memory
         except HoldlineError:
             return

@@ -62,7 +62,7 @@ def test_hints_mark_every_move():
 def test_the_chart_of_openings_names_each_winner():
     solver = Solver(Variant(3, 2))
     hints = solver.moves(solver.start, Budget())
-    (axes,) = openings_chart(solver.variant, hints, "a1", "").axes
+    (axes,) = openings_chart(solver.start, hints, "a1", "").axes
     assert sorted(label.get_text() for label in axes.texts) == [
         f"{opening['move']}\n{opening['winner']} wins, {opening['moves_left']} left"
         for opening in rows("openings", "--size", "3x2")

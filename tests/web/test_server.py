@@ -23,6 +23,7 @@ from starlette.datastructures import QueryParams
 from starlette.routing import Route
 
 from holdline_cli._commands.serve import _query
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._support.budget import Budget
@@ -125,7 +126,7 @@ async def stays():
 
 
 def ask(solvers, size, question, seconds=None):
-    return solvers.ask(Variant.parse(size), question, Budget(seconds), stays)
+    return solvers.ask(GameState.parse(size), question, Budget(seconds), stays)
 
 
 @pytest.fixture
@@ -181,7 +182,7 @@ def test_a_build_that_nobody_waits_for_gives_way(solvers, monkeypatch):
 
     async def one_after_another():
         await ask(solvers, "4x4", lambda *_: None)
-        left = await solvers.ask(Variant.parse(5), lambda *_: None, Budget(), has_left)
+        left = await solvers.ask(GameState.parse(5), lambda *_: None, Budget(), has_left)
         return left.was_ready, (await ask(solvers, "3x3", lambda *_: None)).was_ready
 
     monkeypatch.setattr(SourceLocator, "source", source)

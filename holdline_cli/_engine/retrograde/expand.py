@@ -111,7 +111,7 @@ def packed(positions: Iterable[GameState]) -> Array:
 
 
 def keys_of(positions: Array, variant: Variant) -> Array:
-    """The key of each position. None may be the empty board."""
+    """The key of each position. None may await its first line."""
     keys = np.empty(len(positions), np.int64)
     _keys_of(positions, frame_of(variant), keys)
     return keys

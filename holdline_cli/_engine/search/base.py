@@ -55,7 +55,7 @@ class Search(ABC):
         return position.dots_in_reach <= self._small.most_free_dots
 
     def mover_wins(self, position: GameState, budget: Budget) -> bool:
-        if not position.moves:
+        if position.awaits_first_line:
             return self.winning_move(position, budget) is not None
         return self.succeeds(class_of(self.grid, position.bitboard), ANY_LENGTH, budget)
 
@@ -65,7 +65,7 @@ class Search(ABC):
         return move and move_of(self.grid, move)
 
     def moves_left(self, position: GameState, budget: Budget) -> int:
-        if not position.moves:
+        if position.awaits_first_line:
             return self.best_move(position, budget)[1]
         return self._length(class_of(self.grid, position.bitboard), budget)
 
@@ -108,7 +108,7 @@ class Search(ABC):
         for position, move in winning_moves.items():
             lost = position.after(move) if move else position
             won |= set(classes_after(self.grid, lost.bitboard, longest))
-            if move and position.moves:
+            if move and not position.awaits_first_line:
                 member = class_of(self.grid, position.bitboard)
                 twin = twin_move(
                     self.grid,

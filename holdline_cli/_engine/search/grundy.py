@@ -1,28 +1,33 @@
-"""The Grundy value of a small class, which takes a look at every move.
+"""The Grundy value of a small region, which takes a look at every move.
 
+That of two regions side by side is the exclusive or of theirs.
 A note in its cache holds the class's dots, so that the largest are kept, and then the value.
 """
 
 import threading
+from functools import reduce
+from operator import xor
 from typing import NamedTuple
 
-import numpy as np
-
 from holdline_cli._engine.compiler import kernel
-from holdline_cli._engine.lanes import class_at
 from holdline_cli._engine.machine_words import for_kernel
-from holdline_cli._engine.search.cache import NO_NOTE, capacity, key_of, new_cache, remember
-from holdline_cli._engine.search.parting import lay_out, new_plies, note_at, take_apart
+from holdline_cli._engine.search.bounds import free_dots
+from holdline_cli._engine.search.cache import NO_NOTE, key_of, new_cache, note_of, remember
+from holdline_cli._engine.search.parting import new_plies, regions_at, take_apart
+from holdline_cli._engine.search.small import SmallSearch
 from holdline_cli._engine.search.workspace import ONE_STEP
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, class_of
 from holdline_cli._game.bitboard.layout import longest_line
+from holdline_cli._game.bitboard.regions import parted_regions
 from holdline_cli._game.bitboard.rules import grundy_before
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 
 CACHE_BYTES = 12 << 20
+# For all that follows from 25 dots. It fits in the memory that is allowed for compiling.
+_LARGE_CACHE_BYTES = 48 << 20
 
 _VALUE_BITS = 6
 _VALUE_MASK = (1 << _VALUE_BITS) - 1
@@ -31,44 +36,55 @@ _VALUE_MASK = (1 << _VALUE_BITS) - 1
 class _GrundyWork(NamedTuple):
     cache: Array
     plies: Array
-    nodes: Array  # one count, of the notes written since the cache was last empty
     max_length: int
 
 
 class GrundySearch:
-    def __init__(self, variant: Variant) -> None:
-        self._grid, self._lock = variant.grid, threading.Lock()
-        arrays = new_cache(CACHE_BYTES), new_plies(self._grid), np.zeros(1, np.int64)
-        self._work = _GrundyWork(*arrays, longest_line(variant))
+    def __init__(self, variant: Variant, most_free_dots: int) -> None:
+        self._grid, self._most_free_dots = variant.grid, most_free_dots
+        self._lock = threading.Lock()
+        is_large = most_free_dots > SmallSearch.most_free_dots
+        cache = new_cache(_LARGE_CACHE_BYTES if is_large else CACHE_BYTES)
+        self._work = _GrundyWork(cache, new_plies(self._grid), longest_line(variant))
         self.class_value(ONE_STEP)  # which compiles or loads the kernel
 
-    def value(self, position: GameState) -> int:
-        if position.moves:
-            return self.class_value(class_of(self._grid, position.bitboard))
-        return grundy_before(sum({1 << self.value(child) for child in position.children()}))
+    def value(self, position: GameState) -> int | None:
+        """None if a region has too many free dots."""
+        grid, bitboard = self._grid, position.bitboard
+        if position.awaits_first_line:
+            return self._value_from_moves(position)
+        regions = parted_regions(grid, bitboard) or [class_of(grid, bitboard)]
+        if max(map(free_dots, regions)) > self._most_free_dots:
+            return None
+        return reduce(xor, map(self.class_value, regions))
+
+    def _value_from_moves(self, position: GameState) -> int | None:
+        grundies = 0
+        for value in map(self.value, position.children()):
+            if value is None:
+                return None
+            grundies |= 1 << value
+        return grundy_before(grundies)
 
     def class_value(self, member: PositionClass) -> int:
         if member == FINISHED:
             return 0
         with self._lock:
-            # A crowded cache would forget what this search is about to need.
-            if self._work.nodes[0] > capacity(self._grid, self._work.cache) // 2:
-                self._work.cache[:] = self._work.nodes[0] = 0
             return _grundy_note(self._work, for_kernel(self._grid, member), 0) & _VALUE_MASK
 
 
 @kernel
 def _grundy_note(work: _GrundyWork, member: PositionClass, depth: int) -> int:
     ply, grundies = work.plies[depth], 0
-    size = take_apart(ply, member, work.max_length)
-    lay_out(ply, size, work.cache)
-    for index in range(size):
-        child = class_at(ply, index)
-        note = note_at(ply, index, work.cache)
-        if note == NO_NOTE and child.dots:
-            note = _grundy_note(work, child, depth + 1)
-        grundies |= 1 << (note & _VALUE_MASK)
+    for index in range(take_apart(ply, member, work.max_length)):
+        value = 0
+        for region in regions_at(ply, index):
+            if region.dots:
+                note = note_of(work.cache, region)
+                if note == NO_NOTE:
+                    note = _grundy_note(work, region, depth + 1)
+                value ^= note & _VALUE_MASK
+        grundies |= 1 << value
     note = count(member.dots) << _VALUE_BITS | grundy_before(grundies)
     remember(work.cache, key_of(member), note)
-    work.nodes[0] += 1
     return note

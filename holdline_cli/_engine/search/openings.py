@@ -25,10 +25,10 @@ class Opening(NamedTuple):
 
 
 def decide_openings(
-    search: Search, journal: Journal, budget: Budget
+    search: Search, start: GameState, journal: Journal, budget: Budget
 ) -> tuple[list[Opening], HoldlineError | None]:
     """The openings that are decided, and what stopped the work if any is not."""
-    start, stopped_by = GameState.start(search.variant), None
+    stopped_by = None
     decisions = {decision.member: decision for decision in map(_decision, journal.entries())}
     if decisions:
         done = counted(len(decisions), "distinct opening")

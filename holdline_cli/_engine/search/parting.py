@@ -101,7 +101,7 @@ def lay_out(ply: Ply, size: int, cache: Array) -> None:
     grid = grid_of(ply)
     for index in range(_lanes(size)):
         in_place = trimmed(grid, position_at(ply, index), ply.reach[index] | ply.far_reach[index])
-        first, second = _region_at(ply, index), _region_at(ply, index + _WIDTH)
+        first, second = regions_at(ply, index)
         put_class(ply, index, set_apart(grid, first, second, in_place))
     for index in range(size):
         key = key_of(class_at(ply, index))
@@ -120,12 +120,17 @@ def note_at(ply: Ply, index: int, cache: Array) -> int:
 @subroutine
 def rank(ply: Ply, size: int, max_length: int) -> None:
     for index in range(_lanes(size)):
-        first, second = _region_at(ply, index), _region_at(ply, index + _WIDTH)
+        first, second = regions_at(ply, index)
         twin_dots = count(first.dots) if are_same(first, second) else 0
         shared_dots = count(ply.reach[index] & ply.far_reach[index])
         ply.rank[index] = parted_difficulty(
             grid_of(ply), class_at(ply, index), twin_dots, shared_dots, max_length
         )
+
+
+@inlined
+def regions_at(ply: Ply, index: int) -> tuple[PositionClass, PositionClass]:
+    return _region_at(ply, index), _region_at(ply, index + _WIDTH)
 
 
 @inlined

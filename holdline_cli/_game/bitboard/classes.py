@@ -46,8 +46,8 @@ FINISHED = PositionClass(0, 0, 0)
 
 
 def class_of(grid: Grid, position: Bitboard) -> PositionClass:
-    """The class of any position but the empty board, which has none."""
-    return canonical(grid, trimmed(grid, position, reachable(grid, position)))
+    """One with dots but no ends is in no table and no proof, and no kernel takes it."""
+    return canonical(grid, trimmed(grid, position, in_play(grid, position)))
 
 
 def bitboard_of(member: PositionClass) -> Bitboard:
@@ -87,9 +87,16 @@ def reachable(grid: Grid, position: Bitboard) -> int:
     return reach
 
 
+def in_play(grid: Grid, position: Bitboard) -> int:
+    """What is `reachable`, or with no ends yet, the dots that a first line could touch."""
+    if position.ends:
+        return reachable(grid, position)
+    return position.free & neighbours(grid, position.free, position.crossed)
+
+
 def free_in_reach(grid: Grid, position: Bitboard) -> int:
     """How many more dots the path could still get to."""
-    return count(position.free & reachable(grid, position) if position.ends else position.free)
+    return count(position.free & in_play(grid, position))
 
 
 def widened(grid: Grid, position: Bitboard, reach: int) -> int:
@@ -126,7 +133,7 @@ def canonical(grid: Grid, image: PositionClass) -> PositionClass:
 
 
 def placed_class(grid: Grid, position: Bitboard) -> tuple[PositionClass, Placement]:
-    """`class_of`, and where it lies."""
+    """The class of a position with ends, and where it lies."""
     image = trimmed(grid, position, reachable(grid, position))
     left, top, last_column, last_row = _extent(grid, image)
     image = _shifted(image, grid.side * left + top, 0)

@@ -6,6 +6,7 @@ opposite corners of the grid makes many classes one, which spares a search nearl
 
 from holdline_cli._game.bitboard.bits import least, lowest_alone
 from holdline_cli._game.bitboard.classes import (
+    FINISHED,
     PositionClass,
     canonical,
     half_turned,
@@ -27,10 +28,20 @@ def each_end_alone(position: Bitboard) -> tuple[Bitboard, Bitboard]:
 
 def parted_class(grid: Grid, position: Bitboard) -> PositionClass:
     """The same game as a position, move for move, with its regions set apart."""
-    near, far = each_end_alone(position)
-    near_reach, far_reach = reachable(grid, near), reachable(grid, far)
+    near_reach, far_reach = _reaches(grid, position)
     first, second = regions_of(grid, position, near_reach, far_reach)
     return set_apart(grid, first, second, trimmed(grid, position, near_reach | far_reach))
+
+
+def parted_regions(grid: Grid, position: Bitboard) -> list[PositionClass]:
+    """Each end's class, if both can move and they cannot meet. Otherwise there are none."""
+    both = list(regions_of(grid, position, *_reaches(grid, position)))
+    return [] if FINISHED in both else both
+
+
+def _reaches(grid: Grid, position: Bitboard) -> tuple[int, int]:
+    near, far = each_end_alone(position)
+    return reachable(grid, near), reachable(grid, far)
 
 
 def regions_of(

@@ -15,10 +15,10 @@ TOP_MERIT = 2 * LONGEST_GAME + 1
 
 
 class Bitboard(NamedTuple):
-    """All of a position that matters to the rest of the game. The empty board has no ends."""
+    """All of a position that matters to the rest of the game. A first line makes the ends."""
 
     free: int  # the dots that no line has touched
-    ends: int  # the path's two ends
+    ends: int  # the path's two ends. A diagram may have just one
     crossed: int  # the cells that a diagonal runs through
 
 

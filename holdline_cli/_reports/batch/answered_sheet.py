@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import filterfalse
 from typing import Any
 
+from holdline_cli._game.diagram_text import DIAGRAM
 from holdline_cli._game.game_state import GameState
-from holdline_cli._game.variant import SETTINGS, Variant
+from holdline_cli._game.variant import Variant
 from holdline_cli._reports.batch.row_variants import RowVariants
 from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of, unsettled
 from holdline_cli._reports.questions import OUTCOME, Asked, Question
@@ -48,6 +49,7 @@ class AnsweredSheet:
     def __init__(
         self,
         solver: Solver,
+        start: GameState,
         question: Question[Any],
         given: InputSheet,
         options: Mapping[str, Any],
@@ -57,12 +59,12 @@ class AnsweredSheet:
     ) -> None:
         """`options` has the size, the rules, the longest line and the table as they were given."""
         self._question, self._given, self._read, self._budget = question, given, read, budget
-        self._variants = RowVariants(given, solver, options, budget.listener)
+        self._variants = RowVariants(given, solver, start, options, budget.listener)
         self._keeps_every_row = keeps_every_row
         self._stand_in = OUTCOME if question.is_solved else question._replace(rows=_path_alone)
         self._ours = columns_of([*question.columns, "error"], solver.variant)
-        if solver.variant.misere and self._variants.has_normal and "grundy" in question.columns:
-            self._ours += columns_of(["grundy"])
+        if solver.variant.misere and self._variants.has_normal:
+            self._ours += [each for each in columns_of(question.columns) if each not in self._ours]
         self._ours += columns_of(question.later_columns)
         self._huge_rows_at_once = max(_CHARACTERS_AT_ONCE // max(given.longest_row, 1), 2)
         at_once = self._variants.paths_at_once(budget) if question.is_solved else ROWS_AT_ONCE
@@ -74,16 +76,22 @@ class AnsweredSheet:
     def sheet(self, keep: str | Sequence[str] | None) -> Sheet:
         """With all the user's columns, or those to `keep` and any that choose a row's game."""
         names = self._given.names
-        kept = range(len(names)) if keep is None else _columns_to_keep(keep, names)
+        kept = (
+            range(len(names))
+            if keep is None
+            else _columns_to_keep(keep, names, self._variants.names)
+        )
         # A bad row's `path` is the user's text, so that column needs the same care as theirs.
         ours = [Column("path", "input") if each.name == "path" else each for each in self._ours]
-        our_names = [column.name for column in ours]
+        our_names, diagram = [column.name for column in ours], self._variants.default_diagram
+        ours += [Column(DIAGRAM, "input")] * bool(diagram)
 
         def rows() -> Iterator[Row]:
             for game, answers in self.answers():
                 theirs = game.cells if keep is None else [game.cells[index] for index in kept]
+                last = [self._variants.own_diagram(game.cells) or diagram] if diagram else ()
                 for cells in answers:
-                    yield [*theirs, *map(cells.get, our_names)]
+                    yield [*theirs, *map(cells.get, our_names), *last]
 
         columns = [*_renamed([names[index] for index in kept], ours), *ours]
         return Sheet(columns, rows(), rows_at_once=min(ROWS_AT_ONCE, self._huge_rows_at_once))
@@ -115,7 +123,7 @@ class AnsweredSheet:
                 known |= (fresh := self._answer(dict.fromkeys(filterfalse(known.get, requests))))
                 held += sum(map(len, fresh.values()))
                 for game, answers in zip(games, map(known.__getitem__, requests), strict=True):
-                    self._count(answers)
+                    self._count(game, answers)
                     yield game, answers
                 self._paths_done += len(games)
                 advance(len(games))
@@ -125,7 +133,7 @@ class AnsweredSheet:
 
     def _answer(self, requests: Iterable[_Request]) -> dict[_Request, list[Cells]]:
         answers: dict[_Request, list[Cells]] = {}
-        by_variant: dict[Variant, list[tuple[_Request, Asked]]] = {}
+        groups: dict[tuple[Variant, bool], list[tuple[_Request, Asked]]] = {}
         for request in requests:
             path, problem, settings = request
             try:
@@ -136,12 +144,15 @@ class AnsweredSheet:
                 # Behind a question mark, half a path is not answered when it is read back.
                 answers[request] = [{"path": "? " * bool(problem) + path, WHY_UNSETTLED: error}]
             else:
-                by_variant.setdefault(asked.position.variant, []).append((request, asked))
+                position = asked.position
+                groups.setdefault((position.variant, position.is_set_up), []).append(
+                    (request, asked)
+                )
                 self._lists_dots |= asked.lists_dots
                 if asked.doubt and len(self._doubts) <= _MOST_DOUBTS_TOLD:
                     self._doubts[asked.doubt] = None
-        for variant, alike in by_variant.items():
-            for paths in map(dict, batches(alike, self._paths_at_once_in(variant))):
+        for (variant, _), alike in groups.items():
+            for paths in map(dict, batches(alike, self._paths_at_once_like(alike[0][1].position))):
                 try:
                     answers |= self._ask(self._question, variant, paths)
                     # A finished game has no moves and an empty one no review, but each has a row.
@@ -151,11 +162,11 @@ class AnsweredSheet:
                     answers |= {key: [{"path": key[0], WHY_UNSETTLED: error}] for key in paths}
         return answers
 
-    def _paths_at_once_in(self, variant: Variant) -> int:
+    def _paths_at_once_like(self, position: GameState) -> int:
         """A solver that cannot be had says why when it is asked, for all the rows at once."""
         with contextlib.suppress(LimitError, CancelledError):
             if self._question.is_solved:
-                return self._variants.solver(variant).paths_at_once(self._budget)
+                return self._variants.solver(position.variant).paths_at_once(self._budget, position)
         return self._paths_at_once
 
     def _ask(
@@ -166,9 +177,10 @@ class AnsweredSheet:
         found = question.find(solver, positions, self._budget.renewed()) if paths else []
         return dict(zip(paths, map(question.rows, paths.values(), found), strict=True))
 
-    def _count(self, answers: list[Cells]) -> None:
+    def _count(self, game: GameRow, answers: list[Cells]) -> None:
         self._rows_done += len(answers)
-        self._empty_paths += answers[0].get("path") == ""
+        if answers[0].get("path") == "" and not self._variants.default_diagram:
+            self._empty_paths += not self._variants.own_diagram(game.cells)
         for cells in answers:
             if isinstance(why := cells.get(WHY_UNSETTLED), HoldlineError):
                 cells["error"] = str(why)
@@ -198,9 +210,11 @@ def _path_alone(asked: Asked, found: object) -> list[Cells]:
     return [{"path": asked.position.path(asked.notation)}]
 
 
-def _columns_to_keep(wanted: str | Sequence[str], names: Sequence[str]) -> list[int]:
-    """Without its size or its rules, a row would be another game further down a pipe."""
-    kept = {index for index, name in enumerate(names) if folded(name) in SETTINGS}
+def _columns_to_keep(
+    wanted: str | Sequence[str], names: Sequence[str], settings: set[str]
+) -> list[int]:
+    """Without its size or its diagram, a row would be another game further down a pipe."""
+    kept = {index for index, name in enumerate(names) if folded(name) in settings}
     for name in filter(None, wanted.split(",")) if isinstance(wanted, str) else wanted:
         if not (matches := columns_named(str(name).strip(), names)):
             raise OptionError(

@@ -1,4 +1,4 @@
-"""Each row's own game, from the columns `size`, `rules` and `max_length`, and its solver."""
+"""Each row's own game, from the columns `size`, `rules`, `max_length` and `diagram`."""
 
 import contextlib
 import gc
@@ -8,9 +8,15 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
+from holdline_cli._game.diagram_text import (
+    DIAGRAM,
+    EXAMPLE_DIAGRAM,
+    LONGEST_DIAGRAM,
+    is_like_diagram,
+)
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import LONGEST_SIDE
-from holdline_cli._game.variant import RULES, Variant
+from holdline_cli._game.variant import RULES, SETTINGS, Variant
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.cells import cell_text
@@ -27,41 +33,69 @@ _VALUES = {
     "rules": re.compile(f"({'|'.join(RULES)})"),
     "max_length": re.compile(r"([0-9]{1,9})(?:\.0+)?"),
 }
-_EXAMPLES = {"size": "5x5", "rules": "misere or normal", "max_length": "2"}
+_EXAMPLES = {
+    "size": "5x5",
+    "rules": "misere or normal",
+    "max_length": "2",
+    DIAGRAM: EXAMPLE_DIAGRAM,
+}
 _PLAIN_SPELLING = str.maketrans("×*è", "xxe", " ")
 _NEAR_NAME = re.compile("^(?!size$|rules$).*(size|board|grid|rule|variant)")
+_LONGEST_SETTING = LONGEST_DIAGRAM + 1  # so that one that is cut short is refused
 _MOST_SOLVERS = 8
 _MOST_WARNINGS = 5
 
 
 class RowVariants:
-    """An option that was given, or a table that was named, holds for every row."""
+    """An option that was given, or a table that was named, holds for every row.
+
+    Only a diagram gives way to a row's own, as that row's path would make no sense on it.
+    """
 
     def __init__(
-        self, sheet: InputSheet, solver: Solver, options: Mapping[str, Any], listener: Listener
+        self,
+        sheet: InputSheet,
+        solver: Solver,
+        start: GameState,
+        options: Mapping[str, Any],
+        listener: Listener,
     ) -> None:
         self._default, self._listener, self._warned = solver, listener, set[tuple[str, str]]()
-        self._given = {name: options[name] for name in _VALUES if options[name] is not None}
-        self._is_fixed = options["table"] is not None
+        is_fixed = options["table"] is not None
+        given = {name: getattr(solver.variant, name) for name in _VALUES} if is_fixed else options
+        self._given = {name: given[name] for name in _VALUES if is_fixed or given[name] is not None}
+        self._usual_start, self.default_diagram = start, start.diagram and str(start.diagram)
         names = list(map(folded, sheet.names))
-        self._columns = {name: names.index(name) for name in _VALUES if name in names}
+        self._columns = {name: names.index(name) for name in SETTINGS if name in names}
         self.start = lru_cache(maxsize=1024)(self._start_for)
         self._solvers: dict[Variant, Solver] = {}  # the one that was used last comes last
-        variants = set()
+        variants, self._has_diagrams = set(), False
         for game in sheet.games() if self._columns else ():
+            self._has_diagrams = self._has_diagrams or bool(self.own_diagram(game.cells))
             with contextlib.suppress(OptionError):
                 variants.add(self.start(self.settings_of(game.cells)).variant)
         self._notice_near_names(sheet, names)
         self.has_normal = not all(variant.misere for variant in variants)
         self._are_all_default = variants <= {solver.variant}
 
+    @property
+    def names(self) -> set[str]:
+        """Those of the columns that choose a row's game."""
+        return {name for name in self._columns if name != DIAGRAM or self._has_diagrams}
+
     def settings_of(self, row: Row) -> tuple[str, ...]:
         """The cells that `start` takes."""
-        return tuple([cell_text(row[index])[:100] for index in self._columns.values()])
+        return tuple([cell_text(row[index])[:_LONGEST_SETTING] for index in self._columns.values()])
+
+    def own_diagram(self, row: Row) -> str | None:
+        cell = row[self._columns[DIAGRAM]] if DIAGRAM in self._columns else None
+        return cell if is_like_diagram(cell) else None
 
     def paths_at_once(self, budget: Budget) -> int:
         """Rows of several games come in large batches, so that each solver gets many in a row."""
-        return self._default.paths_at_once(budget) if self._are_all_default else ROWS_AT_ONCE
+        if self._has_diagrams or not self._are_all_default:
+            return ROWS_AT_ONCE
+        return self._default.paths_at_once(budget, self._usual_start)
 
     def solver(self, variant: Variant) -> Solver:
         if self._are_all_default:
@@ -79,12 +113,14 @@ class RowVariants:
     def _start_for(self, settings: tuple[str, ...]) -> GameState:
         texts = dict(zip(self._columns, settings, strict=True))
         values = {name: _value_in(name, text) for name, text in texts.items()}
-        variant = self._default.variant if self._is_fixed else Variant.parse(**values | self._given)
+        if self.default_diagram and not values.get(DIAGRAM):
+            values |= {DIAGRAM: self.default_diagram, "size": None}
+        start = GameState.parse(**values | self._given)
         for name, text in texts.items():
             is_new = len(self._warned) < _MOST_WARNINGS and (name, text) not in self._warned
-            if is_new and _is_passed_over(name, text, variant):
-                self._warn(name, text, variant)
-        return GameState.start(variant)
+            if is_new and _is_passed_over(name, text, start.variant):
+                self._warn(name, text, start)
+        return start
 
     def _notice_near_names(self, sheet: InputSheet, names: list[str]) -> None:
         near = [i for i, each in enumerate(names) if _NEAR_NAME.search(each)]
@@ -97,7 +133,7 @@ class RowVariants:
                         f"To give each row its own game, name it '{name}'."
                     )
 
-    def _warn(self, name: str, text: str, variant: Variant) -> None:
+    def _warn(self, name: str, text: str, start: GameState) -> None:
         self._warned.add((name, text))
         value, option = _value_in(name, text), option_for(name)
         advice = f"Ask about those rows with {option} {value}."
@@ -105,11 +141,13 @@ class RowVariants:
             advice = f"Write it like {_EXAMPLES[name]} if it is meant as {option}."
         self._listener.say(
             f"The column {quoted(name)} holds {quoted(text)}, but such rows were answered for "
-            f"{variant}. {advice}"
+            f"{start.diagram or start.variant}. {advice}"
         )
 
 
 def _value_in(name: str, text: str) -> Any:
+    if name == DIAGRAM:
+        return text if is_like_diagram(text) else None
     match = _VALUES[name].fullmatch(visible(text).strip().lower().translate(_PLAIN_SPELLING))
     return match and (int(match[1]) if name == "max_length" else match[1])
 
@@ -119,7 +157,7 @@ def _is_passed_over(name: str, text: str, variant: Variant) -> bool:
     value, text = _value_in(name, text), text.strip()
     if value is not None:
         is_no_limit = name == "max_length" and value >= max(variant.width, variant.height) - 1
-        return bool(getattr(variant, name) != (None if is_no_limit else value))
+        return name != DIAGRAM and bool(getattr(variant, name) != (None if is_no_limit else value))
     if name == "size" and text.isdecimal():
         return int(text) <= LONGEST_SIDE and variant.size != f"{text}x{text}"
     return bool(text) and (name != "size" or bool(re.search(r"\d\D+\d", text)))

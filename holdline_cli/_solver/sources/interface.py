@@ -27,6 +27,14 @@ class Source(ABC):
         """How many paths are best asked about together. A source that can fail takes one."""
         return 1
 
+    def takes(self, position: GameState) -> bool:
+        """Whether it is the one to ask about a position that is set up, and about all after it."""
+        return True
+
+    def grundy(self, position: GameState) -> int | None:
+        """Under normal rules, if it is known without a search for the winner."""
+        return None
+
     @abstractmethod
     def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]: ...
 

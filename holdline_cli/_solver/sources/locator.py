@@ -5,6 +5,7 @@ Tables, engines and NumPy are imported when they are needed, as each is slow to 
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,22 +41,42 @@ class SourceLocator:
         self.variant, self.resources = variant, resources
         self._is_named, self._file = file is not None, file and self._checked(file)
         self._source: Source | None = None
+        self._searching: Source | None = None
         self._file_lock, self._source_lock = RankedLock(), RankedLock()
 
-    def source(self, budget: Budget) -> "Source":
-        """The named file, else a table, else a search. Finding it costs the budget no time."""
-        if (source := self._source) and source.file is self._file:
+    def source(self, budget: Budget, position: GameState | None = None) -> "Source":
+        """The named file, else a table, else a search. Finding it costs the budget no time.
+
+        It serves a position and all that follows, or without one, every game on the whole board.
+        No table is built for a position that is set up, since none need hold it.
+        """
+        if position is None or not position.is_set_up:
+            return self._whole_boards_source(budget)
+        has_file = self._file or self._existing_table()
+        if has_file and (source := self._whole_boards_source(budget)).takes(position):
             return source
+        return self.search_source(budget)
+
+    def search_source(self, budget: Budget) -> "Source":
+        if self._searching:
+            return self._searching
         with budget.paused(), self._source_lock.taken(budget.check_cancelled):
-            if self._source is None or self._source.file is not self._file:
-                self._source = self._find_source(budget)
-            return self._source
+            return self._searching or self._load_search(budget)
 
     def refuse(self, why: LimitError) -> None:
         """Look for no source, and leave unsettled whatever would need one."""
         from holdline_cli._solver.sources.no_source import NoSource
 
-        self._source = NoSource(why)
+        self._source = self._searching = NoSource(why)
+
+    @property
+    def proof(self) -> "Proof | None":
+        """The named file, if it is one."""
+        if not self._is_named:
+            return None
+        from holdline_cli._store.proof import Proof
+
+        return self._file if isinstance(self._file, Proof) else None
 
     def file(self, budget: Budget) -> "Table | Proof":
         """The named file, else the stored or the shipped table, else one solved on the spot."""
@@ -99,20 +120,21 @@ class SourceLocator:
         book = book_for(self.variant)
         return all(test(book, position) for position in positions) and not self._existing_table()
 
-    def source_for(
-        self, positions: Sequence[GameState], test: BookTest, budget: Budget
-    ) -> "Source":
-        """The book if it has all that is asked, and otherwise `any_source`."""
-        if not self.is_in_book(positions, test):
-            return self.any_source(budget)
-        from holdline_cli._solver.sources.book_source import BookSource
+    def sources_for(
+        self, positions: Sequence[GameState], test: BookTest | None, budget: Budget
+    ) -> list["Source"]:
+        """For each, `any_source`. But the book serves if it has all that is asked."""
+        if test and self.is_in_book(positions, test):
+            from holdline_cli._solver.sources.book_source import BookSource
 
-        return BookSource(book_for(self.variant))
+            return [BookSource(book_for(self.variant))] * len(positions)
+        usual = cache(partial(self.any_source, budget))
+        return [self.any_source(budget, each) if each.is_set_up else usual() for each in positions]
 
-    def any_source(self, budget: Budget) -> "Source":
+    def any_source(self, budget: Budget, position: GameState | None = None) -> "Source":
         """One that settles nothing will do, unless even the caller's writing has no room."""
         try:
-            return self.source(budget)
+            return self.source(budget, position)
         except LimitError as refusal:
             reserved = self.resources.reserved
             if reserved and _MEMORY_OF_A_REFUSAL + reserved > self.resources.memory_limit():
@@ -121,22 +143,36 @@ class SourceLocator:
 
             return NoSource(refusal)
 
-    def _find_source(self, budget: Budget) -> "Source":
-        if self._file or self._existing_table() or self._builds_table(budget):
-            from holdline_cli._solver.sources.proof_source import ProofSource
-            from holdline_cli._solver.sources.table_source import TableSource
-            from holdline_cli._store.proof import Proof
+    def _whole_boards_source(self, budget: Budget) -> "Source":
+        if (source := self._source) and source.file is self._file:
+            return source
+        with budget.paused(), self._source_lock.taken(budget.check_cancelled):
+            if self._source is None or self._source.file is not self._file:
+                self._source = self._find_source(budget)
+            return self._source
 
-            if self._is_named and isinstance(self._file, Proof):
-                return ProofSource(self._file, self.resources)
-            return TableSource(self.table(budget), self.resources)
+    def _find_source(self, budget: Budget) -> "Source":
+        if not (self._file or self._existing_table() or self._builds_table(budget)):
+            return self._searching or self._load_search(budget)
+        from holdline_cli._solver.sources.proof_source import ProofSource
+        from holdline_cli._solver.sources.table_source import TableSource
+
+        if proof := self.proof:
+            return ProofSource(proof, self.resources)
+        return TableSource(self.table(budget), self.resources)
+
+    def _load_search(self, budget: Budget) -> "Source":
+        """On a board that would get a table unasked, it gives every value that the table would."""
         from holdline_cli._engine.compiler import explaining_compiles
         from holdline_cli._engine.search.local import LocalSearch
         from holdline_cli._solver.sources.search_source import SearchSource
 
+        resources = self.resources.reserving(self._file.memory if self._file else 0)
         with explaining_compiles(budget.listener):
-            search = LocalSearch(self.variant, self.resources, search_notes(self.variant))
-            return SearchSource(search, book_for(self.variant))
+            search = LocalSearch(self.variant, resources, search_notes(self.variant))
+            dots_with_grundy = self.variant.dot_count if self._is_quick else 0
+            self._searching = SearchSource(search, book_for(self.variant), dots_with_grundy)
+        return self._searching
 
     def _builds_table(self, budget: Budget) -> bool:
         """Build the table if that is quick and it fits, or else say that a search answers."""

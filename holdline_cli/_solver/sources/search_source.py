@@ -18,10 +18,16 @@ class SearchSource(OneByOneSource):
 
     search: Search
 
-    def __init__(self, search: Search, book: Book) -> None:
-        self.search, self._book = search, book
-        self._grundy = None if search.variant.misere else GrundySearch(search.variant)
-        self.most_dots_with_length = SmallSearch.most_free_dots
+    def __init__(self, search: Search, book: Book, dots_with_grundy: int = 0) -> None:
+        """It finds the Grundy values of small regions, and of any of `dots_with_grundy`."""
+        self.search, self._book, variant = search, book, search.variant
+        self.most_dots_with_length = small = SmallSearch.most_free_dots
+        self._grundy = (
+            None if variant.misere else GrundySearch(variant, max(dots_with_grundy, small))
+        )
+
+    def grundy(self, position: GameState) -> int | None:
+        return self._grundy.value(position) if self._grundy else None
 
     def knows_length(self, position: GameState) -> bool:
         return self.knows_every_length(position) or self._book.moves_left(position) is not None
@@ -33,8 +39,11 @@ class SearchSource(OneByOneSource):
         if self.knows_every_length(position):
             budget.check_cancelled()
             left = self.search.moves_left(position, budget)
-            grundy = self._grundy and self._grundy.value(position)
-            return Answer.exact(position.variant, len(position.moves), left, grundy)
+            return Answer.exact(position.variant, len(position.moves), left, self.grundy(position))
+        if self._grundy:
+            budget.check_cancelled()
+            if (grundy := self.grundy(position)) is not None:
+                return Answer.proved(position, grundy != 0)._replace(grundy=grundy)
         if winner := self._book.winner(position):
             return Answer(winner, self._book.moves_left(position))
         return Answer.proved(position, self.search.mover_wins(position, budget))

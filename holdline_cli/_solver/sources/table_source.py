@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING
@@ -50,13 +50,24 @@ class TableSource(Source):
         fitting = spare // (_MEMORY_PER_PATH_AND_DOT * self._variant.dot_count)
         return min(max(fitting, 1), _MOST_PATHS_AT_ONCE)
 
+    def takes(self, position: GameState) -> bool:
+        return self.file.holds(position)
+
+    def grundy(self, position: GameState) -> int | None:
+        return self.answers([position], Budget())[0].grundy
+
     def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
-        found = self.file.look_up(self._keys([each for each in positions if each.moves], budget))
+        opened = [each for each in positions if not each.awaits_first_line]
+        found, start_values = (
+            self.file.look_up(self._keys(opened, budget)),
+            cache(self.file.start_values),
+        )
         values = zip(found.moves_left.tolist(), found.grundy.tolist(), strict=True)
-        at_start = () if len(found.keys) == len(positions) else self.file.start_values()
         return [
             Answer.exact(
-                self._variant, len(each.moves), *(next(values) if each.moves else at_start)
+                self._variant,
+                len(each.moves),
+                *(start_values(each) if each.awaits_first_line else next(values)),
             )
             for each in positions
         ]

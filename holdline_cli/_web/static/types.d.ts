@@ -14,15 +14,24 @@ interface Variant {
   size: string;
   rules: string;
   max_length: number | null;
+  diagram: string | null;
 }
 
-type Game = Variant & { columns: string[]; rows: string[]; dots: Dot[] };
+interface Game extends Variant {
+  columns: string[];
+  rows: string[];
+  dots: Dot[];
+  /** These two are what its diagram has set up. */
+  missing: string[];
+  set_lines: SetLine[];
+}
 
-interface DrawnLine {
+interface SetLine {
   name: string;
-  player: Player;
   dots: string[];
 }
+
+type DrawnLine = SetLine & { player: Player };
 
 interface Stage {
   ends: string[];

@@ -13,6 +13,7 @@ import {
   isBySolver,
   isFinished,
   isSolversTurn,
+  kindOfDot,
   levelOf,
   movesOf,
   queryFor,
@@ -22,7 +23,9 @@ import {
   undoTarget,
 } from "./state.js";
 
-const ADDRESS_OF_A_GAME = /^\s*[^\s?]*(\?(?:[^#]*&)?(?:size|path|puzzle)=[^#]*)/;
+const ADDRESS_OF_A_GAME = /^\s*[^\s?]*(\?(?:[^#]*&)?(?:size|path|diagram|puzzle)=[^#]*)/;
+// Unlike a path, it starts with no dot's name or number. The source says what is wrong in it.
+const LIKE_A_DIAGRAM = /^\s*(?:[^\s1-9]*[./…][^\s1-9]*|[oe]+)(?:\s|$)/i;
 const WAY_BACK = "The browser’s Back has the moves that you left.";
 
 // Drawing
@@ -37,16 +40,15 @@ export function chooseDot(state, dot) {
   if (dot === selected) return dropSelection(state);
   if (canStartAt(state, dot) && (ends.length || !selected)) return takeHoldOf(state, dot);
   if (selected) return playMove(state, `${selected}-${dot}`);
-  return refused(
-    state,
-    whyNoLine(state) ?? `first choose an end of the path: ${ends.join(" or ")}`,
-  );
+  const start = ends.length ? `an end of the path: ${ends.join(" or ")}` : "a free dot";
+  return refused(state, whyNoLine(state) ?? `first choose ${start}`);
 }
 
 /** @type {(state: State, dot: string) => boolean} */
 export function canStartAt(state, dot) {
-  const { ends } = boardOf(state.play);
-  return !state.loading && !whyNoLine(state) && (!ends.length || ends.includes(dot));
+  const board = boardOf(state.play);
+  const isStart = kindOfDot(board, dot) === (board.ends.length ? "end" : "free");
+  return isStart && !state.loading && !whyNoLine(state);
 }
 
 /** @type {(state: State, dot: string) => State} */
@@ -167,14 +169,17 @@ export function newGame(state, variant = chosenVariant(state)) {
 }
 
 /**
- * A path, or an address of the page.
+ * A path, a diagram, or an address of the page.
  * @type {(state: State, text: string, notation: string) => State}
  */
 export function paste(state, text, notation) {
   const address = text.match(ADDRESS_OF_A_GAME);
   if (address) return pasteAddress(state, address[1].trim());
   const variant = chosenVariant(state);
-  const queries = [`${queryFor(variant, [text])}&notation=${notation}`];
+  const query = LIKE_A_DIAGRAM.test(text)
+    ? queryFor({ ...variant, size: "", diagram: text }, [])
+    : queryFor(variant, [text]);
+  const queries = [`${query}&notation=${notation}`];
   /** @type {Loading} */
   const loading = { cause: "paste", queries, plan: FRESH, variant };
   return { ...dropSelection(state), hunt: null, loading };

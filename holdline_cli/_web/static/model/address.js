@@ -3,7 +3,16 @@
 import { FRESH, movesOf, ownMoves, queryFor, shownMoves } from "./state.js";
 
 // The source says that the last is misspelt, which is better than another game in silence.
-const FOR_THE_SOURCE = ["size", "rules", "max_length", "notation", "path", "later", "max-length"];
+const FOR_THE_SOURCE = [
+  "size",
+  "rules",
+  "max_length",
+  "diagram",
+  "notation",
+  "path",
+  "later",
+  "max-length",
+];
 
 /**
  * The page opens at an address. What is wrong in it is said, and left out.

@@ -55,6 +55,23 @@ export const boardOf = ({ track, shown }) => ({
   ...track.stages[shown],
 });
 
+/** @type {(board: Board, dot: string) => "end" | "missing" | "used" | "free"} */
+export function kindOfDot({ game, lines, ends }, dot) {
+  if (ends.includes(dot)) return "end";
+  if (game.missing.includes(dot)) return "missing";
+  return [...game.set_lines, ...lines].some((line) => line.dots.includes(dot)) ? "used" : "free";
+}
+
+/** @param {Board} board as it stands */
+export function diagramOf(board) {
+  const { columns, rows, set_lines } = board.game;
+  const signs = { end: "E", missing: "o", used: "o", free: "." };
+  const grid = rows.map((row) =>
+    columns.map((column) => signs[kindOfDot(board, column + row)]).join(""),
+  );
+  return [grid.join("/"), ...[...set_lines, ...board.lines].map(({ name }) => name)].join(" ");
+}
+
 /** @param {Play} play */
 export const isAtEnd = (play) => play.shown === play.track.lines.length;
 
@@ -130,9 +147,10 @@ export const troubleOf = ({ inquiries }) =>
  * The query for a position. It names the whole game, so a server's defaults cannot change it.
  * @type {(game: Variant, path: string[], later?: string[]) => URLSearchParams}
  */
-export function queryFor({ size, rules, max_length }, path, later = []) {
+export function queryFor({ size, rules, max_length, diagram }, path, later = []) {
   const limit = String(max_length ?? "");
   const query = new URLSearchParams({ size, rules, max_length: limit, path: path.join(" ") });
+  if (diagram) query.set("diagram", diagram);
   if (later.length) query.set("later", later.join(" "));
   return query;
 }

@@ -62,6 +62,8 @@ function checkGame({ size, rules, max_length, columns, rows }, query) {
     max_length: [String(max_length ?? "")],
     "max-length": [],
   };
+  if (query.getAll("diagram").some(Boolean))
+    throw new Refusal("this page plays only the whole board: a diagram needs holdline serve");
   const limit = max_length ? ` and a longest line of ${max_length}` : "";
   for (const [name, text] of query) {
     if (allowed[name]?.includes(text.toLowerCase().replace("è", "e")) === false)

@@ -74,7 +74,7 @@ async function resultOf(response) {
 function knownTrack(query) {
   const [path, later] = ["path", "later"].map((name) => query.get(name)?.match(/\S+/g) ?? []);
   const moves = [...path, ...later];
-  const names = ["size", "rules", "max_length"];
+  const names = ["size", "rules", "max_length", "diagram"];
   const track = tracks.find(({ game, lines }) => {
     const own = queryFor(game, []);
     const isSameGame = names.every((name) => own.get(name) === query.get(name));

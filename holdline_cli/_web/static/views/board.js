@@ -1,7 +1,7 @@
 // The board to draw on: a clear button over each dot of the drawing.
 
 import { canStartAt, chooseDot, dropSelection, playMove, takeHoldOf } from "../model/actions.js";
-import { blundersOf, boardOf, bothWays, ownCount, pendingMove } from "../model/state.js";
+import { blundersOf, boardOf, bothWays, kindOfDot, ownCount, pendingMove } from "../model/state.js";
 import { ButtonGroup, keyOf, part } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { lineNamed, linesInView, marksOf } from "./marks.js";
@@ -111,8 +111,9 @@ export class BoardView {
  * @param {string} dot
  * @param {Board} board
  */
-function stateOf(dot, { ends, lines }) {
-  if (ends.includes(dot)) return "end of the path";
-  const at = lines.findIndex((line) => line.dots.includes(dot));
-  return at < 0 ? "free" : `used by move ${at + 1}`;
+function stateOf(dot, board) {
+  const kind = kindOfDot(board, dot);
+  if (kind === "end") return "end of the path";
+  const at = board.lines.findIndex((line) => line.dots.includes(dot));
+  return at < 0 ? kind : `used by move ${at + 1}`;
 }

@@ -1,5 +1,6 @@
 // The board as a picture, in units of a hundredth of a step. board.css gives it its look.
 
+import { kindOfDot } from "../model/state.js";
 import { find, svg } from "./dom.js";
 import { lineNamed } from "./marks.js";
 
@@ -22,7 +23,7 @@ export class Drawing {
    * @param {Set<number>} blunders the numbers of those moves
    */
   constructor(board, blunders) {
-    const { dots, columns, rows } = board.game;
+    const { dots, columns, rows, set_lines } = board.game;
     this.#board = board;
     // On a large board or a small screen the steps shrink, and the rest has to shrink less.
     this.#scale = Math.max(1, (Math.max(columns.length, rows.length) + 4) / 8.5);
@@ -48,6 +49,7 @@ export class Drawing {
     find("path-layer", SVGElement).replaceChildren(
       ...columns.map((name, at) => svg("text", { class: "axis", x: centre(at), y: AXIS }, name)),
       ...rows.map((name, at) => svg("text", { class: "axis", x: AXIS, y: centre(at) }, name)),
+      ...set_lines.map(({ dots }) => this.#line(dots[0], dots[dots.length - 1], "drawn set")),
       ...lines.slice(-1).map((line) => this.#line(line.start, line.stop, `halo ${line.player}`)),
       ...lines.map((line) => this.#line(line.start, line.stop, `drawn ${line.player}`)),
       ...board.lines.map((line, at) => this.#number(line, at + 1, blunders.has(at + 1))),
@@ -76,11 +78,19 @@ export class Drawing {
 
   /** @type {(dot: string, isSelected: boolean) => SVGElement[]} */
   #dot(dot, isSelected) {
-    const { ends, lines } = this.#board;
+    const kind = kindOfDot(this.#board, dot);
     if (isSelected) return [this.#circle(dot, 24, "selection"), this.#circle(dot, 16, "end")];
-    if (ends.includes(dot)) return [this.#circle(dot, 15, "end"), this.#circle(dot, 5, "eye")];
-    const isUsed = lines.some((line) => line.dots.includes(dot));
-    return [isUsed ? this.#circle(dot, 6.5, "used") : this.#circle(dot, 7.5, "free")];
+    if (kind === "end") return [this.#circle(dot, 15, "end"), this.#circle(dot, 5, "eye")];
+    return [
+      kind === "missing" ? this.#cross(dot) : this.#circle(dot, kind === "used" ? 6.5 : 7.5, kind),
+    ];
+  }
+
+  /** @param {string} dot */
+  #cross(dot) {
+    const { x, y } = this.#place(dot);
+    const transform = `translate(${x} ${y}) scale(${this.#scale})`;
+    return svg("path", { class: "missing", transform, d: "M-8-8 8 8M-8 8 8-8" });
   }
 
   /** @type {(line: DrawnLine, number: number, isBlunder: boolean) => SVGElement} */

@@ -73,17 +73,18 @@ function openingMarks(board, lines) {
       text: "",
       spoken: "",
     })),
-    ...board.game.dots.map((dot) => tally(dot.name, lines)),
+    ...board.game.dots.flatMap((dot) => tally(dot.name, lines) ?? []),
   ];
 }
 
 /**
  * @param {string} dot
  * @param {(Line & MoveValue)[]} lines
- * @returns {Mark}
+ * @returns {Mark | null}
  */
 function tally(dot, lines) {
   const own = lines.filter(({ start, stop }) => start === dot || stop === dot);
+  if (!own.length) return null;
   const wins = own.filter(({ result }) => result === "win").length;
   const place = { from: null, at: dot };
   if (wins)

@@ -33,8 +33,9 @@ export function movesPanel(store) {
       ];
       return { label: said.filter(Boolean).join(", "), children };
     });
+    const start = play.track.game.diagram ? "The diagram" : "Empty board";
     list.show(
-      [{ label: "Empty board", children: ["Empty board"] }, ...moves].map((item, played) => ({
+      [{ label: start, children: [start] }, ...moves].map((item, played) => ({
         ...item,
         key: String(played),
         attributes: {

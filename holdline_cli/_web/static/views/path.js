@@ -1,7 +1,7 @@
-// The panel that takes a path in, and gives it out as text or as a picture.
+// The panel that takes a path or a diagram in, and gives the position out as either, or as a picture.
 
 import { paste } from "../model/actions.js";
-import { shownMoves } from "../model/state.js";
+import { boardOf, diagramOf, shownMoves } from "../model/state.js";
 import { find, onClick, part, scrollToBoard, write } from "./dom.js";
 import { savePicture } from "./saving.js";
 import { headline } from "./turn.js";
@@ -22,15 +22,16 @@ export function pathPanel(store, choices) {
     store.act(paste, field.value, notation.value);
   }
 
-  async function copy() {
-    field.value = shownMoves(store.state.play).join(" ");
+  /** @param {string} text */
+  async function copy(text) {
+    field.value = text;
     try {
       await navigator.clipboard.writeText(field.value);
       sayOfPath("Copied");
     } catch {
       // Browsers keep the clipboard from a page that another machine serves over plain HTTP.
       field.select();
-      sayOfPath(document.execCommand("copy") ? "Copied" : "The path is selected, for you to copy");
+      sayOfPath(document.execCommand("copy") ? "Copied" : "It is selected, for you to copy");
     }
   }
 
@@ -44,7 +45,8 @@ export function pathPanel(store, choices) {
     (event) => event.key === "Enter" && !event.shiftKey && load(event),
   );
   field.addEventListener("input", offerNotations);
-  onClick("copy-path", copy);
+  onClick("copy-path", () => copy(shownMoves(store.state.play).join(" ")));
+  onClick("copy-diagram", () => copy(diagramOf(boardOf(store.state.play))));
   onClick("save-picture", () => savePicture(store.state.play.track.game, headline(store.state)));
 
   return () => {

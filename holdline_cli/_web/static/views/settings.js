@@ -1,8 +1,8 @@
-// The panel that chooses the players and the game. Another game starts from the empty board.
+// The panel that chooses the players and the game. A diagram lasts until the size changes.
 
 import { chooseOpponent, chooseSide, newGame } from "../model/actions.js";
 import { chosenVariant } from "../model/state.js";
-import { find, part, write } from "./dom.js";
+import { find, onClick, part, write } from "./dom.js";
 import { counted } from "./words.js";
 
 /** @type {(store: Store, choices: Choices) => () => void} */
@@ -33,9 +33,17 @@ export function settingsPanel(store, { levels, longest_side = 0 }) {
   for (const select of [columns, rows, rules, longest]) {
     select.addEventListener("change", () => {
       const size = `${columns.value}x${rows.value}`;
-      store.act(newGame, { size, rules: rules.value, max_length: Number(longest.value) || null });
+      const before = chosenVariant(store.state);
+      const [max_length, diagram] = [
+        Number(longest.value) || null,
+        size === before.size ? before.diagram : null,
+      ];
+      store.act(newGame, { size, rules: rules.value, max_length, diagram });
     });
   }
+  onClick("whole-board", () =>
+    store.act(newGame, { ...chosenVariant(store.state), diagram: null }),
+  );
 
   return () => {
     const { state } = store;
@@ -47,6 +55,7 @@ export function settingsPanel(store, { levels, longest_side = 0 }) {
     write("players-note", noteOnPlayers(state, sideNow));
     [columns.value, rows.value] = variant.size.split("x");
     rules.value = variant.rules;
+    part("whole-board").hidden = !variant.diagram;
     longest.value = String(variant.max_length ?? "");
     // A limit that no line on this board could pass is no limit.
     const mostSteps = Math.max(Number(columns.value), Number(rows.value)) - 1;

@@ -21,6 +21,7 @@ import {
   undoTarget,
 } from "../model/state.js";
 import { enable, onClick, part, write } from "./dom.js";
+import { linesInView } from "./marks.js";
 import { judgementOf } from "./puzzles.js";
 import { capitalised, goalOf, nameOf, progressOf, roleOf, sentence } from "./words.js";
 
@@ -90,7 +91,7 @@ function whatHappened(play) {
 /** @type {(state: State, mark?: "right" | "wrong") => string} */
 function whatToDo(state, mark) {
   const { play, selected, inquiries } = state;
-  const [{ ends, legal, winner, game }, blunder] = [boardOf(play), blunderInView(state)];
+  const [{ ends, winner, game }, blunder] = [boardOf(play), blunderInView(state)];
   if (state.hunt) {
     const news = sentence(inquiries.puzzle?.answer?.why_not ?? progressOf(inquiries.puzzle));
     return hasNoSuchPuzzles(state) ? `${news} Try other puzzles, or a new game.` : news;
@@ -101,16 +102,16 @@ function whatToDo(state, mark) {
       ? "Solved! Go on to the next puzzle."
       : "Try again, or go on to the next puzzle.";
   }
+  if (winner && !play.shown) return "No line can be drawn on this diagram.";
   if (winner) return play.home ? goalOf(game) : "See the review, or start a new game.";
   if (awaitsSolver(state)) {
     const { reply } = inquiries;
     return reply && reply.progress !== "searching" ? progressOf(reply) : "The solver is thinking…";
   }
   if (selected) {
-    const canGoOn = !ends.length || legal.some((move) => move.startsWith(`${selected}-`));
-    return canGoOn
+    return linesInView(state).length
       ? `From ${selected}, choose a ringed dot.`
-      : `No line can start from ${selected}. Choose the other end.`;
+      : `No line can start from ${selected}. Choose ${ends.length ? "the other end" : "it again to drop it"}.`;
   }
   if (blunder) return inquiries.review?.answer?.notes[blunder.number] ?? "";
   if (play.home && !isAtEnd(play)) return "Step on with › to see how the side line ends.";

@@ -13,9 +13,9 @@ export const counted = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** @param {Variant} game */
-export function nameOf({ size, rules, max_length }) {
+export function nameOf({ size, rules, max_length, diagram }) {
   const limit = max_length ? `, longest line ${counted(max_length, "step")}` : "";
-  return `${size} ${rules === "misere" ? "misère" : rules}${limit}`;
+  return `${size} ${rules === "misere" ? "misère" : rules}${limit}${diagram ? ", from a diagram" : ""}`;
 }
 
 /** @param {Variant} game */
