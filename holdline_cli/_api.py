@@ -52,7 +52,9 @@ _QUESTIONS: dict[str, Question[Any]] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Verdict:
+class Outcome:
+    """Who wins from a path. The fields are the columns of `holdline outcome`."""
+
     path: str
     to_move: Literal["first", "second"] | None
     winner: Literal["first", "second"]
@@ -61,25 +63,13 @@ class _Verdict:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _WithLine(_Verdict):
-    """Its fields stand apart so that `diagram` comes after them, as a new column must."""
+class BestMove(Outcome):
+    """An outcome with its best move, and a line to the end: perfect play if it has `moves_left`."""
 
     best_move: str | None
     line: str | None
     # It follows from the others, and leaving it out keeps the released `repr` and `==`.
     path_after: str | None = field(default=None, repr=False, compare=False)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Outcome(_Verdict):
-    """Who wins from a path. The fields are the columns of `holdline outcome`."""
-
-    diagram: str | None = field(default=None, repr=False)
-
-
-@dataclass(frozen=True, kw_only=True)
-class BestMove(Outcome, _WithLine):
-    """An outcome with its best move, and a line to the end: perfect play if it has `moves_left`."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -464,12 +454,10 @@ class Game:
 
 
 def _row(question: Question[Any], asked: Asked, found: Any) -> dict[str, Any]:
-    """Every column has a cell here, even `grundy` under misère rules."""
     cells: Mapping[str, Any] = question.rows(asked, found)[0]
     if cells.get(WHY_UNSETTLED):
         _frame(question.sheet(asked, found))  # which raises, with the row as `partial`
-    row = {name: cells.get(name) for name in (*question.columns, *question.later_columns)}
-    return row | {"diagram": asked.position.diagram and str(asked.position.diagram)}
+    return {name: cells.get(name) for name in (*question.columns, *question.later_columns)}
 
 
 def _seed(given: int | None) -> int:

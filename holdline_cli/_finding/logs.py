@@ -9,6 +9,7 @@ from typing import Any
 from holdline_cli._finding.choices import Choices
 from holdline_cli._finding.evidence import ANY_BOARD, LEGAL, PATH, evidence_of, only_move
 from holdline_cli._finding.sheet_layout import game_of_moves
+from holdline_cli._game.diagram_text import DIAGRAM, is_like_diagram
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._game.parsing import move_numbers
@@ -32,7 +33,7 @@ def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Liste
     """A row for each game, with the columns that do not vary in any. This holds every move."""
     wanted = choices.game_column
     game_column = None if wanted is None else _game_column(sheet, wanted, name)
-    settings = {index for index, each in enumerate(sheet.names) if folded(each) in SETTINGS}
+    settings = {index for index in range(len(sheet.names)) if _is_setting(sheet, index)}
     games: dict[tuple[str, str], list[GameRow]] = {}
     label, varying = "", set(sheet.path_columns)
     for row in sheet.games():
@@ -65,9 +66,18 @@ def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Liste
     return InputSheet(names, whole.__iter__, len(whole), sheet.longest_row, (), ["rows of moves"])
 
 
+def _is_setting(sheet: InputSheet, column: int) -> bool:
+    """A column `diagram` may as well name a picture of each move."""
+    if (name := folded(sheet.names[column])) == DIAGRAM:
+        return any(is_like_diagram(game.cells[column]) for game in sheet.games())
+    return name in SETTINGS
+
+
 def check_is_no_log(sheet: InputSheet, choices: Choices, name: str, listener: Listener) -> None:
     """Rows of one move, or of one for each player, are games unless they carry on each other."""
     names, first = list(map(folded, sheet.names)), list(sample(sheet.games()))
+    if DIAGRAM in names:  # a row with a board of its own carries on no other
+        first = [game for game in first if not is_like_diagram(game.cells[names.index(DIAGRAM)])]
     if {"moves_left", "verdict", "path_after", "decided_at"} & set(names):
         return  # our own output
     if is_numbered := any(move_numbers(game.path) for game in first):

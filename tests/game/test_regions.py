@@ -26,7 +26,7 @@ def regions_of(grid, position):
     """Each end's own class if the ends are parted, and otherwise the class of the whole."""
     near, far = each_end_alone(position)
     parts = [position] if reachable(grid, near) & reachable(grid, far) else [near, far]
-    return sorted(member for part in parts if (member := class_of(grid, part)).dots)
+    return sorted(member for part in parts if part.ends and (member := class_of(grid, part)).dots)
 
 
 def regions_after_each_move(grid, position):
@@ -40,7 +40,7 @@ def test_a_position_set_apart_has_the_same_regions_and_moves(side):
     start = GameState.start(Variant(side, side))
     grid = start.variant.grid
     for _ in range(15):
-        for _, _, stage in start.play(plain.random_path(chance)).stages()[1:-1]:
+        for _, _, stage, _ in start.play(plain.random_path(chance)).stages()[1:-1]:
             twin = bitboard_of(parted_class(grid, stage))
             assert regions_of(grid, twin) == regions_of(grid, stage)
             assert regions_after_each_move(grid, twin) == regions_after_each_move(grid, stage)

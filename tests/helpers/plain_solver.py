@@ -35,13 +35,28 @@ class PlainGame:
     def __init__(self, width, height, misere=True, max_length=None):
         self.dots = {(x, y) for x in range(width) for y in range(height)}
         self.misere, self.max_length = misere, max_length or max(width, height)
-        self.known = {}
+        self.start, self.known = State(), {}
         self._recent_moves = lru_cache(1000)(self.moves)  # paths often start alike
+
+    @classmethod
+    def from_diagram(cls, diagram, misere=True, max_length=None):
+        grid, *lines = diagram.split()
+        signs = {(x, y): s for y, row in enumerate(grid.split("/")) for x, s in enumerate(row)}
+        game, crossings = cls(*(1 + last for last in max(signs)), misere, max_length), set()
+        dots = {name(dot): dot for dot in signs}
+        for line in lines:
+            (x, y), (to_x, to_y) = sorted(map(dots.get, line.split("-")))
+            slope = (to_y > y) - (to_y < y)
+            odd = range(1, 2 * (to_x - x), 2) if slope else ()
+            crossings |= {(2 * x + half, 2 * y + slope * half) for half in odd}
+        used, ends = (frozenset(d for d in signs if signs[d] in kind) for kind in ("oE", "E"))
+        game.start = State(used, ends, frozenset(crossings))
+        return game
 
     def moves(self, state):
         """The state after each legal move, by the move's name."""
         found = {}
-        for start in state.ends or self.dots:
+        for start in state.ends or self.dots - state.used:
             for dx, dy in DIRECTIONS:
                 (x, y), used, crossings = start, state.used | {start}, state.crossings
                 for _ in range(self.max_length):
@@ -70,7 +85,7 @@ class PlainGame:
         return Value(bool(wins), left + 1, grundy, sum(child.games for child in children))
 
     def play(self, path):
-        state = State()
+        state = self.start
         for move in path.split():
             state = self._recent_moves(state)[move]
         return state
@@ -90,7 +105,7 @@ class PlainGame:
         return answer if self.misere else answer | {"grundy": value.grundy}
 
     def random_path(self, random, most_moves=121, state=None):
-        state, path = state or State(), []
+        state, path = state or self.start, []
         while len(path) < most_moves and (moves := self._recent_moves(state)):
             path.append(random.choice(sorted(moves)))
             state = moves[path[-1]]

@@ -105,7 +105,8 @@ class RowVariants:
             # Each solver counts on all of a cap.
             if len(self._solvers) == (1 if resources.memory else _MOST_SOLVERS):
                 del self._solvers[next(iter(self._solvers))]
-                gc.collect()
+                if resources.memory:
+                    gc.collect()  # which takes longer than most rows do
             solver = Solver(variant, resources)
         self._solvers[variant] = solver
         return solver
