@@ -42,10 +42,10 @@ def draw_setting(
     for line in setting.lines:
         ends = zip(*map(place, line), strict=True)
         axes.plot(*ends, color=FAINT, linewidth=line_width, solid_capstyle="round")
-    for own, marker, colour, size in ((dots, "o", ink, 1), (holes, "x", FAINT, 1.4)):
+    for own, marker, size in ((dots, "o", 1), (holes, "x", 1.4)):
         if own:
             places = zip(*map(place, own), strict=True)
-            axes.plot(*places, marker, color=colour, markersize=size * dot_size, zorder=DOTS_LAYER)
+            axes.plot(*places, marker, color=ink, markersize=size * dot_size, zorder=DOTS_LAYER)
 
 
 def save(figure: Figure, path: Path, is_trimmed: bool = True) -> None:

@@ -103,7 +103,7 @@ def _label(
 
 
 def _draw_key(axes: Axes, hints: Hints, has_holes: bool) -> None:
-    holes = [Line2D([], [], color=FAINT, linestyle="none", marker="x", ms=10, label="missing")]
+    holes = [Line2D([], [], color=INK, linestyle="none", marker="x", ms=10, label="missing")]
     axes.legend(
         handles=[*(_player_line(who, []) for who in PLAYERS), _end_ring([]), *holes * has_holes],
         title=hint_key(hints).replace("; ", ";\n").replace(". ", ".\n") if hints else None,

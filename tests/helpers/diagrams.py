@@ -17,7 +17,8 @@ def random_diagram(chance, width, height, ends, most_free):
         return max(abs(dot[0] - centre[0]), abs(dot[1] - centre[1])) + 2.5 * chance.random()
 
     dots = sorted(product(range(width), range(height)), key=distance)
-    patch = dots[: ends + chance.randint(most_free // 2, most_free)]
+    kept = dots[:ends] + [dot for dot in dots[ends:] if chance.random() < 0.8]
+    patch = kept[: ends + chance.randint(most_free // 2, most_free)]
     chance.shuffle(patch)
     signs = dict.fromkeys(dots, "o") | dict.fromkeys(patch, ".") | dict.fromkeys(patch[:ends], "E")
     steps = (((x, y), (x + 1, y + down)) for x, y in sorted(dots) for down in (-1, 1))
