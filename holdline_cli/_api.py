@@ -403,10 +403,8 @@ class Game:
             raise PathError(
                 f"the position is of {given._inner.variant}, and this game is {start.variant}"
             )
-        if given._inner.setting != start.setting:
-            raise PathError(
-                f"the position starts from {given._inner.setting}, and not from {start.setting}"
-            )
+        if (own := given._inner.starting_board) != start.starting_board:
+            raise PathError(f"the position starts from {own}, and not from {start.starting_board}")
         return given._inner.path(self._answer_in)
 
     def _read(self, path: _Path, diagram: str | None) -> tuple[Solver, Asked]:

@@ -166,7 +166,7 @@ def winner_rows(board: Variant, run: Settings) -> list[Row]:
                 "move": found["path"],
                 "winner": found["winner"],
                 "winning_reply": found["best_move"] if is_refuted else "",
-                "same_as": start.setting.standard_opening(opened.moves[0]).name(),
+                "same_as": start.starting_board.standard_opening(opened.moves[0]).name(),
             }
         )
     distinct = {row["move"]: row for row in rows if row["move"] == row["same_as"]}
@@ -216,7 +216,7 @@ def peers_winners(board: Variant, peer: str | None) -> Iterator[tuple[str, str]]
         for line in printed.decode().split():
             names, winner = line.split(",")
             opened = GameState.start(board).play(names)
-            yield opened.setting.standard_opening(opened.moves[0]).name(), winner
+            yield opened.starting_board.standard_opening(opened.moves[0]).name(), winner
 
 
 def book_rows(openings: list[Row]) -> list[Row]:

@@ -41,7 +41,7 @@ def openings(
     """
     start, notation = solver.start, notation or "a1"
     if picture:
-        standard = set(map(start.setting.standard_opening, start.legal_moves))
+        standard = set(map(start.starting_board.standard_opening, start.legal_moves))
         solver.reserve(options.memory_for_picture(len(standard)))
     with options.keeping_ready_rows(budget):
         found = questions.MOVES.ask(solver, start, budget)

@@ -15,7 +15,7 @@ from holdline_cli._finding.weighing import NameRank, Reading, diagrams_alone, re
 from holdline_cli._game.causes import NO_TAGS, TAG
 from holdline_cli._game.diagram_text import DIAGRAM, is_like_diagram
 from holdline_cli._support.cells import cell_text
-from holdline_cli._support.column_names import folded, numbered
+from holdline_cli._support.column_names import numbered
 from holdline_cli._support.errors import FileError, HoldlineError, OptionError
 from holdline_cli._support.inputs import NO_DELIMITER, NumberedRows, RawTable, empty_file, sample
 from holdline_cli._support.listener import Listener
@@ -34,7 +34,7 @@ def choose(tables: Sequence[RawTable], choices: Choices, listener: Listener) -> 
     samples = {table: _first_rows(table, choices.header_row or 0, faults) for table in tables}
     by_table = [list(readings_of(table, rows, choices)) for table, rows in samples.items()]
     readings = [reading for found in by_table for reading in _best_named(found)]
-    if layout := _without_paths(samples, readings, choices, listener):
+    if layout := _without_paths(samples, readings, choices):
         return layout
     if not readings:
         raise faults[0] if faults else _no_paths(samples, choices)
@@ -68,21 +68,23 @@ def _first_rows(table: RawTable, start: int, faults: list[FileError]) -> Numbere
 
 
 def _without_paths(
-    samples: dict[RawTable, NumberedRows],
-    readings: list[Reading],
-    choices: Choices,
-    listener: Listener,
+    samples: dict[RawTable, NumberedRows], readings: list[Reading], choices: Choices
 ) -> SheetLayout | None:
     """Beside diagrams, moves may as well be solutions, so only a name makes them the paths."""
     has_paths = choices.move_per_row or any(each.rank > NameRank.NONE for each in readings)
-    if folded(choices.column) != DIAGRAM and (has_paths or choices.column is not None):
+    if has_paths and choices.column is None:
         return None
     layouts = (diagrams_alone(table, rows, choices) for table, rows in samples.items())
-    if layout := next(filter(None, layouts), None):
-        for each in readings:
-            if each.table is layout.table and (each.legal or each.illegal):
-                column = numbered(layout.top.names(), each.layout.columns)
-                listener.say(f"The moves in {column} were not played. For that, use --column.")
+    if (layout := next(filter(None, layouts), None)) and choices.column is None:
+        # Moves under no name are strays, for which their own rows get an error.
+        own = (each for each in readings if each.table is layout.table and each.name)
+        if columns := sorted({it.layout.columns[0] for it in own if it.legal or it.illegal}):
+            raise OptionError(
+                f"{layout.table.name} has diagrams, and moves in "
+                f"{numbered(layout.top.names(columns[-1]), columns)}. To play those, choose a "
+                "column with --column, or add --move-per-row if the rows are the moves of one "
+                f"game. For the diagrams as they stand, give `--column {DIAGRAM}`"
+            )
     return layout
 
 
@@ -168,5 +170,5 @@ def _no_paths(samples: dict[RawTable, NumberedRows], choices: Choices) -> Holdli
     lack = "paths such as a1-d4" if choices.column is None else f"column {quoted(choices.column)}"
     advice = f"choose one with --column from {names}"
     if choices.column is None and any(is_like_diagram(cell) for _, row in rows for cell in row):
-        advice = f"name its column of diagrams '{DIAGRAM}', or {advice}"
+        advice = f"put its diagrams under the header '{DIAGRAM}'"
     return NoPathColumnError(f"{table.name} has no {lack}: {advice}")

@@ -82,10 +82,11 @@ def readings_of(table: RawTable, rows: NumberedRows, choices: Choices) -> Iterat
 
 
 def diagrams_alone(table: RawTable, rows: NumberedRows, choices: Choices) -> SheetLayout | None:
-    """The table with no paths, if it has diagrams in a column of that name."""
+    """The table with no paths, if it has a column `diagram` of them and no other is chosen."""
     for column in sorted({i for _, row in rows for i, c in enumerate(row) if is_like_diagram(c)}):
         top = top_of(table, rows, column, choices._replace(column=DIAGRAM))
-        if folded(cell_at(top.header, column)) == DIAGRAM:
+        is_chosen = choices.column is None or column in columns_named(choices.column, top.names())
+        if is_chosen and folded(cell_at(top.header, column)) == DIAGRAM:
             return DiagramLayout(table, top, [column], is_exact=True)
     return None
 

@@ -23,7 +23,7 @@ _LONE_FOREIGN_LETTER = r"(?<![^\W\d_]{2})[^\W\0-\x7f](?![^\W\d_])"
 def hidden_cause(text: str, place: int) -> str | None:
     """The word at `place` is the first that could not be read."""
     if "/" in text and is_like_diagram(text):
-        return "it looks like a diagram, which goes in the option or the column `diagram`"
+        return "it looks like a diagram, which goes in --diagram, or in a column named 'diagram'"
     if letter := re.search(_LONE_FOREIGN_LETTER, text[place:].partition(" ")[0]):
         name = unicodedata.name(letter[0], "a letter").capitalize()
         return f"'{letter[0]}' is {name}, and dots are named in Latin letters"

@@ -17,6 +17,7 @@ EXAMPLE_DIAGRAM = "E.o./.o../..E./.... a1-c3"
 LONGEST_DIAGRAM = 5000  # in characters.
 
 _SIGNS = {spelling: sign for sign in (FREE, USED, END) for spelling in (sign, sign.swapcase())}
+_TWO_ROWS = re.compile("[.oe]{3}/[.oe]{3}", re.IGNORECASE)
 _LINE = re.compile(rf"([a-z][0-9]{{1,2}})(?:{DASH})?([a-z][0-9]{{1,2}})", re.IGNORECASE | re.ASCII)
 
 
@@ -39,12 +40,14 @@ def parse_diagram(text: str) -> Diagram:
 
 def is_like_diagram(cell: Any) -> bool:
     """Whether it was meant as one, with a slip or without. A caption or a file's name was not."""
-    grid = _words_in(cell[:LONGEST_DIAGRAM])[0] if isinstance(cell, str) else ""
-    others = [char for char in grid if char not in _SIGNS and char != "/"]
-    if not others:
-        return len(grid) > 1
-    is_mostly_signs = len(grid) - len(others) > len(set(others))
-    return is_mostly_signs and bool(re.search("[./]", grid)) and not re.search("[1-9]", grid)
+    words = _words_in(_LINE.sub("", cell[:LONGEST_DIAGRAM]) if isinstance(cell, str) else "")
+    signs = [char for char in words[0] if char in _SIGNS]
+    strangers = set(words[0]) - {*_SIGNS, "/"}
+    if _TWO_ROWS.search("".join(words)) or (len(signs) > 1 and not strangers):
+        return True
+    # A wrong sign is likely to be repeated, while a word has many letters.
+    marks = len(signs) + words[0].count("/")
+    return bool(signs) and marks > len(strangers) > 0 and bool({".", "/"} & set(words[0]))
 
 
 def _words_in(text: str) -> list[str]:

@@ -66,13 +66,13 @@ class GameState(NamedTuple):
         return GameState.start(self.variant, self.diagram)
 
     @property
-    def setting(self) -> Diagram:
-        """The board before its moves, whether or not a diagram was given."""
+    def starting_board(self) -> Diagram:
+        """Its diagram, or a blank one if none was given."""
         return self.diagram or Diagram((FREE * self.variant.width,) * self.variant.height)
 
     @property
     def is_set_up(self) -> bool:
-        """Whether it starts from anything but the whole empty board, as no file and no book do."""
+        """Whether it starts from anything but the whole empty board."""
         return self.diagram is not None and not self.diagram.is_blank
 
     @property
@@ -126,7 +126,7 @@ class GameState(NamedTuple):
     def as_diagram(self) -> Diagram:
         """The board as it stands."""
         free, (width, height, *_) = dots_in(self.variant.grid, self.bitboard.free), self.variant
-        return Diagram.of(width, height, free, self.ends, self.setting.lines + self.moves)
+        return Diagram.of(width, height, free, self.ends, self.starting_board.lines + self.moves)
 
     def stages(self) -> list["GameState"]:
         """The position after each number of moves, from none to all."""
@@ -179,10 +179,10 @@ class GameState(NamedTuple):
         if used := dots & ~free & ~(ends & 1 << start):
             dot = move.stop if used >> stop & 1 else dots_in(grid, used)[0]
             verb = {move.start: "starts on", move.stop: "lands on"}.get(dot, "passes through")
-            kind = "a missing dot" if dot in self.setting.holes else "a dot already used"
+            kind = "a missing dot" if dot in self.starting_board.holes else "a dot already used"
             return f"{verb} {dot.name(notation)}, {kind}"
         if crossing := cells & crossed:
-            lines = self.setting.lines + self.moves
+            lines = self.starting_board.lines + self.moves
             drawn = next(m for m in lines if _stroke(self.variant, m).line[1] & crossing)
             return f"crosses the line {drawn.name(notation)}"
         if (limit := self.variant.max_length) and (steps := move.steps) > limit:

@@ -12,12 +12,8 @@ from holdline_cli._support.errors import OptionError
 from holdline_cli._support.text import quoted
 
 RULES = ("misere", "normal")
-SETTINGS = (
-    "size",
-    "rules",
-    "max_length",
-    "diagram",
-)  # what a path is played on, as options and columns
+# What a path is played on, as options and as columns.
+SETTINGS = ("size", "rules", "max_length", "diagram")
 BOARDS_WITH_TABLES = f"boards of up to {keys.MOST_DOTS} dots, and {NARROW.side} on a side"
 
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:[xX×]\s*([0-9]{1,9})\s*)?")

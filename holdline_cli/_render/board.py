@@ -50,8 +50,8 @@ def draw_board(position: GameState, style: Style, best: tuple[Answer, Move] | No
     """
     glyphs, variant = _UNICODE if style.unicode else _ASCII, position.variant
     marks = {_place(dot): glyphs.free for dot in variant.dots}
-    marks |= {_place(dot): glyphs.missing for dot in position.setting.holes}
-    for line in position.setting.lines:
+    marks |= {_place(dot): glyphs.missing for dot in position.starting_board.holes}
+    for line in position.starting_board.lines:
         marks |= _line_marks(line, glyphs)
     for played, move in enumerate(position.moves):
         for place, glyph in _line_marks(move, glyphs).items():
@@ -105,7 +105,7 @@ def _caption(
     parts = [state_of(position)]
     if ends := position.ends:
         parts.append(f"{ends_named(ends, style.notation, f' ({glyphs.end})').capitalize()}.")
-    if position.setting.holes:
+    if position.starting_board.holes:
         parts.append(f"A missing dot is {glyphs.missing}.")
     if best:
         answer, move = best

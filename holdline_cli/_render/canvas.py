@@ -33,13 +33,13 @@ _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _MOST_PAGES_IN_AN_IMAGE = 5
 
 
-def draw_setting(
-    axes: Axes, setting: Diagram, place: Placer, ink: str, dot_size: float, line_width: float
+def draw_starting_board(
+    axes: Axes, board: Diagram, place: Placer, ink: str, dot_size: float, line_width: float
 ) -> None:
     """A board before any move: its dots, a cross for each that is missing, and its lines."""
-    holes = setting.holes
-    dots = [dot for dot in setting.dots_with(FREE + USED + END) if dot not in holes]
-    for line in setting.lines:
+    holes = board.holes
+    dots = [dot for dot in board.dots_with(FREE + USED + END) if dot not in holes]
+    for line in board.lines:
         ends = zip(*map(place, line), strict=True)
         axes.plot(*ends, color=FAINT, linewidth=line_width, solid_capstyle="round")
     for own, marker, size in ((dots, "o", 1), (holes, "x", 1.4)):

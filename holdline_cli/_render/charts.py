@@ -18,7 +18,7 @@ from holdline_cli._render.canvas import (
     INK,
     PLAYER_COLOURS,
     PLAYER_DASHES,
-    draw_setting,
+    draw_starting_board,
 )
 from holdline_cli._render.phrases import Hints
 from holdline_cli._solver.answer import Answer
@@ -69,7 +69,7 @@ def _draw_opening(
     colour, dashes = (PLAYER_COLOURS[who], PLAYER_DASHES[who]) if who else (INK, ":")
     sides = (width + 2 * _RIM, height + 2 * _RIM)
     axes.add_patch(Rectangle((x - _RIM, y - _RIM), *sides, color="#f1f1f1"))
-    draw_setting(axes, start.setting, place, FAINT, dot_size=2.5, line_width=2)
+    draw_starting_board(axes, start.starting_board, place, FAINT, dot_size=2.5, line_width=2)
     for end in start.ends:
         axes.plot(*place(end), "o", mec=INK, mfc="white", ms=7)
     line = zip(*map(place, move), strict=True)

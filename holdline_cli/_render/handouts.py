@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, column_name, row_name
-from holdline_cli._render.canvas import PAGE_HEIGHT, PAGE_WIDTH, Page, Placer, draw_setting
+from holdline_cli._render.canvas import PAGE_HEIGHT, PAGE_WIDTH, Page, Placer, draw_starting_board
 from holdline_cli._render.phrases import goal_of, playbook_title
 from holdline_cli._solver.playbook import Playbook
 from holdline_cli._solver.puzzles import Puzzle
@@ -63,7 +63,7 @@ def puzzle_pages(puzzles: Sequence[Puzzle], options: str, notation: str) -> list
         questions.append(_Board(position, title, length))
         answers.append(_Board(position, f"{number}. {solution.name(notation)}", "", solution))
     limit = f" of up to {counted(variant.max_length, 'step')}" if variant.max_length else ""
-    or_holes = ", or a missing dot (×)" * bool(puzzles[0].position.setting.holes)
+    or_holes = ", or a missing dot (×)" * bool(puzzles[0].position.starting_board.holes)
     rules = (
         f"It is your turn. Draw a straight line{limit} from a ringed end: level, upright or at "
         f"45°.\nNever touch or cross the path{or_holes}. {goal_of(variant)}"
@@ -141,7 +141,9 @@ def _draw_path(axes: Axes, board: _Board, place: Placer, weight: float) -> None:
         axes.plot(
             *place(end), "o", ms=4 * weight, mec="black", mfc="white", mew=weight / 2.5, zorder=3
         )
-    draw_setting(axes, position.setting, place, "black", dot_size=1.3 * weight, line_width=weight)
+    draw_starting_board(
+        axes, position.starting_board, place, "black", dot_size=1.3 * weight, line_width=weight
+    )
     if board.answer:
         arrow = {"arrowstyle": "-|>", "color": "black", "lw": weight, "shrinkA": 0, "shrinkB": 0}
         start, stop = map(place, board.answer)

@@ -9,7 +9,13 @@ from matplotlib.lines import Line2D
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, Dot, Move, column_name, player_after, row_name
 from holdline_cli._game.variant import Variant
-from holdline_cli._render.canvas import FAINT, INK, PLAYER_COLOURS, PLAYER_DASHES, draw_setting
+from holdline_cli._render.canvas import (
+    FAINT,
+    INK,
+    PLAYER_COLOURS,
+    PLAYER_DASHES,
+    draw_starting_board,
+)
 from holdline_cli._render.phrases import Hints, hint_key, hint_mark, state_of
 
 _INCHES_PER_STEP = 1.15
@@ -23,7 +29,9 @@ def board_picture(position: GameState, notation: str, hints: Hints) -> Figure:
     size = [_INCHES_PER_STEP * (side - 1 + 2 * _MARGIN) for side in (variant.width, variant.height)]
     figure = Figure(figsize=(size[0], size[1]))
     axes = figure.add_axes((0, 0, 1, 1))
-    draw_setting(axes, position.setting, lambda dot: dot, INK, dot_size=7, line_width=5)
+    draw_starting_board(
+        axes, position.starting_board, lambda dot: dot, INK, dot_size=7, line_width=5
+    )
     _draw_grid(axes, variant, notation)
     for move, after in hints.items():
         _draw_hint(axes, move, hint_mark(position, after), after.winner == position.to_move)
@@ -32,7 +40,7 @@ def board_picture(position: GameState, notation: str, hints: Hints) -> Figure:
     for end in position.ends:
         axes.add_line(_end_ring([end]))
     axes.set_title(f"{variant.title}. {state_of(position)}", fontsize=13, color=INK, pad=30)
-    _draw_key(axes, hints, has_holes=bool(position.setting.holes))
+    _draw_key(axes, hints, has_holes=bool(position.starting_board.holes))
     return figure
 
 

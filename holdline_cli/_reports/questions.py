@@ -137,7 +137,7 @@ MOVES = Question(_MOVES, _moves, _move_rows, ("path_after",))
 
 def distinct_openings(openings: dict[Move, Answer], start: GameState) -> dict[Move, Answer]:
     """One for each group of turns and mirrors."""
-    standard = start.setting.standard_opening
+    standard = start.starting_board.standard_opening
     return {move: openings[move] for move in openings if move == standard(move)}
 
 
@@ -149,7 +149,7 @@ def openings_sheet(
         {
             "move": move.name(notation),
             "path": move.name(notation),
-            "same_as": start.setting.standard_opening(move).name(notation),
+            "same_as": start.starting_board.standard_opening(move).name(notation),
             **cells_of(listed[move]),
         }
         for move in sorted(listed)

@@ -39,7 +39,8 @@ class Proved(NamedTuple):
     @property
     def opening(self) -> str | None:
         """The first line that wins the empty board."""
-        return self.winning_move.name() if self.winning_move and not self.position.moves else None
+        is_first = self.position.awaits_first_line
+        return self.winning_move.name() if self.winning_move and is_first else None
 
 
 def prove(

@@ -17,6 +17,7 @@ from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._store.book import Book
 from holdline_cli._store.format_versions import open_file
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import OptionError
 from holdline_cli._support.machine import Resources
 
 if TYPE_CHECKING:
@@ -60,6 +61,8 @@ class Solver:
         start, file = GameState.parse(size, rules, max_length, diagram), None
         if table is not None:
             own = (file := open_file(table)).variant
+            if start.diagram and (drawn := start.variant.size) != own.size:
+                raise OptionError(f"the diagram is {drawn}, but {table} is for {own.size}")
             filled = size or own.size, rules or own.rules, max_length or own.max_length
             start = GameState.parse(*filled, diagram)
         return cls(start.variant, resources, file, start.diagram)

@@ -10,7 +10,7 @@ STATIC = Path(__file__).with_name("static").resolve()
 
 
 def game_data(position: GameState) -> dict[str, object]:
-    variant, setting = position.variant, position.setting
+    variant, board = position.variant, position.starting_board
     return {
         "size": variant.size,
         "rules": variant.rules,
@@ -19,8 +19,8 @@ def game_data(position: GameState) -> dict[str, object]:
         "rows": [row_name(row) for row in range(variant.height)],
         "dots": [{"name": dot.name(), **dot._asdict()} for dot in variant.dots],
         "diagram": position.diagram and str(position.diagram),
-        "missing": _names(setting.holes),
-        "set_lines": [{"name": line.name(), "dots": _names(line.dots)} for line in setting.lines],
+        "missing": _names(board.holes),
+        "set_lines": [{"name": line.name(), "dots": _names(line.dots)} for line in board.lines],
     }
 
 

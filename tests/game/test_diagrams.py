@@ -42,6 +42,12 @@ BAD = {
     "Eoo/ooo/... a1-d1": "line a1-d1 goes off the board, which is 3x3",
     "Eoo/ooo/... a1-a0": "line a1-a0 goes off the board",
     "Eoo/ooo/... a1-a1": "line a1-a1 is no line",
+    "E../.o./..Ea1-c3": "has 'a' at d3",
+    "E./oo;a2-b2": "has ';' at c2",
+    ".oo1/....": "has '1' at d1",
+    "E . . / . . .": "cannot read the diagram at '.'",
+    "Puzzle 3: E../...": "has 'P' at a1",
+    "a1-b1 Eo/..": "has 'a' at a1",
     "E.. ... ...": "cannot read the diagram at '...': put / between its rows",
     "Eoo/... (0,0)-(2,0)": "cannot read the diagram at '(0'",
     "/".join([".."] * 12): "the diagram has 12 rows, and a board has at most 11",
@@ -70,7 +76,21 @@ def test_other_refusals():
 
 
 @pytest.mark.parametrize(
-    "cell", ["", "no", "see figure 3", "one.png", "img/board.png", "n/a", "3.1", "1/1/11", "-", 7]
+    "cell",
+    [
+        "",
+        "no",
+        "see figure 3",
+        "one.png",
+        "img/board.png",
+        "n/a",
+        "3.1",
+        "1/1/11",
+        "-",
+        7,
+        "../img/x.png",
+        "a1-d4/d4-d2/a1-a2",
+    ],
 )
 def test_other_cells_are_no_diagrams(cell):
     assert not is_like_diagram(cell)

@@ -107,7 +107,9 @@ def test_a_proof_answers_only_the_diagrams_that_it_covers(tmp_path):
         assert "does not cover" in error(
             "outcome", "--table", proof, "--diagram", diagram, status=1
         )
-    assert "the size is 3x3" in error("outcome", "--table", proof, "--diagram", EXAMPLE, status=2)
+    assert "proof.parquet is for 3x3" in error(
+        "outcome", "--table", proof, "--diagram", EXAMPLE, status=2
+    )
 
 
 @pytest.mark.parametrize("diagram", [NO_MOVE, ".o/oo", "oo", "oo" + "o" * 9])

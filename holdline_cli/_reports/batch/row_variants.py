@@ -61,9 +61,9 @@ class RowVariants:
         listener: Listener,
     ) -> None:
         self._default, self._listener, self._warned = solver, listener, set[tuple[str, str]]()
-        is_fixed = options["table"] is not None
-        given = {name: getattr(solver.variant, name) for name in _VALUES} if is_fixed else options
-        self._given = {name: given[name] for name in _VALUES if is_fixed or given[name] is not None}
+        self._given = {name: options[name] for name in _VALUES if options[name] is not None}
+        if options["table"] is not None:
+            self._given = {name: getattr(solver.variant, name) for name in _VALUES}
         self._usual_start, self.default_diagram = start, start.diagram and str(start.diagram)
         names = list(map(folded, sheet.names))
         self._columns = {name: names.index(name) for name in SETTINGS if name in names}
@@ -125,14 +125,22 @@ class RowVariants:
 
     def _notice_near_names(self, sheet: InputSheet, names: list[str]) -> None:
         near = [i for i, each in enumerate(names) if _NEAR_NAME.search(each)]
-        for game in sample(sheet.games()) if near else ():
+        # The rows of `describe` have diagrams of where their paths lead.
+        could_have_diagrams = not (self._has_diagrams or "dots_in_reach" in names)
+        for game in sample(sheet.games()):
             for index, name in product(near, {"size", "rules"} - self._columns.keys()):
                 value = _value_in(name, cell_text(game.cells[index]))
                 if value and value != getattr(self._default.variant, name):
-                    self._listener.say_once(
-                        f"The column {quoted(sheet.names[index])} was not used. "
-                        f"To give each row its own game, name it '{name}'."
-                    )
+                    self._say_unused(sheet.names[index], name)
+            for index, cell in enumerate(game.cells if could_have_diagrams else ()):
+                if "/" in str(cell) and index not in sheet.path_columns and is_like_diagram(cell):
+                    self._say_unused(sheet.names[index], DIAGRAM)
+
+    def _say_unused(self, column: str, name: str) -> None:
+        self._listener.say_once(
+            f"The column {quoted(column)} was not used. "
+            f"To give each row its own game, name it '{name}'."
+        )
 
     def _warn(self, name: str, text: str, start: GameState) -> None:
         self._warned.add((name, text))
@@ -140,9 +148,11 @@ class RowVariants:
         advice = f"Ask about those rows with {option} {value}."
         if value is None:
             advice = f"Write it like {_EXAMPLES[name]} if it is meant as {option}."
+        elif name == "size" and start.diagram:
+            advice = "Give those rows a diagram of their own, or leave out --diagram."
         self._listener.say(
             f"The column {quoted(name)} holds {quoted(text)}, but such rows were answered for "
-            f"{start.diagram or start.variant}. {advice}"
+            f"{'their diagram' if start.diagram else start.variant}. {advice}"
         )
 
 

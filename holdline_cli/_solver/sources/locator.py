@@ -41,7 +41,7 @@ class SourceLocator:
         self.variant, self.resources = variant, resources
         self._is_named, self._file = file is not None, file and self._checked(file)
         self._source: Source | None = None
-        self._searching: Source | None = None
+        self._loaded_search: Source | None = None
         self._file_lock, self._source_lock = RankedLock(), RankedLock()
 
     def source(self, budget: Budget, position: GameState | None = None) -> "Source":
@@ -58,16 +58,16 @@ class SourceLocator:
         return self.search_source(budget)
 
     def search_source(self, budget: Budget) -> "Source":
-        if self._searching:
-            return self._searching
+        if self._loaded_search:
+            return self._loaded_search
         with budget.paused(), self._source_lock.taken(budget.check_cancelled):
-            return self._searching or self._load_search(budget)
+            return self._loaded_search or self._load_search(budget)
 
     def refuse(self, why: LimitError) -> None:
         """Look for no source, and leave unsettled whatever would need one."""
         from holdline_cli._solver.sources.no_source import NoSource
 
-        self._source = self._searching = NoSource(why)
+        self._source = self._loaded_search = NoSource(why)
 
     @property
     def proof(self) -> "Proof | None":
@@ -153,7 +153,7 @@ class SourceLocator:
 
     def _find_source(self, budget: Budget) -> "Source":
         if not (self._file or self._existing_table() or self._builds_table(budget)):
-            return self._searching or self._load_search(budget)
+            return self._loaded_search or self._load_search(budget)
         from holdline_cli._solver.sources.proof_source import ProofSource
         from holdline_cli._solver.sources.table_source import TableSource
 
@@ -171,8 +171,8 @@ class SourceLocator:
         with explaining_compiles(budget.listener):
             search = LocalSearch(self.variant, resources, search_notes(self.variant))
             dots_with_grundy = self.variant.dot_count if self._is_quick else 0
-            self._searching = SearchSource(search, book_for(self.variant), dots_with_grundy)
-        return self._searching
+            self._loaded_search = SearchSource(search, book_for(self.variant), dots_with_grundy)
+        return self._loaded_search
 
     def _builds_table(self, budget: Budget) -> bool:
         """Build the table if that is quick and it fits, or else say that a search answers."""

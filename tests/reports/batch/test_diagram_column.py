@@ -50,25 +50,31 @@ def test_rows_of_many_boards():
         f"diagram\n{EXAMPLE}\n{CROSSED}\n",
         f"name;diagram\nAnn, A;{EXAMPLE}\nBo;{CROSSED}\n",
         f"Puzzles\n\nid,date,diagram\ng1,2026-01-02,{EXAMPLE}\ng2,2026-01-03,{CROSSED}\n",
-        f"diagram,solution\n{EXAMPLE},c3-d4\n{CROSSED},c3-b2\n",
         f"diagram,note\n{EXAMPLE},try c3-d4\n{CROSSED},\n",
         f"diagram,moves\n{EXAMPLE},\n{CROSSED},\n",
         json.dumps([{"diagram": EXAMPLE}, {"diagram": CROSSED, "name": "Bo"}]),
     ],
 )
 def test_a_sheet_of_diagrams_needs_no_paths(sheet):
-    found, said = answered(sheet)
-    assert values(found) == [alone(EXAMPLE), alone(CROSSED)]
-    assert ("The moves in 'solution' (2) were not played" in said) == ("solution" in sheet)
+    assert values(answered(sheet)[0]) == [alone(EXAMPLE), alone(CROSSED)]
 
 
 def test_other_columns_are_played_when_they_are_named():
     sheet = f"diagram,solution,path\n{EXAMPLE},c3-d4,a1-b1\n"
-    for column, path in (("solution", "c3-d4"), ("path", "a1-b1"), ("diagram", "")):
+    for column, path in (("solution", "c3-d4"), ("path", "a1-b1"), ("diagram", ""), ("1", "")):
         assert values(answered(sheet, "--column", column)[0]) == [alone(EXAMPLE, path)]
     log = f"diagram,move\n{EXAMPLE},a1-b1\n,c3-d4\n"
     assert values(answered(log, "--move-per-row")[0]) == [alone(EXAMPLE, "a1-b1 c3-d4")]
-    assert "name its column of diagrams" in answered_badly(f"board\n{EXAMPLE}\n")
+
+
+def test_moves_and_diagrams_are_not_passed_over_in_silence():
+    assert "moves in 'solution' (2)" in answered_badly(f"diagram,solution\n{EXAMPLE},c3-d4\n")
+    assert "moves in 'played' (2)" in answered_badly(f"diagram,played\n{RING},\n,a1-d4\n")
+    review = run("review", "--diagram", EXAMPLE, "--path", "a1-b1 c3-d4").stdout
+    assert "--move-per-row" in answered_badly(review)
+    assert "under the header 'diagram'" in answered_badly(f"board\n{EXAMPLE}\n")
+    assert "'Board' was not used" in answered(f"Board,path\n{RING},a1-a3\n")[1]
+    assert answered(run("describe", "--path", "a1-a3").stdout)[1] == ""
 
 
 def answered_badly(sheet):
