@@ -27,8 +27,8 @@ _FIRST_SHARE = 1 << 15
 _LEAST_SHARE = 1 << 11
 
 
-class _ShareSpentError(Exception):
-    """It is the next task's turn."""
+class _ShareSpentError(BaseException):
+    """It is the next task's turn. That is no failure, so no `except Exception` may take it."""
 
 
 class Budget:

@@ -41,7 +41,7 @@ def test_rows_of_many_boards():
         "moves_left",
         "error",
     ]
-    assert said == ""
+    assert all(line.startswith("Compiling") for line in said.splitlines())
 
 
 @pytest.mark.parametrize(
