@@ -11,7 +11,7 @@ import pytest
 from running import error, finish, row, rows, run, spawn, wait_until
 
 from holdline_cli._engine.search import cluster
-from holdline_cli._support import budget
+from holdline_cli._support.budget import Budget
 
 
 def start(module, *arguments):
@@ -54,7 +54,7 @@ def test_the_answers_survive_a_killed_worker(dask, home):
     assert without_nodes(json.loads(finish(process)[0])) == without_nodes(expected)
 
 
-def test_a_cluster_writes_a_proof_and_keeps_to_a_time_limit(dask, tmp_path, monkeypatch):
+def test_a_cluster_writes_a_proof_and_keeps_to_a_time_limit(dask, tmp_path):
     client, workers = dask
     on_cluster, proof = ["--scheduler", client.scheduler.address], tmp_path / "proof.parquet"
     limited = ["prove", "--size", 8, "--path", "b2-c2", "--time-limit", 2, *on_cluster]
@@ -68,11 +68,21 @@ def test_a_cluster_writes_a_proof_and_keeps_to_a_time_limit(dask, tmp_path, monk
         found = rows("prove", *options, *on_cluster, "-o", proof)
         assert without_nodes(found) == without_nodes(rows("prove", *options))
         assert row("verify", proof)["winner"] == found[0]["winner"]
-    # Its length takes more than one share of nodes.
-    monkeypatch.setattr(budget, "_FIRST_SHARE", 1 << 7)
-    monkeypatch.setattr(budget, "_LEAST_SHARE", 1 << 7)
     exact = ["prove", "--diagram", "E..../...../..o../.....", "--exact"]
     assert without_nodes(rows(*exact, *on_cluster)) == without_nodes(rows(*exact))
+
+
+def test_a_search_that_outlasts_its_share_of_nodes_gets_another():
+    budget, costs = Budget(), [0, 10**6]
+
+    def search(task):
+        with cluster._on_the_cluster():
+            budget.spend(costs.pop())
+            budget.check()
+        return "found"
+
+    assert list(budget.in_rounds(search, ["length"])) == [("length", "found")]
+    assert costs == []
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):
