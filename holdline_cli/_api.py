@@ -247,9 +247,9 @@ class Game:
         diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Positions in which exactly one of at least three moves wins."""
-        (solver, start), budget = self._start(diagram), self._renewed(exact)
-        found, stopped_by = lessons.puzzles(solver, start, count, moves_left, _seed(seed), budget)
-        return _frame(lessons.puzzles_sheet(found, start, self._answer_in, stopped_by))
+        solver, budget = self._solver_for(diagram), self._renewed(exact)
+        found, stopped_by = lessons.puzzles(solver, count, moves_left, _seed(seed), budget)
+        return _frame(lessons.puzzles_sheet(found, solver.start, self._answer_in, stopped_by))
 
     def page(
         self,
@@ -306,15 +306,15 @@ class Game:
             asked = LEGAL_MOVES if legal else review_question(summary, players, keep)
         choices = Choices(column, encoding, delimiter, header_row, bool(move_per_row), game_column)
         choices, listener = choices.checked(), self._budget.listener
-        solver, start = self._start(diagram)
-        as_cell = partial(self._cell, start)
+        solver = self._solver_for(diagram)
+        as_cell = partial(self._cell, solver.start)
         if isinstance(paths, str | os.PathLike):
             given = read_sheet(os.fspath(paths), choices, solver.resources.room(), listener)
         elif isinstance(paths, pd.DataFrame):
             given = find_games(read_frame(paths, as_cell), choices, listener)
         else:
             given = games_in_list(list(map(as_cell, _listed(paths))), choices, listener)
-        return self._batch(solver, start, asked, given, players, keep, self._renewed(exact))
+        return self._batch(solver, asked, given, players, keep, self._renewed(exact))
 
     def openings(
         self, *, distinct: bool = False, exact: bool = False, diagram: str | None = None
@@ -372,8 +372,8 @@ class Game:
         diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Find the winner of every opening by search."""
-        (solver, asked), budget = self._read("", diagram), self._renewed(exact)
-        with file_rows.prove_openings(solver, asked, _path(output), scheduler, budget) as sheet:
+        solver, budget, proof = self._solver_for(diagram), self._renewed(exact), _path(output)
+        with file_rows.prove_openings(solver, self._answer_in, proof, scheduler, budget) as sheet:
             return _frame(sheet)
 
     def verify(self) -> "pd.DataFrame":
@@ -384,16 +384,17 @@ class Game:
         file_rows.check_whole_board(self._solver.start, work)
         return self._solver
 
-    def _start(self, diagram: str | None) -> tuple[Solver, GameState]:
+    def _solver_for(self, diagram: str | None) -> Solver:
         """A diagram chooses the size too, unless the game was given one or a table."""
         own, given = self._solver, self._arguments
         if diagram is None:
-            return own, own.start
+            return own
         size, limit = given["size"], given["max_length"]
         if given["table"] is not None:
             size, limit = own.variant.size, own.variant.max_length
         start = GameState.parse(size, own.variant.rules, limit, diagram)
-        return own if start.variant == own.variant else self._other_solver(start.variant), start
+        solver = own if start.variant == own.variant else self._other_solver(start.variant)
+        return solver.starting_from(start)
 
     def _cell(self, start: GameState, given: Any) -> Any:
         """A position as its path from `start`, and anything else as it is."""
@@ -411,8 +412,9 @@ class Game:
         """A position brings its own diagram."""
         if diagram is None and isinstance(path, Position):
             diagram = path.diagram
-        solver, start = self._start(diagram)
-        asked = Asked.read(path_text(self._cell(start, path)), start, self._notation, in_kind=False)
+        solver = self._solver_for(diagram)
+        text = path_text(self._cell(solver.start, path))
+        asked = Asked.read(text, solver.start, self._notation, in_kind=False)
         if asked.doubt:
             self._budget.listener.say(asked.doubt)
         return solver, asked
@@ -431,7 +433,6 @@ class Game:
     def _batch(
         self,
         solver: Solver,
-        start: GameState,
         question: Question[Any],
         given: InputSheet,
         players: object,
@@ -440,9 +441,9 @@ class Game:
     ) -> "pd.DataFrame":
         if question.is_solved:
             # This raises if no row could be answered, for want of memory.
-            solver.locator.source(budget, start)
+            solver.locator.source(budget, solver.start)
         read = partial(Asked.read, notation=self._notation, in_kind=False)
-        answered = AnsweredSheet(solver, start, question, given, self._arguments, read, budget)
+        answered = AnsweredSheet(solver, question, given, self._arguments, read, budget)
         if players is None:
             return _frame(answered.sheet(keep))
         names = ",".join(map(str, players)) if isinstance(players, tuple | list) else str(players)

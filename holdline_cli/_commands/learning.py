@@ -99,9 +99,7 @@ def puzzles(
     if picture:
         solver.reserve(options.memory_for_picture(_BOARDS_AT_ONCE))
     chosen_seed = lessons.chosen_seed(seed)
-    found, stopped_by = lessons.puzzles(
-        solver, solver.start, count, moves_left, chosen_seed, budget
-    )
+    found, stopped_by = lessons.puzzles(solver, count, moves_left, chosen_seed, budget)
     if found and seed is None:
         budget.listener.say(f"For the same puzzles again, add --seed {chosen_seed}.")
     if picture:

@@ -224,9 +224,7 @@ def _run(
     asked_for = click.get_current_context().params
     # A file must never lose rows: it may be the input by another way, such as a pipe.
     to_file = output.file is not None
-    answered = AnsweredSheet(
-        solver, solver.start, question, given, asked_for, read, budget, to_file
-    )
+    answered = AnsweredSheet(solver, question, given, asked_for, read, budget, to_file)
     with options.keeping_ready_rows(budget):
         if players is None:
             output.write(answered.sheet(keep))

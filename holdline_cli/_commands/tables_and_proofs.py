@@ -71,7 +71,7 @@ def prove(
     if all_openings:
         with (
             options.keeping_ready_rows(budget),
-            file_rows.prove_openings(solver, asked, target, scheduler, budget) as sheet,
+            file_rows.prove_openings(solver, asked.notation, target, scheduler, budget) as sheet,
         ):
             output.write(sheet)
     else:

@@ -54,28 +54,24 @@ def prove(
 
 @contextlib.contextmanager
 def prove_openings(
-    solver: Solver, asked: Asked, proof: Path | None, scheduler: str | None, budget: Budget
+    solver: Solver, notation: str, proof: Path | None, scheduler: str | None, budget: Budget
 ) -> Iterator[Sheet]:
     """A row for each first line. The work is kept until the block has delivered them."""
-    start, notation = asked.position, asked.notation
-    _check_proof_fits(start, proof)
+    _check_proof_fits(solver.start, proof)
     from holdline_cli._solver import proof_making
 
-    with proof_making.prove_openings(solver, start, proof, scheduler, budget.renewed()) as (
-        proved,
-        error,
-    ):
+    with proof_making.prove_openings(solver, proof, scheduler, budget.renewed()) as (proved, error):
         written = None if error else proof
         rows: dict[GameState, Cells] = {
             position: {"path": position.path(notation), WHY_UNSETTLED: error}
-            for position in start.children()
+            for position in solver.start.children()
         }
         rows |= {each.position: _proved_cells(each, notation, written) for each in proved}
         sheet = sheet_of(_proved_columns(budget), list(rows.values()))
         if error and not sheet.shortfall:
             unwritten = type(error)(f"every row is settled, but there is no proof, because {error}")
             sheet = sheet._replace(shortfall=unwritten)
-        yield with_diagram(sheet, start)
+        yield with_diagram(sheet, solver.start)
 
 
 def _check_proof_fits(position: GameState, proof: Path | None) -> None:

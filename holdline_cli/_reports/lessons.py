@@ -41,7 +41,7 @@ def chosen_seed(given: int | None) -> int:
 
 
 def puzzles(
-    solver: Solver, start: GameState, count: int, moves_left: int | None, seed: int, budget: Budget
+    solver: Solver, count: int, moves_left: int | None, seed: int, budget: Budget
 ) -> tuple[list[Puzzle], LimitError | None]:
     """The puzzles, easiest first, and what stopped the hunt for more, if anything did."""
     whole_number(count, "the number of puzzles")
@@ -49,29 +49,25 @@ def puzzles(
         whole_number(moves_left, "the number of moves left")
     found: list[Puzzle] = []
     stopped_by, say = None, budget.listener.say
-    if why := why_no_puzzles(solver, start, moves_left, budget):
+    if why := why_no_puzzles(solver, moves_left, budget):
         say(f"There are no such puzzles: {why}.")
         return found, None
     try:
         with budget.progress("finding", count, "puzzles") as advance:
-            hunted = find_puzzles(solver, start, moves_left, seed, budget)
-            for puzzle in islice(hunted, min(count, 10**9)):
+            for puzzle in islice(find_puzzles(solver, moves_left, seed, budget), min(count, 10**9)):
                 found.append(puzzle)
                 advance(1)
     except LimitError as error:
         stopped_by = LimitError(f"only {len(found):,} of {count:,} were found, because {error}")
     if len(found) < count and not stopped_by:
         exist = f"Only {counted(len(found), 'such puzzle')} exist{'s' * (len(found) == 1)}"
-        scope = _scope(start, most_dots(solver, start, moves_left, budget))
-        say(f"{exist if found else 'No such puzzle exists'} {scope}.")
+        say(f"{exist if found else 'No such puzzle exists'} {_scope(solver, moves_left, budget)}.")
     return sorted(found, key=lambda puzzle: puzzle.moves_left), stopped_by
 
 
-def why_no_puzzles(
-    solver: Solver, start: GameState, moves_left: int | None, budget: Budget
-) -> str | None:
+def why_no_puzzles(solver: Solver, moves_left: int | None, budget: Budget) -> str | None:
     """What rules them out before any is looked for."""
-    variant, most = solver.variant, most_dots(solver, start, moves_left, budget)
+    variant, most = solver.variant, most_dots(solver, moves_left, budget)
     if moves_left is None:
         return None
     if variant.winner_after(moves_left) != "first":
@@ -79,7 +75,7 @@ def why_no_puzzles(
         return (
             f"under {variant.rules} rules, a player who can win has {parity} number of moves left"
         )
-    if 0 < most < moves_left < start.dots_in_reach:
+    if 0 < most < moves_left < solver.start.dots_in_reach:
         raise OptionError(f"without a table or --exact, puzzles have at most {most} moves left")
     return None
 
@@ -101,6 +97,7 @@ def puzzles_sheet(
     return with_diagram(sheet_of(_PUZZLE, rows)._replace(shortfall=stopped_by), start)
 
 
-def _scope(start: GameState, most: float) -> str:
+def _scope(solver: Solver, moves_left: int | None, budget: Budget) -> str:
+    start, most = solver.start, most_dots(solver, moves_left, budget)
     within = f", with {most} dots or fewer in reach" if most < start.dots_in_reach else ""
     return f"on {'this diagram' if start.is_set_up else start.variant}{within}"

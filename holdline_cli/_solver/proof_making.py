@@ -59,12 +59,13 @@ def prove(
 
 @contextlib.contextmanager
 def prove_openings(
-    solver: Solver, start: GameState, proof: Path | None, scheduler: str | None, budget: Budget
+    solver: Solver, proof: Path | None, scheduler: str | None, budget: Budget
 ) -> Iterator[tuple[list[Proved], HoldlineError | None]]:
     """The first lines that are proved, and what stopped the work or the proof, if anything did.
 
     The work is kept until the block has delivered all of it.
     """
+    start = solver.start
     own = f".{zlib.crc32(str(start.diagram).encode()):08x}" if start.is_set_up else ""
     kept_in = stored_table(solver.variant).with_suffix(f"{own}.openings")
     journal = Journal(kept_in, f"{solver.variant}, engine {SOURCE_DIGEST}")

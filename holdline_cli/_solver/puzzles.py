@@ -27,9 +27,9 @@ class Puzzle(NamedTuple):
     choices: int
 
 
-def most_dots(solver: Solver, start: GameState, moves_left: int | None, budget: Budget) -> float:
+def most_dots(solver: Solver, moves_left: int | None, budget: Budget) -> float:
     """How many dots a puzzle may have in reach."""
-    source = solver.locator.source(budget, start)
+    source = solver.locator.source(budget, solver.start)
     if source.search and budget.is_exact:
         return math.inf
     if source.search and (moves_left or 0) > _LONGEST_WHILE_SMALL:
@@ -44,10 +44,10 @@ class PuzzleHunt:
     A call that runs out of time leaves its work for the next, which may bring another solver.
     """
 
-    def __init__(self, solver: Solver, start: GameState, moves_left: int | None, seed: int) -> None:
-        self._start, self._moves_left, self._chance = start, moves_left, Random(seed)
+    def __init__(self, solver: Solver, moves_left: int | None, seed: int) -> None:
+        self._moves_left, self._chance = moves_left, Random(seed)
         self._check_room = solver.resources.room_for(_MEMORY_PER_CLASS)
-        self._stretches = _stretches(start, moves_left or 1, self._chance)
+        self._stretches = _stretches(solver.start, moves_left or 1, self._chance)
         self._stretch = next(self._stretches)
         self._found: list[Puzzle] = []
         self.put_off: list[Puzzle] = []
@@ -65,7 +65,7 @@ class PuzzleHunt:
     def _go_through_stretch(self, solver: Solver, budget: Budget) -> None:
         budget.check()
         self._check_room(self.classes + len(self._stretch))
-        most = most_dots(solver, self._start, self._moves_left, budget)
+        most = most_dots(solver, self._moves_left, budget)
         known = [each for each in self._stretch if each.dots_in_reach <= most]
         found = list(_puzzles_among(known, solver, self._moves_left, budget))
         self._chance.shuffle(found)
@@ -76,10 +76,10 @@ class PuzzleHunt:
 
 
 def find_puzzles(
-    solver: Solver, start: GameState, moves_left: int | None, seed: int, budget: Budget
+    solver: Solver, moves_left: int | None, seed: int, budget: Budget
 ) -> Iterator[Puzzle]:
     """If a limit is reached, those that were put off come before its error."""
-    source, hunt = solver.locator.source(budget, start), PuzzleHunt(solver, start, moves_left, seed)
+    source, hunt = solver.locator.source(budget, solver.start), PuzzleHunt(solver, moves_left, seed)
     if source.file and not source.most_dots_with_length:
         raise FileError(f"{source.file.file.path} is a proof, and puzzles need a table or a search")
     try:

@@ -1,12 +1,12 @@
 """The solver: the one place that the commands and the API ask."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, TypeVar
 
-from holdline_cli._game.diagram import Diagram
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._game.variant import Variant
@@ -40,10 +40,8 @@ class Solver:
         variant: Variant,
         resources: Resources | None = None,
         file: "Table | Proof | None" = None,
-        diagram: Diagram | None = None,
     ) -> None:
-        """The diagram only sets `start`. Any position of the variant may be asked about."""
-        self.variant, self.start = variant, GameState.start(variant, diagram)
+        self.variant, self.start = variant, GameState.start(variant)
         self.locator = SourceLocator(variant, resources or Resources(), file)
         self.lengths = Lengths(self.locator)
 
@@ -65,7 +63,13 @@ class Solver:
                 raise OptionError(f"the diagram is {drawn}, but {table} is for {own.size}")
             filled = size or own.size, rules or own.rules, max_length or own.max_length
             start = GameState.parse(*filled, diagram)
-        return cls(start.variant, resources, file, start.diagram)
+        return cls(start.variant, resources, file).starting_from(start)
+
+    def starting_from(self, start: GameState) -> "Solver":
+        """The same sources and caches, for games from another start of its variant."""
+        other = copy.copy(self)
+        other.start = start
+        return other
 
     @property
     def resources(self) -> Resources:

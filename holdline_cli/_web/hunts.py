@@ -33,11 +33,12 @@ class RecentHunts:
         budget: Budget,
     ) -> dict[str, object]:
         """The puzzle's `track`, or `why_not`, or neither while there is more to search."""
-        key = (start := asked.position.origin), moves_left, seed
+        solver = solver.starting_from(asked.position.origin)
+        key = solver.start, moves_left, seed
         with self._lock:  # a request has a hunt to itself
-            hunt = self._hunts.pop(key, None) or PuzzleHunt(solver, start, moves_left, seed)
+            hunt = self._hunts.pop(key, None) or PuzzleHunt(solver, moves_left, seed)
         try:
-            if why := lessons.why_no_puzzles(solver, start, moves_left, budget):
+            if why := lessons.why_no_puzzles(solver, moves_left, budget):
                 return {"why_not": why}
             puzzle = hunt.puzzle(number - 1, solver, budget)
         except OptionError:

@@ -45,9 +45,7 @@ def write_page(solver: Solver, target: Path, puzzles: int, seed: int, budget: Bu
 
 def _puzzle_data(solver: Solver, count: int, seed: int, budget: Budget) -> dict[str, object]:
     whole_number(count, "the number of puzzles", least=0)
-    found, stopped_by = (
-        lessons.puzzles(solver, solver.start, count, None, seed, budget) if count else ([], None)
-    )
+    found, stopped_by = lessons.puzzles(solver, count, None, seed, budget) if count else ([], None)
     if stopped_by:
         raise stopped_by
     listed = [{"path": each.position.path(), "moves_left": each.moves_left} for each in found]

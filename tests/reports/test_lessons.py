@@ -288,8 +288,7 @@ def drawn(page):
 
 
 def test_a_handout_keeps_the_answers_to_a_page_of_their_own(tmp_path):
-    solver = Solver(Variant(4, 4))
-    found, _ = lessons.puzzles(solver, solver.start, 7, 4, 1, Budget())
+    found, _ = lessons.puzzles(Solver(Variant(4, 4)), 7, 4, 1, Budget())
     pages = list(map(drawn, puzzle_pages(found, "", "a1")))
     assert [(words.count("Only one of"), arrows) for words, arrows in pages] == [
         (6, 0),

@@ -49,7 +49,6 @@ class AnsweredSheet:
     def __init__(
         self,
         solver: Solver,
-        start: GameState,
         question: Question[Any],
         given: InputSheet,
         options: Mapping[str, Any],
@@ -59,7 +58,7 @@ class AnsweredSheet:
     ) -> None:
         """`options` has the size, the rules, the longest line and the table as they were given."""
         self._question, self._given, self._read, self._budget = question, given, read, budget
-        self._variants = RowVariants(given, solver, start, options, budget.listener)
+        self._variants = RowVariants(given, solver, options, budget.listener)
         self._keeps_every_row = keeps_every_row
         self._stand_in = OUTCOME if question.is_solved else question._replace(rows=_path_alone)
         self._ours = columns_of([*question.columns, "error"], solver.variant)

@@ -53,18 +53,13 @@ class RowVariants:
     """
 
     def __init__(
-        self,
-        sheet: InputSheet,
-        solver: Solver,
-        start: GameState,
-        options: Mapping[str, Any],
-        listener: Listener,
+        self, sheet: InputSheet, solver: Solver, options: Mapping[str, Any], listener: Listener
     ) -> None:
         self._default, self._listener, self._warned = solver, listener, set[tuple[str, str]]()
         self._given = {name: options[name] for name in _VALUES if options[name] is not None}
         if options["table"] is not None:
             self._given = {name: getattr(solver.variant, name) for name in _VALUES}
-        self._usual_start, self.default_diagram = start, start.diagram and str(start.diagram)
+        self.default_diagram = solver.start.diagram and str(solver.start.diagram)
         names = list(map(folded, sheet.names))
         self._columns = {name: names.index(name) for name in SETTINGS if name in names}
         self.start = lru_cache(maxsize=1024)(self._start_for)
@@ -95,7 +90,7 @@ class RowVariants:
         """Rows of several games come in large batches, so that each solver gets many in a row."""
         if self._has_diagrams or not self._are_all_default:
             return ROWS_AT_ONCE
-        return self._default.paths_at_once(budget, self._usual_start)
+        return self._default.paths_at_once(budget, self._default.start)
 
     def solver(self, variant: Variant) -> Solver:
         if self._are_all_default:
