@@ -128,13 +128,13 @@ class SheetLayout:
 
     def _left_over(self, row: Row, path: str, pieces: list[str]) -> str | None:
         """Moves that are in no named column, or that may have slipped out of the path's."""
-        first = min(self.columns)
+        first, has_surplus = min(self.columns), self._surplus(row) > 0
         for index, cell in enumerate(row):
             if index in self.columns or is_blank(cell):
                 continue
             if index in self._named:
                 has_slipped = not path and len(row) < self._width and index < first
-                is_cut_off = self._surplus(row) > 0 and is_like_diagram(row[max(index - 1, 0)])
+                is_cut_off = has_surplus and is_like_diagram(row[max(index - 1, 0)])
                 is_stray = (has_slipped or is_cut_off) and evidence_of(cell).worth > 0
             else:
                 is_after = index == self._last + 1 and bool(self.top.header)

@@ -91,7 +91,7 @@ class Solver:
     def grundy(self, position: GameState, budget: Budget) -> int | None:
         """Under normal rules, if it is known without a search for the winner."""
         budget.check_cancelled()
-        return self.locator.source(budget, position).grundy(position)
+        return self.locator.source(budget, position).grundy(position, budget)
 
     def ranked_moves(
         self, positions: Sequence[GameState], budget: Budget

@@ -121,7 +121,7 @@ def test_a_diagram_with_no_move_is_a_finished_game(diagram):
 
 
 def test_parted_regions_give_a_grundy_value_past_16_dots(without_lengths):
-    """Each region alone is small enough for the plain solver."""
+    """The first region is small enough for the plain solver."""
     path, game = "a3-h3 h3-h2 a3-a4 a4-a5 a5-h5", Game("8x5", rules="normal")
     found = game.describe(path).iloc[0]
     assert found.dots_in_reach == 22

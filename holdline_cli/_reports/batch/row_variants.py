@@ -83,8 +83,9 @@ class RowVariants:
         return tuple([cell_text(row[index])[:_LONGEST_SETTING] for index in self._columns.values()])
 
     def own_diagram(self, row: Row) -> str | None:
-        cell = row[self._columns[DIAGRAM]] if DIAGRAM in self._columns else None
-        return cell if is_like_diagram(cell) else None
+        if DIAGRAM not in self._columns:
+            return None
+        return _diagram_in(cell_text(row[self._columns[DIAGRAM]]))
 
     def paths_at_once(self, budget: Budget) -> int:
         """Rows of several games come in large batches, so that each solver gets many in a row."""
@@ -151,9 +152,13 @@ class RowVariants:
         )
 
 
+def _diagram_in(text: str) -> str | None:
+    return text if is_like_diagram(text) else None
+
+
 def _value_in(name: str, text: str) -> Any:
     if name == DIAGRAM:
-        return text if is_like_diagram(text) else None
+        return _diagram_in(text)
     match = _VALUES[name].fullmatch(visible(text).strip().lower().translate(_PLAIN_SPELLING))
     return match and (int(match[1]) if name == "max_length" else match[1])
 

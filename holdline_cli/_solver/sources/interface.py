@@ -31,7 +31,7 @@ class Source(ABC):
         """Whether it is the one to ask about a position that is set up, and about all after it."""
         return True
 
-    def grundy(self, position: GameState) -> int | None:
+    def grundy(self, position: GameState, budget: Budget) -> int | None:
         """Under normal rules, if it is known without a search for the winner."""
         return None
 

@@ -26,8 +26,11 @@ class SearchSource(OneByOneSource):
             None if variant.misere else GrundySearch(variant, max(dots_with_grundy, small))
         )
 
-    def grundy(self, position: GameState) -> int | None:
-        return self._grundy.value(position) if self._grundy else None
+    def grundy(self, position: GameState, budget: Budget) -> int | None:
+        if not self._grundy:
+            return None
+        budget.check_cancelled()
+        return self._grundy.value(position)
 
     def knows_length(self, position: GameState) -> bool:
         return self.knows_every_length(position) or self._book.moves_left(position) is not None
@@ -36,14 +39,13 @@ class SearchSource(OneByOneSource):
         return budget.searching()
 
     def _answer(self, position: GameState, budget: Budget) -> Answer:
+        grundy = self.grundy(position, budget)
         if self.knows_every_length(position):
             budget.check_cancelled()
             left = self.search.moves_left(position, budget)
-            return Answer.exact(position.variant, len(position.moves), left, self.grundy(position))
-        if self._grundy:
-            budget.check_cancelled()
-            if (grundy := self.grundy(position)) is not None:
-                return Answer.proved(position, grundy != 0)._replace(grundy=grundy)
+            return Answer.exact(position.variant, len(position.moves), left, grundy)
+        if grundy is not None:
+            return Answer.proved(position, grundy != 0)._replace(grundy=grundy)
         if winner := self._book.winner(position):
             return Answer(winner, self._book.moves_left(position))
         return Answer.proved(position, self.search.mover_wins(position, budget))

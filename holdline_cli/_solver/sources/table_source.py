@@ -53,15 +53,13 @@ class TableSource(Source):
     def takes(self, position: GameState) -> bool:
         return self.file.holds(position)
 
-    def grundy(self, position: GameState) -> int | None:
-        return self.answers([position], Budget())[0].grundy
+    def grundy(self, position: GameState, budget: Budget) -> int | None:
+        return self.answers([position], budget)[0].grundy
 
     def answers(self, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
         opened = [each for each in positions if not each.awaits_first_line]
-        found, start_values = (
-            self.file.look_up(self._keys(opened, budget)),
-            cache(self.file.start_values),
-        )
+        found = self.file.look_up(self._keys(opened, budget))
+        start_values = cache(self.file.start_values)  # a sheet of reviews has many empty boards
         values = zip(found.moves_left.tolist(), found.grundy.tolist(), strict=True)
         return [
             Answer.exact(
