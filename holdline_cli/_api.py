@@ -267,10 +267,12 @@ class Game:
             self._whole_board("a page"), target, puzzles, _seed(seed), self._budget.renewed()
         )
 
-    def count(self, path: _Path = "", *, depth: int, diagram: str | None = None) -> "pd.DataFrame":
-        """The sequences of 1 to `depth` more moves, by the rules alone."""
+    def count(
+        self, path: _Path = "", *, depth: int, diagram: str | None = None, by_move: bool = False
+    ) -> "pd.DataFrame":
+        """The sequences of 1 to `depth` more moves, or those of `depth` split `by_move`."""
         (solver, asked), budget = self._read(path, diagram), self._budget.renewed()
-        return _frame(rules_alone.count(asked.position, depth, solver.resources, budget))
+        return _frame(rules_alone.count(asked, depth, by_move, solver.resources, budget))
 
     def batch(
         self,

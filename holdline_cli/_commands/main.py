@@ -122,6 +122,24 @@ def completion(shell: str) -> None:
     click.echo(script(main, {}, "holdline", "_HOLDLINE_COMPLETE").source())
 
 
+@click.command("help")
+@click.argument("command", required=False)
+@click.pass_context
+def help_(context: click.Context, command: str | None) -> None:
+    """Show the options and examples of a command.
+
+    \b
+    Example:
+      holdline help review
+    """
+    context = context.find_root()
+    if command is not None:
+        name, found, _ = main.resolve_command(context, [command])
+        context = click.Context(found or main, context, name)
+    check_standard_output()
+    click.echo(context.get_help())
+
+
 _GROUPS = {
     "Play and learn": [serve.serve, serve.page, play.play, learning.strategy, learning.puzzles],
     "Ask about a game": [
@@ -144,7 +162,7 @@ _GROUPS = {
         tables_and_proofs.verify,
         tables_and_proofs.tables,
     ],
-    "Set up": [completion],
+    "Set up and help": [completion, help_],
 }
 for _command in chain.from_iterable(_GROUPS.values()):
     main.add_command(_command)

@@ -133,7 +133,7 @@ def describe(**given: Any) -> None:
 @click.option(
     "--hints", "with_hints", is_flag=True, help="Mark each legal move as a win or a loss."
 )
-@options.picture("-o", "--output", help="Write a picture: PNG, SVG or PDF.")
+@options.picture("-o", "--output", "--plot", help="Write a picture: PNG, SVG or PDF.")
 @options.ascii_only
 @options.notation
 @options.answering_solver
@@ -151,7 +151,7 @@ def show(
     \b
     Examples:
       holdline show --path "a1-d4 d4-d2"
-      holdline show --path "a1-d4 d4-d2" --hints -o lesson.png
+      holdline show --path "a1-d4 d4-d2" --hints --plot lesson.png
     """
     asked, hints = Asked.read(path or "", solver.start, notation, in_kind=True), {}
     position = asked.position

@@ -91,6 +91,7 @@ def stats(
 
 @click.command()
 @click.option("--depth", type=int, required=True, metavar="N", help="Count 1 to N more moves.")
+@click.option("--by-move", is_flag=True, help="Count N moves only, split by the next move.")
 @options.position
 @options.notation
 @options.output
@@ -100,6 +101,7 @@ def count(
     budget: Budget,
     output: Output,
     depth: int,
+    by_move: bool,
     path: str | None,
     notation: str | None,
 ) -> None:
@@ -108,13 +110,13 @@ def count(
     \b
     Examples:
       holdline count --depth 3
-      holdline count --size 8x8 --path a1-h8 --depth 2
+      holdline count --size 8x8 --path a1-h8 --depth 2 --by-move
     """
-    asked = Asked.read(path or "", solver.start, notation, in_kind=False)
+    asked = Asked.read(path or "", solver.start, notation, in_kind=output.format == "text")
     if asked.doubt:
         budget.listener.say(asked.doubt)
     with options.keeping_ready_rows(budget):
-        sheet = rules_alone.count(asked.position, depth, solver.resources, budget)
+        sheet = rules_alone.count(asked, depth, by_move, solver.resources, budget)
     output.write(sheet)
 
 

@@ -31,23 +31,27 @@ def _legal_rows(asked: Asked, moves: list[Move]) -> list[Cells]:
 LEGAL_MOVES = Question(("path", "move", "path_after"), _legal_moves, _legal_rows, is_solved=False)
 
 
-def count(start: GameState, depth: int, resources: Resources, budget: Budget) -> Sheet:
-    """If the time or the memory runs out, the deeper rows are unsettled."""
-    whole_number(depth, "the depth", most=_DEEPEST)
-    rows: list[Cells] = [{"depth": number} for number in range(1, depth + 1)]
-    counts = _counts(start, depth, resources.room_for(_MEMORY_PER_CLASS), budget)
+def count(asked: Asked, depth: int, by_move: bool, resources: Resources, budget: Budget) -> Sheet:
+    """If the time or the memory runs out, the later rows are unsettled."""
+    start, depth = asked.position, whole_number(depth, "the depth", most=_DEEPEST)
+    if by_move:
+        by, rows = "move", [Cells(move=move.name(asked.notation)) for move in start.legal_moves]
+    else:
+        by, rows = "depth", [Cells(depth=number) for number in range(1, depth + 1)]
+    counting = _counts_by_move if by_move else _counts_by_depth
+    counts = counting(start, depth, resources.room_for(_MEMORY_PER_CLASS), budget)
     try:
         for row, (sequences, finished) in zip(rows, counts, strict=True):
             row |= {"sequences": sequences, "finished": finished}
     except (LimitError, CancelledError) as error:
         rows = [row if "sequences" in row else row | {WHY_UNSETTLED: error} for row in rows]
-    sheet = sheet_of(("depth", "sequences", "finished"), rows)
+    sheet = sheet_of((by, "sequences", "finished"), rows)
     # Of one game, `finished` is true or false. Here it counts them.
     columns = [*sheet.columns[:-1], Column("finished", "count")]
     return with_diagram(sheet._replace(columns=columns), start)
 
 
-def _counts(
+def _counts_by_depth(
     start: GameState, depth: int, check_room: Callable[[int], None], budget: Budget
 ) -> Iterator[tuple[int, int]]:
     """Positions of one class have the same counts, so one stands for all the ways to reach it."""
@@ -70,3 +74,25 @@ def _counts(
                 advance(1)
         yield sequences, finished
         level = [(members[key], ways) for key, ways in ways_to.items()]
+
+
+def _counts_by_move(
+    start: GameState, depth: int, check_room: Callable[[int], None], budget: Budget
+) -> Iterator[tuple[int, int]]:
+    """Depth first, so that the moves share the counts of the classes that they meet."""
+    known: dict[Hashable, tuple[int, int]] = {}
+
+    def counts(position: GameState, moves: int) -> tuple[int, int]:
+        if moves == 0:
+            return 1, int(position.is_over)
+        if (key := (position.class_key, moves)) not in known:
+            budget.check()
+            check_room(len(known))
+            later = [counts(child, moves - 1) for child in position.children()]
+            known[key] = sum(each[0] for each in later), sum(each[1] for each in later)
+        return known[key]
+
+    with budget.progress("counting", len(start.legal_moves), "moves") as advance:
+        for child in start.children():
+            yield counts(child, depth - 1)
+            advance(1)

@@ -24,6 +24,7 @@ from holdline_cli import __version__
         ("strategy", "path,move,moves_left"),
         ("puzzles --count 1", "number,path,to_move,moves_left,solution,choices"),
         ("count --depth 1", "depth,sequences,finished"),
+        ("count --depth 1 --by-move", "move,sequences,finished"),
         (
             "review --summary",
             "path,moves,finished,winner,decided_at,first_blunders,second_blunders",
@@ -64,6 +65,7 @@ def test_a_pipe_gets_csv_with_these_columns(command, columns):
         ("outcome -o answer.doc", "names no format"),
         ("solve -o table.csv", "a Parquet file"),
         ("prove -o -", "a Parquet file"),
+        ("help reveiw", "No such command 'reveiw'"),
         ("export", "--depth N or --all"),
         ("export --classes --all", "one of"),
         ("export --all --moves-left 2", "goes with --classes"),
@@ -130,6 +132,11 @@ def test_heavy_libraries_are_loaded_only_where_needed(command, spared):
     loaded = {line.split("|")[-1].strip() for line in trace.splitlines()}
     assert "click" in loaded
     assert not loaded & spared
+
+
+@pytest.mark.parametrize("command", [[], ["best-move"], ["help"]])
+def test_help_is_a_command_too(command):
+    assert run("help", *command).stdout == run(*command, "--help").stdout
 
 
 def test_version():

@@ -74,7 +74,7 @@ def test_the_chart_of_openings_names_each_winner():
     [
         *((["show", "--path", PATH, "--hints", "-o"], ending) for ending in SIGNATURES),
         (["show", "--size", "2x1", "--hints", "-o"], "svg"),
-        (["show", "--size", "1x8", "--notation", "xy", "-o"], "png"),
+        (["show", "--size", "1x8", "--notation", "xy", "--plot"], "png"),
         (["openings", "--size", "2x5", "--plot"], "pdf"),
         (["strategy", "--size", "3x2", "--notation", "rc", "--plot"], "pdf"),
         (["strategy", "--size", "1x4", "--plot"], "svg"),

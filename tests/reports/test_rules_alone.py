@@ -46,6 +46,32 @@ def test_counts_match_the_plain_rules(nothing_is_solved, size, limit, path, dept
     assert found == list(plain_counts(plain, path, depth))
 
 
+@pytest.mark.parametrize(
+    ("size", "path", "depth"),
+    [
+        ("4x4", "", 3),
+        ("3x3", "", 6),
+        ("3x3", "a1-c3 c3-c2", 1),
+        ("9x2", "b1-c2", 4),
+        ("2x1", "", 2),
+    ],
+)
+def test_counts_by_move_match_the_plain_rules(nothing_is_solved, size, path, depth):
+    plain, expected = PlainGame(int(size[0]), int(size[2])), []
+    for move, after in sorted(plain.moves(plain.play(path)).items()):
+        alone = {"sequences": 1, "finished": int(not plain.moves(after))}
+        *_, last = alone, *plain_counts(plain, f"{path} {move}", depth - 1)
+        expected.append((move, last["sequences"], last["finished"]))
+    found = rows("count", "--size", size, "--path", path, "--depth", depth, "--by-move")
+    assert [(r["move"], r["sequences"], r["finished"]) for r in found] == expected
+
+
+def test_counts_by_move_of_a_finished_game_and_of_a_diagram():
+    assert rows("count", "--size", "2x1", "--path", "a1-b1", "--depth", 1, "--by-move") == []
+    found = Game(notation="xy").count(depth=2, diagram="E..", by_move=True)
+    assert found.to_numpy().tolist() == [["(0,0)-(1,0)", 1, 1, "E.."], ["(0,0)-(2,0)", 0, 0, "E.."]]
+
+
 def test_known_counts(nothing_is_solved):
     assert Game().count(depth=3).sequences.sum() == 14_572
 
@@ -56,6 +82,8 @@ def test_counts_that_are_stopped_are_empty_and_never_partial(limit):
     known = [number for number in found if number]
     assert found == [*known, *[None] * (9 - len(known))]
     assert known == [728, 26_736, 862_128][: len(known)]
+    by_move = rows("count", "--size", 8, "--depth", 9, "--by-move", *limit, status=3)
+    assert [r["sequences"] for r in by_move] == [None] * 728
 
 
 def test_a_wrong_depth():
