@@ -14,8 +14,10 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage, and none needs collecting at the exit.
     gc.set_threshold(200_000)
-    # Leaving by an exception lets a half-written file be cleared away.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # Leaving by an exception clears away a half-written file, or a program that is being tested.
+    signal.signal(signal.SIGTERM, _leave)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # by nohup
+        signal.signal(signal.SIGHUP, _leave)
     # A closed stream has nothing to say, and what is said to it goes nowhere.
     sys.stdin = sys.stdin or open(os.devnull)  # noqa: PTH123, SIM115
     if sys.stderr is None:
@@ -32,6 +34,10 @@ def run() -> None:
     finally:
         gc.freeze()
         _drop_unwritable_output()
+
+
+def _leave(signal_number: int, frame: object) -> None:
+    sys.exit(128 + signal_number)
 
 
 class _Lossy(io.FileIO):

@@ -14,11 +14,21 @@ from holdline_cli._finding.documents import find_games, games_in_list
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.structures import is_line, path_text
+from holdline_cli._render.picture_files import check_picture
 from holdline_cli._reports import file_rows, lessons, questions, rules_alone
 from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
+from holdline_cli._reports.batch.marked_games import (
+    MarkedGame,
+    games_to_mark,
+    marked_games,
+    marked_path,
+)
 from holdline_cli._reports.batch.player_totals import players_sheet
 from holdline_cli._reports.columns import KINDS_OF_STATS, WHY_UNSETTLED
 from holdline_cli._reports.description import DESCRIBE
+from holdline_cli._reports.programs import crosscheck as checking
+from holdline_cli._reports.programs import matches
+from holdline_cli._reports.programs.contestant import SECONDS_TO_MOVE, Contestant, Word
 from holdline_cli._reports.questions import (
     BEST_MOVE,
     MOVES,
@@ -28,7 +38,7 @@ from holdline_cli._reports.questions import (
 )
 from holdline_cli._reports.reviews import REVIEW, review_question
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
-from holdline_cli._solver.opponent import LEVELS, Opponent
+from holdline_cli._solver.opponent import Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError, PathError
@@ -180,8 +190,6 @@ class Game:
         diagram: str | None = None,
     ) -> str:
         """The solver's move at a level of `holdline play`."""
-        if level not in tuple(LEVELS):
-            raise OptionError(f"the level is one of {', '.join(LEVELS)}, not {level!r}")
         (solver, asked), budget = self._read(path, diagram), self._renewed(exact)
         move, after, _ = Opponent(solver, level, _seed(seed)).reply(asked.position, budget)
         name = move.name(self._answer_in)
@@ -214,11 +222,22 @@ class Game:
         return _frame(question.sheet(*self._ask(question, path, diagram, exact)))
 
     def review(
-        self, path: _Path, *, summary: bool = False, exact: bool = False, diagram: str | None = None
+        self,
+        path: _Path,
+        *,
+        summary: bool = False,
+        exact: bool = False,
+        diagram: str | None = None,
+        plot: _FileName | None = None,
     ) -> "pd.DataFrame":
         """Each move played, with the blunders explained. With `summary`, one row."""
         question = review_question(summary)
-        return _frame(question.sheet(*self._ask(question, path, diagram, exact)))
+        if picture := _path(plot):
+            check_picture(picture)
+        asked, found = self._ask(question, path, diagram, exact)
+        if picture:
+            self._draw(marked_path(asked, found), picture)
+        return _frame(question.sheet(asked, found))
 
     def describe(self, path: _Path = "", *, diagram: str | None = None) -> "pd.DataFrame":
         """One row: the position as a diagram, its class, its regions and its key in a table."""
@@ -274,6 +293,40 @@ class Game:
         (solver, asked), budget = self._read(path, diagram), self._budget.renewed()
         return _frame(rules_alone.count(asked, depth, by_move, solver.resources, budget))
 
+    def crosscheck(
+        self,
+        command: Word | Sequence[Word],
+        *,
+        depth: int = checking.DEPTH,
+        games: int = checking.GAMES,
+        seed: int | None = None,
+        move_time: float = SECONDS_TO_MOVE,
+    ) -> "pd.DataFrame":
+        """A program's wrong moves at the shortest path found, or no rows if it is right."""
+        start, budget = self._whole_board("`crosscheck`").start, self._budget.renewed()
+        seed = lessons.chosen_seed(None) if seed is None else _seed(seed)
+        with Contestant(command, move_time, self._answer_in, budget) as program:
+            found = checking.crosscheck(program, start, depth, games, seed, budget)
+        budget.listener.say(found.verdict)
+        return _frame(found.sheet)
+
+    def match(
+        self,
+        command: Word | Sequence[Word],
+        *,
+        games: int = matches.GAMES,
+        as_: Literal["first", "second", "both"] = "both",
+        level: str = "perfect",
+        seed: int | None = None,
+        move_time: float = SECONDS_TO_MOVE,
+        exact: bool = False,
+    ) -> "pd.DataFrame":
+        """A row for each game of a program against the solver."""
+        solver, budget = self._whole_board("`match`"), self._renewed(exact)
+        opponent = Opponent(solver, level, _seed(seed))
+        with Contestant(command, move_time, self._answer_in, budget) as program:
+            return _frame(matches.match(program, solver, opponent, games, as_, budget))
+
     def batch(
         self,
         question: Literal["outcome", "best_move", "moves", "review", "describe"],
@@ -291,6 +344,8 @@ class Game:
         keep: str | Sequence[str] | None = None,
         exact: bool = False,
         diagram: str | None = None,
+        keep_legal: bool = False,
+        plot: _FileName | None = None,
     ) -> "pd.DataFrame":
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
         import pandas as pd
@@ -302,8 +357,10 @@ class Game:
             raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
         if legal and asked is not MOVES:
             raise OptionError("`legal` goes with the question moves")
-        if (summary or players is not None) and asked is not REVIEW:
-            raise OptionError("`summary` and `players` go with the question review")
+        if (summary or keep_legal or (players, plot) != (None, None)) and asked is not REVIEW:
+            raise OptionError(
+                "`summary`, `players`, `keep_legal` and `plot` go with the question review"
+            )
         if asked is REVIEW or legal:
             asked = LEGAL_MOVES if legal else review_question(summary, players, keep)
         choices = Choices(column, encoding, delimiter, header_row, bool(move_per_row), game_column)
@@ -316,7 +373,9 @@ class Game:
             given = find_games(read_frame(paths, as_cell), choices, listener)
         else:
             given = games_in_list(list(map(as_cell, _listed(paths))), choices, listener)
-        return self._batch(solver, asked, given, players, keep, self._renewed(exact))
+        return self._batch(
+            solver, asked, given, players, keep, keep_legal, _path(plot), self._renewed(exact)
+        )
 
     def openings(
         self, *, distinct: bool = False, exact: bool = False, diagram: str | None = None
@@ -439,19 +498,33 @@ class Game:
         given: InputSheet,
         players: object,
         keep: str | Sequence[str] | None,
+        keep_legal: bool,
+        picture: Path | None,
         budget: Budget,
     ) -> "pd.DataFrame":
+        if picture:
+            check_picture(picture, games_to_mark(given))
         if question.is_solved:
             # This raises if no row could be answered, for want of memory.
             solver.locator.source(budget, solver.start)
-        read = partial(Asked.read, notation=self._notation, in_kind=False)
-        answered = AnsweredSheet(solver, question, given, self._arguments, read, budget)
+        read = partial(Asked.read, notation=self._notation, in_kind=False, keep_legal=keep_legal)
+        answered = AnsweredSheet(
+            solver, question, given, self._arguments, read, budget, keeps_games=bool(picture)
+        )
         if players is None:
-            return _frame(answered.sheet(keep))
-        names = ",".join(map(str, players)) if isinstance(players, tuple | list) else str(players)
-        sheet = players_sheet(answered, given, names, budget)
-        answered.report(has_errors=False)
-        return _frame(sheet)
+            frame = _frame(answered.sheet(keep))
+        else:
+            names = ",".join(map(str, players)) if isinstance(players, tuple | list) else players
+            frame = _frame(players_sheet(answered, given, str(names), budget))
+            answered.report(has_errors=False)
+        if picture:
+            self._draw(marked_games(answered, given, keep), picture)
+        return frame
+
+    def _draw(self, games: Iterable[MarkedGame], picture: Path) -> None:
+        from holdline_cli._render.review_pages import save_reviews
+
+        save_reviews(games, picture, self._budget.listener)
 
 
 def _row(question: Question[Any], asked: Asked, found: Any) -> dict[str, Any]:

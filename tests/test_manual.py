@@ -1,9 +1,12 @@
 """The examples in the manual and in --help are true."""
 
 import doctest
+import os
 import re
 import shlex
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -31,6 +34,12 @@ def scratch_folder(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")
     shutil.copy(ROOT / "data" / "example-games.csv", tmp_path / "games.csv")
     (tmp_path / "docs").mkdir()
+    mine, bot = blocks(ROOT / "docs" / "programs.md", "python")
+    wrong = mine.replace("range(2 * steps + 1)", "range(0, 2 * steps + 1, 2)")
+    for name, program in {"mine.py": mine, "bot.py": bot, "wrong.py": wrong}.items():
+        (tmp_path / name).write_text(program)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     monkeypatch.chdir(tmp_path)
 
 
@@ -45,9 +54,10 @@ def test_console_examples(page, monkeypatch):
     for example in "".join(blocks(page, "console")).split("$ holdline ")[1:]:
         command, _, expected = example.partition("\n")
         result = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
-        assert (result.exit_code != 0) == expected.startswith("Error"), result.output
+        fails = expected.startswith("Error") or "the program is wrong" in expected
+        assert (result.exit_code != 0) == fails, result.output
         assert not expected.startswith("..."), f"{command} has to show something"
-        shown = result.stderr if result.exit_code else result.stdout
+        shown = result.stdout + result.stderr * (fails or " -- " in command)
         pattern = ".*".join(map(re.escape, expected.split("...")))
         assert re.fullmatch(pattern, shown, re.DOTALL), f"{command}\n{shown}"
 
@@ -75,7 +85,8 @@ def test_every_help_has_examples_that_run(name):
 
 def test_every_command_and_option_is_in_the_manual():
     manual = "".join(
-        (ROOT / "docs" / page).read_text() for page in ("commands.md", "spreadsheets.md")
+        (ROOT / "docs" / f"{page}.md").read_text()
+        for page in ("commands", "spreadsheets", "programs")
     )
     for name, command in main.commands.items():
         assert f"### {name}\n" in manual

@@ -13,7 +13,6 @@ from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 
-_BOARDS_AT_ONCE = 100  # in an image of several pages. A PDF draws one at a time
 _MOST_BOARDS = 2000
 
 
@@ -44,7 +43,7 @@ def strategy(
     if asked.doubt:
         budget.listener.say(asked.doubt)
     if picture:
-        solver.reserve(options.memory_for_picture(_BOARDS_AT_ONCE))
+        solver.reserve(options.memory_for_picture())
     book = lessons.playbook(solver, asked.position, yes, budget)
     if picture and book.rows > _MOST_BOARDS:
         raise OptionError(
@@ -97,7 +96,7 @@ def puzzles(
       holdline puzzles --size 5x4 --seed 1
     """
     if picture:
-        solver.reserve(options.memory_for_picture(_BOARDS_AT_ONCE))
+        solver.reserve(options.memory_for_picture())
     chosen_seed = lessons.chosen_seed(seed)
     found, stopped_by = lessons.puzzles(solver, count, moves_left, chosen_seed, budget)
     if found and seed is None:

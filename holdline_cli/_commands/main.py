@@ -15,6 +15,7 @@ from holdline_cli._commands import (
     queries,
     serve,
     tables_and_proofs,
+    trials,
     whole_game,
 )
 from holdline_cli._formats.saving import check_standard_output
@@ -150,12 +151,8 @@ _GROUPS = {
         queries.show,
         queries.describe,
     ],
-    "Study a board, or test your own version": [
-        whole_game.openings,
-        whole_game.stats,
-        whole_game.export,
-        whole_game.count,
-    ],
+    "Study a board": [whole_game.openings, whole_game.stats, whole_game.export],
+    "Test your own version": [trials.crosscheck, trials.match, whole_game.count],
     "Solve and prove": [
         tables_and_proofs.solve,
         tables_and_proofs.prove,

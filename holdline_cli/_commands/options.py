@@ -18,11 +18,11 @@ from holdline_cli._game.diagram_text import EXAMPLE_DIAGRAM
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES, SETTINGS
 from holdline_cli._render.board import Style, can_show_unicode
+from holdline_cli._render.picture_files import check_picture
 from holdline_cli._solver.opponent import LEVELS
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import check_target
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.files import check_writable
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
 from holdline_cli._support.tabular import BINARY_FORMATS, FORMATS, Dialect, Sheet, format_named_by
@@ -35,7 +35,6 @@ SECONDS_TO_SEARCH = 30
 # While a person waits. With what a search may overrun, that stays within 3 s.
 SECONDS_TO_THINK = 2
 
-_PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 # Mostly for the libraries of these formats, and for the models with which chardet decodes text.
 _MEMORY_FOR_LIBRARY = {"parquet": 90 * 10**6, "xlsx": 20 * 10**6, "decoding": 35 * 10**6}
 
@@ -152,7 +151,8 @@ def _memory_for_sheets(options: dict[str, Any]) -> int:
     return sum(size for name, size in _MEMORY_FOR_LIBRARY.items() if name in used)
 
 
-def memory_for_picture(boards: int) -> int:
+def memory_for_picture(boards: int = 100) -> int:
+    """Pages take the default, as an image has a few, and a PDF draws one at a time."""
     return 45 * 10**6 + 600_000 * boards
 
 
@@ -202,6 +202,10 @@ class Output(NamedTuple):
         if sheet.shortfall:
             raise sheet.shortfall
 
+    def style(self, notation: str) -> Style:
+        """How to draw a board above the rows."""
+        return Style(notation) if self.file else terminal_style(notation)
+
 
 def _gather_output(command: Command) -> Command:
     @functools.wraps(command)
@@ -243,10 +247,8 @@ def parquet_output(what: str) -> Decorator:
 
 def picture(*names: str, help: str) -> Decorator:
     def check(context: click.Context, option: click.Parameter, file: Path | None) -> Path | None:
-        if file and file.suffix.lower() not in _PICTURE_ENDINGS:
-            raise click.BadParameter(f"a picture's name ends in {', '.join(_PICTURE_ENDINGS)}")
         if file:
-            check_writable(file)
+            check_picture(file)
         return file
 
     return click.option(*names, "picture", type=FILE, metavar="FILE", callback=check, help=help)

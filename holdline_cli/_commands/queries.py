@@ -1,32 +1,22 @@
 """The commands that answer or draw a path, or answer a sheet of paths."""
 
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from holdline_cli._commands import options
-from holdline_cli._commands.options import Output
-from holdline_cli._game.notation import Move
-from holdline_cli._render.board import Style, draw_board, list_hints
-from holdline_cli._render.phrases import Hints, review_caveats, review_summary, state_of
+from holdline_cli._commands.asking import ask
+from holdline_cli._render.board import draw_board, list_hints
+from holdline_cli._render.phrases import Hints
 from holdline_cli._reports.description import DESCRIBE
-from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked, Question
-from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW, review_question
+from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked
+from holdline_cli._reports.reviews import review_question
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
-from holdline_cli._solver.answer import Answer
-from holdline_cli._solver.lengths import lacks_length
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.column_names import option_for
 from holdline_cli._support.errors import OptionError
-from holdline_cli._support.files import is_same_file
 from holdline_cli._support.machine import PLAIN_MEMORY
-from holdline_cli._support.text import listed
-
-if TYPE_CHECKING:
-    from holdline_cli._support.inputs import InputSheet
 
 _asking = options.stacked(
     options.position,
@@ -60,7 +50,7 @@ def outcome(**given: Any) -> None:
       holdline outcome --path "a1-d4 d4-d2"
       holdline outcome --input games.csv -o answers.xlsx
     """
-    _run(OUTCOME, **given)
+    ask(OUTCOME, **given)
 
 
 @click.command()
@@ -76,7 +66,7 @@ def best_move(**given: Any) -> None:
       holdline best-move --path a1-b1
       holdline best-move --size 7x7 --path "a4-g4 a4-a7"
     """
-    _run(BEST_MOVE, **given)
+    ask(BEST_MOVE, **given)
 
 
 @click.command()
@@ -90,7 +80,7 @@ def moves(legal: bool, **given: Any) -> None:
       holdline moves --path "a1-d4 d4-d2"
       holdline moves --legal --size 8x8 --path a1-h8
     """
-    _run(LEGAL_MOVES if legal else MOVES, **given)
+    ask(LEGAL_MOVES if legal else MOVES, **given)
 
 
 @click.command()
@@ -100,6 +90,10 @@ def moves(legal: bool, **given: Any) -> None:
     metavar="A,B",
     help="One row for each player in these two columns of --input. A moved first.",
 )
+@click.option(
+    "--keep-legal", is_flag=True, help="Review a game of --input up to its first illegal move."
+)
+@options.picture("--plot", help="Also draw a page for each game, to print: PDF, or PNG or SVG.")
 @_query_options
 def review(summary: bool, players: str | None, **given: Any) -> None:
     """Go through a game and explain each blunder.
@@ -108,10 +102,13 @@ def review(summary: bool, players: str | None, **given: Any) -> None:
     Examples:
       holdline review --path "a3-c1 c1-c4 c4-d4 a3-a4 d4-d2"
       holdline review --input games.csv --summary
+      holdline review --input games.csv --keep-legal --plot marked.pdf
     """
     if players is not None and given["input_"] is None:
         raise OptionError("--players names columns of --input, which was not given")
-    _run(review_question(summary, players, given["keep"]), players=players, **given)
+    if given["picture"]:
+        given["solver"].reserve(options.memory_for_picture())
+    ask(review_question(summary, players, given["keep"]), players=players, **given)
 
 
 @click.command()
@@ -125,7 +122,7 @@ def describe(**given: Any) -> None:
       holdline describe --path "a1-d4 d4-d2"
       holdline describe --diagram "E../.../ooo/..E" --rules normal
     """
-    _run(DESCRIBE, **given)
+    ask(DESCRIBE, **given)
 
 
 @click.command()
@@ -184,104 +181,3 @@ def _save_picture(solver: Solver, asked: Asked, hints: Hints, picture: Path) -> 
         save(openings_chart(asked.position, hints, asked.notation, "every opening"), picture)
     else:
         save(board_picture(asked.position, asked.notation, hints), picture)
-
-
-def _run(
-    question: Question[Any],
-    solver: Solver,
-    budget: Budget,
-    output: Output,
-    path: str | None,
-    input_: str | None,
-    notation: str | None,
-    players: str | None = None,
-    **about_input: Any,
-) -> None:
-    read = partial(Asked.read, notation=notation, in_kind=output.format == "text")
-    if input_ is None:
-        for name, value in about_input.items():
-            if value is not None and value is not False:
-                raise OptionError(f"{option_for(name)} is about --input, which was not given")
-        _answer_path(question, solver, budget, output, read(path or "", solver.start))
-        return
-    if path is not None:
-        raise OptionError("give --path or --input, not both")
-    from holdline_cli._finding.choices import Choices
-    from holdline_cli._loading import read_sheet
-    from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
-    from holdline_cli._reports.batch.player_totals import players_sheet
-
-    keep = about_input.pop("keep")
-    choices = Choices(**about_input).checked()
-    given = read_sheet(input_, choices, solver.resources.room(), budget.listener)
-    if output.file and is_same_file(output.file, "/dev/stdin" if input_ == "-" else input_):
-        left_out = ["games"] * (players is not None) + ["other columns"] * (keep is not None)
-        _check_nothing_is_lost(given, output, left_out)
-        if question.is_solved:
-            # If none fits in the memory, the input is left alone.
-            solver.locator.source(budget, solver.start)
-        output = output._replace(dialect=given.dialect)
-    asked_for = click.get_current_context().params
-    # A file must never lose rows: it may be the input by another way, such as a pipe.
-    to_file = output.file is not None
-    answered = AnsweredSheet(solver, question, given, asked_for, read, budget, to_file)
-    with options.keeping_ready_rows(budget):
-        if players is None:
-            output.write(answered.sheet(keep))
-        else:
-            output.write(players_sheet(answered, given, players, budget))
-    click.get_current_context().exit(answered.report(has_errors=players is None))
-
-
-def _check_nothing_is_lost(given: "InputSheet", output: Output, left_out: list[str]) -> None:
-    """For answers that take their input's place. Only CSV and TSV go back in any encoding."""
-    losses = [*left_out, *given.losses]
-    if output.format not in ("csv", "tsv") and not given.dialect.encoding.startswith("utf"):
-        losses.append("encoding")
-    if output.format == "text":
-        losses.append("paths, as text does not read back")
-    if losses:
-        raise OptionError(
-            f"writing the answers over {output.file} would lose its {listed(losses)}: "
-            "name another file with -o"
-        )
-
-
-def _answer_path(
-    question: Question[Any], solver: Solver, budget: Budget, output: Output, asked: Asked
-) -> None:
-    (position, notation, lists_dots, doubt), above, below = asked, "", ""
-    if doubt:
-        budget.listener.say(doubt)
-    if question.heeds_order and lists_dots:
-        budget.listener.say(ORDER_OF_MOVES_UNKNOWN)
-    draws_best = question is BEST_MOVE and output.format == "text"
-    with options.keeping_ready_rows(budget):
-        is_drawn = draws_best and not output.file and _draw_at_once(solver, budget, output, asked)
-        found = question.ask(solver, position, budget)
-    if draws_best and not is_drawn:
-        answer, line = found
-        above = _best_move_drawing(output, asked, answer, next(iter(line.moves), None))
-    if question is REVIEW:
-        below = "\n".join(["", *review_summary(position, found, notation), ""])
-        for caveat in review_caveats(found) if output.format != "text" else ():
-            budget.listener.say(caveat)
-    elif question in (MOVES, LEGAL_MOVES) and position.is_over:
-        budget.listener.say(state_of(position))
-    output.write(question.sheet(asked, found)._replace(above=above, below=below))
-
-
-def _draw_at_once(solver: Solver, budget: Budget, output: Output, asked: Asked) -> bool:
-    """The row's `line` can take far longer than its first move. A length may change that move."""
-    with budget.winners_only():
-        answer = OUTCOME.ask(solver, asked.position, budget)
-    if lacks_length(asked.position, answer, budget):
-        return False
-    move = solver.best_move(asked.position, budget)
-    click.echo(_best_move_drawing(output, asked, answer, move), nl=False)
-    return True
-
-
-def _best_move_drawing(output: Output, asked: Asked, answer: Answer, move: Move | None) -> str:
-    style = Style(asked.notation) if output.file else options.terminal_style(asked.notation)
-    return draw_board(asked.position, style, move and (answer, move)) + "\n"

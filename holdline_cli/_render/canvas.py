@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import matplotlib as mpl
@@ -10,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.typing import LineStyleType
 
 from holdline_cli._game.diagram import END, FREE, USED, Diagram
-from holdline_cli._game.notation import Dot
-from holdline_cli._support.errors import OptionError
+from holdline_cli._game.notation import Dot, Move
+from holdline_cli._render.picture_files import check_picture
 from holdline_cli._support.files import replacing
 from holdline_cli._support.listener import Listener
 
@@ -20,6 +21,7 @@ Page = Callable[[Axes], None]
 Placer = Callable[[Dot], tuple[float, float]]
 
 PAGE_WIDTH, PAGE_HEIGHT = 8.27, 11.0  # which fits both A4 and US Letter
+PAGE_MARGIN = 0.6
 
 DOTS_LAYER = 4  # above the lines, and the rings of the ends
 
@@ -27,10 +29,10 @@ INK, FAINT = "#222222", "#9a9a9a"
 # Blue and orange stay apart for colour-blind readers. Shapes and dashes say the same in print.
 PLAYER_COLOURS = {"first": "#0b62a4", "second": "#d2600a"}
 PLAYER_DASHES: dict[str, LineStyleType] = {"first": "solid", "second": (0, (1.6, 0.7))}
+NUMBER_BOXES = {"first": "circle,pad=0.25", "second": "square,pad=0.3"}
 
 # Without these, two runs would write different bytes.
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_MOST_PAGES_IN_AN_IMAGE = 5
 
 
 def draw_starting_board(
@@ -48,6 +50,25 @@ def draw_starting_board(
             axes.plot(*places, marker, color=ink, markersize=size * dot_size, zorder=DOTS_LAYER)
 
 
+def short_of_stop(move: Move, steps: float) -> tuple[float, float]:
+    share = steps / move.steps
+    return move.stop.column - share * move.across, move.stop.row - share * move.down
+
+
+def place_of_number(move: Move) -> tuple[float, float]:
+    """The middle of a line of even length is a dot, which the number would hide."""
+    return short_of_stop(move, move.steps // 2 + 0.5)
+
+
+def with_page_numbers(pages: Sequence[Page]) -> list[Page]:
+    def draw(number: int, axes: Axes) -> None:
+        pages[number - 1](axes)
+        place = (PAGE_WIDTH / 2, PAGE_HEIGHT - 0.7 * PAGE_MARGIN)
+        axes.text(*place, f"{number} of {len(pages)}", size=8, ha="center")
+
+    return [partial(draw, number) for number in range(1, len(pages) + 1)]
+
+
 def save(figure: Figure, path: Path, is_trimmed: bool = True) -> None:
     kind = path.suffix.lower().lstrip(".")
     with replacing(path) as stream, mpl.rc_context({"svg.hashsalt": "holdline"}):
@@ -63,12 +84,10 @@ def save(figure: Figure, path: Path, is_trimmed: bool = True) -> None:
 
 def save_pages(pages: Sequence[Page], path: Path, listener: Listener) -> None:
     """An image has the pages one below another."""
-    is_pdf = path.suffix.lower() == ".pdf"
-    if not is_pdf and len(pages) > _MOST_PAGES_IN_AN_IMAGE:
-        raise OptionError(f"{len(pages):,} pages are too many for one image: name a PDF file")
+    check_picture(path, len(pages))
     if not pages:
         listener.say(f"There is no board to draw, so {path} was not written.")
-    elif is_pdf:
+    elif path.suffix.lower() == ".pdf":
         from matplotlib.backends.backend_pdf import PdfPages
 
         with (

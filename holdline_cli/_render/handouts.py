@@ -4,32 +4,26 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 
-from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import Move, column_name, row_name
-from holdline_cli._render.canvas import PAGE_HEIGHT, PAGE_WIDTH, Page, Placer, draw_starting_board
+from holdline_cli._game.notation import Move
+from holdline_cli._render.canvas import (
+    PAGE_HEIGHT,
+    PAGE_MARGIN,
+    PAGE_WIDTH,
+    Page,
+    with_page_numbers,
+)
 from holdline_cli._render.phrases import goal_of, playbook_title
+from holdline_cli._render.printed_board import PrintedBoard, print_board
 from holdline_cli._solver.playbook import Playbook
 from holdline_cli._solver.puzzles import Puzzle
 from holdline_cli._support.tabular import batches
 from holdline_cli._support.text import counted
 
-# In inches.
-_MARGIN, _HEADING, _CAPTION, _NAMES, _GAP = 0.6, 0.95, 0.42, 0.2, 0.16
-_PALE = "#8c8c8c"
+_HEADING = 0.95  # in inches
 _LETTERS_PER_LINE = 105
-
-
-class _Board(NamedTuple):
-    position: GameState
-    title: str
-    caption: str
-    answer: Move | None = None
-    marks_last_move: bool = False
 
 
 def playbook_pages(book: Playbook, notation: str) -> list[Page]:
@@ -43,14 +37,14 @@ def playbook_pages(book: Playbook, notation: str) -> list[Page]:
             )
             title += f" {after} {position.moves[-1].name(notation)},"
         caption = f"{'play' if is_reply else 'Play'} {move.name(notation)}."
-        boards.append(_Board(position, title, caption, move, is_reply))
+        boards.append(PrintedBoard(position, title, caption, move, is_reply))
     key = (
         f"{goal_of(variant)} The dashed line is your opponent’s, and the arrow is your answer.\n"
         + ("A line that has no board here ends the game, and you win." if variant.misere else "")
     )
     across = 4 if max(variant.width, variant.height) <= 6 and notation == "a1" else 3
     heading = f"{variant.title}: {playbook_title(book)}"
-    return _numbered(list(_pages(heading, key, boards, across, across + 1, notation)))
+    return with_page_numbers(list(_pages(heading, key, boards, across, across + 1, notation)))
 
 
 def puzzle_pages(puzzles: Sequence[Puzzle], options: str, notation: str) -> list[Page]:
@@ -60,8 +54,8 @@ def puzzle_pages(puzzles: Sequence[Puzzle], options: str, notation: str) -> list
     for number, (position, solution, moves_left, choices) in enumerate(puzzles, 1):
         title = f"{number}. Only one of your {choices} moves wins."
         length = f"With best play, the game ends in {counted(moves_left, 'move')}."
-        questions.append(_Board(position, title, length))
-        answers.append(_Board(position, f"{number}. {solution.name(notation)}", "", solution))
+        questions.append(PrintedBoard(position, title, length))
+        answers.append(PrintedBoard(position, f"{number}. {solution.name(notation)}", "", solution))
     limit = f" of up to {counted(variant.max_length, 'step')}" if variant.max_length else ""
     or_holes = ", or a missing dot (×)" * bool(puzzles[0].position.starting_board.holes)
     rules = (
@@ -80,71 +74,21 @@ def puzzle_pages(puzzles: Sequence[Puzzle], options: str, notation: str) -> list
         _pages(f"{name}: puzzles", rules, questions, 2, 3, notation),
         _pages(f"{name}: answers", key, answers, 3, 4, notation),
     )
-    return _numbered(list(pages))
+    return with_page_numbers(list(pages))
 
 
 def _pages(
-    heading: str, key: str, boards: Sequence[_Board], across: int, down: int, notation: str
+    heading: str, key: str, boards: Sequence[PrintedBoard], across: int, down: int, notation: str
 ) -> Iterator[Page]:
-    width = (PAGE_WIDTH - 2 * _MARGIN) / across
-    height = (PAGE_HEIGHT - 2 * _MARGIN - _HEADING) / down
+    width = (PAGE_WIDTH - 2 * PAGE_MARGIN) / across
+    height = (PAGE_HEIGHT - 2 * PAGE_MARGIN - _HEADING) / down
 
-    def draw(own: list[_Board], axes: Axes) -> None:
-        axes.text(_MARGIN, _MARGIN, heading, size=13, weight="bold", va="top")
-        axes.text(_MARGIN, _MARGIN + 0.32, key, size=9.5, va="top", linespacing=1.5)
+    def draw(own: list[PrintedBoard], axes: Axes) -> None:
+        axes.text(PAGE_MARGIN, PAGE_MARGIN, heading, size=13, weight="bold", va="top")
+        axes.text(PAGE_MARGIN, PAGE_MARGIN + 0.32, key, size=9.5, va="top", linespacing=1.5)
         for place, board in enumerate(own):
             row, column = divmod(place, across)
-            corner = (_MARGIN + column * width, _MARGIN + _HEADING + row * height)
-            _draw_board(axes, board, corner, (width, height), notation)
+            corner = (PAGE_MARGIN + column * width, PAGE_MARGIN + _HEADING + row * height)
+            print_board(axes, board, corner, (width, height), notation)
 
     return (partial(draw, own) for own in batches(boards, across * down))
-
-
-def _numbered(pages: list[Page]) -> list[Page]:
-    def draw(number: int, axes: Axes) -> None:
-        pages[number - 1](axes)
-        place = (PAGE_WIDTH / 2, PAGE_HEIGHT - 0.7 * _MARGIN)
-        axes.text(*place, f"{number} of {len(pages)}", size=8, ha="center")
-
-    return [partial(draw, number) for number in range(1, len(pages) + 1)]
-
-
-def _draw_board(
-    axes: Axes, board: _Board, corner: tuple[float, float], room: tuple[float, float], notation: str
-) -> None:
-    variant, type_size = board.position.variant, min(6 + 1.35 * room[0], 10.5)
-    axes.text(*corner, board.title, size=type_size, va="top", weight="bold")
-    axes.text(corner[0], corner[1] + type_size / 58, board.caption, size=type_size, va="top")
-    above = (_CAPTION if board.caption else _CAPTION / 2) * type_size / 10.5 + _NAMES
-    step = min(
-        (room[0] - _NAMES - 2 * _GAP) / max(variant.width - 1, 2),
-        (room[1] - above - room[1] / 7) / max(variant.height - 1, 2),
-    )
-    left, top = corner[0] + _NAMES + _GAP / 2, corner[1] + above + _GAP / 4
-    names = {"size": 0.8 * type_size, "ha": "center", "va": "center"}
-    for column in range(variant.width):
-        axes.text(left + step * column, top - 0.8 * _NAMES, column_name(column, notation), names)
-    for row in range(variant.height):
-        axes.text(left - 0.9 * _NAMES, top + step * row, row_name(row, notation), names)
-    weight = min(1.1 + 3.5 * step, 3)  # of a line, in points
-    _draw_path(axes, board, lambda dot: (left + step * dot.column, top + step * dot.row), weight)
-
-
-def _draw_path(axes: Axes, board: _Board, place: Placer, weight: float) -> None:
-    position = board.position
-    lines = [list(map(place, move)) for move in position.moves]
-    if board.marks_last_move:
-        axes.plot(*zip(*lines.pop(), strict=True), color="black", lw=weight, ls=(0, (1.6, 1)))
-    ink = _PALE if board.answer else "black"
-    axes.add_collection(LineCollection(lines, color=ink, lw=weight, capstyle="round"))
-    for end in position.ends:
-        axes.plot(
-            *place(end), "o", ms=4 * weight, mec="black", mfc="white", mew=weight / 2.5, zorder=3
-        )
-    draw_starting_board(
-        axes, position.starting_board, place, "black", dot_size=1.3 * weight, line_width=weight
-    )
-    if board.answer:
-        arrow = {"arrowstyle": "-|>", "color": "black", "lw": weight, "shrinkA": 0, "shrinkB": 0}
-        start, stop = map(place, board.answer)
-        axes.annotate("", stop, start, arrowprops=arrow, size=5.5 * weight, zorder=4)

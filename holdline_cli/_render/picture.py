@@ -12,15 +12,17 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._render.canvas import (
     FAINT,
     INK,
+    NUMBER_BOXES,
     PLAYER_COLOURS,
     PLAYER_DASHES,
     draw_starting_board,
+    place_of_number,
+    short_of_stop,
 )
 from holdline_cli._render.phrases import Hints, hint_key, hint_mark, state_of
 
 _INCHES_PER_STEP = 1.15
 _MARGIN = 0.45
-_NUMBER_BOXES = {"first": "circle,pad=0.25", "second": "square,pad=0.3"}
 _WIN_COLOUR = "#12703a"
 
 
@@ -75,23 +77,16 @@ def _end_ring(dots: Sequence[Dot]) -> Line2D:
 def _draw_move(axes: Axes, move: Move, played: int) -> None:
     who = player_after(played)
     axes.add_line(_player_line(who, move))
-    # The middle of a line of even length is a dot, which the number would hide.
-    place = _short_of_stop(move, move.steps // 2 + 0.5)
-    box = {"boxstyle": _NUMBER_BOXES[who], "fc": "white", "ec": PLAYER_COLOURS[who], "lw": 1.8}
-    _label(axes, place, str(played + 1), INK, 11, box)
+    box = {"boxstyle": NUMBER_BOXES[who], "fc": "white", "ec": PLAYER_COLOURS[who], "lw": 1.8}
+    _label(axes, place_of_number(move), str(played + 1), INK, 11, box)
 
 
 def _draw_hint(axes: Axes, move: Move, mark: str, wins: bool) -> None:
     """The label lies on the way in, as both ends may reach the same dot."""
     axes.plot(*zip(*move, strict=True), color=FAINT, linewidth=1, linestyle=":", zorder=1)
-    place = _short_of_stop(move, 0.26 if move.across and move.down else 0.3)
+    place = short_of_stop(move, 0.26 if move.across and move.down else 0.3)
     fill, edge, ink = (_WIN_COLOUR, _WIN_COLOUR, "white") if wins else ("white", FAINT, INK)
     _label(axes, place, mark, ink, 8.5, {"boxstyle": "round,pad=0.2", "fc": fill, "ec": edge})
-
-
-def _short_of_stop(move: Move, steps: float) -> tuple[float, float]:
-    share = steps / move.steps
-    return move.stop.column - share * move.across, move.stop.row - share * move.down
 
 
 def _label(

@@ -13,15 +13,16 @@ from holdline_cli._support.tabular import Column, Sheet
 from holdline_cli._support.text import counted
 
 # One row, by the names of its columns. A cell that is left out is empty. Under WHY_UNSETTLED,
-# which is no column, is the error that kept a search from filling the row.
+# which is no column, is the error that kept a search from filling the row. Under WHY_CUT is that
+# of an illegal move, where the rows are of the game before it.
 Cells = dict[str, str | int | HoldlineError | None]
-WHY_UNSETTLED = "why_unsettled"
+WHY_UNSETTLED, WHY_CUT = "why_unsettled", "why_cut"
 
 KINDS_OF_STATS = ("move_number", "moves_left", "total")
 
 _NUMBERS = """moves_left grundy number nodes rows max_length bytes choices depth moves decided_at
 first_blunders second_blunders wins chances blunders unfinished dots_in_reach key_board key_ends
-grundy_1 grundy_2"""
+grundy_1 grundy_2 game"""
 _COLUMNS = {
     **{name: Column(name, "integer") for name in _NUMBERS.split()},
     **{name: Column(name, "count") for name in ("games", "sequences")},

@@ -11,10 +11,15 @@ from holdline_cli._reports.columns import Cells, cells_of, sheet_of, with_diagra
 from holdline_cli._solver.answer import Answer, Line, require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import NotCoveredError
+from holdline_cli._support.errors import IllegalMoveError, NotCoveredError
 from holdline_cli._support.tabular import Sheet
 
 _Found = TypeVar("_Found")
+
+
+class IllegalMove(NamedTuple):
+    name: str
+    error: IllegalMoveError
 
 
 class Asked(NamedTuple):
@@ -24,13 +29,29 @@ class Asked(NamedTuple):
     notation: str = "a1"
     lists_dots: bool = False
     doubt: str | None = None
+    cut_at: IllegalMove | None = None  # which was typed next
 
     @classmethod
-    def read(cls, text: str, start: GameState, notation: str | None, in_kind: bool) -> "Asked":
+    def read(
+        cls,
+        text: str,
+        start: GameState,
+        notation: str | None,
+        in_kind: bool,
+        keep_legal: bool = False,
+    ) -> "Asked":
         """With `in_kind` and no notation, a path in number pairs is answered in pairs."""
-        typed = parse_path(text)
+        typed, cut_at = parse_path(text), None
         answer_in = notation or (typed.notation if in_kind else "a1")
-        return cls(start.play(typed, notation), answer_in, typed.lists_dots, typed.doubt)
+        try:
+            position = start.play(typed, notation)
+        except IllegalMoveError as error:
+            if not keep_legal:
+                raise
+            *legal, illegal = typed.moves[: error.move_number]
+            position = start.play(typed._replace(moves=legal), notation)
+            cut_at = IllegalMove(illegal.name(typed.notation), error)
+        return cls(position, answer_in, typed.lists_dots, typed.doubt, cut_at)
 
 
 class Question(NamedTuple, Generic[_Found]):
@@ -40,7 +61,7 @@ class Question(NamedTuple, Generic[_Found]):
     find: Callable[[Solver, Sequence[GameState], Budget], list[_Found]]
     rows: Callable[[Asked, _Found], list[Cells]]
     later_columns: tuple[str, ...] = ()  # after a sheet's `error`, so that no released one moves
-    heeds_order: bool = False  # of the moves, and not just the position that they lead to
+    is_review: bool = False  # of the moves, and not just the position that they lead to
     is_solved: bool = True  # or else it needs no winner
 
     def ask(self, solver: Solver, position: GameState, budget: Budget) -> _Found:

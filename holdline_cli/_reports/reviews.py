@@ -7,9 +7,9 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import PLAYERS, Player, path_name
-from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of
-from holdline_cli._reports.questions import Asked, Question
+from holdline_cli._game.notation import PLAYERS, Player, path_name, player_after
+from holdline_cli._reports.columns import WHY_CUT, WHY_UNSETTLED, Cells, columns_of
+from holdline_cli._reports.questions import Asked, IllegalMove, Question
 from holdline_cli._solver.answer import Answer, Review, last_possible_blunder, require_settled
 from holdline_cli._solver.blunders import with_chances, with_refutations
 from holdline_cli._solver.solver import Solver
@@ -52,7 +52,7 @@ def _with_remarks(solver: Solver, positions: Sequence[GameState], budget: Budget
 
 
 def _move_rows(asked: Asked, review: Review) -> list[Cells]:
-    return [
+    rows: list[Cells] = [
         {
             "number": each.number,
             "player": each.player,
@@ -67,6 +67,25 @@ def _move_rows(asked: Asked, review: Review) -> list[Cells]:
         }
         for each in review
     ]
+    if asked.cut_at:
+        rows.append({**_illegal_cells(asked.cut_at), WHY_CUT: asked.cut_at.error})
+    return rows
+
+
+def _illegal_cells(move: IllegalMove) -> Cells:
+    number = move.error.move_number
+    return {"number": number, "player": player_after(number - 1), "move": move.name}
+
+
+def row_of_no_game(asked: Asked, typed: str) -> Cells:
+    """For a row of a sheet that has no legal move. Nobody wins it, and it counts for nobody."""
+    if asked.cut_at:
+        return {**_illegal_cells(asked.cut_at), "path": typed, WHY_UNSETTLED: asked.cut_at.error}
+    return {"path": "", "moves": 0}
+
+
+def is_no_game(row: Cells) -> bool:
+    return row.get("moves") == 0
 
 
 class _Played(NamedTuple):
@@ -100,6 +119,7 @@ def _game_rows(asked: Asked, played: _Played) -> list[Cells]:
         "winner": answer.winner,
         "decided_at": last.number if last and last.is_blunder else None,
         WHY_UNSETTLED: next(unsettled, answer.why_unsettled),
+        WHY_CUT: asked.cut_at and asked.cut_at.error,
     }
     for side, player in enumerate(PLAYERS):
         row[f"{player}_blunders"] = _total([each.is_blunder for each in review[side::2]])
@@ -119,9 +139,14 @@ def _total(flags: list[bool | None]) -> int | None:
     return None if None in flags else flags.count(True)
 
 
-REVIEW = Question(_MOVE, _with_remarks, _move_rows, ("quality", "refutation"), heeds_order=True)
-SUMMARY = Question(_GAME, _games, _game_rows, heeds_order=True)
-CHANCES = Question(_GAME, _games_with_chances, _chance_rows, heeds_order=True)
+REVIEW = Question(_MOVE, _with_remarks, _move_rows, ("quality", "refutation"), is_review=True)
+SUMMARY = Question(_GAME, _games, _game_rows, is_review=True)
+CHANCES = Question(_GAME, _games_with_chances, _chance_rows, is_review=True)
+
+
+def review_in(found: Review | _Played) -> Review:
+    """From what any of those three has found."""
+    return found.review if isinstance(found, _Played) else found
 
 
 def review_question(summary: bool, players: object = None, keep: object = None) -> Question[Any]:

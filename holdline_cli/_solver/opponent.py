@@ -7,7 +7,7 @@ from holdline_cli._game.game_state import GameState
 from holdline_cli._solver.answer import Answer, Reply
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import PathError
+from holdline_cli._support.errors import OptionError, PathError
 
 # A level plays at random until this few dots are in reach, and as well as it can from there.
 LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "perfect": math.inf}
@@ -19,6 +19,8 @@ def plays_at_random(level: str, position: GameState) -> bool:
 
 class Opponent:
     def __init__(self, solver: Solver, level: str, seed: int | None) -> None:
+        if level not in tuple(LEVELS):
+            raise OptionError(f"the level is one of {', '.join(LEVELS)}, not {level!r}")
         self._solver, self._level = solver, level
         self._random = random.Random(seed)
 

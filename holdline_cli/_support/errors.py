@@ -24,6 +24,10 @@ class NowhereToWriteError(FileError):
     """Neither the home folder nor a temporary one takes a table."""
 
 
+class ProgramError(HoldlineError):
+    """Another person's program does not start, or does not answer as it should."""
+
+
 class OptionError(HoldlineError, ValueError):
     """A size, a rule or another option makes no sense."""
 

@@ -129,7 +129,7 @@ class Routes:
 
     async def _track(self, request: Request) -> Response:
         """The game of `path` and then `later`, and how many of its moves are in `path`."""
-        shown, _, lists_dots, doubt = self._read(request, ["later"]).asked
+        shown, _, lists_dots, doubt, _ = self._read(request, ["later"]).asked
         whole = shown.play(request.query_params.get("later", ""))
         remarks = [doubt, ORDER_OF_MOVES_UNKNOWN if lists_dots else None]
         return JSONResponse(

@@ -65,6 +65,7 @@ def test_a_pipe_gets_csv_with_these_columns(command, columns):
         ("outcome -o answer.doc", "names no format"),
         ("solve -o table.csv", "a Parquet file"),
         ("prove -o -", "a Parquet file"),
+        ("crosscheck", "COMMAND"),
         ("help reveiw", "No such command 'reveiw'"),
         ("export", "--depth N or --all"),
         ("export --classes --all", "one of"),

@@ -24,7 +24,8 @@ def run(*arguments, status=0, input=None):
 
 
 def rows(*arguments, **options):
-    return json.loads(run(*arguments, "--format", "json", **options).stdout)
+    command, *rest = arguments
+    return json.loads(run(command, "--format", "json", *rest, **options).stdout)
 
 
 def row(*arguments):
@@ -68,3 +69,18 @@ def options_of(board):
     """The options for a row with the columns size, rules and max_length."""
     limit = ["--max-length", board["max_length"]] if board["max_length"] else []
     return ["--size", board["size"], "--rules", board["rules"], *limit]
+
+
+def planted(width, height, fault=None, *flags):
+    """The command of a program whose rules have that fault."""
+    return [
+        sys.executable,
+        ROOT / "tests/helpers/planted.py",
+        *map(str, (width, height, fault)),
+        *flags,
+    ]
+
+
+def script(code):
+    """The command of a program that quickly starts, and buffers its output as Python would."""
+    return [sys.executable, "-I", "-S", "-c", f"import os, sys, time\n{code}"]

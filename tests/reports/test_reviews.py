@@ -13,7 +13,7 @@ import pytest
 from plain_solver import PlainGame
 from running import CASES, error, row, rows, run
 
-from holdline_cli import Game
+from holdline_cli import Game, OptionError
 from holdline_cli._commands import options
 from holdline_cli._engine.search.small import SmallSearch
 from holdline_cli._solver.solver import Solver
@@ -97,6 +97,9 @@ def test_every_game_and_player(rules, source):
         summary |= {"winner": end["winner"], "decided_at": max(blunders, default=None)}
         for side, (player, column) in enumerate(zip(PLAYERS, "AB", strict=True)):
             summary[f"{player}_blunders"] = own = sum(n % 2 != side for n in blunders)
+            if not review:
+                summary = dict.fromkeys(summary) | {"path": "", "moves": 0}
+                continue
             totals[game[column]].update(
                 games=1,
                 wins=int(summary["finished"] and end["winner"] == player),
@@ -108,6 +111,62 @@ def test_every_game_and_player(rules, source):
     ask = partial(rows, "review", "--input", "-", *OPTIONS[rules], input=as_csv(games))
     assert ask("--summary") == summaries
     assert ask("--players", "A,B") == [{"player": n, **totals[n]} for n in sorted(totals)]
+
+
+@pytest.mark.parametrize("diagram", [[], ["--diagram", "E.../..../..../...."]])
+def test_a_row_with_no_moves_is_no_game(diagram):
+    sheet = "A,B,game,mark\nAnn,Bo,a1-b1,3\nCy,Ann, ,\nTotal,,,3\n"
+    ask = partial(run, "review", "--input", "-", *diagram, input=sheet)
+    for option in ([], ["--summary"], ["--players", "A,B"]):
+        assert ask(*option).stderr == (
+            "The path is empty in 2 rows, and a row with no moves is no game.\n"
+        )
+    games = [row["games"] for row in csv.DictReader(io.StringIO(ask("--players", "A,B").stdout))]
+    assert games == ["1", "1"]
+    _, *blanks = csv.DictReader(io.StringIO(ask("--summary").stdout))
+    assert [(r["A"], r["winner"], r["finished"]) for r in blanks] == [
+        ("Cy", "", ""),
+        ("Total", "", ""),
+    ]
+
+
+@pytest.mark.parametrize("option", [[], ["--summary"], ["--players", "A,B"]])
+def test_the_legal_part_of_a_game_is_reviewed_as_if_it_stood_alone(option):
+    legal = [game for game in random_games(PLAIN["misere"], 30) if game["game"]]
+    spoilt = [game | {"game": f"{game['game']} d1-b2 a1-a2"} for game in legal]
+    asked = ["review", "--input", "-", *OPTIONS["misere"], *option]
+    assert "add --keep-legal" in run(*asked, input=as_csv(spoilt), status=1).stderr
+    assert rows(*asked, "--keep-legal", input=as_csv(legal)) == rows(*asked, input=as_csv(legal))
+    found = rows(*asked, "--keep-legal", input=as_csv(spoilt), status=1)
+    expected, lengths = rows(*asked, input=as_csv(legal)), [len(g["game"].split()) for g in legal]
+    if "--players" not in option:
+        cuts = [row for row in found if row["error"]]
+        assert [row["error"].split(")")[0] for row in cuts] == [
+            f"move {n + 1} (d1-b2" for n in lengths
+        ]
+    if not option:
+        assert [(r["number"], r["player"], r["move"], r["verdict"]) for r in cuts] == [
+            (n + 1, PLAYERS[n % 2], "d1-b2", None) for n in lengths
+        ]
+        found = [row for row in found if not row["error"]]
+    unlike = {"game": 0, "error": 0}
+    assert [row | unlike for row in found] == [row | unlike for row in expected]
+
+
+def test_a_game_with_no_legal_part_counts_for_nobody():
+    games = pd.DataFrame({"A": ["x", "y"], "B": ["z", "z"], "game": ["a1-b3 b3-c3", "a1-d4 zz9"]})
+    ask = partial(Game().batch, "review", games, keep_legal=True)
+    assert ask().loc[0, ["number", "move"]].tolist() == [1, "a1-b3"]
+    assert ask(summary=True).winner.isna().all()
+    assert ask(summary=True).error.notna().all()
+    assert ask(players=("A", "B")).empty
+    assert "--keep-legal" not in run("review", "--input", "-", input="a1-b3", status=1).stderr
+    assert (
+        "--keep-legal" not in run("outcome", "--input", "-", input="a1-a2 b1-b2", status=1).stderr
+    )
+    assert "--input" in error("review", "--path", "a1-b1", "--keep-legal", status=2)
+    with pytest.raises(OptionError):
+        Game().batch("outcome", games, keep_legal=True)
 
 
 def test_a_win_of_unknown_length_has_no_quality(searching, without_lengths, monkeypatch):

@@ -1,23 +1,23 @@
 """Asking one question of every row of a user's sheet."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import filterfalse
-from typing import Any
+from typing import Any, NamedTuple
 
 from holdline_cli._game.diagram_text import DIAGRAM
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._reports.batch.row_variants import RowVariants
-from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of, unsettled
+from holdline_cli._reports.batch.sheet_notes import SheetNotes, is_bad
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of
 from holdline_cli._reports.questions import OUTCOME, Asked, Question
-from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN
+from holdline_cli._reports.reviews import row_of_no_game
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.column_names import columns_named, folded, numbered
 from holdline_cli._support.errors import (
     CancelledError,
-    HoldlineError,
     LimitError,
     NotCoveredError,
     OptionError,
@@ -29,15 +29,18 @@ from holdline_cli._support.tabular import ROWS_AT_ONCE, Column, Row, Sheet, batc
 from holdline_cli._support.text import counted, quoted
 
 _CHARACTERS_AT_ONCE = 4_000_000
-_MOST_DOUBTS_TOLD = 5
 _BATCHES_KEPT = 25
 
 _Request = tuple[str, str | None, tuple[str, ...]]  # a row's path, problem and settings
 
 
-class _Failures:
-    rows = 0
-    first: HoldlineError | None = None
+class AnsweredGame(NamedTuple):
+    """A game, its rows, and what they were made from, if it got that far."""
+
+    game: GameRow
+    rows: list[Cells]
+    asked: Asked | None
+    found: Any
 
 
 class AnsweredSheet:
@@ -55,6 +58,7 @@ class AnsweredSheet:
         read: Callable[[str, GameState], Asked],
         budget: Budget,
         keeps_every_row: bool = False,
+        keeps_games: bool = False,
     ) -> None:
         """`options` has the size, the rules, the longest line and the table as they were given."""
         self._question, self._given, self._read, self._budget = question, given, read, budget
@@ -68,18 +72,14 @@ class AnsweredSheet:
         self._huge_rows_at_once = max(_CHARACTERS_AT_ONCE // max(given.longest_row, 1), 2)
         at_once = self._variants.paths_at_once(budget) if question.is_solved else ROWS_AT_ONCE
         self._paths_at_once = min(at_once, self._huge_rows_at_once)
-        self._doubts, self._lists_dots = dict[str, None](), False
-        self._paths_done = self._rows_done = self._empty_paths = 0
-        self._bad, self._unsettled = _Failures(), _Failures()
+        self._notes, self._paths_done = SheetNotes(question.is_review, budget.listener), 0
+        self.games: list[AnsweredGame] | None = [] if keeps_games else None
+        self._found: dict[_Request, tuple[Asked, Any]] = {}
 
     def sheet(self, keep: str | Sequence[str] | None) -> Sheet:
         """With all the user's columns, or those to `keep` and any that choose a row's game."""
         names = self._given.names
-        kept = (
-            range(len(names))
-            if keep is None
-            else _columns_to_keep(keep, names, self._variants.names)
-        )
+        kept = columns_to_keep(keep, names, self._variants.names)
         # A bad row's `path` is the user's text, so that column needs the same care as theirs.
         ours = [Column("path", "input") if each.name == "path" else each for each in self._ours]
         our_names, diagram = [column.name for column in ours], self._variants.default_diagram
@@ -97,14 +97,7 @@ class AnsweredSheet:
 
     def report(self, has_errors: bool = True) -> int:
         """Once the rows are written, say what they lack, and give the exit status."""
-        say, status = self._budget.listener.say, 0
-        if why := self._unsettled.first:
-            say(f"{unsettled(self._unsettled.rows, self._rows_done, why)}.")
-            status = why.exit_status
-        if why := self._bad.first:
-            advice = f": see the `error` column. The first says: {why}" if has_errors else ""
-            say(f"{counted(self._bad.rows, 'row')} had no answer{advice}.")
-            status = HoldlineError.exit_status
+        say, status = self._budget.listener.say, self._notes.tell_failures(has_errors)
         if self._budget.is_cancelled:
             extent = f"The output ends after {counted(self._paths_done, 'row')} of the input."
             say(f"Interrupted. {'Every row is kept.' if self._keeps_every_row else extent}")
@@ -116,19 +109,19 @@ class AnsweredSheet:
         known, held, settings_of = dict[_Request, list[Cells]](), 0, self._variants.settings_of
         with self._budget.listener.progress("answering", self._given.length, "paths") as advance:
             for games in batches(self._given.games(), self._paths_at_once):
-                if held > _BATCHES_KEPT * self._paths_at_once or self._unsettled.rows:
+                if held > _BATCHES_KEPT * self._paths_at_once or self._notes.unsettled.rows:
                     known, held = {}, 0
                 requests = [(path, problem, settings_of(cells)) for cells, path, problem in games]
                 known |= (fresh := self._answer(dict.fromkeys(filterfalse(known.get, requests))))
                 held += sum(map(len, fresh.values()))
-                for game, answers in zip(games, map(known.__getitem__, requests), strict=True):
-                    self._count(game, answers)
+                for game, request in zip(games, requests, strict=True):
+                    self._note(game, request, answers := known[request])
                     yield game, answers
                 self._paths_done += len(games)
                 advance(len(games))
                 if self._budget.is_cancelled and not self._keeps_every_row:
                     return
-        self._mention_doubts()
+        self._notes.tell_doubts()
 
     def _answer(self, requests: Iterable[_Request]) -> dict[_Request, list[Cells]]:
         answers: dict[_Request, list[Cells]] = {}
@@ -142,19 +135,18 @@ class AnsweredSheet:
             except (PathError, OptionError) as error:
                 # Behind a question mark, half a path is not answered when it is read back.
                 answers[request] = [{"path": "? " * bool(problem) + path, WHY_UNSETTLED: error}]
+                continue
+            self._notes.note_path(asked)
+            if self._question.is_review and not asked.position.moves:
+                answers[request] = [row_of_no_game(asked, path)]
             else:
-                position = asked.position
-                groups.setdefault((position.variant, position.is_set_up), []).append(
-                    (request, asked)
-                )
-                self._lists_dots |= asked.lists_dots
-                if asked.doubt and len(self._doubts) <= _MOST_DOUBTS_TOLD:
-                    self._doubts[asked.doubt] = None
+                kind = asked.position.variant, asked.position.is_set_up
+                groups.setdefault(kind, []).append((request, asked))
         for (variant, _), alike in groups.items():
             for paths in map(dict, batches(alike, self._paths_at_once_like(alike[0][1].position))):
                 try:
                     answers |= self._ask(self._question, variant, paths)
-                    # A finished game has no moves and an empty one no review, but each has a row.
+                    # A finished game has no moves, but it keeps a row.
                     without_rows = {key: asked for key, asked in paths.items() if not answers[key]}
                     answers |= self._ask(self._stand_in, variant, without_rows)
                 except (LimitError, CancelledError, NotCoveredError) as error:
@@ -174,45 +166,29 @@ class AnsweredSheet:
         solver = self._variants.solver(variant)
         positions = [asked.position for asked in paths.values()]
         found = question.find(solver, positions, self._budget.renewed()) if paths else []
+        if self.games is not None:
+            self._found |= zip(paths, zip(paths.values(), found, strict=True), strict=True)
         return dict(zip(paths, map(question.rows, paths.values(), found), strict=True))
 
-    def _count(self, game: GameRow, answers: list[Cells]) -> None:
-        self._rows_done += len(answers)
-        if answers[0].get("path") == "" and not self._variants.default_diagram:
-            self._empty_paths += not self._variants.own_diagram(game.cells)
-        for cells in answers:
-            if isinstance(why := cells.get(WHY_UNSETTLED), HoldlineError):
-                cells["error"] = str(why)
-                failures = self._bad if is_bad(cells) else self._unsettled
-                failures.rows, failures.first = failures.rows + 1, failures.first or why
-
-    def _mention_doubts(self) -> None:
-        """About what was answered as it stands, but may not have been meant."""
-        say = self._budget.listener.say
-        if rows := self._empty_paths:
-            say(f"The path is empty in {counted(rows, 'row')}, which stands for the empty board.")
-        for doubt in list(self._doubts)[:_MOST_DOUBTS_TOLD]:
-            say(doubt)
-        if len(self._doubts) > _MOST_DOUBTS_TOLD:
-            say("There are doubts like these about more paths.")
-        if self._lists_dots and self._question.heeds_order:
-            say(ORDER_OF_MOVES_UNKNOWN)
-
-
-def is_bad(cells: Cells) -> bool:
-    """Whether the row's game has no answer, as opposed to one that was not reached."""
-    why = cells.get(WHY_UNSETTLED)
-    return why is not None and not isinstance(why, LimitError | CancelledError)
+    def _note(self, game: GameRow, request: _Request, answers: list[Cells]) -> None:
+        self._notes.note_rows(answers)
+        if answers[0].get("path") == "" and not is_bad(answers[0]):
+            has_diagram = self._variants.default_diagram or self._variants.own_diagram(game.cells)
+            self._notes.empty_paths += self._question.is_review or not has_diagram
+        if self.games is not None:
+            self.games.append(AnsweredGame(game, answers, *self._found.get(request, (None, None))))
 
 
 def _path_alone(asked: Asked, found: object) -> list[Cells]:
     return [{"path": asked.position.path(asked.notation)}]
 
 
-def _columns_to_keep(
-    wanted: str | Sequence[str], names: Sequence[str], settings: set[str]
+def columns_to_keep(
+    wanted: str | Sequence[str] | None, names: Sequence[str], settings: Container[str] = ()
 ) -> list[int]:
     """Without its size or its diagram, a row would be another game further down a pipe."""
+    if wanted is None:
+        return list(range(len(names)))
     kept = {index for index, name in enumerate(names) if folded(name) in settings}
     for name in filter(None, wanted.split(",")) if isinstance(wanted, str) else wanted:
         if not (matches := columns_named(str(name).strip(), names)):

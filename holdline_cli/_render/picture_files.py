@@ -1,0 +1,17 @@
+"""What a picture's file can be. This is checked before any work, and needs no Matplotlib."""
+
+from pathlib import Path
+
+from holdline_cli._support.errors import OptionError
+from holdline_cli._support.files import check_writable
+
+_ENDINGS = (".png", ".svg", ".pdf")
+_MOST_PAGES_IN_AN_IMAGE = 5
+
+
+def check_picture(file: Path, pages: int = 1) -> None:
+    if (ending := file.suffix.lower()) not in _ENDINGS:
+        raise OptionError(f"a picture's name ends in {', '.join(_ENDINGS)}, and {file} does not")
+    if pages > _MOST_PAGES_IN_AN_IMAGE and ending != ".pdf":
+        raise OptionError(f"{pages:,} pages are too many for one image: name a PDF file")
+    check_writable(file)

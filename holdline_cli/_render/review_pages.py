@@ -1,0 +1,102 @@
+"""A page to hand back for each game: its moves, and its blunders with the better moves."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from matplotlib.axes import Axes
+
+from holdline_cli._render.canvas import (
+    PAGE_HEIGHT,
+    PAGE_MARGIN,
+    PAGE_WIDTH,
+    save_pages,
+    with_page_numbers,
+)
+from holdline_cli._render.lettering import Lettering
+from holdline_cli._render.phrases import goal_of, review_summary, state_of
+from holdline_cli._render.printed_board import PrintedBoard, print_board
+from holdline_cli._reports.batch.marked_games import MarkedGame
+from holdline_cli._reports.questions import Asked
+from holdline_cli._solver.answer import ReviewedMove
+from holdline_cli._support.listener import Listener
+from holdline_cli._support.text import counted
+
+# In inches: the width, the side of the game's board, and how far down each part starts.
+_WIDTH, _SIDE = PAGE_WIDTH - 2 * PAGE_MARGIN, 3.7
+_GAME, _BLUNDERS = 1.6, 5.3
+# In letters.
+_LONGEST_CELL, _HEADING_LINE, _NOTES_LINE = 60, 75, 48
+_KEY = "On each board below, the hatched line was played, and the arrow would have kept the win."
+
+
+def save_reviews(games: Iterable[MarkedGame], file: Path, listener: Listener) -> None:
+    lettering = Lettering(listener)
+    pages = [partial(_draw_page, game, lettering) for game in games]
+    save_pages(with_page_numbers(pages), file, listener)
+
+
+def _draw_page(game: MarkedGame, lettering: Lettering, axes: Axes) -> None:
+    heading = _heading(game.cells, lettering)
+    lettering.write(axes, (PAGE_MARGIN, PAGE_MARGIN), _WIDTH, heading, size=12, weight="bold")
+    if game.asked is None:
+        notes = [f"This game has no review: {game.error}.", f"It was written as: {game.typed}"]
+        text = _paragraphs(notes, 2 * _NOTES_LINE, lettering)
+        lettering.write(axes, (PAGE_MARGIN, _GAME), _WIDTH, text, size=10)
+        return
+    position, notation = game.asked.position, game.asked.notation
+    key = "The first player’s moves are circled."
+    board = PrintedBoard(
+        position, f"Hold That Line, {position.variant.title}", key, numbers_moves=True
+    )
+    print_board(axes, board, (PAGE_MARGIN, _GAME), (_SIDE, _SIDE), notation)
+    text = _paragraphs(_notes(game, game.asked), _NOTES_LINE, lettering)
+    lettering.write(axes, (PAGE_MARGIN + _SIDE + 0.2, _GAME), _WIDTH - _SIDE - 0.2, text, size=9)
+    _draw_blunders(axes, [each for each in game.review if each.is_blunder], notation)
+
+
+def _heading(cells: Sequence[tuple[str, str]], lettering: Lettering) -> str:
+    """A long note is cut short, so that it leaves room for the names."""
+
+    def short(text: str) -> str:
+        return lettering.legible(text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL))
+
+    text = "  ·  ".join(f"{short(name)}: {short(cell)}" for name, cell in cells)
+    return textwrap.fill(text, _HEADING_LINE, max_lines=3, placeholder=" …")
+
+
+def _notes(game: MarkedGame, asked: Asked) -> list[str]:
+    position, notation = asked.position, asked.notation
+    blunders = sum(bool(each.is_blunder) for each in game.review)
+    return [
+        position.path(notation),
+        f"{goal_of(position.variant)} {state_of(position)}",
+        *([f"The review stops early: {game.error}."] if asked.cut_at else []),
+        " ".join(review_summary(position, game.review, notation)),
+        *([f"{counted(blunders, 'blunder')}. {_KEY}"] if blunders else []),
+    ]
+
+
+def _paragraphs(notes: Iterable[str], letters: int, lettering: Lettering) -> str:
+    fill = partial(textwrap.fill, width=letters, max_lines=7, break_on_hyphens=False)
+    return "\n\n".join(fill(lettering.legible(note), placeholder=" …") for note in notes)
+
+
+def _draw_blunders(axes: Axes, blunders: Sequence[ReviewedMove], notation: str) -> None:
+    """The more there are, the smaller they are drawn."""
+    across = max(math.ceil(math.sqrt(1.5 * len(blunders))), 3)
+    down = max(math.ceil(len(blunders) / across), 2)
+    room = _WIDTH / across, (PAGE_HEIGHT - PAGE_MARGIN - _BLUNDERS) / down
+    for place, blunder in enumerate(blunders):
+        (row, column), better = divmod(place, across), blunder.best_move
+        board = PrintedBoard(
+            blunder.position_before,
+            f"{blunder.number}. {blunder.player.capitalize()}: {blunder.move.name(notation)}",
+            f"Better: {better.name(notation) if better else 'not found in time'}",
+            better,
+            mistake=blunder.move,
+        )
+        corner = PAGE_MARGIN + column * room[0], _BLUNDERS + row * room[1]
+        print_board(axes, board, corner, room, notation)

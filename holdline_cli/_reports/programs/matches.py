@@ -1,0 +1,76 @@
+"""Games between a program and the solver."""
+
+from holdline_cli._game.game_state import GameState
+from holdline_cli._game.notation import PLAYERS, Player, player_after
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, whole_number
+from holdline_cli._reports.programs.contestant import Contestant
+from holdline_cli._reports.questions import Asked
+from holdline_cli._reports.reviews import CHANCES
+from holdline_cli._solver.opponent import Opponent
+from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError, IllegalMoveError, OptionError, ProgramError
+from holdline_cli._support.tabular import Sheet
+from holdline_cli._support.text import counted
+
+GAMES = 20
+SIDES = (*PLAYERS, "both")
+
+_COLUMNS = ("game", "plays", "path", "winner", "result", "chances", "blunders", "error")
+
+
+def match(
+    program: Contestant, solver: Solver, opponent: Opponent, games: int, side: str, budget: Budget
+) -> Sheet:
+    """A row for each game. If the budget is cancelled, those that were played to the end."""
+    games, rows = whole_number(games, "the games"), list[Cells]()
+    if side not in SIDES:
+        raise OptionError(f"the program plays as first, second or both, not {side!r}")
+    try:
+        with budget.progress("playing", games, "games") as advance:
+            for played in range(games):
+                plays = player_after(played if side == "both" else SIDES.index(side))
+                position, error = _play(program, plays, solver.start, opponent, budget)
+                if error and not any(row["error"] for row in rows):
+                    budget.listener.say(f"Game {played + 1:,} is lost: {error}.")
+                row = _marked(Asked(position, program.notation), plays, solver, budget)
+                rows.append(row | {"game": played + 1, "error": error})
+                advance(1)
+    except CancelledError:
+        stopped = CancelledError(f"the rows are those of {len(rows):,} of {counted(games, 'game')}")
+        return sheet_of(_COLUMNS, rows)._replace(shortfall=stopped)
+    return sheet_of(_COLUMNS, rows)
+
+
+def _play(
+    program: Contestant, plays: Player, position: GameState, opponent: Opponent, budget: Budget
+) -> tuple[GameState, str | None]:
+    """The game as far as it was legal, and what ended it early."""
+    while not position.is_over:
+        if position.to_move == plays:
+            try:
+                position = program.move(position)
+            except (ProgramError, IllegalMoveError) as error:
+                return position, str(error)
+        else:
+            move, after, _ = opponent.reply(position, budget.renewed())
+            budget.check_cancelled()
+            if after.why_unsettled:
+                budget.listener.say_once(f"Some replies are unproved, as {after.why_unsettled}.")
+            position = position.after(move)
+    return position, None
+
+
+def _marked(asked: Asked, plays: Player, solver: Solver, budget: Budget) -> Cells:
+    """A game that is not over is lost by the program, whose turn it is."""
+    (game,) = CHANCES.rows(asked, CHANCES.ask(solver, asked.position, budget.renewed()))
+    winner = asked.position.winner or player_after(len(asked.position.moves) + 1)
+    marks = {name: game[f"{plays}_{name}"] for name in ("chances", "blunders")}
+    return {
+        "plays": plays,
+        "path": game["path"],
+        "winner": winner,
+        "result": "win" if winner == plays else "loss",
+        **marks,
+        WHY_UNSETTLED: game[WHY_UNSETTLED] if None in marks.values() else None,
+    }

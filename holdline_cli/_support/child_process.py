@@ -1,0 +1,160 @@
+"""Another person's program, which is to answer each line of its input with one line.
+
+Threads work its pipes, as Windows has no other way to wait for one with a time limit.
+"""
+
+import contextlib
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from typing import IO
+
+import psutil
+
+from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import ProgramError
+from holdline_cli._support.files import reason
+from holdline_cli._support.text import quoted
+
+_LONGEST_LINE = 100_000  # in bytes. The 11x11 board's first lines take a quarter of that
+_MOST_LINES_UNREAD = 100
+# In seconds.
+_TO_LEAVE, _TO_LEAVE_IN_HASTE = 2.0, 0.3
+_GLANCE = 0.1  # between looks at the budget, and the wait for a line too many
+
+
+class ChildProcess:
+    """It runs until `stop`, which any failure to answer calls."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        try:
+            # In a group of its own, it hears no Ctrl-C, and can be ended with all that it started.
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        except OSError as error:
+            raise ProgramError(
+                f"cannot start {quoted(command[0])}: {reason(error)}. Give the command word by "
+                "word, as in `python mine.py`, or `./bot` for a file in this folder"
+            ) from error
+        self._flood, self._killed = "", threading.Event()
+        self._questions: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # an empty one ends each
+        threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
+        threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._killed.is_set()
+
+    def ask(self, question: str, seconds: float, budget: Budget) -> str:
+        """The message of a `ProgramError` from here says what it did in place of answering."""
+        self._questions.put(f"{question}\n".encode())
+        give_up, line = time.monotonic() + seconds, None
+        while line is None and (left := give_up - time.monotonic()) > 0:
+            budget.check_cancelled()
+            line = self._next_line(min(left, _GLANCE))
+        if line:
+            return _text(line)
+        # What it has started may keep its output open after its end.
+        is_late = line is None and self._process.poll() is None
+        status = self.stop(in_haste=True)
+        raise ProgramError(self._why_late(seconds) if is_late else self._why_ended(status))
+
+    def check_in_step(self, answer: str) -> None:
+        """After a line too many, each answer is to another question, and must not be judged."""
+        extra = self._next_line(_GLANCE)
+        if extra == b"":
+            self._lines.put(extra)  # the end of its output is for the next question to meet
+        if extra:
+            self.stop(in_haste=True)
+            raise ProgramError(
+                f"{self._flood or 'wrote too many lines'}: {quoted(answer)}, and then "
+                f"{quoted(_text(extra))}. Write one line for each question, and anything else to "
+                "standard error"
+            )
+
+    def stop(self, in_haste: bool = False) -> int | None:
+        """End its input, and soon kill what is left. Gives its exit status, if it ended itself."""
+        if self.is_stopped:
+            return None
+        family = []
+        try:
+            with contextlib.suppress(psutil.Error):
+                family = psutil.Process(self._process.pid).children(recursive=True)
+            self._questions.put(b"")
+            return self._process.wait(_TO_LEAVE_IN_HASTE if in_haste else _TO_LEAVE)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            self._kill(family)
+
+    def _kill(self, family: list[psutil.Process]) -> None:
+        if sys.platform != "win32":  # this also finds those whose parent has died
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        for member in family:
+            with contextlib.suppress(psutil.Error):
+                member.kill()
+        self._process.wait()
+        self._killed.set()
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:  # the reader finds out if it has died
+            for question in iter(self._questions.get, b""):
+                pipe.write(question)
+                pipe.flush()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while not self._flood and (line := pipe.readline(_LONGEST_LINE)):
+                if len(line) == _LONGEST_LINE:
+                    self._flood = f"flooded its output, with a line of {_LONGEST_LINE:,} bytes"
+                elif self._lines.qsize() == _MOST_LINES_UNREAD:
+                    self._flood = "flooded its output with lines"
+                else:
+                    self._lines.put(line)
+            self._lines.put(b"")
+            self._killed.wait()  # as a pipe that closed under it would be a second fault
+
+    def _next_line(self, seconds: float) -> bytes | None:
+        try:
+            return self._lines.get(timeout=seconds)
+        except queue.Empty:
+            return None
+
+    def _why_late(self, seconds: float) -> str:
+        """Once it is stopped, as that makes it flush its output."""
+        if line := self._next_line(_GLANCE):
+            return (
+                f"held back {quoted(_text(line))} for over {seconds:g} s. End each answer with a "
+                "line break and flush it, or if it needs longer, allow more with --move-time"
+            )
+        return (
+            f"stayed silent for {seconds:g} s. Write and flush one line for each question, "
+            "or allow more with --move-time"
+        )
+
+    def _why_ended(self, status: int | None) -> str:
+        if self._flood:
+            return self._flood
+        if status is None:
+            return "closed its output without an answer"
+        if status < 0:
+            return f"died of signal {-status} ({signal.strsignal(-status)}) without an answer"
+        advice = ". Keep reading questions until the input ends" if status == 0 else ""
+        return f"exited with status {status} without an answer{advice}"
+
+
+def _text(line: bytes) -> str:
+    return line.decode("utf-8-sig", "backslashreplace").strip()

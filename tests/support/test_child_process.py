@@ -1,0 +1,103 @@
+"""However another program misbehaves, that is named, and nothing of it is left running."""
+
+import contextlib
+import signal
+import time
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from running import error, finish, run, script, spawn
+
+from holdline_cli._support import child_process
+
+RIGHT = "for path in sys.stdin: print('a1-b1' * (path == '\\n'), flush=True)"
+CHECK = ["crosscheck", "--size", "2x1"]
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("sys.exit(7)", "empty board (an empty line), the program exited with status 7"),
+        ("input(), print('a1-b1')", "about a1-b1, the program exited with status 0"),
+        ("os.kill(os.getpid(), 9)", "died of signal 9"),
+        ("os.close(1), time.sleep(60)", "closed its output"),
+        ("while True: print('a1-b1')", "flooded its output with lines"),
+        ("while True: sys.stdout.write('a1-b1 ')", "flooded its output, with a line of"),
+        (f"print('Welcome!')\n{RIGHT}", "too many lines: 'Welcome!', and then 'a1-b1'"),
+        ("for path in sys.stdin: print('a1-b1\\n' * 2, flush=True)", "too many lines"),
+        ("os.write(1, b'\\xff\\x1b[2J\\n'), input(), input()", r"'\xff\x1b[2J', which is not"),
+        ("print('a1-b1-c1', flush=True), input(), input()", "not a move such as a1-b2"),
+    ],
+)
+def test_what_it_did_in_place_of_answering(code, cause):
+    assert cause in error(*CHECK, "--", *script(code), status=1)
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("time.sleep(60)", "stayed silent for 0.5 s"),
+        (RIGHT.replace("True", "False"), "held back 'a1-b1' for over 0.5 s"),
+        (RIGHT.replace("flush", "end='', flush"), "with a line break and flush it"),
+    ],
+)
+def test_silence(code, cause):
+    assert cause in error(*CHECK, "--move-time", 0.5, "--", *script(code), status=1)
+
+
+@pytest.mark.parametrize("command", ["crosscheck", "match"])
+def test_there_is_no_shell(command, tmp_path):
+    assert "No such file" in error(command, "--", f"touch {tmp_path}/made", status=1)
+    assert "Permission denied" in error(command, "--", tmp_path, status=1)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_its_arguments_and_its_standard_error_pass_through(capfd):
+    """It has time to finish, and what it writes after the last question does not count."""
+    last = "time.sleep(0.1), print('bye'), print(sys.argv[1:], file=sys.stderr)"
+    run(*CHECK, "--move-time", "inf", "--", *script(f"{RIGHT}\n{last}"), "--size", "$HOME *")
+    assert capfd.readouterr().err == "['--size', '$HOME *']\n"
+
+
+def with_a_helper(then):
+    """Both ignore polite signals and the end of their input. Their numbers go to standard error."""
+    return script(f"""
+import signal
+for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    signal.signal(number, signal.SIG_IGN)
+if not (helper := os.fork()):
+    os.close(2), time.sleep(600)
+print(os.getpid(), helper, file=sys.stderr)
+{then}""")
+
+
+def assert_gone(numbers):
+    assert len(numbers.split()) == 2
+    give_up = time.monotonic() + 20
+    for number in map(int, numbers.split()):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            while psutil.Process(number).status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < give_up
+                time.sleep(0.01)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_nothing_outlives_a_signal(how):
+    process = spawn(*CHECK, "--", *with_a_helper("os.close(2), time.sleep(600)"))
+    numbers = process.stderr.readline()
+    process.send_signal(how)
+    finish(process, status=128 + how)
+    assert_gone(numbers)
+
+
+def test_nothing_outlives_its_parent(capfd):
+    said = error(*CHECK, "--move-time", 0.5, "--", *with_a_helper("sys.exit(3)"), status=1)
+    assert "exited with status 3" in said
+    assert_gone(capfd.readouterr().err)
+
+
+def test_nothing_is_left_where_there_are_no_groups_of_processes(capfd, monkeypatch):
+    monkeypatch.setattr(child_process, "sys", SimpleNamespace(platform="win32"))
+    run(*CHECK, "--", *with_a_helper(RIGHT))
+    assert_gone(capfd.readouterr().err)
