@@ -235,6 +235,13 @@ def lessons(peers: Peers) -> None:
         timed(f"puzzles {job} --seed 1", 3)
     for job in ("--depth 3", "--depth 15", "--size 8x8 --depth 3", "--size 8x8 --depth 4"):
         timed(f"count {job} --time-limit inf", 3)
+    program = shlex.join(
+        [sys.executable, str(PLAIN_SOLVER.with_name("planted.py")), "4", "4", "no"]
+    )
+    timed(f"crosscheck --seed 1 -- {program}", 3)
+    timed(f"match --seed 1 -- {program} --one", 3)
+    write_paths("class.csv", 4, 30, range(16, 17))
+    timed("review --input class.csv -o out.csv --plot out.pdf", 3)
     timed("export --classes --size 5x5 -o out.csv", 3)
     measure(holdline("solve --size 6x5"))
     timed("export --classes --size 6x5 --yes --format csv -o /dev/null")

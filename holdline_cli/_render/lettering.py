@@ -26,12 +26,18 @@ class Lettering:
         return "".join(map(self._drawable, text))
 
     def write(
-        self, axes: Axes, corner: tuple[float, float], width: float, text: str, **looks: Any
+        self,
+        axes: Axes,
+        corner: tuple[float, float],
+        room: tuple[float, float],
+        text: str,
+        **looks: Any,
     ) -> None:
-        """Lines that are `legible`, made smaller if they are wider than so many inches."""
+        """Lines that are `legible`, made smaller if they need more room, in inches."""
         looks |= {"family": self._names, "va": "top", "linespacing": 1.4}
         drawn = axes.text(*corner, text, parse_math=False, usetex=False, **looks)
-        if (excess := drawn.get_window_extent().width / axes.figure.dpi / width) > 1:
+        width, height = drawn.get_window_extent().size
+        if (excess := max(width / room[0], height / room[1]) / axes.figure.dpi) > 1:
             drawn.set_fontsize(looks["size"] / excess)
 
     def _drawable(self, letter: str) -> str:

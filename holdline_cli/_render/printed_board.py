@@ -10,6 +10,7 @@ from holdline_cli._game.notation import Move, column_name, player_after, row_nam
 from holdline_cli._render.canvas import NUMBER_BOXES, Placer, draw_starting_board, place_of_number
 
 _CAPTION, _NAMES, _GAP = 0.42, 0.2, 0.16  # in inches
+_TITLE_POINTS = 115  # the size of type in which a letter is about an inch wide
 _PALE = "#8c8c8c"
 _DASHES = (0, (1.6, 1))
 
@@ -31,7 +32,8 @@ def print_board(
     room: tuple[float, float],
     notation: str,
 ) -> None:
-    variant, type_size = board.position.variant, min(6 + 1.35 * room[0], 10.5)
+    variant, fitting = board.position.variant, _TITLE_POINTS * room[0] / len(board.title)
+    type_size = min(6 + 1.35 * room[0], fitting, 10.5)
     axes.text(*corner, board.title, size=type_size, va="top", weight="bold")
     axes.text(corner[0], corner[1] + type_size / 58, board.caption, size=type_size, va="top")
     above = (_CAPTION if board.caption else _CAPTION / 2) * type_size / 10.5 + _NAMES

@@ -28,65 +28,74 @@ from holdline_cli._support.text import counted
 _WIDTH, _SIDE = PAGE_WIDTH - 2 * PAGE_MARGIN, 3.7
 _GAME, _BLUNDERS = 1.6, 5.3
 # In letters.
-_LONGEST_CELL, _HEADING_LINE, _NOTES_LINE = 60, 75, 48
+_LONGEST_CELL, _HEADING_LINE, _NOTES_LINE = 60, 75, 50
+_HEADING_LINES = 3
 _KEY = "On each board below, the hatched line was played, and the arrow would have kept the win."
 
 
 def save_reviews(games: Iterable[MarkedGame], file: Path, listener: Listener) -> None:
     lettering = Lettering(listener)
-    pages = [partial(_draw_page, game, lettering) for game in games]
+    pages = [
+        partial(_draw_page, game, _heading(game.cells, lettering, listener), lettering)
+        for game in games
+    ]
     save_pages(with_page_numbers(pages), file, listener)
 
 
-def _draw_page(game: MarkedGame, lettering: Lettering, axes: Axes) -> None:
-    heading = _heading(game.cells, lettering)
-    lettering.write(axes, (PAGE_MARGIN, PAGE_MARGIN), _WIDTH, heading, size=12, weight="bold")
+def _draw_page(game: MarkedGame, heading: str, lettering: Lettering, axes: Axes) -> None:
+    lettering.write(
+        axes, (PAGE_MARGIN, PAGE_MARGIN), (_WIDTH, _GAME), heading, size=12, weight="bold"
+    )
     if game.asked is None:
         notes = [f"This game has no review: {game.error}.", f"It was written as: {game.typed}"]
         text = _paragraphs(notes, 2 * _NOTES_LINE, lettering)
-        lettering.write(axes, (PAGE_MARGIN, _GAME), _WIDTH, text, size=10)
+        lettering.write(axes, (PAGE_MARGIN, _GAME), (_WIDTH, _SIDE), text, size=10)
         return
     position, notation = game.asked.position, game.asked.notation
-    key = "The first player’s moves are circled."
+    key = "First’s numbers are in circles."
     board = PrintedBoard(
         position, f"Hold That Line, {position.variant.title}", key, numbers_moves=True
     )
     print_board(axes, board, (PAGE_MARGIN, _GAME), (_SIDE, _SIDE), notation)
     text = _paragraphs(_notes(game, game.asked), _NOTES_LINE, lettering)
-    lettering.write(axes, (PAGE_MARGIN + _SIDE + 0.2, _GAME), _WIDTH - _SIDE - 0.2, text, size=9)
+    lettering.write(axes, (PAGE_MARGIN + _SIDE, _GAME), (_WIDTH - _SIDE, _SIDE - 0.2), text, size=9)
     _draw_blunders(axes, [each for each in game.review if each.is_blunder], notation)
 
 
-def _heading(cells: Sequence[tuple[str, str]], lettering: Lettering) -> str:
+def _heading(cells: Sequence[tuple[str, str]], lettering: Lettering, listener: Listener) -> str:
     """A long note is cut short, so that it leaves room for the names."""
 
     def short(text: str) -> str:
         return lettering.legible(text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL))
 
     text = "  ·  ".join(f"{short(name)}: {short(cell)}" for name, cell in cells)
-    return textwrap.fill(text, _HEADING_LINE, max_lines=3, placeholder=" …")
+    lines = textwrap.wrap(text, _HEADING_LINE)
+    if lines[_HEADING_LINES:]:
+        listener.say_once("Some cells do not fit at the head of a page: choose them with --keep.")
+        lines[_HEADING_LINES - 1] += " …"
+    return "\n".join(lines[:_HEADING_LINES])
 
 
 def _notes(game: MarkedGame, asked: Asked) -> list[str]:
     position, notation = asked.position, asked.notation
     blunders = sum(bool(each.is_blunder) for each in game.review)
     return [
-        position.path(notation),
+        game.typed if asked.cut_at else position.path(notation),
         f"{goal_of(position.variant)} {state_of(position)}",
         *([f"The review stops early: {game.error}."] if asked.cut_at else []),
-        " ".join(review_summary(position, game.review, notation)),
+        *review_summary(position, game.review, notation),
         *([f"{counted(blunders, 'blunder')}. {_KEY}"] if blunders else []),
     ]
 
 
 def _paragraphs(notes: Iterable[str], letters: int, lettering: Lettering) -> str:
-    fill = partial(textwrap.fill, width=letters, max_lines=7, break_on_hyphens=False)
+    fill = partial(textwrap.fill, width=letters, max_lines=12, break_on_hyphens=False)
     return "\n\n".join(fill(lettering.legible(note), placeholder=" …") for note in notes)
 
 
 def _draw_blunders(axes: Axes, blunders: Sequence[ReviewedMove], notation: str) -> None:
     """The more there are, the smaller they are drawn."""
-    across = max(math.ceil(math.sqrt(1.5 * len(blunders))), 3)
+    across = max(round(math.sqrt(2 * len(blunders))), 3)
     down = max(math.ceil(len(blunders) / across), 2)
     room = _WIDTH / across, (PAGE_HEIGHT - PAGE_MARGIN - _BLUNDERS) / down
     for place, blunder in enumerate(blunders):

@@ -44,7 +44,7 @@ class ChildProcess:
         except OSError as error:
             raise ProgramError(
                 f"cannot start {quoted(command[0])}: {reason(error)}. Give the command word by "
-                "word, as in `python mine.py`, or `./bot` for a file in this folder"
+                "word, and a script after its interpreter: `./bot`, `python mine.py`, `sh bot.sh`"
             ) from error
         self._flood, self._killed = "", threading.Event()
         self._questions: queue.SimpleQueue[bytes] = queue.SimpleQueue()

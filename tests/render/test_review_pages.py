@@ -72,6 +72,12 @@ def test_cells_stay_text(pages, monkeypatch):
     assert_within_margins(page)
 
 
+def test_cells_that_do_not_fit_are_mentioned(pages):
+    sheet = f"a,b,c,d,name,game\n{('no ' * 20 + ',') * 4}Ann,a1-d4\n"
+    assert "--keep" in run("review", "--input", "-", "--plot", "a.pdf", input=sheet).stderr
+    assert texts(pages[0])[0].endswith("…")
+
+
 def test_many_blunders_fit_on_the_page(pages):
     game = Game("5x4", notation="xy", max_length=1)
     position = game.position()

@@ -21,6 +21,8 @@ SECONDS_TO_MOVE = 10
 
 Word = str | os.PathLike[str]
 _EXAMPLE = Move(Dot(0, 0), Dot(1, 1))
+_ONE_MOVE = "one move"
+_EVERY_MOVE = "the moves with spaces between, or an empty line if the game is over"
 
 
 class Contestant:
@@ -46,7 +48,7 @@ class Contestant:
 
     def move(self, position: GameState) -> GameState:
         """The position after its move. An illegal one raises."""
-        typed = self._move_in(self._ask(position))
+        typed = self._move_in(self._ask(position), _ONE_MOVE)
         try:
             return position.play(typed, self.notation)
         except IllegalMoveError:
@@ -61,7 +63,7 @@ class Contestant:
             if word in named:
                 legal.append(named[word])
                 continue
-            typed = self._move_in(word)
+            typed = self._move_in(word, _EVERY_MOVE)
             try:
                 legal.append(position.play(typed, self.notation).moves[-1])
             except IllegalMoveError as error:
@@ -86,7 +88,7 @@ class Contestant:
             self._answer = self._child.ask(self._path, self._seconds, self._budget)
         return self._answer
 
-    def _move_in(self, text: str) -> TypedPath:
+    def _move_in(self, text: str, wanted: str) -> TypedPath:
         """Pairs need a notation, which says in what order they are."""
         with contextlib.suppress(UnreadablePathError):
             typed = parse_path(text)
@@ -95,9 +97,13 @@ class Contestant:
                 return typed
         self.check_in_step()
         self._child.stop(in_haste=True)  # as its real answer may be still to come
+        example = _EXAMPLE.name(self.notation)
+        advice = f"Write {wanted}, and anything else to standard error"
+        if self.notation == "a1" and "(" in text:
+            advice += ". For pairs of numbers, add --notation"
         written = f"{quoted(text)}, which is" if text else "an empty line, and"
         with self._naming_the_question():
-            raise ProgramError(f"wrote {written} not a move such as {_EXAMPLE.name(self.notation)}")
+            raise ProgramError(f"wrote {written} not a move such as {example}. {advice}")
 
     @contextlib.contextmanager
     def _naming_the_question(self) -> Iterator[None]:

@@ -84,6 +84,7 @@ def test_moves_come_in_the_notation_and_from_either_end(notation, a, b, c):
 def test_pairs_need_their_notation():
     said = error("crosscheck", "--", *answering({"": "(0,0)-(1,0)"}), status=1)
     assert "'(0,0)-(1,0)', which is not a move such as a1-b2" in said
+    assert "add --notation" in said
 
 
 def test_a_move_after_the_end_or_off_the_board():

@@ -42,8 +42,15 @@ def test_games_are_marked_as_the_plain_solver_would(rules):
     assert {row["result"] for row in found} == {"win", "loss"}
     frame = Game(3, rules=rules).match(BOT, level="beginner", seed=2)
     assert json.loads(frame.to_json(orient="records")) == found
-    reviewed = rows("review", *game, "--summary", "--input", "-", input=run(*asked).stdout)
+    reviewed = rows("review", "--summary", "--input", "-", input=run(*asked).stdout)
     assert [row[f"{row['plays']}_blunders"] for row in reviewed] == [r["blunders"] for r in found]
+
+
+def test_the_rows_name_any_game_but_the_default():
+    columns = ["game", "plays", "path", "winner", "result", "chances", "blunders", "error"]
+    assert list(Game().match(script(""), games=1)) == columns
+    limited = Game(3, max_length=1).match(script(""), games=1)
+    assert limited.drop(columns=columns).to_dict("records") == [{"size": "3x3", "max_length": 1}]
 
 
 def test_the_solver_never_lets_a_win_go():
@@ -78,7 +85,7 @@ for number, path in enumerate(sys.stdin):
     for game, cause in enumerate(causes):
         assert lines[game].startswith(f"{game + 1},first,,second,loss,0,0,")
         assert cause in lines[game]
-    assert lines[5:] == ["6,first,a1-b1,first,win,0,0,"]
+    assert lines[5:] == ["6,first,a1-b1,first,win,0,0,,2x1,normal"]
     assert turns.read_text() == "010000"
     assert "won 1 of 6 games. It lost 5 by an error" in result.stderr
 
@@ -100,7 +107,7 @@ input(), print("a1-b1", flush=True), input(), print("stuck", file=sys.stderr), t
     assert process.stderr.readline() == "stuck\n"
     process.send_signal(signal.SIGINT)
     output, messages = finish(process, status=130)
-    assert output.splitlines()[1:] == ["1,first,a1-b1,second,loss,0,0,"]
+    assert output.splitlines()[1:] == ["1,first,a1-b1,second,loss,0,0,,2x1"]
     assert "1 of 20 games" in messages
 
 
