@@ -118,6 +118,8 @@ def match(
     output.write(sheet._replace(shortfall=None))
     budget.listener.say(f"The program won {wins:,} of {counted(len(played), 'game')}.{lost}")
     if errors and not budget.is_cancelled:
+        if sheet.shortfall:
+            budget.listener.say(f"{sheet.shortfall}.")
         click.get_current_context().exit(ProgramError.exit_status)
     if sheet.shortfall:
         raise sheet.shortfall

@@ -82,7 +82,7 @@ def _notes(game: MarkedGame, asked: Asked) -> list[str]:
     return [
         game.typed if asked.cut_at else position.path(notation),
         f"{goal_of(position.variant)} {state_of(position)}",
-        *([f"The review stops early: {game.error}."] if asked.cut_at else []),
+        *([f"The review stops early: {asked.cut_at.error}."] if asked.cut_at else []),
         *review_summary(position, game.review, notation),
         *([f"{counted(blunders, 'blunder')}. {_KEY}"] if blunders else []),
     ]

@@ -135,7 +135,9 @@ def test_the_legal_part_of_a_game_is_reviewed_as_if_it_stood_alone(option):
     legal = [game for game in random_games(PLAIN["misere"], 30) if game["game"]]
     spoilt = [game | {"game": f"{game['game']} d1-b2 a1-a2"} for game in legal]
     asked = ["review", "--input", "-", *OPTIONS["misere"], *option]
-    assert "add --keep-legal" in run(*asked, input=as_csv(spoilt), status=1).stderr
+    refused = run(*asked, input=as_csv(spoilt), status=1)
+    assert refused.stderr.count("add --keep-legal") == 1
+    assert refused.stdout.count("add --keep-legal") == len(spoilt) * ("--players" not in option)
     assert rows(*asked, "--keep-legal", input=as_csv(legal)) == rows(*asked, input=as_csv(legal))
     found = rows(*asked, "--keep-legal", input=as_csv(spoilt), status=1)
     expected, lengths = rows(*asked, input=as_csv(legal)), [len(g["game"].split()) for g in legal]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from holdline_cli._reports.batch.answered_sheet import AnsweredSheet, columns_to_keep
+from holdline_cli._reports.columns import WHY_UNSETTLED
 from holdline_cli._reports.questions import Asked
 from holdline_cli._reports.reviews import is_no_game, review_in
 from holdline_cli._solver.answer import Review
@@ -21,7 +22,7 @@ class MarkedGame(NamedTuple):
     review: Review
     cells: Sequence[tuple[str, str]] = ()  # each with its column's name
     typed: str = ""
-    error: str | None = None
+    error: object = None
 
 
 def games_to_mark(given: InputSheet) -> int:
@@ -44,5 +45,5 @@ def marked_games(
     for (cells, typed, _), rows, asked, found in answered.games or ():
         if not is_no_game(rows[0]):
             own = [(given.names[i], cell_text(cells[i])) for i in shown if not is_blank(cells[i])]
-            error = next((str(row["error"]) for row in rows[::-1] if row.get("error")), None)
-            yield MarkedGame(asked, review_in(found) if asked else [], own, typed, error)
+            why = rows[0].get(WHY_UNSETTLED)
+            yield MarkedGame(asked, review_in(found) if asked else [], own, typed, why)

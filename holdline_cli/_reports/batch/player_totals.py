@@ -6,7 +6,7 @@ from itertools import product
 from holdline_cli._game.notation import PLAYERS
 from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
 from holdline_cli._reports.batch.sheet_notes import is_bad
-from holdline_cli._reports.columns import WHY_CUT
+from holdline_cli._reports.columns import WHY_CUT, WHY_UNSETTLED
 from holdline_cli._reports.reviews import PlayerTally, is_no_game
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.cells import cell_text
@@ -31,9 +31,10 @@ def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budge
     nameless, bad, spellings = 0, 0, dict[str, str]()
     for number, (game, (cells,)) in enumerate(answered.answers(), 1):
         budget.check_cancelled()  # as totals of some of the games would pass for those of all
-        if (is_bad(cells) or cells.get(WHY_CUT)) and (bad := bad + 1) <= _MOST_TOLD:
+        why = cells[WHY_UNSETTLED] if is_bad(cells) else cells.get(WHY_CUT)
+        if why and (bad := bad + 1) <= _MOST_TOLD:
             fate = "is left out" if is_bad(cells) else "counts as far as it is legal"
-            listener.say(f"Game {number:,} {fate}: {cells['error']}.")
+            listener.say(f"Game {number:,} {fate}: {why}.")
         if is_bad(cells) or is_no_game(cells):
             continue
         names = [_name_in(game.cells[index]) for index in columns]

@@ -13,6 +13,7 @@ from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import counted
 
 _MOST_DOUBTS_TOLD = 5
+_KEEP_LEGAL = "To review the moves before an illegal one, add --keep-legal"
 
 
 class _Failures:
@@ -42,7 +43,8 @@ class SheetNotes:
             if isinstance(why := cells.get(WHY_UNSETTLED), HoldlineError):
                 cells["error"] = str(why)
                 (self._bad if is_bad(cells) else self.unsettled).add(why)
-                self._has_legal_part |= isinstance(why, IllegalMoveError) and why.move_number > 1
+            if self._is_review and isinstance(why, IllegalMoveError) and why.move_number > 1:
+                cells["error"], self._has_legal_part = f"{why}. {_KEEP_LEGAL}", True
             if isinstance(cut := cells.get(WHY_CUT), HoldlineError):
                 cells["error"] = f"{cut}; and {why}" if why else str(cut)
                 self._cut.add(cut)
@@ -69,8 +71,8 @@ class SheetNotes:
             status = why.exit_status
         if why := self._bad.first:
             self._say(f"{counted(self._bad.rows, 'row')} had no answer{advice.format(why)}.")
-        if self._has_legal_part and self._is_review:
-            self._say("To review the moves before an illegal one, add --keep-legal.")
+        if self._has_legal_part:
+            self._say(f"{_KEEP_LEGAL}.")
         if why := self._cut.first:
             games = counted(self._cut.rows, "game")
             self._say(f"The review of {games} stops at an illegal move{advice.format(why)}.")
