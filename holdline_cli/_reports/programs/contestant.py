@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, Move
@@ -23,6 +23,14 @@ Word = str | os.PathLike[str]
 _EXAMPLE = Move(Dot(0, 0), Dot(1, 1))
 _ONE_MOVE = "one move"
 _EVERY_MOVE = "the moves with spaces between, or an empty line if the game is over"
+
+
+class Listing(NamedTuple):
+    """A program's moves for a position, held against the rules."""
+
+    legal: list[Move]  # each as often as it was listed
+    illegal: dict[str, str]  # by name, each with its fault
+    missing: list[str]
 
 
 class Contestant:
@@ -55,8 +63,7 @@ class Contestant:
             self.check_in_step()
             raise
 
-    def listed_moves(self, position: GameState) -> tuple[list[Move], dict[str, str]]:
-        """Those of its moves that are legal, and the others by name, each with its fault."""
+    def listed_moves(self, position: GameState) -> Listing:
         named = {move.name(self.notation): move for move in position.legal_moves}
         legal, illegal = [], {}
         for word in self._ask(position).split():
@@ -68,7 +75,8 @@ class Contestant:
                 legal.append(position.play(typed, self.notation).moves[-1])
             except IllegalMoveError as error:
                 illegal[typed.moves[0].name(typed.notation)] = str(error)
-        return legal, illegal
+        listed = set(legal)
+        return Listing(legal, illegal, [name for name in named if named[name] not in listed])
 
     def check_in_step(self) -> None:
         """Call this before an answer is called wrong, as it may be that to another question."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._reports.columns import Cells, sheet_of, whole_number
-from holdline_cli._reports.programs.contestant import Contestant
+from holdline_cli._reports.programs.contestant import Contestant, Listing
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import IllegalMoveError
 from holdline_cli._support.tabular import Sheet
@@ -92,21 +92,26 @@ class _Examiner:
 
     def _ask(self, position: GameState) -> _Disagreement | None:
         self.questions += 1
-        (legal, illegal), notation = self._program.listed_moves(position), self._program.notation
-        listed, path = Counter(legal), position.path(notation)
-        if len(listed) < len(legal) and not self._has_repeated:
-            self._has_repeated, ((move, _),) = True, listed.most_common(1)
+        listing, notation = self._program.listed_moves(position), self._program.notation
+        if not self._has_repeated and len(set(listing.legal)) < len(listing.legal):
+            self._has_repeated, ((move, _),) = True, Counter(listing.legal).most_common(1)
             self._budget.listener.say(
                 f"The program lists some moves more than once, such as {move.name(notation)}. "
                 "That is no fault here, but it would raise a count."
             )
-        faults = [(name, "illegal", why) for name, why in illegal.items()]
-        outcome = "but was not listed" if legal or illegal else "so the game is not over"
-        for name in (move.name(notation) for move in position.legal_moves if move not in listed):
-            why = f"move {len(position.moves) + 1} ({name}) is legal, {outcome}"
-            faults.append((name, "missing", why))
-        rows = [Cells(path=path, move=name, fault=kind, reason=why) for name, kind, why in faults]
-        return _Disagreement(position, rows) if rows else None
+        if listing.illegal or listing.missing:
+            return _Disagreement(position, _fault_rows(position, listing, notation))
+        return None
+
+
+def _fault_rows(position: GameState, listing: Listing, notation: str) -> list[Cells]:
+    (legal, illegal, missing), path = listing, position.path(notation)
+    faults = [(name, "illegal", why) for name, why in illegal.items()]
+    outcome = "but was not listed" if legal or illegal else "so the game is not over"
+    for name in missing:
+        why = f"move {len(position.moves) + 1} ({name}) is legal, {outcome}"
+        faults.append((name, "missing", why))
+    return [Cells(path=path, move=name, fault=kind, reason=why) for name, kind, why in faults]
 
 
 def _paths(position: GameState, length: int) -> Iterator[GameState]:
