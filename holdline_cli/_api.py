@@ -14,7 +14,7 @@ from holdline_cli._finding.documents import find_games, games_in_list
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.structures import is_line, path_text
-from holdline_cli._render.picture_files import check_picture
+from holdline_cli._render.picture_files import check_pages, check_picture
 from holdline_cli._reports import file_rows, lessons, questions, rules_alone
 from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
 from holdline_cli._reports.batch.marked_games import (
@@ -503,7 +503,8 @@ class Game:
         budget: Budget,
     ) -> "pd.DataFrame":
         if picture:
-            check_picture(picture, games_to_mark(given))
+            check_picture(picture)
+            check_pages(picture, games_to_mark(given))
         if question.is_solved:
             # This raises if no row could be answered, for want of memory.
             solver.locator.source(budget, solver.start)

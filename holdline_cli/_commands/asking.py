@@ -11,7 +11,7 @@ from holdline_cli._commands.options import Output
 from holdline_cli._game.notation import Move
 from holdline_cli._render.board import draw_board
 from holdline_cli._render.phrases import review_caveats, review_summary, state_of
-from holdline_cli._render.picture_files import check_picture
+from holdline_cli._render.picture_files import check_pages
 from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked, Question
 from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
@@ -67,7 +67,7 @@ def ask(
             solver.locator.source(budget, solver.start)
         output = output._replace(dialect=given.dialect)
     if picture:
-        check_picture(picture, games_to_mark(given))
+        check_pages(picture, games_to_mark(given))
     asked_for = click.get_current_context().params
     # A file must never lose rows: it may be the input by another way, such as a pipe.
     to_file = output.file is not None

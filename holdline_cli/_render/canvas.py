@@ -12,7 +12,7 @@ from matplotlib.typing import LineStyleType
 
 from holdline_cli._game.diagram import END, FREE, USED, Diagram
 from holdline_cli._game.notation import Dot, Move
-from holdline_cli._render.picture_files import check_picture
+from holdline_cli._render.picture_files import check_pages
 from holdline_cli._support.files import replacing
 from holdline_cli._support.listener import Listener
 
@@ -84,7 +84,7 @@ def save(figure: Figure, path: Path, is_trimmed: bool = True) -> None:
 
 def save_pages(pages: Sequence[Page], path: Path, listener: Listener) -> None:
     """An image has the pages one below another."""
-    check_picture(path, len(pages))
+    check_pages(path, len(pages))
     if not pages:
         listener.say(f"There is no board to draw, so {path} was not written.")
     elif path.suffix.lower() == ".pdf":

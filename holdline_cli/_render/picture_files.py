@@ -9,9 +9,12 @@ _ENDINGS = (".png", ".svg", ".pdf")
 _MOST_PAGES_IN_AN_IMAGE = 5
 
 
-def check_picture(file: Path, pages: int = 1) -> None:
-    if (ending := file.suffix.lower()) not in _ENDINGS:
+def check_picture(file: Path) -> None:
+    if file.suffix.lower() not in _ENDINGS:
         raise OptionError(f"a picture's name ends in {', '.join(_ENDINGS)}, and {file} does not")
-    if pages > _MOST_PAGES_IN_AN_IMAGE and ending != ".pdf":
-        raise OptionError(f"{pages:,} pages are too many for one image: name a PDF file")
     check_writable(file)
+
+
+def check_pages(file: Path, pages: int) -> None:
+    if pages > _MOST_PAGES_IN_AN_IMAGE and file.suffix.lower() != ".pdf":
+        raise OptionError(f"{pages:,} pages are too many for one image: name a PDF file")
