@@ -1,13 +1,12 @@
 """Users' own text in a picture: as it was written, and never as Matplotlib's mathematics."""
 
-import unicodedata
 from typing import Any
 
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.text import printable, visible
+from holdline_cli._support.text import as_it_looks, printable
 
 # Matplotlib brings the first. Linux, Windows and macOS have others, for the scripts that it lacks.
 _FONTS = """DejaVu Sans, Noto Sans CJK JP, Noto Sans Devanagari, Noto Sans Thai, Microsoft YaHei,
@@ -22,8 +21,7 @@ class Lettering:
 
     def legible(self, text: str) -> str:
         """On one line. A letter that no font has is spelled out, as a terminal would have it."""
-        text = printable(unicodedata.normalize("NFC", " ".join(visible(text).split())))
-        return "".join(map(self._drawable, text))
+        return "".join(map(self._drawable, printable(as_it_looks(text))))
 
     def write(
         self,

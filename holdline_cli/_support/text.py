@@ -1,6 +1,7 @@
 """Words for messages, and users' text made safe to show."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 _LONGEST_QUOTE = 40
@@ -11,6 +12,11 @@ _INVISIBLE = re.compile("[\xad\u061c\u200c-\u200f\u202a-\u202e\u2060\u2066-\u206
 
 def visible(text: str) -> str:
     return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+def as_it_looks(text: str) -> str:
+    """On one line, and written so that texts which look the same are equal."""
+    return unicodedata.normalize("NFC", " ".join(visible(text).split()))
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,5 @@
 """A row for each player of a sheet of games."""
 
-import unicodedata
 from itertools import product
 
 from holdline_cli._game.notation import PLAYERS
@@ -14,7 +13,7 @@ from holdline_cli._support.column_names import columns_named, numbered
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.inputs import InputSheet
 from holdline_cli._support.tabular import Sheet
-from holdline_cli._support.text import counted, quoted, visible
+from holdline_cli._support.text import as_it_looks, counted, quoted
 
 _MOST_TOLD = 5
 _OF_A_ROW_FOR_EACH_MOVE = ({"move", "verdict", "error"}, {"move", "result", "error"})
@@ -37,7 +36,7 @@ def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budge
             listener.say(f"Game {number:,} {fate}: {why}.")
         if is_bad(cells) or is_no_game(cells):
             continue
-        names = [_name_in(game.cells[index]) for index in columns]
+        names = [as_it_looks(cell_text(game.cells[index])) for index in columns]
         nameless += not all(names)
         for name, side in zip(names, PLAYERS, strict=True):
             if name:
@@ -47,11 +46,6 @@ def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budge
     if nameless:
         listener.say(f"A player has no name in {counted(nameless, 'game')}, and gets no row.")
     return tally.sheet()
-
-
-def _name_in(cell: object) -> str:
-    """Names that look the same are the same."""
-    return unicodedata.normalize("NFC", " ".join(visible(cell_text(cell)).split()))
 
 
 def _columns_of_players(given: InputSheet, wanted: str) -> tuple[int, int]:
