@@ -35,10 +35,11 @@ def count(asked: Asked, depth: int, by_move: bool, resources: Resources, budget:
     """If the time or the memory runs out, the later rows are unsettled."""
     start, depth = asked.position, whole_number(depth, "the depth", most=_DEEPEST)
     if by_move:
-        by, rows = "move", [Cells(move=move.name(asked.notation)) for move in start.legal_moves]
+        by, counting = "move", _counts_by_move
+        rows = [Cells(move=move.name(asked.notation)) for move in start.legal_moves]
     else:
-        by, rows = "depth", [Cells(depth=number) for number in range(1, depth + 1)]
-    counting = _counts_by_move if by_move else _counts_by_depth
+        by, counting = "depth", _counts_by_depth
+        rows = [Cells(depth=number) for number in range(1, depth + 1)]
     counts = counting(start, depth, resources.room_for(_MEMORY_PER_CLASS), budget)
     try:
         for row, (sequences, finished) in zip(rows, counts, strict=True):
