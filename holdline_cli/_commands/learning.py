@@ -6,7 +6,7 @@ import click
 
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
-from holdline_cli._render.phrases import playbook_outline, playbook_title, state_of
+from holdline_cli._render.phrases import playbook_outline, playbook_rule, playbook_title, state_of
 from holdline_cli._reports import lessons
 from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
@@ -52,7 +52,7 @@ def strategy(
     if asked.position.is_over:
         budget.listener.say(state_of(asked.position))
     elif output.format != "text" or output.file:
-        budget.listener.say(f"This is {playbook_title(book)}.")
+        budget.listener.say(f"This is {playbook_title(book)}.{playbook_rule(book)}")
     if picture:
         from holdline_cli._render.canvas import save_pages
         from holdline_cli._render.handouts import playbook_pages

@@ -65,12 +65,22 @@ def playbook_title(book: Playbook) -> str:
     return f"{which} for {book.winner}, in {counted(book.rows, 'row')}"
 
 
+def playbook_rule(book: Playbook) -> str:
+    """A sentence to append, for the one playbook that a rule sums up."""
+    if book.start != GameState.start(Variant(4, 4)):
+        return ""
+    return (
+        " The rule: leave only lines that end the game if you can, and otherwise mirror "
+        "your opponent's line in the diagonal a4-d1."
+    )
+
+
 def playbook_outline(book: Playbook, notation: str) -> Iterator[str]:
     start, title = book.start, playbook_title(book)
     board = f" from {start.diagram}" if start.diagram else ""
     yield f"{f'After {start.path(notation)}' if start.moves else start.variant}{board}: {title}."
     if start.variant.misere:
-        yield "A line that is not listed ends the game, and loses it."
+        yield f"A line that is not listed ends the game, and loses it.{playbook_rule(book)}"
     yield ""
     for position, move, _ in book.steps():
         later = len(position.moves) - len(start.moves)

@@ -6,8 +6,8 @@ from functools import cache
 
 import pytest
 from matplotlib.figure import Figure
-from plain_solver import PlainGame, State
-from running import ROOT, error, rows, run
+from plain_solver import PlainGame, State, name
+from running import ROOT, error, read_csv, rows, run
 
 from holdline_cli import Game
 from holdline_cli._game.variant import Variant
@@ -171,6 +171,68 @@ def test_the_mirror_rule_wins_all_64_games():
         return first
 
     assert games_won(plain, by_the_rule, "a1-d4") == 64
+    opening, *steps = rows("strategy")
+    assert opening["move"] == "a1-d4"
+    assert [step for step in steps if step["move"] not in allowed(step["path"])] == []
+
+
+def test_only_the_playbook_that_follows_the_mirror_rule_states_it():
+    assert "mirror" in run("strategy", "--format", "text").stdout.splitlines()[1]
+    assert "mirror" in run("strategy", "--format", "csv").stderr
+    for other in (["--path", "a2-d2"], ["--size", "3x3"], ["--rules", "normal"]):
+        assert "mirror" not in run("strategy", "--format", "text", *other).output
+
+
+def dots_before(plain, state, end):
+    """The free dots that one end can still get to, or at least three of them."""
+    found, edge = set(), [end]
+    while edge and len(found) <= 2:
+        for after in plain.moves(state._replace(ends=frozenset([edge.pop()]))).values():
+            edge += after.ends - found
+            found |= after.ends
+    return found
+
+
+def loose_dots_and_open_rows(plain, state):
+    reaches = [dots_before(plain, state, end) for end in state.ends]
+    return set().union(*(d for d in reaches if len(d) <= 2)), any(len(d) > 2 for d in reaches)
+
+
+def by_the_long_way(plain, path):
+    """The moves that the rule for low boards allows."""
+    *earlier, last = path.split()
+    moves, (start, stop) = plain.moves(plain.play(path)), last.split("-")
+
+    def is_count_right(move):
+        loose, is_open = loose_dots_and_open_rows(plain, moves[move])
+        return len(loose) % 2 == (0 if is_open else 1)
+
+    loose, _ = loose_dots_and_open_rows(plain, plain.play(" ".join(earlier)))
+    if stop in map(name, loose):
+        loose, _ = loose_dots_and_open_rows(plain, plain.play(path))
+        return [move for move in moves if move.split("-")[1] in map(name, loose)]
+    along = sorted(m for m in moves if m.startswith(f"{stop}-") and m.endswith(stop[1:]))
+    farthest_first = along[::-1] if start[0] == "a" else along
+    return [farthest_first[0 if is_count_right(farthest_first[0]) else 1]]
+
+
+@pytest.mark.parametrize("height", [2, 3, 4, 5])
+def test_the_long_way_wins_every_game_and_takes_no_longer_than_perfect_play(height):
+    perfect = {row["size"]: int(row["moves_left"]) for row in read_csv(ROOT / "data/lengths.csv")}
+
+    def longest_game(plain, path):
+        """Every defence, and every choice that the rule leaves."""
+        assert (replies := plain.moves(plain.play(path))), f"{path} draws the last line"
+        lengths = [len(path.split()) + 1]
+        for later in (f"{path} {reply}" for reply in replies if plain.moves(replies[reply])):
+            assert (allowed := by_the_long_way(plain, later)), later
+            lengths += [longest_game(plain, f"{later} {move}") for move in allowed]
+        return max(lengths)
+
+    for width in range(4 if height < 4 else 6, 12):
+        middle = (height - 1) // 2
+        opening = f"{name((0, middle))}-{name((width - 1, middle))}"
+        assert longest_game(PlainGame(width, height), opening) == perfect[f"{width}x{height}"]
 
 
 def test_on_4x4_every_line_of_three_steps_wins_and_every_line_of_two_loses():
