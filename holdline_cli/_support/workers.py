@@ -1,22 +1,23 @@
 """Sharing work among threads, for code that lets go of the GIL."""
 
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from functools import partial
+from typing import Generic, TypeVar
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
+_TASKS_AHEAD_PER_THREAD = 4
+
 
 class Workers:
-    """At most `threads` threads at work at a time, the caller's included."""
+    """The caller is one of the `threads`, so no core waits to be handed from one to another."""
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
-        self._pool = ThreadPoolExecutor(threads)
-        self._turns = threading.Semaphore(threads)
+        self._pool = ThreadPoolExecutor(max(threads - 1, 1))
 
     def __enter__(self) -> "Workers":
         return self
@@ -35,14 +36,32 @@ class Workers:
             for task in tasks:
                 collect(work(task))
             return
-        ahead: deque[Future[_Result]] = deque()
+        ahead: deque[_Job[_Result]] = deque()
         for task in tasks:
-            ahead.append(self._pool.submit(self._in_turn, work, task))
-            if len(ahead) > 4 * self.threads:
-                self._in_turn(collect, ahead.popleft().result())
+            ahead.append(_Job(partial(work, task), self._pool))
+            if len(ahead) > _TASKS_AHEAD_PER_THREAD * self.threads:
+                collect(_first_result(ahead))
         while ahead:
-            self._in_turn(collect, ahead.popleft().result())
+            collect(_first_result(ahead))
 
-    def _in_turn(self, action: Callable[[_Task], _Result], argument: _Task) -> _Result:
-        with self._turns:
-            return action(argument)
+
+class _Job(Generic[_Result]):
+    def __init__(self, work: Callable[[], _Result], pool: ThreadPoolExecutor) -> None:
+        self._work, self.future = work, pool.submit(work)
+
+    def do_here_unless_begun(self) -> None:
+        if self.future.cancel():
+            self.future = Future()
+            try:
+                self.future.set_result(self._work())
+            except Exception as error:  # it waits its turn, so the first fault is the one told
+                self.future.set_exception(error)
+
+
+def _first_result(ahead: deque[_Job[_Result]]) -> _Result:
+    """The caller works while it waits."""
+    for job in ahead:
+        if ahead[0].future.done():
+            break
+        job.do_here_unless_begun()
+    return ahead.popleft().future.result()

@@ -43,10 +43,11 @@ class Checkpoint:
         return self._saved[name][0]
 
     def read(self, name: str, span: slice) -> Array:
-        length = span.stop - span.start
-        words = np.fromfile(self._path(name), np.int64, length, offset=8 * span.start)
-        if len(words) != length:
-            raise OSError(f"{self._path(name)} is cut short")
+        words = np.empty(span.stop - span.start, np.int64)
+        with self._path(name).open("rb") as stream:
+            stream.seek(words.itemsize * span.start)
+            if stream.readinto(words.data) != words.nbytes:
+                raise OSError(f"{self._path(name)} is cut short")
         return words
 
     def chunks(self, name: str) -> Iterator[Array]:

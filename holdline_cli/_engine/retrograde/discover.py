@@ -12,10 +12,10 @@ from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.listener import Advance
 from holdline_cli._support.workers import Workers
 
-_CLASSES_PER_TASK = 1 << 14
+_CLASSES_PER_TASK = 1 << 15
 # The classes still waiting are saved as often as keeps that to a twentieth of the time.
 _WORK_PER_SAVE = 20
-_LEAST_SECONDS_PER_SAVE = 0.5
+_LEAST_SECONDS_PER_SAVE = 2
 
 
 def keys_name(layer: int) -> str:

@@ -14,9 +14,8 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.workers import Workers
 
-# Tasks are short, so that no thread waits long for the others at the end of a layer.
-_CLASSES_PER_TASK = 1 << 13
-_CLASSES_PER_RUN = 1 << 15
+# A block of the table. With shorter tasks, the threads wait more often for Python's lock.
+_CLASSES_PER_TASK = 1 << 15
 
 Emit = Callable[[Array, Values], None]
 
@@ -48,29 +47,23 @@ class Evaluation:
         return value
 
     def _run_layer(self, layer: int, emit: Emit, save: Callable[[Array], None]) -> None:
-        length = self._checkpoint.length(keys_name(layer))
-        runs = {run.stop: run for run in spans(length, _CLASSES_PER_RUN)}
+        def collect(solved: tuple[Array, Values]) -> None:
+            save(solved[1].words)
+            emit(*solved)
 
-        def collect(task: slice) -> None:
-            if run := runs.get(task.stop):
-                values = self._layer(layer).part(run)
-                save(values.words)
-                emit(self._checkpoint.read(keys_name(layer), run), values)
+        tasks = spans(self._checkpoint.length(keys_name(layer)), _CLASSES_PER_TASK)
+        self._workers.run(partial(self._solve, layer), tasks, collect)
 
-        self._workers.run(partial(self._solve, layer), spans(length, _CLASSES_PER_TASK), collect)
-
-    def _layer(self, layer: int) -> Values:
-        return self._values.part(slice(*self._bounds[layer : layer + 2]))
-
-    def _solve(self, layer: int, span: slice) -> slice:
-        keys, values = self._checkpoint.read(keys_name(layer), span), self._layer(layer).part(span)
+    def _solve(self, layer: int, span: slice) -> tuple[Array, Values]:
+        keys = self._checkpoint.read(keys_name(layer), span)
+        values = self._values.part(slice(*self._bounds[layer : layer + 2])).part(span)
         if _words_name(layer) in self._checkpoint:
             values.words[:] = self._checkpoint.read(_words_name(layer), span)
             # Wide counts are too few to be worth saving.
             if not (values.words & WIDE).any():
-                return span
+                return keys, values
         self._combine(*child_keys(keys, self._variant, self._scratch), values)
-        return span
+        return keys, values
 
     def _combine(self, children: Array, counts: Array, into: Values) -> None:
         rows = self._index.find(children, self._scratch)
