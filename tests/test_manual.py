@@ -86,7 +86,7 @@ def test_every_help_has_examples_that_run(name):
 def test_every_command_and_option_is_in_the_manual():
     manual = "".join(
         (ROOT / "docs" / f"{page}.md").read_text()
-        for page in ("commands", "spreadsheets", "programs")
+        for page in ("commands", "spreadsheets", "programs", "teaching")
     )
     for name, command in main.commands.items():
         assert f"### {name}\n" in manual
@@ -105,8 +105,15 @@ def test_the_forms_in_the_table_of_notations():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r'(?:\]\(|src=")([^)"#]+)', page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, heading in re.findall(r'(?:\]\(|src=")([^)"#]*)#?([^)"]*)', page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not heading or heading in headings_of(target), f"{name}#{heading}"
+
+
+def headings_of(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
 
 
 def test_ci_runs_the_readmes_test_command():

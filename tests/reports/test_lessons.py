@@ -222,10 +222,11 @@ def test_the_long_way_wins_every_game_and_takes_no_longer_than_perfect_play(heig
 
     def longest_game(plain, path):
         """Every defence, and every choice that the rule leaves."""
-        assert (replies := plain.moves(plain.play(path))), f"{path} draws the last line"
-        lengths = [len(path.split()) + 1]
+        replies, lengths = plain.moves(plain.play(path)), [len(path.split()) + 1]
+        assert replies, f"{path} draws the last line"
         for later in (f"{path} {reply}" for reply in replies if plain.moves(replies[reply])):
-            assert (allowed := by_the_long_way(plain, later)), later
+            allowed = by_the_long_way(plain, later)
+            assert allowed, later
             lengths += [longest_game(plain, f"{later} {move}") for move in allowed]
         return max(lengths)
 
