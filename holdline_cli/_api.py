@@ -4,8 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from numbers import Integral
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -26,6 +25,7 @@ from holdline_cli._reports.batch.marked_games import (
 from holdline_cli._reports.batch.player_totals import players_sheet
 from holdline_cli._reports.columns import KINDS_OF_STATS, WHY_UNSETTLED
 from holdline_cli._reports.description import DESCRIBE
+from holdline_cli._reports.lessons import chosen_seed
 from holdline_cli._reports.programs import crosscheck as checking
 from holdline_cli._reports.programs import matches
 from holdline_cli._reports.programs.contestant import SECONDS_TO_MOVE, Contestant, Word
@@ -39,7 +39,7 @@ from holdline_cli._reports.questions import (
 from holdline_cli._reports.reviews import REVIEW, review_question
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
 from holdline_cli._solver.opponent import Opponent
-from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.solver import Solver, recent_solvers
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError, PathError
 from holdline_cli._support.inputs import InputSheet
@@ -161,8 +161,7 @@ class Game:
         self._budget = Budget(time_limit, Console(), is_exact=bool(exact))
         resources = Resources.parse(threads, memory)
         self._solver = Solver.parse(size, rules, max_length, diagram, _path(table), resources)
-        # For diagrams of other sizes. Each solver counts on all of a cap.
-        self._other_solver = lru_cache(1 if memory else 8)(partial(Solver, resources=resources))
+        self._other_solver = recent_solvers(resources)  # for diagrams of other sizes
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, as for another process, starts afresh: locks and caches do not travel."""
@@ -191,7 +190,7 @@ class Game:
     ) -> str:
         """The solver's move at a level of `holdline play`."""
         (solver, asked), budget = self._read(path, diagram), self._renewed(exact)
-        move, after, _ = Opponent(solver, level, _seed(seed)).reply(asked.position, budget)
+        move, after, _ = Opponent(solver, level, chosen_seed(seed)).reply(asked.position, budget)
         name = move.name(self._answer_in)
         if after.why_unsettled:
             budget.listener.say(f"The reply {name} is unproved, because {after.why_unsettled}.")
@@ -267,7 +266,7 @@ class Game:
     ) -> "pd.DataFrame":
         """Positions in which exactly one of at least three moves wins."""
         solver, budget = self._solver_for(diagram), self._renewed(exact)
-        found, stopped_by = lessons.puzzles(solver, count, moves_left, _seed(seed), budget)
+        found, stopped_by = lessons.puzzles(solver, count, moves_left, chosen_seed(seed), budget)
         return _frame(lessons.puzzles_sheet(found, solver.start, self._answer_in, stopped_by))
 
     def page(
@@ -283,7 +282,7 @@ class Game:
         if (target := _path(output)) is None:
             raise OptionError("a page needs the name of its file")
         write_page(
-            self._whole_board("a page"), target, puzzles, _seed(seed), self._budget.renewed()
+            self._whole_board("a page"), target, puzzles, chosen_seed(seed), self._budget.renewed()
         )
 
     def count(
@@ -304,7 +303,7 @@ class Game:
     ) -> "pd.DataFrame":
         """A program's wrong moves at the shortest path found, or no rows if it is right."""
         start, budget = self._whole_board("`crosscheck`").start, self._budget.renewed()
-        seed = lessons.chosen_seed(None) if seed is None else _seed(seed)
+        seed = chosen_seed(seed)
         with Contestant(command, move_time, self._answer_in, budget) as program:
             found = checking.crosscheck(program, start, depth, games, seed, budget)
         budget.listener.say(found.verdict)
@@ -323,7 +322,7 @@ class Game:
     ) -> "pd.DataFrame":
         """A row for each game of a program against the solver."""
         solver, budget = self._whole_board("`match`"), self._renewed(exact)
-        opponent = Opponent(solver, level, _seed(seed))
+        opponent = Opponent(solver, level, chosen_seed(seed))
         with Contestant(command, move_time, self._answer_in, budget) as program:
             return _frame(matches.match(program, solver, opponent, games, as_, budget))
 
@@ -475,10 +474,7 @@ class Game:
             diagram = path.diagram
         solver = self._solver_for(diagram)
         text = path_text(self._cell(solver.start, path))
-        asked = Asked.read(text, solver.start, self._notation, in_kind=False)
-        if asked.doubt:
-            self._budget.listener.say(asked.doubt)
-        return solver, asked
+        return solver, Asked.told(text, solver.start, self._notation, False, self._budget.listener)
 
     def _renewed(self, exact: bool) -> Budget:
         budget = self._budget.renewed()
@@ -533,14 +529,6 @@ def _row(question: Question[Any], asked: Asked, found: Any) -> dict[str, Any]:
     if cells.get(WHY_UNSETTLED):
         _frame(question.sheet(asked, found))  # which raises, with the row as `partial`
     return {name: cells.get(name) for name in (*question.columns, *question.later_columns)}
-
-
-def _seed(given: int | None) -> int:
-    if given is None:
-        return int.from_bytes(os.urandom(8))
-    if not isinstance(given, Integral):
-        raise OptionError(f"the seed is a whole number, not {given!r}")
-    return int(given)
 
 
 def _path(name: _FileName | None) -> Path | None:

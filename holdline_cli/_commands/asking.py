@@ -40,12 +40,13 @@ def ask(
     picture: Path | None = None,
     **about_input: Any,
 ) -> None:
-    read = partial(Asked.read, notation=notation, in_kind=output.format == "text")
+    in_kind = output.format == "text"
     if input_ is None:
         for name, value in about_input.items():
             if value is not None and value is not False:
                 raise OptionError(f"{option_for(name)} is about --input, which was not given")
-        _answer_path(question, solver, budget, output, read(path or "", solver.start), picture)
+        asked = Asked.told(path, solver.start, notation, in_kind, budget.listener)
+        _answer_path(question, solver, budget, output, asked, picture)
         return
     if path is not None:
         raise OptionError("give --path or --input, not both")
@@ -55,8 +56,8 @@ def ask(
     from holdline_cli._reports.batch.marked_games import games_to_mark, marked_games
     from holdline_cli._reports.batch.player_totals import players_sheet
 
-    keep = about_input.pop("keep")
-    read = partial(read, keep_legal=about_input.pop("keep_legal", False))
+    keep, keep_legal = about_input.pop("keep"), about_input.pop("keep_legal", False)
+    read = partial(Asked.read, notation=notation, in_kind=in_kind, keep_legal=keep_legal)
     choices = Choices(**about_input).checked()
     given = read_sheet(input_, choices, solver.resources.room(), budget.listener)
     if output.file and is_same_file(output.file, "/dev/stdin" if input_ == "-" else input_):
@@ -109,9 +110,7 @@ def _answer_path(
     asked: Asked,
     picture: Path | None,
 ) -> None:
-    (position, notation, lists_dots, doubt, _), above, below = asked, "", ""
-    if doubt:
-        budget.listener.say(doubt)
+    (position, notation, lists_dots, *_), above, below = asked, "", ""
     if question.is_review and lists_dots:
         budget.listener.say(ORDER_OF_MOVES_UNKNOWN)
     draws_best = question is BEST_MOVE and output.format == "text"

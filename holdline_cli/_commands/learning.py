@@ -39,9 +39,7 @@ def strategy(
       holdline strategy --plot playbook.pdf
       holdline strategy --path a1-a4
     """
-    asked = Asked.read(path or "", solver.start, notation, in_kind=output.format == "text")
-    if asked.doubt:
-        budget.listener.say(asked.doubt)
+    asked = Asked.told(path, solver.start, notation, output.format == "text", budget.listener)
     if picture:
         solver.reserve(options.memory_for_picture())
     book = lessons.playbook(solver, asked.position, yes, budget)

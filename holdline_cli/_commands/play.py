@@ -59,7 +59,7 @@ def play(
     """
     with contextlib.suppress(ImportError):
         importlib.import_module("readline")  # gives `input` its arrow keys
-    start = Asked.read(path or "", solver.start, notation, in_kind=True)
+    start = Asked.told(path, solver.start, notation, in_kind=True, listener=budget.listener)
     people = PLAYERS if two_players else (side or player_after(len(start.position.moves)),)
     style = options.terminal_style(start.notation, ascii_only)
     _Match(solver, budget, start.position, people, Opponent(solver, level, seed), style).run()

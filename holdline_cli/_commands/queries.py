@@ -150,10 +150,8 @@ def show(
       holdline show --path "a1-d4 d4-d2"
       holdline show --path "a1-d4 d4-d2" --hints --plot lesson.png
     """
-    asked, hints = Asked.read(path or "", solver.start, notation, in_kind=True), {}
-    position = asked.position
-    if asked.doubt:
-        budget.listener.say(asked.doubt)
+    asked = Asked.told(path, solver.start, notation, in_kind=True, listener=budget.listener)
+    position, hints = asked.position, {}
     if picture:
         boards = len(position.legal_moves) if with_hints and not position.ends else 1
         solver.reserve(options.memory_for_picture(boards))

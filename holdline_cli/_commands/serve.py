@@ -83,7 +83,7 @@ def serve(
     if not no_browser:  # a browser in the terminal would not return
         threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
     app = application(Routes(reader, solvers, seconds).all(), server.own_names, console)
-    server.run(app, on_start=solvers.open, on_exit=solvers.close)
+    server.run(app, on_start=solvers.open)
 
 
 @click.command()

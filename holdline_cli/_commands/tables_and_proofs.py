@@ -65,7 +65,7 @@ def prove(
     """
     if all_openings and path is not None:
         raise OptionError("give --path or --all-openings, not both")
-    asked = Asked.read(path or "", solver.start, notation, in_kind=output.format == "text")
+    asked = Asked.told(path, solver.start, notation, output.format == "text", budget.listener)
     from holdline_cli._reports import file_rows
 
     if all_openings:

@@ -112,9 +112,7 @@ def count(
       holdline count --depth 3
       holdline count --size 8x8 --path a1-h8 --depth 2 --by-move
     """
-    asked = Asked.read(path or "", solver.start, notation, in_kind=output.format == "text")
-    if asked.doubt:
-        budget.listener.say(asked.doubt)
+    asked = Asked.told(path, solver.start, notation, output.format == "text", budget.listener)
     with options.keeping_ready_rows(budget):
         sheet = rules_alone.count(asked, depth, by_move, solver.resources, budget)
     output.write(sheet)

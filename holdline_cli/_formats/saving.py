@@ -10,7 +10,13 @@ from holdline_cli._formats.delimited import write_delimited
 from holdline_cli._formats.text_writer import write_text
 from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.files import failing_to_write, replacing
-from holdline_cli._support.tabular import BINARY_FORMATS, FORMAT_OF_ENDING, Dialect, Sheet
+from holdline_cli._support.tabular import (
+    BINARY_FORMATS,
+    FORMAT_OF_ENDING,
+    Dialect,
+    Sheet,
+    format_named_by,
+)
 from holdline_cli._support.text import printable
 
 _PLAIN = Dialect()
@@ -23,7 +29,7 @@ def choose_format(requested: str | None, output: Path | None) -> str:
         if sys.stdout.isatty() and requested in BINARY_FORMATS:
             raise OptionError(f"a terminal cannot show {requested}: add -o FILE.{requested}")
         return requested or ("text" if sys.stdout.isatty() else "csv")
-    by_ending, name = FORMAT_OF_ENDING.get(output.suffix.lower()), printable(str(output))
+    by_ending, name = format_named_by(output.name), printable(str(output))
     if by_ending and requested and by_ending != requested:
         raise OptionError(
             f"--format {requested} conflicts with -o {name}, whose ending means {by_ending}: "

@@ -45,7 +45,7 @@ def sheet_of(names: Sequence[str], rows: Sequence[Cells], variant: Variant | Non
     cells = [[row.get(column.name) for column in columns] for row in rows]
     errors = [why for row in rows if isinstance(why := row.get(WHY_UNSETTLED), HoldlineError)]
     shortfall = unsettled(len(errors), len(rows), errors[0]) if errors else None
-    return Sheet(columns, cells, len(rows), shortfall)
+    return Sheet(columns, cells, shortfall)
 
 
 def with_diagram(sheet: Sheet, position: GameState) -> Sheet:

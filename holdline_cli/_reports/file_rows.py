@@ -80,9 +80,8 @@ def _check_proof_fits(position: GameState, proof: Path | None) -> None:
 
 
 def verify(solver: Solver, budget: Budget) -> Sheet:
-    opened = open_file(
-        solver.locator.file(budget).file.path
-    )  # as it is now, not as it was first read
+    # As it is now, and not as it was first read.
+    opened = open_file(solver.locator.file(budget).file.path)
     from holdline_cli._store.proof import Proof
 
     # Each check is imported alone, so that a proof's has nothing to do with the engine.

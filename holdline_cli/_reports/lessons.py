@@ -2,6 +2,7 @@
 
 import random
 from itertools import islice
+from numbers import Integral
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._reports.columns import Cells, columns_of, sheet_of, whole_number, with_diagram
@@ -32,12 +33,16 @@ def playbook_sheet(book: Playbook, notation: str) -> Sheet:
     why = book.why_inexact
     shortfall = why and type(why)(f"some rows have no `moves_left`, because {why}")
     columns = columns_of(("path", "move", "moves_left"))
-    return with_diagram(Sheet(columns, rows, book.rows, shortfall), book.start)
+    return with_diagram(Sheet(columns, rows, shortfall), book.start)
 
 
-def chosen_seed(given: int | None) -> int:
+def chosen_seed(given: object) -> int:
     """Unless one is given, one that is short enough to type again."""
-    return random.randrange(10_000) if given is None else given
+    if given is None:
+        return random.randrange(10_000)
+    if not isinstance(given, Integral):
+        raise OptionError(f"the seed is a whole number, not {given!r}")
+    return int(given)
 
 
 def puzzles(

@@ -12,6 +12,7 @@ from holdline_cli._solver.answer import Answer, Line, require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import IllegalMoveError, NotCoveredError
+from holdline_cli._support.listener import Listener
 from holdline_cli._support.tabular import Sheet
 
 _Found = TypeVar("_Found")
@@ -52,6 +53,21 @@ class Asked(NamedTuple):
             position = start.play(typed._replace(moves=legal), notation)
             cut_at = IllegalMove(illegal.name(typed.notation), error)
         return cls(position, answer_in, typed.lists_dots, typed.doubt, cut_at)
+
+    @classmethod
+    def told(
+        cls,
+        text: str | None,
+        start: GameState,
+        notation: str | None,
+        in_kind: bool,
+        listener: Listener,
+    ) -> "Asked":
+        """`read` for a single path, with any doubt about it said at once."""
+        asked = cls.read(text or "", start, notation, in_kind)
+        if asked.doubt:
+            listener.say(asked.doubt)
+        return asked
 
 
 class Question(NamedTuple, Generic[_Found]):

@@ -184,7 +184,7 @@ class PlayerTally:
             [name, *(None if (name, c) in self._unsettled else totals[c] for c in _PLAYER)]
             for name, totals in sorted(self._totals.items(), key=lambda pair: _for_sorting(pair[0]))
         ]
-        return Sheet([Column("player", "input"), *columns_of(_PLAYER)], rows, len(rows))
+        return Sheet([Column("player", "input"), *columns_of(_PLAYER)], rows)
 
 
 def _for_sorting(name: str) -> str:

@@ -37,8 +37,7 @@ class _Tally:
 
 def only(sheet: Sheet, by: str | None) -> Sheet:
     """Each kind of row counts the whole game, so a sum should take one."""
-    rows = [row for row in sheet.rows if by in (None, row[0])]
-    return sheet._replace(rows=rows, length=len(rows))
+    return sheet._replace(rows=[row for row in sheet.rows if by in (None, row[0])])
 
 
 def stats(solver: Solver, budget: Budget) -> Sheet:
@@ -71,7 +70,7 @@ def stats(solver: Solver, budget: Budget) -> Sheet:
             f"Positions are counted up to move {move_number}, as the next needs more than "
             f"{in_bytes(limit)}. Counts that depend on later moves are empty; --memory allows more."
         )
-    return Sheet(_COLUMNS, rows, len(rows))
+    return Sheet(_COLUMNS, rows)
 
 
 def _row(

@@ -1,8 +1,10 @@
 """The solver: the one place that the commands and the API ask."""
 
 import copy
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, TypeVar
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from holdline_cli._store.table import Table
 
 _Found = TypeVar("_Found")
+
+_MOST_KEPT = 8
 
 
 class Solver:
@@ -135,6 +139,19 @@ class Solver:
     def paths_at_once(self, budget: Budget, like: GameState) -> int:
         """Each position that is set up may need a search, and so a time limit of its own."""
         return 1 if like.is_set_up else self.locator.any_source(budget).paths_at_once
+
+
+def recent_solvers(resources: Resources) -> Callable[[Variant], Solver]:
+    """The solver of any variant. Each counts on all of a cap, so under a cap only one is kept."""
+    kept = lru_cache(1 if resources.memory else _MOST_KEPT)(partial(Solver, resources=resources))
+
+    def solver_for(variant: Variant) -> Solver:
+        made, solver = kept.cache_info().misses, kept(variant)
+        if resources.memory and 0 < made < kept.cache_info().misses:
+            gc.collect()  # the last one's memory is held in cycles
+        return solver
+
+    return solver_for
 
 
 def _each_from(

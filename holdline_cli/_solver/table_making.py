@@ -2,8 +2,6 @@
 
 import math
 import shutil
-import tempfile
-import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,7 +17,7 @@ from holdline_cli._engine.retrograde.values import Values
 from holdline_cli._game.variant import BOARDS_WITH_TABLES, Variant
 from holdline_cli._solver.estimates import ERROR, class_estimate, rounded
 from holdline_cli._solver.walk import Walk
-from holdline_cli._store.places import check_target, make_home_folder, stored_table
+from holdline_cli._store.places import check_target, make_home_folder, stored_table, temporary_table
 from holdline_cli._store.table import (
     MOST_READABLE_ROWS,
     READABLE_COLUMNS,
@@ -86,8 +84,7 @@ def solve_unasked(variant: Variant, resources: Resources, budget: Budget, owner:
     except FileError as refusal:
         budget.listener.say(f"Solving {variant} without keeping its table: {refusal}.")
         try:
-            target = Path(tempfile.mkdtemp(prefix="holdline-"), target.name)
-            weakref.finalize(owner, shutil.rmtree, target.parent, ignore_errors=True)
+            target = temporary_table(variant, owner)
             solve(variant, target, resources, budget)
         except (OSError, FileError) as error:
             raise NowhereToWriteError(str(refusal)) from error

@@ -2,12 +2,18 @@
 
 import contextlib
 import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable
 from pathlib import Path
 
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.files import check_writable, is_parquet, reason
 from holdline_cli._support.tabular import format_named_by
+
+_removals: list[Callable[[], object]] = []
 
 
 def home_folder() -> Path:
@@ -32,6 +38,19 @@ def stored_table(variant: Variant) -> Path:
     """Where queries find a table from any folder."""
     limit = f"-max{variant.max_length}" if variant.max_length else ""
     return home_folder() / f"{variant.size}-{variant.rules}{limit}.parquet"
+
+
+def temporary_table(variant: Variant, owner: object) -> Path:
+    """A place for a table that cannot be stored. It lasts as long as `owner`."""
+    folder = tempfile.mkdtemp(prefix="holdline-")
+    _removals.append(weakref.finalize(owner, shutil.rmtree, folder, ignore_errors=True))
+    return Path(folder, stored_table(variant).name)
+
+
+def remove_temporary_tables() -> None:
+    """For a process that is to end without Python's own tidying."""
+    for remove in _removals:
+        remove()
 
 
 def search_notes(variant: Variant) -> Path:

@@ -40,7 +40,7 @@ class Column(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """Rows that may be a stream, to be read once. `length` is their number, if known ahead.
+    """Rows that may be a stream, to be read once.
 
     If a search left cells empty, `shortfall` is the error to raise once the rows are delivered.
     A writer holds `rows_at_once` rows in memory, which is fewer where they are huge. The text
@@ -49,7 +49,6 @@ class Sheet(NamedTuple):
 
     columns: Sequence[Column]
     rows: Iterable[Row]
-    length: int | None = None
     shortfall: HoldlineError | None = None
     rows_at_once: int = ROWS_AT_ONCE
     outline: Iterable[str] | None = None

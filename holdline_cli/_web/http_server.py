@@ -1,7 +1,6 @@
 """Listening on a port, and stopping."""
 
 import asyncio
-import atexit
 import errno
 import ipaddress
 import mimetypes
@@ -14,6 +13,7 @@ from types import FrameType
 import uvicorn
 from starlette.types import ASGIApp
 
+from holdline_cli._store.places import remove_temporary_tables
 from holdline_cli._support.errors import HoldlineError, OptionError
 from holdline_cli._support.files import reason
 from holdline_cli._support.text import quoted
@@ -71,7 +71,7 @@ class Server:
         names = [str(self._bound), self._host.lower(), "localhost", "127.0.0.1", "::1"]
         return list(dict.fromkeys(map(_bracketed, names)))
 
-    def run(self, app: ASGIApp, on_start: Callable[[], None], on_exit: Callable[[], None]) -> None:
+    def run(self, app: ASGIApp, on_start: Callable[[], None]) -> None:
         """Serve until a signal ends the process."""
 
         class Abrupt(uvicorn.Server):
@@ -81,8 +81,7 @@ class Server:
 
             def handle_exit(self, sig: int, frame: FrameType | None) -> None:
                 # A compile cannot be interrupted, and every file here is made to outlast a kill.
-                on_exit()
-                atexit._run_exitfuncs()  # for a temporary table that a thread still holds
+                remove_temporary_tables()
                 os._exit(128 + sig)
 
         sys.setswitchinterval(_SECONDS_PER_SWITCH)

@@ -151,10 +151,6 @@ class SolverPool:
             if seat:
                 seat.users -= 1
 
-    def close(self) -> None:
-        """Let go of the solvers, which removes the tables that had only a temporary home."""
-        self._seats.clear()
-
     async def _search(
         self,
         seat: _Seat,

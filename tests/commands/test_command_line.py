@@ -150,3 +150,12 @@ def test_completion(monkeypatch):
     monkeypatch.setenv("COMP_WORDS", "holdline best")
     monkeypatch.setenv("COMP_CWORD", "1")
     assert finish(spawn())[0] == "plain,best-move\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["outcome", "best-move", "moves", "review", "describe", "show", "strategy", "prove", "play"],
+)
+def test_every_command_tells_its_doubt_about_a_path(command):
+    said = run(command, "--path", "a1-d4 d4-d2 oops again", input="quit\n").stderr
+    assert said.count("Took 'oops again' for a remark.") == 1

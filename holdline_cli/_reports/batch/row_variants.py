@@ -1,7 +1,6 @@
 """Each row's own game, from the columns `size`, `rules`, `max_length` and `diagram`."""
 
 import contextlib
-import gc
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -17,7 +16,7 @@ from holdline_cli._game.diagram_text import (
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import LONGEST_SIDE
 from holdline_cli._game.variant import RULES, SETTINGS, Variant
-from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.solver import Solver, recent_solvers
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.cells import cell_text
 from holdline_cli._support.column_names import folded, option_for
@@ -42,7 +41,6 @@ _EXAMPLES = {
 _PLAIN_SPELLING = str.maketrans("×*è", "xxe", " ")
 _NEAR_NAME = re.compile("^(?!size$|rules$).*(size|board|grid|rule|variant)")
 _LONGEST_SETTING = LONGEST_DIAGRAM + 1  # so that one that is cut short is refused
-_MOST_SOLVERS = 8
 _MOST_WARNINGS = 5
 
 
@@ -63,7 +61,7 @@ class RowVariants:
         names = list(map(folded, sheet.names))
         self._columns = {name: names.index(name) for name in SETTINGS if name in names}
         self.start = lru_cache(maxsize=1024)(self._start_for)
-        self._solvers: dict[Variant, Solver] = {}  # the one that was used last comes last
+        self._solver_for = recent_solvers(solver.resources)
         variants, self._has_diagrams = set(), False
         for game in sheet.games() if self._columns else ():
             self._has_diagrams = self._has_diagrams or bool(self.own_diagram(game.cells))
@@ -94,18 +92,7 @@ class RowVariants:
         return self._default.paths_at_once(budget, self._default.start)
 
     def solver(self, variant: Variant) -> Solver:
-        if self._are_all_default:
-            return self._default
-        resources = self._default.resources
-        if not (solver := self._solvers.pop(variant, None)):
-            # Each solver counts on all of a cap.
-            if len(self._solvers) == (1 if resources.memory else _MOST_SOLVERS):
-                del self._solvers[next(iter(self._solvers))]
-                if resources.memory:
-                    gc.collect()  # which takes longer than most rows do
-            solver = Solver(variant, resources)
-        self._solvers[variant] = solver
-        return solver
+        return self._default if self._are_all_default else self._solver_for(variant)
 
     def _start_for(self, settings: tuple[str, ...]) -> GameState:
         texts = dict(zip(self._columns, settings, strict=True))
