@@ -46,7 +46,8 @@ def test_the_small_files_are_current(tmp_path):
         ("tables", 12, []),
         ("proofs", 36, []),
         ("middle-rows", 48, ["nodes"]),
-        ("openings", 25, ["second_opinion"]),
+        ("openings", 20, ["second_opinion"]),
+        ("lengths", 36, ["second_opinion"]),
     ],
 )
 def test_the_small_boards_of_the_large_files_are_current(tmp_path, what, most_dots, varying):
@@ -57,8 +58,70 @@ def test_the_small_boards_of_the_large_files_are_current(tmp_path, what, most_do
 
 def test_the_book_is_the_published_openings(tmp_path):
     shutil.copy(DATA / "openings.csv", tmp_path)
-    assert build("openings", tmp_path) == ""
+    assert build("openings", tmp_path, "--most-dots", 36) == ""
     assert (tmp_path / BOOK_FILE.name).read_bytes() == BOOK_FILE.read_bytes()
+
+
+@pytest.fixture(scope="module")
+def peer(tmp_path_factory):
+    if not (compiler := shutil.which("g++")):
+        pytest.skip("there is no g++")
+    built = tmp_path_factory.mktemp("peer") / "wide"
+    source = ROOT / "scripts" / "wide.cpp"
+    subprocess.run([compiler, "-std=c++17", "-Wno-psabi", source, "-o", built], check=True)
+    return built
+
+
+@pytest.mark.parametrize(
+    ("what", "right", "wrong"),
+    [
+        ("lengths", "4x3,first,6,a2-d2,agrees", "4x3,first,8,a2-d2,"),
+        ("lengths", "4x3,first,6,a2-d2,agrees", "4x3,first,6,a1-a2,"),
+        (
+            "openings",
+            "4x3,a2-d2,first,,a2-d2,proof,agrees,5,.*",
+            "4x3,a2-d2,second,,a2-d2,proof,,,",
+        ),
+    ],
+)
+def test_the_peer_stops_a_wrong_row_and_agrees_with_a_right_one(tmp_path, peer, what, right, wrong):
+    file, text = tmp_path / f"{what}.csv", (DATA / f"{what}.csv").read_text()
+    file.write_text(re.sub(right, wrong, text))
+    with pytest.raises(subprocess.CalledProcessError) as stopped:
+        build(what, tmp_path, "4x3", "--peer", peer)
+    assert "and the peer" in stopped.value.stderr
+    assert wrong in file.read_text().splitlines()
+    file.write_text(re.sub(right, lambda row: row[0].replace("agrees", ""), text))
+    build(what, tmp_path, "4x3", "--peer", peer)
+    assert file.read_text() == text
+
+
+def test_every_result_is_backed_twice():
+    for row in read_csv(DATA / "openings.csv"):
+        assert row["second_opinion"] == "agrees"
+        if sides(row)[0] * sides(row)[1] <= 36:
+            assert (row["evidence"], row["moves_left"].isdecimal()) == ("proof", True)
+    assert {row["second_opinion"] for row in read_csv(DATA / "lengths.csv")} == {"agrees"}
+
+
+def test_the_lengths_agree_with_the_tables_the_proofs_and_the_openings():
+    lengths = {row["size"]: row for row in read_csv(DATA / "lengths.csv")}
+    for row in read_csv(DATA / "tables.csv"):
+        assert row["rules"] == "normal" or lengths[row["size"]]["moves_left"] == row["moves_left"]
+    winners = {row["size"]: row["winner"] for row in read_csv(DATA / "proofs.csv")}
+    assert all(row["winner"] == winners[size] for size, row in lengths.items())
+    for row in filter(lambda row: row["moves_left"], read_csv(DATA / "openings.csv")):
+        whole, own = lengths[row["size"]], 1 + int(row["moves_left"])
+        assert row["winner"] == ("second" if own % 2 else "first")
+        if row["move"] == whole["best_move"]:
+            assert own == int(whole["moves_left"])
+        elif row["winner"] == "first":
+            assert own >= int(whole["moves_left"])
+
+
+def test_the_file_of_tables_has_the_boards_that_it_is_said_to():
+    boards = {(w, h) for w in range(2, 9) for h in range(1, w + 1) if w * h <= 36}
+    assert set(map(sides, read_csv(DATA / "tables.csv"))) == boards
 
 
 def test_a_board_that_runs_out_of_time_stays_open_and_its_effort_adds_up(tmp_path):
@@ -112,15 +175,20 @@ def test_the_page_of_results_follows_the_data():
     assert [row[1:] for row in table_under("Who wins")] == [
         [(marks | {"1x1": ""}).get(f"{w}x{h}", "?") for w in range(1, 12)] for h in range(1, 12)
     ]
-    assert table_under("What is open") == [
-        [row["size"], row["move"], str(round(int(row["nodes"]) / 1e6))]
-        for row in read_csv(DATA / "middle-rows.csv")
-        if not row["winner"]
+    lengths = {sides(row): row["moves_left"] for row in read_csv(DATA / "lengths.csv")}
+    assert [row[1:] for row in table_under("How long a game lasts")] == [
+        [lengths.get((w, h), "?" if w >= max(h, 2) else "") for w in range(1, 12)]
+        for h in range(1, 1 + max(h for _, h in lengths))
     ]
     openings = read_csv(DATA / "openings.csv")
     for size, *counts in table_under("Openings"):
-        cells = [cell for row in openings if row["size"] == size for cell in row.values()]
-        assert counts == [str(cells.count(each)) for each in (size, "first", "proof", "agrees")]
+        own = [row for row in openings if row["size"] == size]
+        cells = [cell for row in own for cell in row.values()]
+        expected = [
+            *map(cells.count, (size, "first", "proof")),
+            sum(r["moves_left"] != "" for r in own),
+        ]
+        assert counts == list(map(str, expected))
 
 
 def test_the_conjecture_has_a_checked_proof_wherever_it_is_said_to_hold():

@@ -243,7 +243,7 @@ def test_it_never_takes_the_default_event_loop_which_on_windows_stops_accepting(
     monkeypatch.setattr(uvicorn.Server, "serve", serve)
     monkeypatch.setattr(sys, "setswitchinterval", lambda seconds: None)
     loops = []
-    Server("127.0.0.1", 0).run(None, on_start=None, on_exit=None)
+    Server("127.0.0.1", 0).run(None, on_start=None)
     assert loops == [Selector]
 
 
