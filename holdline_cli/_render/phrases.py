@@ -70,8 +70,8 @@ def playbook_rule(book: Playbook) -> str:
     if book.start != GameState.start(Variant(4, 4)):
         return ""
     return (
-        " The rule: leave only lines that end the game if you can, and otherwise mirror "
-        "your opponent's line in the diagonal a4-d1."
+        " The rule: if you can draw a line after which every reply ends the game, draw it. "
+        "Otherwise mirror your opponent's line in the diagonal a4-d1."
     )
 
 
