@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ class Run(NamedTuple):
     megabytes: float
     output: str
     messages: str = ""
+    busy_cores: float = 0
 
 
 class Peers(NamedTuple):
@@ -74,7 +76,8 @@ def measure(
         if os.waitstatus_to_exitcode(ending) != status:
             raise click.ClickException(f"{command} failed: {messages.read()}")
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Run(seconds, peak / 1e6, output.read(), messages.read())
+        busy_cores = (usage.ru_utime + usage.ru_stime) / seconds
+        return Run(seconds, peak / 1e6, output.read(), messages.read(), busy_cores)
 
 
 def holdline(arguments: str) -> list[str]:
@@ -197,6 +200,12 @@ def sheets(peers: Peers) -> None:
     beside_a_copy("outcome --input short.csv", "300,000 paths of 1 to 4 moves")
     write_paths("whole.csv", 4, 40_000, range(16, 17))
     beside_a_copy("review --input whole.csv", "40,000 whole games")
+    timed("review --input whole.csv -o out.xlsx")
+    write_paths("class.csv", 4, 30, range(16, 17))
+    timed("review --input class.csv -o out.csv --plot out.pdf", 3, note="30 pages")
+
+
+def more_sheets(peers: Peers) -> None:
     for rows, rounds in ((100_000, 3), (1_000_000, 1)):
         write_paths(f"{rows}.csv", 4, rows)
         timed(f"outcome --input {rows}.csv -o out.csv", rounds)
@@ -205,7 +214,6 @@ def sheets(peers: Peers) -> None:
     timed("outcome --input typed.csv -o out.csv", 3, note="100,000 paths such as `a1 to d4`")
     for command in ("best-move", "moves", "review"):
         timed(f"{command} --input 100000.csv -o out.csv", 3)
-    timed("review --input 100000.csv -o out.xlsx")
     timed("export --all -o out.csv")
     awkward_sheets()
 
@@ -240,8 +248,6 @@ def lessons(peers: Peers) -> None:
     )
     timed(f"crosscheck --seed 1 -- {program}", 3)
     timed(f"match --seed 1 -- {program} --one", 3)
-    write_paths("class.csv", 4, 30, range(16, 17))
-    timed("review --input class.csv -o out.csv --plot out.pdf", 3)
     timed("export --classes --size 5x5 -o out.csv", 3)
     measure(holdline("solve --size 6x5"))
     timed("export --classes --size 6x5 --yes --format csv -o /dev/null")
@@ -252,24 +258,31 @@ def table(peers: Peers, size: str, slot_bits: int, rounds: int) -> None:
     solves = [f"solve --size {size}", f"solve --size {size} --threads 1"]
     job = f"table {size.replace('x', ' ')} {slot_bits}"
     ours, *theirs = race({"baseline": peers.baseline}, job, solves, rounds)
-    solved = ours.output.splitlines()[1].split(",")
-    length, classes = Path(solved[6]).stat().st_size, int(solved[4])
-    click.echo(
-        f"| the {size} file | | | {length / 1e6:.1f} MB, {length / classes:.2f} bytes a class |"
-    )
+    report_table(ours)
     check_agreement(measure(holdline(f"openings --size {size}")), theirs, columns=3)
+
+
+def report_table(solve: Run) -> None:
+    (row,) = csv.DictReader(solve.output.splitlines())
+    length, classes = Path(row["table"]).stat().st_size, int(row["rows"])
+    file = f"{length / 1e6:.1f} MB, {length / classes:.2f} bytes a class"
+    click.echo(f"| the {row['size']} table | | | {file}, {solve.busy_cores:.2f} cores busy |")
 
 
 def tables(peers: Peers) -> None:
     table(peers, "5x5", 22, rounds=5)
-    table(peers, "6x5", 27, rounds=1)
+    table(peers, "6x5", 27, rounds=3)
+    # They share nothing, so this shows how much the machine's second core is worth.
+    apart = [holdline(f"solve --size 6x5 --threads 1 -o {name}.parquet") for name in "ab"]
+    with ThreadPoolExecutor() as pool:
+        report("two such solves at once", middle(list(pool.map(measure, apart))), "one thread each")
 
 
 def largest(peers: Peers) -> None:
-    table(peers, "6x6", 30, rounds=1)
+    report("`solve --size 6x6`", solve := measure(holdline("solve --size 6x6")))
+    report_table(solve)
     timed("best-move --size 6x6", 5)
-    for command in ("openings", "stats", "verify"):
-        timed(f"{command} --size 6x6")
+    timed("verify --size 6x6")
     write_paths("10000.csv", 6, 10_000)
     timed("outcome --size 6x6 --input 10000.csv -o out.csv")
 
@@ -452,32 +465,17 @@ CAPPED_JOBS = [
     ("outcome --size 9x7 --path a4-i4", 1),
 ]
 
-PARTS: dict[str, Callable[[Peers], None]] = {
-    part.__name__: part
-    for part in (
-        small,
-        query,
-        sheets,
-        lessons,
-        tables,
-        search,
-        wide,
-        lengths,
-        partial,
-        serve,
-        page,
-        resume,
-        caps,
-        largest,
-    )
-}
+Part = Callable[[Peers], None]
+IN_THE_MANUAL: list[Part] = [query, tables, search, wide, lengths, sheets, serve, largest]
+OTHERS: list[Part] = [small, more_sheets, lessons, partial, page, resume, caps]
+PARTS = {part.__name__: part for part in IN_THE_MANUAL + OTHERS}
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--peer", metavar="COMMAND", help="Time this in place of baseline.cpp.")
 def main(parts: Sequence[str], peer: str | None) -> None:
-    """Run some PARTS of the benchmark: by default, all but `largest`, which solves 6x6."""
+    """Run some PARTS of the benchmark: by default, those whose figures are in the manual."""
     if peer:
         words = [
             str(Path(word).absolute()) if Path(word).is_file() else word
@@ -493,8 +491,8 @@ def main(parts: Sequence[str], peer: str | None) -> None:
         timed("solve", note="the first run, which compiles")
         # This compiles the search, so that no part has to.
         measure(holdline("prove --size 4x4 -o proof.parquet"))
-        for name in parts or list(PARTS)[:-1]:
-            PARTS[name](peers)
+        for part in [PARTS[name] for name in parts] or IN_THE_MANUAL:
+            part(peers)
 
 
 if __name__ == "__main__":
