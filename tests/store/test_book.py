@@ -7,7 +7,9 @@ import pytest
 from running import ROOT, error, read_csv, row, rows, run
 
 from holdline_cli import FileError, Game
+from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
+from holdline_cli._solver.lengths import MOST_DOTS_UNASKED
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._store import book
@@ -44,6 +46,10 @@ def test_whatever_it_says_is_what_a_fresh_table_does(size):
 @pytest.mark.parametrize("size", ["7x7", "7x6", "6x6", "9x4"])
 def test_openings_need_no_time(home, size):
     published = [r for r in read_csv(ROOT / "data" / "openings.csv") if r["size"] == size]
+    start = GameState.start(Variant.parse(size))
+    for opening in published:
+        if start.play(opening["move"]).dots_in_reach > MOST_DOTS_UNASKED:
+            opening["moves_left"] = ""
     found = rows("openings", "--size", size, *NO_TIME)
     assert [(r["move"], r["winner"], str(r["moves_left"] or "")) for r in found] == [
         (r["move"], r["winner"], r["moves_left"]) for r in published
