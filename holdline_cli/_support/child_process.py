@@ -3,6 +3,7 @@
 Threads work its pipes, as Windows has no other way to wait for one with a time limit.
 """
 
+import atexit
 import contextlib
 import os
 import queue
@@ -12,6 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import IO
 
 import psutil
@@ -32,6 +34,16 @@ class ChildProcess:
     """It runs until `stop`, which any failure to answer calls."""
 
     def __init__(self, command: Sequence[str]) -> None:
+        self._flood, self._killed = "", threading.Event()
+        self._questions: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # an empty one ends each
+        # A signal raises in the main thread alone, so it cannot cut this start short.
+        with ThreadPoolExecutor() as starter:
+            starter.submit(self._start, command).result()
+        threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
+        threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
+
+    def _start(self, command: Sequence[str]) -> None:
         try:
             # In a group of its own, it hears no Ctrl-C, and can be ended with all that it started.
             self._process = subprocess.Popen(
@@ -46,11 +58,7 @@ class ChildProcess:
                 f"cannot start {quoted(command[0])}: {reason(error)}. Give the command word by "
                 "word, and a script after its interpreter: `./bot`, `python mine.py`, `sh bot.sh`"
             ) from error
-        self._flood, self._killed = "", threading.Event()
-        self._questions: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # an empty one ends each
-        threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
-        threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
+        atexit.register(self.stop, in_haste=True)  # in case a signal comes before `stop` is due
 
     @property
     def is_stopped(self) -> bool:
@@ -108,6 +116,7 @@ class ChildProcess:
                 member.kill()
         self._process.wait()
         self._killed.set()
+        atexit.unregister(self.stop)
 
     def _write(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:  # the reader finds out if it has died

@@ -2,6 +2,8 @@
 
 import contextlib
 import signal
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
@@ -88,6 +90,30 @@ def test_nothing_outlives_a_signal(how):
     numbers = process.stderr.readline()
     process.send_signal(how)
     finish(process, status=128 + how)
+    assert_gone(numbers)
+
+
+SLOW_TO_START_A_PROGRAM = """
+import subprocess, time
+from holdline_cli.__main__ import run
+
+class SlowPopen(subprocess.Popen):
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        time.sleep(1)
+
+subprocess.Popen = SlowPopen
+run()
+"""
+
+
+def test_nothing_outlives_a_signal_that_comes_as_it_starts():
+    program = with_a_helper("os.close(2), time.sleep(600)")
+    command = [sys.executable, "-c", SLOW_TO_START_A_PROGRAM, *CHECK, "--", *program]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    numbers = process.stderr.readline()
+    process.terminate()
+    finish(process, status=128 + signal.SIGTERM)
     assert_gone(numbers)
 
 
