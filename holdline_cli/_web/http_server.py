@@ -9,6 +9,7 @@ import socket
 import sys
 from collections.abc import Callable
 from types import FrameType
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -20,9 +21,29 @@ from holdline_cli._support.text import quoted
 
 _MOST_CONNECTIONS = 1000
 _MOST_ON_WINDOWS = 400  # whose `select` takes 512 sockets
+_CONNECTIONS_TO_TELL = 100  # past the limit, which get a 503
 _FILES_FOR_THE_SOLVERS = 64
 # How long a search's Python may keep the event loop waiting, each of the times that it wakes.
 _SECONDS_PER_SWITCH = 0.0005
+
+
+class _BoundedSocket(socket.socket):
+    """Hangs up on connections past a limit. Uvicorn's own only answers requests with a 503."""
+
+    def __init__(self, listening: socket.socket, most_connections: int) -> None:
+        super().__init__(fileno=listening.detach())
+        self._most_connections = most_connections
+        self._connections: list[socket.socket] = []
+
+    def accept(self) -> tuple[socket.socket, Any]:
+        connection, address = super().accept()
+        if len(self._connections) >= self._most_connections:
+            self._connections = [each for each in self._connections if each.fileno() >= 0]
+        if len(self._connections) >= self._most_connections:
+            connection.close()
+            raise ConnectionAbortedError  # which the event loop passes over
+        self._connections.append(connection)
+        return connection, address
 
 
 class Server:
@@ -88,6 +109,8 @@ class Server:
         # The registry of Windows may call them plain text, which browsers will not run.
         mimetypes.add_type("text/javascript", ".js")
         mimetypes.add_type("text/css", ".css")
+        room = _room_for_connections()
+        self._socket = _BoundedSocket(self._socket, room + _CONNECTIONS_TO_TELL)
         config = uvicorn.Config(
             app,
             http="h11",  # which bounds the length of a request
@@ -98,7 +121,7 @@ class Server:
             proxy_headers=False,
             server_header=False,
             workers=1,
-            limit_concurrency=_room_for_connections(),
+            limit_concurrency=room,
         )
         # The default loop of Windows stops accepting for good once a client resets a connection.
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:

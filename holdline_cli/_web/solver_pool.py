@@ -5,11 +5,7 @@ take long has a thread, and only the loop gives out seats and counts their users
 """
 
 import asyncio
-import contextlib
 import gc
-import os
-import sys
-import threading
 import time
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
@@ -35,7 +31,6 @@ _LEAST_MEMORY_PER_GAME = 60 * 10**6
 _SECONDS_TO_WAIT = 3  # for a solver to be ready
 _SECONDS_OF_GRACE = 0.5  # for the work that never looks at the clock
 _SECONDS_PER_TICK = 0.02
-_LOWEST_PRIORITY = 19
 
 
 class Found(NamedTuple, Generic[_Found]):
@@ -114,8 +109,8 @@ class SolverPool:
         self._default, self._listener = _Purpose(default), listener
         self._seats: dict[_Purpose, _Seat] = {}  # the one that was used last comes last
         self._searches = 0
-        self._preparing = ThreadPoolExecutor(self._most_games, initializer=_give_way)
-        self._searching = ThreadPoolExecutor(_MOST_SEARCHES, initializer=_give_way)
+        self._preparing = ThreadPoolExecutor(self._most_games)
+        self._searching = ThreadPoolExecutor(_MOST_SEARCHES)
 
     def open(self, position: GameState | None = None) -> None:
         """Start on a game, or the default one, that a request is likely to ask about."""
@@ -207,10 +202,3 @@ class SolverPool:
             seat.is_ready = True
         if isinstance(source, TableSource):
             source.load_engine(seat.preparing)
-
-
-def _give_way() -> None:
-    """Let the event loop go before this thread and those that it starts, where threads differ."""
-    if sys.platform == "linux":
-        with contextlib.suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _LOWEST_PRIORITY)

@@ -39,9 +39,9 @@ def error(*arguments, status):
     return result.stderr
 
 
-def spawn(*arguments, **options):
+def spawn(*arguments, command=COMMAND, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
-    return subprocess.Popen([*COMMAND, *map(str, arguments)], **options)
+    return subprocess.Popen([*command, *map(str, arguments)], **options)
 
 
 def finish(process, status=0):

@@ -297,3 +297,30 @@ def test_a_class_that_asks_for_one_hard_position_starts_one_search(solvers, monk
     request = SimpleNamespace(query_params=QueryParams("size=9"), is_disconnected=stays)
     assert [each.body for each in asyncio.run(class_asks())] == [b'{"moves_left":null}'] * 30
     assert asked == [1]
+
+
+def test_no_more_sockets_are_open_than_windows_can_wait_for():
+    """Uvicorn counts only the connections that ask, and `select` fails past 512."""
+    imitation = (
+        "from holdline_cli import __main__; from holdline_cli._web import http_server as server; "
+        "server._room_for_connections = lambda: server._MOST_ON_WINDOWS; __main__.run()"
+    )
+    with Served(command=[sys.executable, "-c", imitation]) as server:
+        with contextlib.ExitStack() as stack:
+            address = ("127.0.0.1", server.port)
+            idle = [stack.enter_context(socket.create_connection(address, 60)) for _ in range(530)]
+            assert idle[-1].recv(1) == b""  # so it has been through them all
+            assert 400 < len(psutil.Process(server.process.pid).net_connections("all")) < 512
+        wait_until(
+            lambda: len(psutil.Process(server.process.pid).net_connections()) < 9, server.process
+        )
+        assert server.get("/").status == 200
+
+
+def test_the_solvers_threads_have_the_servers_priority(home):
+    with Served("--size", 3) as server:
+        server.ask("position")
+        threads = psutil.Process(server.process.pid).threads()
+        assert len(threads) > 1
+        priorities = {os.getpriority(os.PRIO_PROCESS, thread.id) for thread in threads}
+        assert priorities == {os.getpriority(os.PRIO_PROCESS, 0)}
