@@ -7,6 +7,7 @@ import atexit
 import contextlib
 import os
 import queue
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import IO
 
 import psutil
@@ -25,6 +27,7 @@ from holdline_cli._support.text import quoted
 
 _LONGEST_LINE = 100_000  # in bytes. The 11x11 board's first lines take a quarter of that
 _MOST_LINES_UNREAD = 100
+_DO_NOT_SKIP = "An empty line is a question too: answer it, and do not skip it or stop at it"
 # In seconds.
 _TO_LEAVE, _TO_LEAVE_IN_HASTE = 2.0, 0.3
 _GLANCE = 0.1  # between looks at the budget, and the wait for a line too many
@@ -44,20 +47,20 @@ class ChildProcess:
         threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
 
     def _start(self, command: Sequence[str]) -> None:
+        name, *arguments = command
         try:
             # In a group of its own, it hears no Ctrl-C, and can be ended with all that it started.
             self._process = subprocess.Popen(
-                command,
+                # Windows would look beside the base interpreter first, and so leave an environment.
+                [shutil.which(name) or name, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         except OSError as error:
-            raise ProgramError(
-                f"cannot start {quoted(command[0])}: {reason(error)}. Give the command word by "
-                "word, and a script after its interpreter: `./bot`, `python mine.py`, `sh bot.sh`"
-            ) from error
+            cause = f"{reason(error)}. {_how_to_start(name)}"
+            raise ProgramError(f"cannot start {quoted(name)}: {cause}") from error
         atexit.register(self.stop, in_haste=True)  # in case a signal comes before `stop` is due
 
     @property
@@ -66,17 +69,14 @@ class ChildProcess:
 
     def ask(self, question: str, seconds: float, budget: Budget) -> str:
         """The message of a `ProgramError` from here says what it did in place of answering."""
-        self._questions.put(f"{question}\n".encode())
-        give_up, line = time.monotonic() + seconds, None
-        while line is None and (left := give_up - time.monotonic()) > 0:
-            budget.check_cancelled()
-            line = self._next_line(min(left, _GLANCE))
-        if line:
+        if line := self._line_after(question, seconds, budget):
             return _text(line)
         # What it has started may keep its output open after its end.
         is_late = line is None and self._process.poll() is None
         status = self.stop(in_haste=True)
-        raise ProgramError(self._why_late(seconds) if is_late else self._why_ended(status))
+        raise ProgramError(
+            self._why_late(question, seconds) if is_late else self._why_ended(question, status)
+        )
 
     def check_in_step(self, answer: str) -> None:
         """After a line too many, each answer is to another question, and must not be judged."""
@@ -84,12 +84,28 @@ class ChildProcess:
         if extra == b"":
             self._lines.put(extra)  # the end of its output is for the next question to meet
         if extra:
-            self.stop(in_haste=True)
-            raise ProgramError(
-                f"{self._flood or 'wrote too many lines'}: {quoted(answer)}, and then "
-                f"{quoted(_text(extra))}. Write one line for each question, and anything else to "
-                "standard error"
-            )
+            raise self._out_of_step(answer, extra)
+
+    def check_by_asking_again(
+        self, question: str, answer: str, seconds: float, budget: Budget
+    ) -> None:
+        """A surer check, for the last question. The line too many may take any time to come.
+
+        A program that is in step now writes one more line, and one that is not at least two.
+        """
+        self.check_in_step(answer)
+        asked_at = time.monotonic()
+        again = self._line_after(question, seconds, budget)
+        if again and self._awaited_line(_GLANCE + 2 * (time.monotonic() - asked_at), budget):
+            raise self._out_of_step(answer, again)
+
+    def _out_of_step(self, answer: str, extra: bytes) -> ProgramError:
+        self.stop(in_haste=True)
+        return ProgramError(
+            f"{self._flood or 'wrote too many lines'}: {quoted(answer)}, and then "
+            f"{quoted(_text(extra))}. Write one line for each question, and anything else to "
+            "standard error"
+        )
 
     def stop(self, in_haste: bool = False) -> int | None:
         """End its input, and soon kill what is left. Gives its exit status, if it ended itself."""
@@ -136,33 +152,55 @@ class ChildProcess:
             self._lines.put(b"")
             self._killed.wait()  # as a pipe that closed under it would be a second fault
 
+    def _line_after(self, question: str, seconds: float, budget: Budget) -> bytes | None:
+        self._questions.put(f"{question}\n".encode())
+        return self._awaited_line(seconds, budget)
+
+    def _awaited_line(self, seconds: float, budget: Budget) -> bytes | None:
+        give_up, line = time.monotonic() + seconds, None
+        while line is None and (left := give_up - time.monotonic()) > 0:
+            budget.check_cancelled()
+            line = self._next_line(min(left, _GLANCE))
+        return line
+
     def _next_line(self, seconds: float) -> bytes | None:
         try:
             return self._lines.get(timeout=seconds)
         except queue.Empty:
             return None
 
-    def _why_late(self, seconds: float) -> str:
+    def _why_late(self, question: str, seconds: float) -> str:
         """Once it is stopped, as that makes it flush its output."""
         if line := self._next_line(_GLANCE):
             return (
                 f"held back {quoted(_text(line))} for over {seconds:g} s. End each answer with a "
                 "line break and flush it, or if it needs longer, allow more with --move-time"
             )
-        return (
-            f"stayed silent for {seconds:g} s. Write and flush one line for each question, "
-            "or allow more with --move-time"
-        )
+        advice = "Write and flush one line for each question" if question else _DO_NOT_SKIP
+        return f"stayed silent for {seconds:g} s. {advice}, or allow more with --move-time"
 
-    def _why_ended(self, status: int | None) -> str:
+    def _why_ended(self, question: str, status: int | None) -> str:
         if self._flood:
             return self._flood
         if status is None:
             return "closed its output without an answer"
         if status < 0:
             return f"died of signal {-status} ({signal.strsignal(-status)}) without an answer"
-        advice = ". Keep reading questions until the input ends" if status == 0 else ""
-        return f"exited with status {status} without an answer{advice}"
+        ended = f"exited with status {status} without an answer"
+        advice = "Keep reading questions until the input ends" if question else _DO_NOT_SKIP
+        return f"{ended}. {advice}" if status == 0 else ended
+
+
+def _how_to_start(name: str) -> str:
+    if Path(name).name == name and os.path.isfile(name):  # noqa: PTH113  (Path raises if it is long)
+        return (
+            f"A program in this folder needs ./ in front, as in `./{name}`, and a script its "
+            "interpreter, as in `python mine.py`"
+        )
+    return (
+        "Give the command word by word, and a script after its interpreter: `./bot`, "
+        "`python mine.py`, `sh bot.sh`"
+    )
 
 
 def _text(line: bytes) -> str:

@@ -22,6 +22,7 @@ CHECK = ["crosscheck", "--size", "2x1"]
     [
         ("sys.exit(7)", "empty board (an empty line), the program exited with status 7"),
         ("input(), print('a1-b1')", "about a1-b1, the program exited with status 0"),
+        ("while input(): pass", "status 0 without an answer. An empty line is a question too"),
         ("os.kill(os.getpid(), 9)", "died of signal 9"),
         ("os.close(1), time.sleep(60)", "closed its output"),
         ("while True: print('a1-b1')", "flooded its output with lines"),
@@ -39,7 +40,11 @@ def test_what_it_did_in_place_of_answering(code, cause):
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        ("time.sleep(60)", "stayed silent for 0.5 s"),
+        (
+            "input(), print('a1-b1', flush=True), time.sleep(60)",
+            "silent for 0.5 s. Write and flush",
+        ),
+        ("for path in sys.stdin: path.strip() and print()", "silent for 0.5 s. An empty line is"),
         (RIGHT.replace("True", "False"), "held back 'a1-b1' for over 0.5 s"),
         (RIGHT.replace("flush", "end='', flush"), "with a line break and flush it"),
     ],
@@ -127,3 +132,40 @@ def test_nothing_is_left_where_there_are_no_groups_of_processes(capfd, monkeypat
     monkeypatch.setattr(child_process, "sys", SimpleNamespace(platform="win32"))
     run(*CHECK, "--", *with_a_helper(RIGHT))
     assert_gone(capfd.readouterr().err)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "time.sleep(0.2), print(moves, flush=True), print(flush=True)",
+        "time.sleep(0.5 * (moves != 'a1-b1 a1-c1 b1-c1')), print(moves + '\\n', flush=True)",
+        "print(flush=True), time.sleep(0.2), print(moves, flush=True)",
+    ],
+)
+def test_a_slow_program_with_a_line_too_many_is_not_called_wrong(answer):
+    listed = {"": "a1-b1 a1-c1 b1-c1", "a1-b1": "b1-c1", "b1-c1": "b1-a1"}
+    code = f"for path in sys.stdin: moves = {listed}.get(path.strip(), ''); {answer}"
+    said = error("crosscheck", "--size", "3x1", "--", *script(code), status=1)
+    assert "wrote too many lines" in said
+
+
+def test_a_program_is_looked_for_on_the_path(tmp_path, monkeypatch):
+    """Given a bare name, Windows would take the base interpreter and not the environment's."""
+    (tmp_path / "mine").symlink_to(sys.executable)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    started, start = [], subprocess.Popen
+
+    def noting(command, **options):
+        started.append(command[0])
+        return start(command, **options)
+
+    monkeypatch.setattr(subprocess, "Popen", noting)
+    run(*CHECK, "--", "mine", *script(RIGHT)[1:])
+    assert started == [str(tmp_path / "mine")]
+
+
+def test_a_file_in_this_folder_needs_its_dot_and_slash(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "needs ./" not in error(*CHECK, "--", "my-bot", status=1)
+    (tmp_path / "my-bot").touch(0o755)
+    assert "needs ./ in front, as in `./my-bot`" in error(*CHECK, "--", "my-bot", status=1)

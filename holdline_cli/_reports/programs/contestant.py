@@ -60,7 +60,7 @@ class Contestant:
         try:
             return position.play(typed, self.notation)
         except IllegalMoveError:
-            self.check_in_step()
+            self._check_in_step()
             raise
 
     def listed_moves(self, position: GameState) -> Listing:
@@ -78,10 +78,15 @@ class Contestant:
         listed = set(legal)
         return Listing(legal, illegal, [name for name in named if named[name] not in listed])
 
-    def check_in_step(self) -> None:
+    def _check_in_step(self) -> None:
         """Call this before an answer is called wrong, as it may be that to another question."""
         with self._naming_the_question():
             self._child.check_in_step(self._answer)
+
+    def check_by_asking_again(self) -> None:
+        """Call this before the program's rules are called wrong."""
+        with self._naming_the_question():
+            self._child.check_by_asking_again(self._path, self._answer, self._seconds, self._budget)
 
     def _start(self) -> None:
         from holdline_cli._support.child_process import ChildProcess
@@ -103,7 +108,7 @@ class Contestant:
             is_doubtful = typed.doubt or (typed.in_pairs and self.notation == "a1")
             if len(typed.moves) == 1 and not is_doubtful:
                 return typed
-        self.check_in_step()
+        self._check_in_step()
         self._child.stop(in_haste=True)  # as its real answer may be still to come
         example = _EXAMPLE.name(self.notation)
         advice = f"Write {wanted}, and anything else to standard error"

@@ -44,7 +44,7 @@ def crosscheck(
         extent += f", and {at_random}" * bool(games)
         verdict = f"No fault on {size} in {counted(examiner.questions, 'answer')}: {extent}."
         return Examination(sheet_of(_COLUMNS, []), None, verdict)
-    program.check_in_step()
+    program.check_by_asking_again()
     if (moves := len(found.position.moves)) == 0:
         where = "about the first line"
     elif moves <= depth + 1:
