@@ -78,8 +78,7 @@ class BestMove(Outcome):
 
     best_move: str | None
     line: str | None
-    # It follows from the others, and leaving it out keeps the released `repr` and `==`.
-    path_after: str | None = field(default=None, repr=False, compare=False)
+    path_after: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,6 +90,7 @@ class Position:
 
     _inner: GameState
     _notation: str | None = field(compare=False)
+    _is_order_known: bool = field(default=True, compare=False)
 
     def __repr__(self) -> str:
         parts = ", ".join(filter(None, [self.diagram, self.path])) or "the empty board"
@@ -123,7 +123,7 @@ class Position:
         after = self._inner.play(path_text(move), self._notation)
         if (played := len(after.moves) - len(self._inner.moves)) != 1:
             raise PathError(f"`play` takes one move, and {move!r} is {played}")
-        return Position(after, self._notation)
+        return Position(after, self._notation, self._is_order_known)
 
 
 _Path = str | list[Any] | Position
@@ -177,7 +177,8 @@ class Game:
 
     def position(self, path: _Path = "", *, diagram: str | None = None) -> Position:
         """The position after a path. This solves nothing."""
-        return Position(self._read(path, diagram)[1].position, self._notation)
+        _, asked = self._read(path, diagram)
+        return Position(asked.position, self._notation, asked.is_order_known)
 
     def reply(
         self,
@@ -474,7 +475,10 @@ class Game:
             diagram = path.diagram
         solver = self._solver_for(diagram)
         text = path_text(self._cell(solver.start, path))
-        return solver, Asked.told(text, solver.start, self._notation, False, self._budget.listener)
+        asked = Asked.told(text, solver.start, self._notation, False, self._budget.listener)
+        if isinstance(path, Position):
+            asked = asked._replace(is_order_known=path._is_order_known)
+        return solver, asked
 
     def _renewed(self, exact: bool) -> Budget:
         budget = self._budget.renewed()
@@ -485,7 +489,7 @@ class Game:
         self, question: Question[Any], path: _Path, diagram: str | None, exact: bool
     ) -> tuple[Asked, Any]:
         solver, asked = self._read(path, diagram)
-        return asked, question.ask(solver, asked.position, self._renewed(exact))
+        return asked, question.ask(solver, asked, self._renewed(exact))
 
     def _batch(
         self,
@@ -528,7 +532,7 @@ def _row(question: Question[Any], asked: Asked, found: Any) -> dict[str, Any]:
     cells: Mapping[str, Any] = question.rows(asked, found)[0]
     if cells.get(WHY_UNSETTLED):
         _frame(question.sheet(asked, found))  # which raises, with the row as `partial`
-    return {name: cells.get(name) for name in (*question.columns, *question.later_columns)}
+    return {name: cells.get(name) for name in question.columns}
 
 
 def _path(name: _FileName | None) -> Path | None:

@@ -232,6 +232,15 @@ def awkward_sheets() -> None:
     timed("moves --input huge.csv -o out.csv", 3, note="14 rows of a million characters")
     Path("commas.csv").write_text(f"name,path\nAnn,a1-d4{',' * 9_999_000}\n")
     report("refusing ten million commas", measure(holdline("outcome --input commas.csv"), status=1))
+    Path("braces.csv").write_text("path\n" + f"{'{' * 9990}\n" * 10)
+    report(
+        "refusing ten paths of braces", measure(holdline("outcome --input braces.csv"), status=1)
+    )
+    with xlsxwriter.Workbook("merges.xlsx") as book:
+        worksheet = book.add_worksheet()
+        worksheet.write_column("A1", ["path", *["a1-d4"] * 3000])
+        worksheet.merge += [[1, column, 3000, column] for column in range(1, 3001)]
+    timed("outcome --input merges.xlsx -o out.csv", 3, note="3,000 merges of 3,000 rows")
 
 
 def lessons(peers: Peers) -> None:
@@ -427,8 +436,14 @@ def resume(peers: Peers) -> None:
 def caps(peers: Peers) -> None:
     """Run each job under a low cap, or the one that its refusal names, and compiling afresh."""
     measure(holdline("solve --size 5x5"))
-    for rows in (500, 10_000):
+    for rows in (5, 500, 10_000):
         write_paths(f"{rows}.csv", 5, rows)
+    with Path("wide.csv").open("w", encoding="utf-8") as wide_rows:
+        wide_rows.write("note,path\n")
+        wide_rows.writelines(f"{'x' * 10**5}\U0001f600,a1-d4\n" for _ in range(300))
+    boards = ("." * hole + "o" + "." * (120 - hole) for hole in range(121))
+    diagrams = ("/".join(re.findall(".{11}", board)) for board in boards)
+    Path("boards.csv").write_text("\n".join(["diagram", *diagrams]))
     for job, cap in CAPPED_JOBS:
         arguments = f"{job}{'' if '--size' in job else ' --size 5x5'} --memory"
         try:
@@ -446,6 +461,9 @@ CAPPED_JOBS = [
     ("show --hints -o out.png", 1),
     ("review --input 500.csv -o out.csv", 1),
     ("review --input 10000.csv -o out.csv", 300),
+    ("review --input 5.csv --plot out.png", 260),
+    ("outcome --input wide.csv -o out.csv", 200),
+    ("moves --legal --size 11 --input boards.csv -o out.csv", 150),
     ("moves --input 500.csv -o out.parquet", 1),
     ("moves --input 10000.csv -o out.parquet", 400),
     ("moves --input 10000.csv -o out.xlsx", 320),

@@ -1,5 +1,6 @@
 """Redraw the picture of the winning 7x7 openings in docs/, from the opening book."""
 
+from functools import partial
 from pathlib import Path
 
 from holdline_cli._game.variant import Variant
@@ -13,5 +14,5 @@ solver = Solver(Variant(7, 7))
 openings = distinct_openings(solver.moves(solver.start, Budget()), solver.start)
 longest_first = sorted(openings, key=lambda move: (-move.steps, move))
 wins = {move: openings[move] for move in longest_first if openings[move].winner == "first"}
-chart = openings_chart(solver.start, wins, "a1", "the distinct openings that win")
+chart = partial(openings_chart, solver.start, wins, "a1", "the distinct openings that win")
 save(chart, Path(__file__).parent.parent / "docs" / "openings-7x7.png")

@@ -13,7 +13,7 @@ from holdline_cli._render.board import draw_board
 from holdline_cli._render.phrases import review_caveats, review_summary, state_of
 from holdline_cli._render.picture_files import check_pages
 from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked, Question
-from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW
+from holdline_cli._reports.reviews import REVIEW
 from holdline_cli._reports.rules_alone import LEGAL_MOVES
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.lengths import lacks_length
@@ -21,7 +21,6 @@ from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.column_names import option_for
 from holdline_cli._support.errors import OptionError
-from holdline_cli._support.files import is_same_file
 from holdline_cli._support.text import listed
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ def ask(
     read = partial(Asked.read, notation=notation, in_kind=in_kind, keep_legal=keep_legal)
     choices = Choices(**about_input).checked()
     given = read_sheet(input_, choices, solver.resources.room(), budget.listener)
-    if output.file and is_same_file(output.file, "/dev/stdin" if input_ == "-" else input_):
+    if output.file and options.is_input(output.file, input_):
         left_out = ["games"] * (players is not None) + ["other columns"] * (keep is not None)
         _check_nothing_is_lost(given, output, left_out)
         if question.is_solved:
@@ -110,13 +109,12 @@ def _answer_path(
     asked: Asked,
     picture: Path | None,
 ) -> None:
-    (position, notation, lists_dots, *_), above, below = asked, "", ""
-    if question.is_review and lists_dots:
-        budget.listener.say(ORDER_OF_MOVES_UNKNOWN)
+    position, notation = asked.position, asked.notation
+    above = below = ""
     draws_best = question is BEST_MOVE and output.format == "text"
     with options.keeping_ready_rows(budget):
         is_drawn = draws_best and not output.file and _draw_at_once(solver, budget, output, asked)
-        found = question.ask(solver, position, budget)
+        found = question.ask(solver, asked, budget)
     if draws_best and not is_drawn:
         answer, line = found
         above = _best_move_drawing(output, asked, answer, next(iter(line.moves), None))
@@ -137,7 +135,7 @@ def _answer_path(
 def _draw_at_once(solver: Solver, budget: Budget, output: Output, asked: Asked) -> bool:
     """The row's `line` can take far longer than its first move. A length may change that move."""
     with budget.winners_only():
-        answer = OUTCOME.ask(solver, asked.position, budget)
+        answer = OUTCOME.ask(solver, asked, budget)
     if lacks_length(asked.position, answer, budget):
         return False
     move = solver.best_move(asked.position, budget)

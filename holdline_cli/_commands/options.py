@@ -13,19 +13,26 @@ from typing import Any, NamedTuple
 import click
 from click.core import ParameterSource
 
-from holdline_cli._formats.saving import check_standard_output, choose_format, write_sheet
-from holdline_cli._game.diagram_text import EXAMPLE_DIAGRAM
+from holdline_cli._formats.saving import (
+    check_holds_no_other_work,
+    check_standard_output,
+    choose_format,
+    write_sheet,
+)
+from holdline_cli._game.diagram_text import EXAMPLE_DIAGRAM, parse_diagram
 from holdline_cli._game.notation import NOTATIONS
-from holdline_cli._game.variant import RULES, SETTINGS
+from holdline_cli._game.variant import RULES, SETTINGS, Variant
 from holdline_cli._render.board import Style, can_show_unicode
 from holdline_cli._render.picture_files import check_picture
 from holdline_cli._solver.opponent import LEVELS
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import check_target
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.files import is_same_file
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
 from holdline_cli._support.tabular import BINARY_FORMATS, FORMATS, Dialect, Sheet, format_named_by
+from holdline_cli._support.text import quoted
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -83,17 +90,39 @@ _path = click.option(
     metavar="PATH",
     help='The moves so far, such as "a1-d4 d4-d2".',
 )
+
+
+def _given_once(meaning: Callable[[Any], object] = str) -> dict[str, Any]:
+    """For an option that chooses the game. Click would keep the last of two values, in silence."""
+
+    def only_value(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if len(values) > 1 and len(set(map(meaning, values))) > 1:
+            given = " and ".join(quoted(str(value)) for value in dict.fromkeys(values))
+            raise click.BadParameter(f"give it once, not as {given}")
+        return values[0] if values else None
+
+    return {"multiple": True, "callback": only_value}
+
+
 diagram = click.option(
-    "--diagram", metavar="TEXT", help=f'A board to start from, such as "{EXAMPLE_DIAGRAM}".'
+    "--diagram",
+    metavar="TEXT",
+    help=f'A board to start from, such as "{EXAMPLE_DIAGRAM}".',
+    **_given_once(parse_diagram),
 )
 position = stacked(_path, diagram)
 notation = click.option(
     "--notation",
     type=_word_of(NOTATIONS),
     help="Write dots as a1, as (x,y) or as (row,column), and read pairs that way.",
+    **_given_once(),
 )
 table = click.option(
-    "--table", type=FILE, metavar="FILE", help="Use this table or proof, with its size and rules."
+    "--table",
+    type=FILE,
+    metavar="FILE",
+    help="Use this table or proof, with its size and rules.",
+    **_given_once(os.path.realpath),
 )
 exact = click.option(
     "--exact", is_flag=True, help="Find how long the game lasts, even with over 36 dots in reach."
@@ -157,13 +186,21 @@ def memory_for_picture(boards: int = 100) -> int:
 
 
 variant = stacked(
-    click.option("--size", metavar="WxH", help="Columns by rows of dots.  [default: 4x4]"),
+    click.option(
+        "--size",
+        metavar="WxH",
+        help="Columns by rows of dots.  [default: 4x4]",
+        **_given_once(Variant.parse),
+    ),
     click.option(
         "--rules",
         type=_word_of(RULES),
         help="The last line loses (misere) or wins (normal).  [default: misere]",
+        **_given_once(),
     ),
-    click.option("--max-length", type=int, metavar="N", help="The longest line, in steps."),
+    click.option(
+        "--max-length", type=int, metavar="N", help="The longest line, in steps.", **_given_once()
+    ),
 )
 resources = stacked(
     click.option("--threads", type=int, metavar="N", help="Use fewer than all the cores."),
@@ -207,6 +244,10 @@ class Output(NamedTuple):
         return Style(notation) if self.file else terminal_style(notation)
 
 
+def is_input(file: Path, input_: str | None) -> bool:
+    return input_ is not None and is_same_file(file, "/dev/stdin" if input_ == "-" else input_)
+
+
 def _gather_output(command: Command) -> Command:
     @functools.wraps(command)
     def with_output(format_: str | None, output: Path | None = None, **options: Any) -> Any:
@@ -214,6 +255,8 @@ def _gather_output(command: Command) -> Command:
         chosen = Output(choose_format(format_, output), output)
         if output:
             check_target(output, "rows")
+            if not is_input(output, options.get("input_")):
+                check_holds_no_other_work(output)
         return command(output=chosen, **options)
 
     return with_output

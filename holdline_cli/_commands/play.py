@@ -14,7 +14,7 @@ from holdline_cli._game.parsing import parse_path
 from holdline_cli._render.board import Style, draw_board
 from holdline_cli._render.phrases import advice, blunder_note, goal_of, review_summary
 from holdline_cli._reports.questions import Asked
-from holdline_cli._reports.reviews import explained
+from holdline_cli._reports.reviews import REVIEW, explained
 from holdline_cli._solver.answer import Review, last_possible_blunder
 from holdline_cli._solver.opponent import Opponent
 from holdline_cli._solver.solver import Solver
@@ -62,7 +62,7 @@ def play(
     start = Asked.told(path, solver.start, notation, in_kind=True, listener=budget.listener)
     people = PLAYERS if two_players else (side or player_after(len(start.position.moves)),)
     style = options.terminal_style(start.notation, ascii_only)
-    _Match(solver, budget, start.position, people, Opponent(solver, level, seed), style).run()
+    _Match(solver, budget, start, people, Opponent(solver, level, seed), style).run()
 
 
 class _Match:
@@ -70,13 +70,14 @@ class _Match:
         self,
         solver: Solver,
         budget: Budget,
-        start: GameState,
+        start: Asked,
         people: tuple[str, ...],
         opponent: Opponent,
         style: Style,
     ) -> None:
         self._solver, self._people, self._opponent, self._style = solver, people, opponent, style
-        self._position, self._budget = start, budget
+        self._start, self._position = start, start.position
+        self._budget = budget
         self._before_each_turn: list[GameState] = []
 
     def run(self) -> None:
@@ -214,7 +215,8 @@ class _Match:
 
     def _reviewed(self) -> Review | None:
         try:
+            REVIEW.check(self._start)
             return explained(self._solver, [self._position], self._budget.renewed())[0]
-        except NotCoveredError as error:
+        except (NotCoveredError, PathError) as error:
             click.echo(printable(f"No review: {error}."))
             return None

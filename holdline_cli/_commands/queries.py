@@ -1,5 +1,6 @@
 """The commands that answer or draw a path, or answer a sheet of paths."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -157,7 +158,7 @@ def show(
         solver.reserve(options.memory_for_picture(boards))
     if with_hints:
         with options.keeping_ready_rows(budget):
-            hints = MOVES.ask(solver, position, budget)
+            hints = MOVES.ask(solver, asked, budget)
     if picture:
         _save_picture(solver, asked, hints, picture)
     else:
@@ -176,6 +177,8 @@ def _save_picture(solver: Solver, asked: Asked, hints: Hints, picture: Path) -> 
 
     if hints and not asked.position.ends:
         # First lines lie on top of each other, so each gets a board of its own.
-        save(openings_chart(asked.position, hints, asked.notation, "every opening"), picture)
+        save(
+            partial(openings_chart, asked.position, hints, asked.notation, "every opening"), picture
+        )
     else:
-        save(board_picture(asked.position, asked.notation, hints), picture)
+        save(partial(board_picture, asked.position, asked.notation, hints), picture)

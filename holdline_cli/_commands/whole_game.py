@@ -1,5 +1,6 @@
 """The commands that list or count the whole game."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -44,7 +45,7 @@ def openings(
         standard = set(map(start.starting_board.standard_opening, start.legal_moves))
         solver.reserve(options.memory_for_picture(len(standard)))
     with options.keeping_ready_rows(budget):
-        found = questions.MOVES.ask(solver, start, budget)
+        found = questions.MOVES.ask(solver, Asked(start), budget)
     sheet = questions.openings_sheet(found, start, distinct, notation)
     if start.is_over:
         budget.listener.say(state_of(start) + f" So {picture} was not written." * bool(picture))
@@ -53,7 +54,7 @@ def openings(
         from holdline_cli._render.charts import openings_chart
 
         drawn = questions.distinct_openings(found, start)
-        save(openings_chart(start, drawn, notation, "the distinct openings"), picture)
+        save(partial(openings_chart, start, drawn, notation, "the distinct openings"), picture)
     output.write(sheet)
 
 
@@ -85,7 +86,7 @@ def stats(
         from holdline_cli._render.canvas import save
         from holdline_cli._render.charts import stats_chart
 
-        save(stats_chart(solver.variant, sheet), picture)
+        save(partial(stats_chart, solver.variant, sheet), picture)
     output.write(only(sheet, by))
 
 

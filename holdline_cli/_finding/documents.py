@@ -67,8 +67,9 @@ def _games_in_worksheets(document: Document, choices: Choices, listener: Listene
             listener.say_once(message)
     losses = [f"worksheet {quoted(title)}" for title in tables if title not in chosen]
     losses += {loss for sheet in chosen.values() for loss in sheet.losses}
+    captions = [caption for sheet in chosen.values() for caption in sheet.captions]
     sheet = _joined(chosen) if len(chosen) > 1 else chosen.popitem()[1]
-    return sheet._replace(losses=losses)
+    return sheet._replace(losses=losses, captions=captions)
 
 
 def _has_paths(table: RawTable) -> bool:

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from functools import reduce
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 from typing import Any
 
 from holdline_cli._finding.choices import Choices
@@ -63,7 +63,14 @@ def joined_moves(sheet: InputSheet, choices: Choices, name: str, listener: Liste
         return game._replace(problem=next((r.problem for r in [*rows, game] if r.problem), None))
 
     whole, names = list(map(whole_game, games.values())), [sheet.names[index] for index in kept]
-    return InputSheet(names, whole.__iter__, len(whole), sheet.longest_row, (), ["rows of moves"])
+    # A cell that is left out may still name its game.
+    left_out = {
+        (sheet.names[index], cell_text(row.cells[index])): None
+        for index in sorted(varying)
+        for row in chain.from_iterable(games.values())
+    }
+    joined = InputSheet(names, whole.__iter__, len(whole), sheet.longest_row, (), ["rows of moves"])
+    return joined._replace(captions=[*sheet.captions, *left_out])
 
 
 def _is_setting(sheet: InputSheet, column: int) -> bool:

@@ -9,8 +9,8 @@ from holdline_cli._finding.verdict import choose
 from holdline_cli._game.parsing import parse_path
 from holdline_cli._game.structures import is_line, path_text
 from holdline_cli._game.variant import SETTINGS
-from holdline_cli._support.cells import cell_at
-from holdline_cli._support.column_names import folded, option_for
+from holdline_cli._support.cells import cell_at, cell_text
+from holdline_cli._support.column_names import folded
 from holdline_cli._support.errors import FileError, UnreadablePathError
 from holdline_cli._support.inputs import InputSheet, RawTable, sample
 from holdline_cli._support.limits import MOST_COLUMNS, check_width, checked_size
@@ -31,10 +31,12 @@ def games_in_values(values: Any, name: str, choices: Choices, listener: Listener
         return choose(tables, choices, listener).sheet(listener)
     if (key := _key_of_games(values, name, choices)) is None:
         return _games_among((values,), name, choices, listener)
-    for each in sorted(set(map(folded, values)) & set(SETTINGS)):
-        listener.say(f"Left out the key '{each}' beside the games: give it as {option_for(each)}.")
-    sheet = _games_among(tuple(values[key]), name, choices, listener)
-    return sheet._replace(losses=[f"key {quoted(each)}" for each in values if each != key])
+    beside = {each: value for each, value in values.items() if each != key}
+    settings = {each: value for each, value in beside.items() if folded(each) in SETTINGS}
+    sheet = _games_among(tuple(values[key]), name, choices, listener).with_columns(settings)
+    others = [(each, cell_text(value)) for each, value in beside.items() if each not in settings]
+    losses = [*sheet.losses, *(f"key {quoted(each)}" for each in beside)]
+    return sheet._replace(losses=losses, captions=[*sheet.captions, *others])
 
 
 def _games_among(values: Any, name: str, choices: Choices, listener: Listener) -> InputSheet:

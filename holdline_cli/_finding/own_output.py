@@ -8,16 +8,22 @@ from holdline_cli._finding.sheet_layout import game_in
 from holdline_cli._game.notation import Dot
 from holdline_cli._game.parsing import parse_path
 from holdline_cli._support.column_names import folded
-from holdline_cli._support.errors import UnreadablePathError
+from holdline_cli._support.errors import OptionError, UnreadablePathError
 from holdline_cli._support.inputs import GameRow, InputSheet, sample
 from holdline_cli._support.text import quoted
 
 _AFTER_OUR_PATH = ("to_move", "move", "moves")
+_MOVES_WITHOUT_PATHS = (["move", "sequences"], ["move", "winner_before"])  # count, and review
 
 
 def checked_against_its_source(sheet: InputSheet, choices: Choices) -> InputSheet:
     """With a problem in each row whose path is not what it was copied from, or made from."""
     ours = sheet.names[(own := sheet.path_columns[0]) :]
+    if choices.column is None and ours[:2] in _MOVES_WITHOUT_PATHS:
+        raise OptionError(
+            "these rows have moves, but not the paths that lead to them: add --move-per-row if "
+            "they are the moves of one game, or `--column move` to take each as an opening"
+        )
     is_copy = ours[:2] in [[PATH, name] for name in _AFTER_OUR_PATH] and "error" in ours
     is_checked = is_copy and choices.column is None
     sources = _sources(sheet.names[:own], list(sample(sheet.games()))) if is_checked else []
@@ -31,7 +37,12 @@ def checked_against_its_source(sheet: InputSheet, choices: Choices) -> InputShee
                 return game._replace(problem=f"the columns {cause}: choose one with --column")
         return game
 
-    return sheet._replace(games=lambda: map(checked, sheet.games()))
+    def was_list_of_dots(game: GameRow) -> bool:
+        return any(_lists_dots(game_in(game.cells, columns).path) for columns in sources)
+
+    return sheet._replace(
+        games=lambda: map(checked, sheet.games()), was_list_of_dots=was_list_of_dots
+    )
 
 
 def _sources(names: Sequence[str], games: Sequence[GameRow]) -> list[list[int]]:
@@ -60,6 +71,13 @@ def _agrees(game: GameRow, columns: Sequence[int]) -> bool | None:
     # With --notation rc, a path in pairs is the mirror image of the same in names.
     mirrored = [{Dot(dot.row, dot.column) for dot in line} for line in ours]
     return theirs == ours or (in_pairs != are_ours_in_pairs and theirs == mirrored)
+
+
+def _lists_dots(text: str) -> bool:
+    try:
+        return parse_path(text).lists_dots
+    except UnreadablePathError:
+        return False
 
 
 def _lines_in(text: str) -> tuple[list[set[Dot]], bool]:

@@ -13,9 +13,17 @@ from holdline_cli._game.diagram_text import is_like_diagram
 from holdline_cli._game.parsing import move_numbers
 from holdline_cli._game.structures import path_text
 from holdline_cli._game.variant import SETTINGS
-from holdline_cli._support.cells import cell_at, cell_text, is_blank
+from holdline_cli._support.cells import NO_VALUE, cell_at, cell_text, is_blank
 from holdline_cli._support.column_names import folded, unique_names
-from holdline_cli._support.inputs import NO_DELIMITER, FlawedRow, GameRow, InputSheet, RawTable
+from holdline_cli._support.errors import FileError
+from holdline_cli._support.inputs import (
+    NO_DELIMITER,
+    FlawedRow,
+    GameRow,
+    InputSheet,
+    RawTable,
+    sample,
+)
 from holdline_cli._support.limits import checked_size
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.spool import Spool
@@ -23,7 +31,8 @@ from holdline_cli._support.tabular import Dialect, Row
 from holdline_cli._support.text import quoted
 
 _NAME_OF_A_REPLY = re.compile("(best_|next_)?(reply|response|move|line)|best|solution")
-_NO_MOVE = re.compile("[-–—]*|n/?a|nan|null|none", re.IGNORECASE)
+_MOST_TITLES_TO_DROP = 2
+_MOST_CELLS_OF_A_TITLE = 3  # as its commas may cut it
 _PLAIN_MOVE = re.compile(r"[a-z][0-9]+-[a-z][0-9]+", re.IGNORECASE)
 
 
@@ -61,8 +70,11 @@ class SheetLayout:
         spool = Spool(math.inf) if table.has_objects else Spool()
         used = {*self.columns, *self._named, *range(len(table.header or ()))}
         watches_next = self._next_name and not (self._is_exact or self._announces_moves)
+        headings = self._names_of_the_paths()
         for number, row in dropwhile(lambda numbered: numbered[0] <= top.end, table.rows()):
             size = checked_size(row, table.name)
+            if headings and not headings.isdisjoint(row) and self._repeats_the_header(number, row):
+                continue
             cells, path, problem = self.game(number, row)
             if isinstance(row, FlawedRow):
                 problem = self._flaw_in(row, cells) or problem
@@ -86,8 +98,43 @@ class SheetLayout:
 
         names = [name for index, name in enumerate(unique_names(header)) if index in used]
         dialect = Dialect(None if table.delimiter == NO_DELIMITER else table.delimiter)
-        columns, losses = tuple(map(kept.index, self.columns)), sorted(table.losses)
-        return InputSheet(names, games, spool.length, spool.largest, columns, losses, dialect)
+        columns, titles = tuple(map(kept.index, self.columns)), self._titles()
+        losses = sorted({*table.losses, *_lost_with(titles)})
+        sheet = InputSheet(names, games, spool.length, spool.largest, columns, losses, dialect)
+        return sheet._replace(captions=list(self._captions(titles)))
+
+    def _names_of_the_paths(self) -> set[str]:
+        """As a later header might spell them. Only text and worksheets can have one."""
+        if not (self.top.header and (self.table.delimiter or self.table.worksheet)):
+            return set()
+        names = {PATH, cell_text(cell_at(self.top.header, self.columns[0]))} - {""}
+        return {each for name in names for each in (name, name.lower(), name.title(), name.upper())}
+
+    def _repeats_the_header(self, number: int, row: Row) -> bool:
+        """Files that were joined have a header each. Under another, cells mean other things."""
+        if is_attempt(cell_at(row, self.columns[0])):
+            return False
+        theirs, first = (_without_padding(each or (), 0) for each in (row, self.top.header))
+        if list(map(folded, theirs)) != list(map(folded, first)):
+            raise FileError(
+                f"row {number:,} of {self.table.name} is a second header, with other columns: "
+                "put all the games under one header, or each part in a file of its own"
+            )
+        return True
+
+    def _titles(self) -> list[Row]:
+        """The filled cells of each row above the games but the header, with --header-row too."""
+        last = self.top.end - bool(self.top.header)
+        above = takewhile(lambda numbered: numbered[0] <= last, self.table.rows() if last else ())
+        return [[cell for cell in row if not is_blank(cell)] for _, row in sample(above)]
+
+    def _captions(self, titles: list[Row]) -> Iterator[tuple[str, str]]:
+        yield "worksheet", self.table.worksheet
+        yield "header", cell_text(cell_at(self.top.header, self.columns[0]))
+        for cells in titles:
+            yield "title", " ".join(map(cell_text, cells))
+            if len(cells) == 2:  # a label and its value
+                yield cell_text(cells[0]), cell_text(cells[1])
 
     def _flaw_in(self, row: FlawedRow, mended: Row) -> str | None:
         """Of a cell that the game rests on: the path, a piece that was joined to it, a setting."""
@@ -176,6 +223,16 @@ class DiagramLayout(SheetLayout):
         return GameRow(row, "", self._left_over(row, "", []))
 
 
+def _lost_with(titles: list[Row]) -> Iterator[str]:
+    """A line or two of title may go when answers replace their input, but not a table or a game."""
+    is_table = sum(len(cells) > 1 for cells in titles) > 1
+    is_wide = any(len(cells) > _MOST_CELLS_OF_A_TITLE for cells in titles)
+    if len(titles) > _MOST_TITLES_TO_DROP or is_table or is_wide:
+        yield "rows above the games"
+    if any(holds_path(cell) for cells in titles for cell in cells):
+        yield "path above the header"
+
+
 def game_in(row: Row, columns: Sequence[int]) -> GameRow:
     if len(columns) == 1:
         return GameRow(row, path_text(cell_at(row, columns[0])))
@@ -184,7 +241,7 @@ def game_in(row: Row, columns: Sequence[int]) -> GameRow:
 
 def game_of_moves(row: Row, cells: Sequence[Any]) -> GameRow:
     """Cells of one move each. Numbers keep them apart, as one may list all the dots of its line."""
-    moves = ["" if _NO_MOVE.fullmatch(text) else text for text in map(path_text, cells)]
+    moves = ["" if NO_VALUE.fullmatch(text) else text for text in map(path_text, cells)]
     moves = list(_without_padding(moves, 0))
     if all(map(_PLAIN_MOVE.fullmatch, moves)):
         return GameRow(row, " ".join(moves))

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from itertools import dropwhile
 
 from holdline_cli._finding.choices import Choices
-from holdline_cli._finding.evidence import holds_path
 from holdline_cli._finding.header import Fit
 from holdline_cli._finding.sheet_layout import SheetLayout
 from holdline_cli._finding.weighing import NameRank, Reading, diagrams_alone, readings_of, top_of
@@ -51,8 +50,6 @@ def choose(tables: Sequence[RawTable], choices: Choices, listener: Listener) -> 
     if titles := best.top.titles:
         first = quoted(" ".join(filter(None, map(cell_text, titles[0]))))
         listener.say(f"Left out {counted(len(titles), 'title')} at the top, from {first}.")
-    if any(holds_path(cell) for row in titles for cell in row):
-        best.table.losses.add("path above the header")
     return layout
 
 

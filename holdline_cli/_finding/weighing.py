@@ -16,7 +16,7 @@ from holdline_cli._support.column_names import column_number, columns_named, fol
 from holdline_cli._support.inputs import NO_DELIMITER, NumberedRows, RawTable
 
 _OUR_MOVES = ("move", "best_move", "line", "same_as")
-_NEVER_THE_GAME = ("refutation", "path_after")  # ours too, and they come after `error`
+_NEVER_THE_GAME = ("refutation", "path_after")  # ours too, with or without an `error` after them
 _MOST_COLUMNS_TRIED = 20
 
 

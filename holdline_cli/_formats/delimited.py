@@ -3,6 +3,7 @@
 import codecs
 import csv
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice, tee
@@ -87,7 +88,8 @@ class _Splitter:
     def _quoted_row(self, number: int, line: str, lines: _Lines) -> tuple[list[str], _Lines]:
         """Its cells, and the lines after it."""
         lines, ahead = tee(lines)
-        texts = chain([line], (text for _, text in ahead), [""])  # which an open quote reads too
+        # An open quote reads the empty line at the end too.
+        texts = self._within_room(chain([line], (text for _, text in ahead), [""]))
         skips = f'{self._delimiter} "' in line or line.startswith(" ")
         reader = csv.reader(texts, delimiter=self._delimiter, strict=True, skipinitialspace=skips)
         try:
@@ -112,6 +114,13 @@ class _Splitter:
         if any(len(row) > 1 and any(map(self._is_entry, row)) for row in within):
             doubts.setdefault("long", f"Line {place} is one row with later ones, by its quotes.")
         return cells, lines
+
+    def _within_room(self, lines: Iterator[str]) -> Iterator[str]:
+        """The lines of one row."""
+        size = 0
+        for line in lines:
+            self._file.check_room_for_row(size := size + sys.getsizeof(line))
+            yield line
 
     def _are_rows(self, first: list[str], later: list[list[str]], is_closed: bool) -> bool:
         """Whether the lines within the quotes are rows like the first, with entries or dittos."""

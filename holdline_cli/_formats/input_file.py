@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -15,8 +14,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from holdline_cli._support.errors import FileError, HoldlineError
-from holdline_cli._support.files import reason
-from holdline_cli._support.limits import LONGEST_ROW, past_limit
+from holdline_cli._support.files import failing_to_keep_aside, reason, temporary_file
+from holdline_cli._support.limits import LONGEST_ROW, check_room, past_limit
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import printable
 
@@ -37,6 +36,7 @@ _SELF_EVIDENT = (*_MARKED, "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 # Left to choose among all encodings, chardet guesses wrong too often.
 _CANDIDATES = (*_SELF_EVIDENT, "ascii", "utf-8", "cp1252")
 _BLOCK_BYTES = 1 << 16
+_COPIES_OF_A_ROW = 12  # from its line, through the search for its games, to its answer
 _START_CHARACTERS = 1 << 18
 # Joining files leaves byte-order marks at the start of lines, and DOS ends a file with Ctrl-Z.
 _STRAY_MARKS = "\ufeff\x1a"
@@ -65,14 +65,22 @@ def open_input(source: str, room: int) -> Iterator[InputFile]:
                 if re.match(signature, head, re.DOTALL):
                     raise FileError(f"{name} is {kind}")
             if source == "-" or not path.is_file():
-                pipe, stream = stream, stack.enter_context(tempfile.TemporaryFile())
-                stream.write(head)
-                if len(head) == _HEAD_BYTES:  # or a terminal would wait for a second end
-                    shutil.copyfileobj(pipe, stream)
+                stream = stack.enter_context(_copy_of(stream, head))
             yield InputFile(name, stream, head, room)
     except OSError as error:
         advice = ": check its name and folder" if isinstance(error, FileNotFoundError) else ""
         raise FileError(f"cannot read {name}: {reason(error)}{advice}") from error
+
+
+@contextlib.contextmanager
+def _copy_of(pipe: IO[bytes], head: bytes) -> Iterator[IO[bytes]]:
+    with temporary_file() as copy:
+        with failing_to_keep_aside():
+            copy.write(head)
+            if len(head) == _HEAD_BYTES:  # or a terminal would wait for a second end
+                shutil.copyfileobj(pipe, copy)
+            copy.flush()
+        yield copy
 
 
 @contextlib.contextmanager
@@ -97,7 +105,7 @@ class TextFile:
     def __init__(self, file: InputFile, asked: str | None, listener: Listener) -> None:
         import chardet
 
-        name, self._stream = file.name, file.stream
+        name, self._stream, self._room = file.name, file.stream, file.room
         self.name, self.size = name, file.stream.seek(0, os.SEEK_END)
         guess = chardet.detect(_telling_bytes(file.stream), include_encodings=_CANDIDATES)
         found = codecs.lookup(guess["encoding"] or "ascii").name.replace("ascii", "utf-8")
@@ -112,18 +120,31 @@ class TextFile:
         with self._opened() as text:
             return text.read(_START_CHARACTERS).lstrip(_STRAY_MARKS)
 
-    def lines(self, longest: int = LONGEST_ROW) -> Iterator[str]:
+    def whole(self) -> str:
+        return "".join(self._pieces(-1))
+
+    def lines(self) -> Iterator[str]:
         """Each line with its ending, whichever that is."""
+        for line in self._pieces(min(LONGEST_ROW, self._room // _COPIES_OF_A_ROW) + 1):
+            if len(line) > LONGEST_ROW:
+                raise past_limit(self.name, "a row longer", LONGEST_ROW)
+            self.check_room_for_row(sys.getsizeof(line))
+            yield line
+
+    def check_room_for_row(self, size: int) -> None:
+        """`size` is in bytes of memory, of which one letter can take four."""
+        check_room(_COPIES_OF_A_ROW * size, self._room, self.name, "shorten its longest rows")
+
+    def _pieces(self, longest: int) -> Iterator[str]:
+        """The lines, cut where they are longer. No memory goes to more than that."""
         with self._opened() as text:
-            for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), start=1):
+            for number, line in enumerate(iter(partial(text.readline, longest), ""), start=1):
                 if "\0" in line:
                     raise FileError(
                         f"line {number:,} of {self.name} holds a NUL character, so it is damaged "
                         f"or is not text: remove that, or {SAVE_AS}"
                     )
-                if len(line) > longest:
-                    raise past_limit(self.name, "a row longer", longest)
-                yield line.lstrip(_STRAY_MARKS)
+                yield line if len(line) == longest else line.lstrip(_STRAY_MARKS)
 
     @contextlib.contextmanager
     def _opened(self) -> Iterator[IO[str]]:

@@ -29,8 +29,8 @@ _START = re.compile(r'\{\s*["“„}]|\[\s*(?:[\[\]{"“„]|null|-?\d+\s*,\s*["
 _NUMBERS_ALONE = re.compile(r'(?:\[ *){1,3}\d[^"{]*[^,\s"{]')
 _FENCE = re.compile("^```.*", re.MULTILINE)  # as Markdown puts around text
 _NEXT_VALUE = re.compile(r"(?<=[]}])(?=\s*?^[\[{])", re.MULTILINE)  # as jq prints several
-# JSON allows these in a string, but some readers of lines split at them.
-_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
+# JSON allows these in a string, but a terminal obeys them, or a reader of lines splits at them.
+_CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class _Decoder(rapidjson.Decoder):
@@ -74,7 +74,7 @@ def read_json(file: TextFile, room: int) -> Document:
     if file.size > LARGEST_JSON:
         raise FileError(f"{file.name} is over the limit of {in_bytes(LARGEST_JSON)}: {_USE_LINES}")
     check_room(_BYTES_PER_CHARACTER * file.size, room, file.name, _USE_LINES)
-    text = _NEXT_VALUE.sub(",", _FENCE.sub("", "".join(file.lines(LARGEST_JSON))))
+    text = _NEXT_VALUE.sub(",", _FENCE.sub("", file.whole()))
     check_room(_memory_for(text), room, file.name, _USE_LINES)
     try:
         tops = _decoded(f"[{text}\n]", file)
@@ -118,23 +118,24 @@ def _line_value(line: str, file: TextFile) -> Any:
 
 
 def _decoded(text: str, file: TextFile) -> Any:
-    def settled(value: Any, depth: int) -> Any:
-        """With floats for the fractions that they spell exactly."""
-        if depth > _DEEPEST_NESTING:
-            raise RecursionError
-        if isinstance(value, list | dict):
-            for key in list(value) if isinstance(value, dict) else range(len(value)):
-                value[key] = settled(value[key], depth + 1)
-        elif isinstance(value, str) and len(value) > LONGEST_CELL:
-            raise past_limit(file.name, "a cell longer", LONGEST_CELL)
-        elif isinstance(value, Decimal) and str(Decimal(repr(float(value)))) == str(value):
-            return float(value)
-        return value
-
     try:
-        return settled(_decode(text), 0)
+        return _settled(_decode(text), 0, file.name)
     except RecursionError:
         raise past_limit(file.name, "values nested deeper", _DEEPEST_NESTING, "levels") from None
+
+
+def _settled(value: Any, depth: int, place: str) -> Any:
+    """With floats for the fractions that they spell exactly."""
+    if depth > _DEEPEST_NESTING:
+        raise RecursionError
+    if isinstance(value, list | dict):
+        for key in list(value) if isinstance(value, dict) else range(len(value)):
+            value[key] = _settled(value[key], depth + 1, place)
+    elif isinstance(value, str) and len(value) > LONGEST_CELL:
+        raise past_limit(place, "a cell longer", LONGEST_CELL)
+    elif isinstance(value, Decimal) and str(Decimal(repr(float(value)))) == str(value):
+        return float(value)
+    return value
 
 
 def _damaged(text: bytes, error: ValueError, file: TextFile) -> FileError:
@@ -157,7 +158,8 @@ def write_json(sheet: Sheet, stream: BinaryIO, as_lines: bool) -> None:
             text = "\n".join(objects) + "\n"
         else:
             text = ("[\n  " if is_empty else ",\n  ") + ",\n  ".join(objects)
-        text, is_empty = _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", text), False
+        text = _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+        is_empty = False
         # Python's escape for a lone surrogate is also JSON's.
         stream.write(text.encode("utf-8", "backslashreplace"))
     if not as_lines:

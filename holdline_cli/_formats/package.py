@@ -4,6 +4,8 @@ import io
 import posixpath
 import zipfile
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, XMLPullParser
@@ -63,10 +65,13 @@ class Package:
         is_wanted, held = False, 0  # and the bytes read since the last element was let go
         with self._archive.open(self.parts[part]) as xml:
             # Entities are declared before the first element, so the quick parser can do the rest.
-            start = io.BytesIO(chunk := xml.read(_CHUNK_BYTES))
+            start = io.BytesIO(first := xml.read(_CHUNK_BYTES))
             next(guarded.iterparse(start, ("start",), forbid_dtd=True))
-            while chunk:
-                parser.feed(chunk)
+            for chunk in chain([first], iter(partial(xml.read, _CHUNK_BYTES), b""), [b""]):
+                if chunk:
+                    parser.feed(chunk)
+                else:
+                    parser.close()  # from Expat 2.6, some events come no sooner than this
                 for event, element in parser.read_events():
                     if event == "start":
                         tag = element.tag = element.tag.rpartition("}")[2]
@@ -82,8 +87,6 @@ class Package:
                         del around[-1][:]
                         is_wanted, held = False, 0
                 self._check_open(around, held := held + len(chunk))
-                chunk = xml.read(_CHUNK_BYTES)
-            parser.close()
 
     def _check_open(self, around: list[Element], held: int) -> None:
         if len(around[-1]) > _EXCEL_COLUMNS and around[-1].tag == "row":

@@ -36,7 +36,8 @@ def read_parquet(source: InputFile) -> Document:
         file = pq.ParquetFile(source.stream, page_checksum_verification=True, pre_buffer=False)
         if not (names := file.schema_arrow.names):
             raise empty_file(name)
-    return Document(name, [RawTable(name, lambda: enumerate(rows(), start=1), names)])
+    table = RawTable(name, lambda: enumerate(rows(), start=1), names)
+    return Document(name, [table], footer=file.metadata.metadata)
 
 
 def _rows_that_fit(source: InputFile, metadata: Any, group: int) -> int:

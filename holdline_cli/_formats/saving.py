@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from holdline_cli._formats.delimited import write_delimited
 from holdline_cli._formats.text_writer import write_text
+from holdline_cli._support.cells import cell_text
 from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.files import failing_to_write, replacing
 from holdline_cli._support.tabular import (
@@ -20,6 +21,7 @@ from holdline_cli._support.tabular import (
 from holdline_cli._support.text import printable
 
 _PLAIN = Dialect()
+_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # the second is old, or has a password
 
 
 def choose_format(requested: str | None, output: Path | None) -> str:
@@ -41,6 +43,22 @@ def choose_format(requested: str | None, output: Path | None) -> str:
     raise OptionError(f"the ending of {name} names no format: {advice}")
 
 
+def check_holds_no_other_work(output: Path) -> None:
+    """Rows replace the whole of a file, while a user may expect a workbook to gain a worksheet."""
+    if not output.is_file():
+        return
+    with failing_to_write(output), output.open("rb") as stream:
+        if not stream.read(4).startswith(_OFFICE_SIGNATURES):
+            return
+        from holdline_cli._formats.xlsx_writer import is_our_workbook
+
+        if not is_our_workbook(stream):
+            raise OptionError(
+                f"-o would write over {output}, a workbook with worksheets or cells that holdline "
+                "did not write: name another file, or delete it"
+            )
+
+
 def write_sheet(sheet: Sheet, format: str, output: Path | None, dialect: Dialect = _PLAIN) -> None:
     """Write the rows to `output`, whole or not at all, or to standard output if it is None."""
     with _standard_output() if output is None else replacing(output) as stream:
@@ -50,6 +68,7 @@ def write_sheet(sheet: Sheet, format: str, output: Path | None, dialect: Dialect
             case "csv" | "tsv":
                 delimiter = dialect.delimiter or ("," if format == "csv" else "\t")
                 is_file = output is not None and stream.seekable()
+                sheet = _harmless(sheet) if stream.isatty() else sheet
                 write_delimited(sheet, stream, Dialect(delimiter, dialect.encoding), is_file)
             # The rest are imported late: their libraries take longer to load than a query.
             case "json" | "jsonl":
@@ -64,6 +83,13 @@ def write_sheet(sheet: Sheet, format: str, output: Path | None, dialect: Dialect
                 from holdline_cli._formats.parquet import write_parquet
 
                 write_parquet(sheet, stream)
+
+
+def _harmless(sheet: Sheet) -> Sheet:
+    """With control characters spelled out, as a terminal would obey them."""
+    columns = [column._replace(name=printable(column.name)) for column in sheet.columns]
+    rows = ([printable(cell_text(cell)) for cell in row] for row in sheet.rows)
+    return sheet._replace(columns=columns, rows=rows)
 
 
 def check_standard_output() -> None:

@@ -114,13 +114,14 @@ class _Workbook:
 
     def _rows(self, part: str) -> Callable[[], Iterator[tuple[int, Row]]]:
         """The XML is parsed once. Its merged ranges come after all the rows."""
-        number, rows, merges = 0, Spool(), list[_Range]()
+        number = width = 0
+        rows, merges = Spool(), list[_Range]()
         for element in self._package.elements(part, {"sheetData/row", "mergeCell", *_EXTRA_TAGS}):
             if element.tag == "row":
                 if (number := max(int(float(element.get("r") or 0)), number + 1)) > _MOST_ROWS:
                     raise past_limit(self._name, "more rows", _MOST_ROWS, "in a worksheet")
                 if cells := dict(self._cells(element)):
-                    check_width(max(cells) + 1, self._name)
+                    check_width(width := max(width, max(cells) + 1), self._name)
                     size = checked_size([value for value, _ in cells.values()], self._name)
                     rows.add((number, cells), size)
             elif element.tag == "mergeCell":
@@ -130,7 +131,7 @@ class _Workbook:
             else:
                 self._losses[_EXTRA_TAGS[element.tag]] = None
         self._hold(min(rows.length * rows.largest, HELD_CHARACTERS))
-        return partial(_unmerged, rows, merges)
+        return partial(_unmerged, rows, merges, width)
 
     def _cells(self, row: Element) -> Iterator[tuple[int, _Cell]]:
         """Those that are not empty, with their columns."""
@@ -178,20 +179,27 @@ class _Workbook:
         return value.date() if is_day and numbers.is_datetime(code.lower()) == "date" else value
 
 
-def _unmerged(rows: Spool, merges: list[_Range]) -> Iterator[tuple[int, Row]]:
+def _unmerged(rows: Spool, merges: list[_Range], width: int) -> Iterator[tuple[int, Row]]:
     """A merged cell holds for each row that it spans, unless that row has nothing else."""
-    waiting, spanning = sorted(merges, key=lambda merge: -merge[0]), dict[_Range, _Cell | None]()
+    waiting = sorted(merges, key=lambda merge: -merge[0])
+    covered_to = [0] * width  # for each column, the last row of its latest merge
+    filled: list[tuple[int, dict[int, _Cell]]] = []  # merges with a value: last row and cells
     for number, cells in rows:
+        starts_a_merge = False
         while waiting and waiting[-1][0] <= number:
-            top, _, columns = merge = waiting.pop()
-            spanning[merge] = cells.get(columns[0]) if top == number else None
-        spanning = {merge: cell for merge, cell in spanning.items() if merge[1] >= number}
-        covered = {index for _, _, columns in spanning for index in columns}
-        cells = {i: cell for i, cell in cells.items() if i not in covered}  # as old values may stay
-        if cells or any(top == number for top, _, _ in spanning):
-            for (_, _, columns), cell in spanning.items():
-                if cell:
-                    cells |= dict.fromkeys(columns, (None, _COVERED)) | {columns[0]: cell}
+            top, bottom, columns = waiting.pop()
+            columns = range(columns.start, min(columns.stop, width))
+            covered_to[columns.start : columns.stop] = [bottom] * len(columns)
+            if top == number and columns.start in cells:
+                covered = dict.fromkeys(columns, (None, _COVERED))
+                filled.append((bottom, covered | {columns.start: cells[columns.start]}))
+                starts_a_merge = True
+        # Old values may stay under a merge.
+        cells = {index: cell for index, cell in cells.items() if covered_to[index] < number}
+        if cells or starts_a_merge:
+            filled = [merge for merge in filled if merge[0] >= number]
+            for _, merged in filled:
+                cells |= merged
         yield number, _as_row(cells)
 
 

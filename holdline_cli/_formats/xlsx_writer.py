@@ -1,21 +1,25 @@
 """Writing an Excel workbook: a frozen header with filters, on as many sheets as the rows need."""
 
+import contextlib
 import datetime
 import math
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
+from holdline_cli._formats.input_file import finding_damage
 from holdline_cli._formats.text_writer import width_of
 from holdline_cli._support.cells import cell_text, encodable
 from holdline_cli._support.errors import FileError
+from holdline_cli._support.files import failing_to_keep_aside
 from holdline_cli._support.tabular import Column, Row, Sheet
 from holdline_cli._support.text import quoted
 
@@ -45,19 +49,55 @@ def write_xlsx(sheet: Sheet, stream: BinaryIO) -> None:
         raise FileError(f"Excel holds at most {_MOST_COLUMNS:,} columns: write CSV or Parquet")
     first_rows = list(islice(rows := iter(sheet.rows), sheet.rows_at_once))
     rows = chain(first_rows, rows)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        workbook = Workbook(packed := Path(folder, "rows.xlsx"), options)
-        pages = _Pages(workbook, sheet.columns, first_rows)
-        pages.add("Results", islice(rows, ROWS_PER_WORKSHEET))
-        for number, first in enumerate(rows, start=2):
-            pages.add(f"Results {number}", chain([first], islice(rows, ROWS_PER_WORKSHEET - 1)))
-        try:
-            workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from None  # the system's own error
+    with contextlib.ExitStack() as stack:
+        with failing_to_keep_aside():
+            folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+            options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+            workbook = Workbook(packed := Path(folder, "rows.xlsx"), options)
+            _fill(workbook, _Pages(workbook, sheet.columns, first_rows), rows)
         with packed.open("rb") as whole:
             shutil.copyfileobj(whole, stream)
+
+
+def is_our_workbook(stream: BinaryIO) -> bool:
+    """Whether it has only worksheets such as we write, with nothing added beside their rows."""
+    from holdline_cli._formats.package import Package
+
+    try:
+        with finding_damage("it", "workbook"), zipfile.ZipFile(stream) as archive:
+            package = Package(archive, "it")
+            (main,) = package.linked("", "officeDocument").values()
+            titles = [each.get("name") for each in package.elements(main, {"sheet"})]
+            filtered = [
+                (each.text or "").rpartition("!")[2].replace("$", "")
+                for each in package.elements(main, {"definedName"})
+                if each.get("name") == "_xlnm._FilterDatabase"
+            ]
+            worksheets = package.linked(main, "worksheet").values()
+            used = [
+                next(package.elements(each, {"dimension"})).attrib["ref"] for each in worksheets
+            ]
+    except FileError:
+        return False
+    has_drawings = any("drawings/" in part for part in package.parts)  # comments too
+    # A user's worksheet may be called Results too, but our filter covers every cell.
+    is_all_filtered = sorted(filtered) == sorted(used)
+    return titles == list(islice(_titles(), len(titles))) and is_all_filtered and not has_drawings
+
+
+def _titles() -> Iterator[str]:
+    return chain(["Results"], (f"Results {number}" for number in count(2)))
+
+
+def _fill(workbook: Any, pages: "_Pages", rows: Iterator[Row]) -> None:
+    titles = _titles()
+    pages.add(next(titles), islice(rows, ROWS_PER_WORKSHEET))
+    for first in rows:
+        pages.add(next(titles), chain([first], islice(rows, ROWS_PER_WORKSHEET - 1)))
+    try:
+        workbook.close()
+    except FileCreateError as error:
+        raise error.args[0] from None  # the system's own error
 
 
 class _AllDigits(float):

@@ -6,8 +6,10 @@ import unicodedata
 from holdline_cli._game.diagram_text import is_like_diagram
 from holdline_cli._game.notation import DOT_NAME
 
-# As chess has above a game.
-TAG = r"""\[(?:[\w -]+\s["'“].*?["'”]|(?i:size|board|rules|variant)\b[^\]]*)\]"""
+# As chess has above a game. Here and below, a bound on each repeat keeps a search linear in time.
+TAG = (
+    r"""\[(?:[\w -]{1,40}\s["'“][^\]]{0,200}["'”]|(?i:size|board|rules|variant)\b[^\]]{0,200})\]"""
+)
 NO_TAGS = "tags are not read, and one could change the game: remove them, or make them columns"
 VARIATION = "some moves are in brackets, as a variation would be: remove them, or the brackets"
 
@@ -15,7 +17,8 @@ _CAUSES = {
     TAG: NO_TAGS,
     r"[“”„]\s*:": "JSON needs straight quotation marks, not curly ones",
     r"~~|[\u0335\u0336]": "some text is struck out: delete it, or take the line off it",
-    rf"(?i){DOT_NAME}\W*[(\[<][^)\]>]*\b{DOT_NAME}|\{{\W*{DOT_NAME}": VARIATION,
+    rf"(?i){DOT_NAME}\W{{0,9}}[(\[<][^)\]>]{{0,200}}\b{DOT_NAME}": VARIATION,
+    rf"(?i)\{{\W{{0,9}}{DOT_NAME}": VARIATION,
 }
 _LONE_FOREIGN_LETTER = r"(?<![^\W\d_]{2})[^\W\0-\x7f](?![^\W\d_])"
 

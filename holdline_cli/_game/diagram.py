@@ -49,6 +49,15 @@ class Diagram(NamedTuple):
         return not any(row.strip(FREE) for row in self.rows)
 
     @property
+    def is_own_transpose(self) -> bool:
+        """Whether it is the same game with its rows and columns swapped."""
+        corner, far_corner = Dot(0, 0), Dot(self.width - 1, 0)
+        return self.width == self.height and any(
+            image[corner] == corner and image[far_corner] == Dot(0, self.height - 1)
+            for image in _symmetries(self)
+        )
+
+    @property
     def holes(self) -> list[Dot]:
         """The dots that are not to be used, and lie on no line."""
         on_lines = {dot for line in self.lines for dot in line.dots}

@@ -58,6 +58,11 @@ def _words_in(text: str) -> list[str]:
 
 def _rows_in(grid: str) -> tuple[str, ...]:
     rows, limit = grid.split("/"), f"and a board has at most {LONGEST_SIDE}"
+    if "" in rows:
+        raise OptionError(
+            f"row {rows.index('') + 1:,} of the diagram is empty: put a slash ('/') only between "
+            "two rows"
+        )
     if len(rows) > LONGEST_SIDE:
         raise OptionError(f"the diagram has {len(rows):,} rows, {limit}")
     for row, signs in enumerate(rows):
@@ -72,8 +77,6 @@ def _rows_in(grid: str) -> tuple[str, ...]:
             raise OptionError(f"{length}, {limit}")
         if len(signs) != len(rows[0]):
             raise OptionError(f"{length}, but row 1 has {len(rows[0])}")
-        if not signs:
-            raise OptionError(length)
     return tuple("".join(map(_SIGNS.__getitem__, signs)) for signs in rows)
 
 

@@ -71,6 +71,22 @@ class GameState(NamedTuple):
         return self.diagram or Diagram((FREE * self.variant.width,) * self.variant.height)
 
     @property
+    def settings(self) -> dict[str, str | int | None]:
+        """What chooses its game, by the names of the options and the columns."""
+        return {
+            "size": self.variant.size,
+            "rules": self.variant.rules,
+            "max_length": self.variant.max_length,
+            "diagram": self.diagram and str(self.diagram),
+        }
+
+    @property
+    def unusual_settings(self) -> dict[str, str | int | None]:
+        """Those that are not the default."""
+        default = GameState.parse().settings
+        return {name: value for name, value in self.settings.items() if value != default[name]}
+
+    @property
     def is_set_up(self) -> bool:
         """Whether it starts from anything but the whole empty board."""
         return self.diagram is not None and not self.diagram.is_blank
@@ -145,7 +161,7 @@ class GameState(NamedTuple):
         if isinstance(moves, Move):
             return self._checked(moves, "a1")
         typed = parse_path(moves) if isinstance(moves, str) else moves
-        typed_in = _pair_order(self.variant, notation) if typed.in_pairs else "a1"
+        typed_in = _pair_order(self, notation) if typed.in_pairs else "a1"
         played = typed.moves
         if typed_in == "rc":
             played = [Move(*(Dot(*dot[::-1]) for dot in move)) for move in played]
@@ -219,12 +235,14 @@ def _bitboard_in(variant: Variant, diagram: Diagram) -> Bitboard:
     return Bitboard(free, ends, reduce(or_, cells, 0))
 
 
-def _pair_order(variant: Variant, notation: str | None) -> str:
+def _pair_order(position: GameState, notation: str | None) -> str:
+    """The order matters unless swapping rows and columns leaves the start as it is."""
     if notation in ("xy", "rc"):
         return notation
-    if variant.width != variant.height:
-        raise PairOrderError(
-            f"on a {variant.size} board, number pairs could be (x,y) or (row,column): "
-            "add --notation xy or --notation rc"
-        )
-    return "xy"
+    variant, diagram = position.variant, position.diagram
+    if variant.width == variant.height and (diagram is None or diagram.is_own_transpose):
+        return "xy"
+    raise PairOrderError(
+        f"on {'this diagram' if diagram else f'a {variant.size} board'}, number pairs could be "
+        "(x,y) or (row,column): add --notation xy or --notation rc"
+    )

@@ -17,6 +17,7 @@ from holdline_cli._support.text import quoted, visible
 
 LONGEST_PATH = 10_000
 
+_DEEPEST_BRACKET = 20  # as each open one costs time at every dot
 _EXAMPLE = "write moves like a1-d4 d4-d2"
 _PLAIN_MOVE = re.compile(f"{DOT_NAME}-{DOT_NAME}", re.ASCII | re.IGNORECASE)
 _PLAIN_PATH = re.compile(
@@ -151,6 +152,8 @@ class _Scan:
         elif kind == "mark":
             self._lacks_a_move |= "!" not in token[0] and token.start() > self._end_of_moves
         elif kind == "open":
+            if len(self._brackets) == _DEEPEST_BRACKET:
+                return False
             self._brackets.append((token[0], len(self.chains)))
         elif kind == "close":
             self._close_bracket()
@@ -174,6 +177,7 @@ class _Scan:
         since = len(self.chains) - self._counted
         if not self.chains:
             self._starts_late = number > 1
+            self._lacks_a_move |= is_reply
         elif since and self.counts:
             self.repeats_a_number |= number + is_reply <= self._last_number  # as in "2... d4-d2"
         self._lacks_a_move |= self.counts > 0 and number - self._last_number > since

@@ -1,11 +1,15 @@
 """What all pictures share: their colours, the bare board, and how they are saved."""
 
+import contextlib
 import gc
-from collections.abc import Callable, Sequence
+import logging
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import matplotlib as mpl
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.typing import LineStyleType
@@ -33,6 +37,7 @@ NUMBER_BOXES = {"first": "circle,pad=0.25", "second": "square,pad=0.3"}
 
 # Without these, two runs would write different bytes.
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_STYLE_LOCK = threading.RLock()  # as Matplotlib has one style for all threads
 
 
 def draw_starting_board(
@@ -69,10 +74,30 @@ def with_page_numbers(pages: Sequence[Page]) -> list[Page]:
     return [partial(draw, number) for number in range(1, len(pages) + 1)]
 
 
-def save(figure: Figure, path: Path, is_trimmed: bool = True) -> None:
+@contextlib.contextmanager
+def own_style() -> Iterator[None]:
+    """Matplotlib's defaults, whatever a user's matplotlibrc says. Their own plots keep that."""
+    fonts_log = logging.getLogger(font_manager.__name__)
+    with _STYLE_LOCK, mpl.rc_context():
+        mpl.rcdefaults()
+        mpl.rcParams["svg.hashsalt"] = "holdline"
+        fonts_log.addFilter(_is_worth_telling)
+        try:
+            yield
+        finally:
+            fonts_log.removeFilter(_is_worth_telling)
+
+
+def _is_worth_telling(record: logging.LogRecord) -> bool:
+    """A font for another script may have no bold face, and its plain one will do."""
+    return "font weight" not in record.getMessage()
+
+
+@own_style()
+def save(draw: Callable[[], Figure], path: Path, is_trimmed: bool = True) -> None:
     kind = path.suffix.lower().lstrip(".")
-    with replacing(path) as stream, mpl.rc_context({"svg.hashsalt": "holdline"}):
-        figure.savefig(
+    with replacing(path) as stream:
+        draw().savefig(
             stream,
             format=kind,
             dpi=130,
@@ -82,6 +107,7 @@ def save(figure: Figure, path: Path, is_trimmed: bool = True) -> None:
         )
 
 
+@own_style()
 def save_pages(pages: Sequence[Page], path: Path, listener: Listener) -> None:
     """An image has the pages one below another."""
     check_pages(path, len(pages))
@@ -100,7 +126,7 @@ def save_pages(pages: Sequence[Page], path: Path, listener: Listener) -> None:
                 gc.collect()  # a figure is full of cycles
                 advance(1)
     else:
-        save(_stacked(pages), path, is_trimmed=False)
+        save(partial(_stacked, pages), path, is_trimmed=False)
 
 
 def _stacked(pages: Sequence[Page]) -> Figure:

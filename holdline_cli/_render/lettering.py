@@ -4,6 +4,7 @@ from typing import Any
 
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import RendererAgg
 
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import as_it_looks, printable
@@ -33,8 +34,9 @@ class Lettering:
     ) -> None:
         """Lines that are `legible`, made smaller if they need more room, in inches."""
         looks |= {"family": self._names, "va": "top", "linespacing": 1.4}
-        drawn = axes.text(*corner, text, parse_math=False, usetex=False, **looks)
-        width, height = drawn.get_window_extent().size
+        drawn = axes.text(*corner, text, parse_math=False, **looks)
+        # Left to itself, each measurement would take a canvas as large as the whole figure.
+        width, height = drawn.get_window_extent(RendererAgg(1, 1, axes.figure.dpi)).size
         if (excess := max(width / room[0], height / room[1]) / axes.figure.dpi) > 1:
             drawn.set_fontsize(looks["size"] / excess)
 

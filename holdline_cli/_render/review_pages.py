@@ -12,6 +12,7 @@ from holdline_cli._render.canvas import (
     PAGE_HEIGHT,
     PAGE_MARGIN,
     PAGE_WIDTH,
+    own_style,
     save_pages,
     with_page_numbers,
 )
@@ -33,6 +34,7 @@ _HEADING_LINES = 3
 _KEY = "On each board below, the hatched line was played, and the arrow would have kept the win."
 
 
+@own_style()
 def save_reviews(games: Iterable[MarkedGame], file: Path, listener: Listener) -> None:
     lettering = Lettering(listener)
     pages = [

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from numbers import Integral
 
-from holdline_cli._game.diagram_text import DIAGRAM
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer
@@ -48,13 +47,16 @@ def sheet_of(names: Sequence[str], rows: Sequence[Cells], variant: Variant | Non
     return Sheet(columns, cells, shortfall)
 
 
-def with_diagram(sheet: Sheet, position: GameState) -> Sheet:
-    """Rows about a game from a diagram end with it, or their paths would mean another game."""
-    if position.diagram is None:
+def with_game(sheet: Sheet, position: GameState) -> Sheet:
+    """Rows name their game, or their paths would be read back as those of the default one."""
+    if not (settings := position.unusual_settings):
         return sheet
-    text = str(position.diagram)
-    rows = ([*row, text] for row in sheet.rows)
-    return sheet._replace(columns=[*sheet.columns, Column(DIAGRAM)], rows=rows)
+    place = len(sheet.columns) - (sheet.columns[-1].name == "error")
+    columns = [*sheet.columns[:place], *columns_of(list(settings)), *sheet.columns[place:]]
+    cells = list(settings.values())
+    rows = ([*row[:place], *cells, *row[place:]] for row in sheet.rows)
+    is_stream = not isinstance(sheet.rows, list)
+    return sheet._replace(columns=columns, rows=rows if is_stream else list(rows))
 
 
 def unsettled(number: int, total: int, why: HoldlineError) -> HoldlineError:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from holdline_cli._engine.compiler import explaining_compiles
 from holdline_cli._engine.retrograde.expand import MOST_DOTS_FOR_IDENTITIES
 from holdline_cli._engine.retrograde.levels import DEFAULT_MEMORY, levels
-from holdline_cli._reports.columns import columns_of, whole_number
+from holdline_cli._reports.columns import columns_of, whole_number, with_game
 from holdline_cli._reports.stats import classes_by_moves_left
 from holdline_cli._solver.estimates import position_estimate, rounded
 from holdline_cli._solver.solver import Solver
@@ -45,11 +45,13 @@ def export(
     if classes and depth is not None:
         raise OptionError("give --depth or --classes, not both")
     if classes:
-        return _classes(solver, moves_left, notation, confirmed, budget)
-    if depth is None:
-        return _positions(solver, notation, confirmed, budget)
-    depth = min(whole_number(depth, "the depth"), solver.variant.dot_count - 1)
-    return _sequences(solver, depth, notation, confirmed, budget)
+        sheet = _classes(solver, moves_left, notation, confirmed, budget)
+    elif depth is None:
+        sheet = _positions(solver, notation, confirmed, budget)
+    else:
+        depth = min(whole_number(depth, "the depth"), solver.variant.dot_count - 1)
+        sheet = _sequences(solver, depth, notation, confirmed, budget)
+    return with_game(sheet, solver.start)
 
 
 def _classes(

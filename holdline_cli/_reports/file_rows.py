@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, with_diagram
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, with_game
 from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.format_versions import open_file
@@ -49,7 +49,7 @@ def prove(
 
     proved = proof_making.prove(solver, asked.position, proof, scheduler, budget.renewed())
     sheet = sheet_of(_proved_columns(budget), [_proved_cells(proved, asked.notation, proof)])
-    return with_diagram(sheet, asked.position)
+    return with_game(sheet, asked.position)
 
 
 @contextlib.contextmanager
@@ -71,7 +71,7 @@ def prove_openings(
         if error and not sheet.shortfall:
             unwritten = type(error)(f"every row is settled, but there is no proof, because {error}")
             sheet = sheet._replace(shortfall=unwritten)
-        yield with_diagram(sheet, solver.start)
+        yield with_game(sheet, solver.start)
 
 
 def _check_proof_fits(position: GameState, proof: Path | None) -> None:

@@ -5,7 +5,7 @@ from itertools import islice
 from numbers import Integral
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._reports.columns import Cells, columns_of, sheet_of, whole_number, with_diagram
+from holdline_cli._reports.columns import Cells, columns_of, sheet_of, whole_number, with_game
 from holdline_cli._solver.playbook import Playbook, find_playbook
 from holdline_cli._solver.puzzles import Puzzle, find_puzzles, most_dots
 from holdline_cli._solver.solver import Solver
@@ -33,7 +33,7 @@ def playbook_sheet(book: Playbook, notation: str) -> Sheet:
     why = book.why_inexact
     shortfall = why and type(why)(f"some rows have no `moves_left`, because {why}")
     columns = columns_of(("path", "move", "moves_left"))
-    return with_diagram(Sheet(columns, rows, shortfall), book.start)
+    return with_game(Sheet(columns, rows, shortfall), book.start)
 
 
 def chosen_seed(given: object) -> int:
@@ -99,7 +99,7 @@ def puzzles_sheet(
         }
         for number, (position, solution, moves_left, choices) in enumerate(found, 1)
     ]
-    return with_diagram(sheet_of(_PUZZLE, rows)._replace(shortfall=stopped_by), start)
+    return with_game(sheet_of(_PUZZLE, rows)._replace(shortfall=stopped_by), start)
 
 
 def _scope(solver: Solver, moves_left: int | None, budget: Budget) -> str:

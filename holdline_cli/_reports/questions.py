@@ -1,21 +1,26 @@
 """The questions about a path. Each finds typed values for many positions, and then makes rows."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, path_name, player_after
-from holdline_cli._game.parsing import parse_path
-from holdline_cli._reports.columns import Cells, cells_of, sheet_of, with_diagram
+from holdline_cli._game.parsing import TypedPath, parse_path
+from holdline_cli._reports.columns import Cells, cells_of, sheet_of, with_game
 from holdline_cli._solver.answer import Answer, Line, require_settled
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import IllegalMoveError, NotCoveredError
+from holdline_cli._support.errors import IllegalMoveError, NotCoveredError, UnreadablePathError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.tabular import Sheet
 
 _Found = TypeVar("_Found")
+
+ORDER_OF_MOVES_UNKNOWN = (
+    "a list of dots does not tell in what order its lines were drawn, so it has no review: "
+    "write each move by its two ends, in the order of play, as in a1-d4 d4-d2 a1-a3"
+)
 
 
 class IllegalMove(NamedTuple):
@@ -28,7 +33,7 @@ class Asked(NamedTuple):
 
     position: GameState
     notation: str = "a1"
-    lists_dots: bool = False
+    is_order_known: bool = True
     doubt: str | None = None
     cut_at: IllegalMove | None = None  # which was typed next
 
@@ -52,7 +57,7 @@ class Asked(NamedTuple):
             *legal, illegal = typed.moves[: error.move_number]
             position = start.play(typed._replace(moves=legal), notation)
             cut_at = IllegalMove(illegal.name(typed.notation), error)
-        return cls(position, answer_in, typed.lists_dots, typed.doubt, cut_at)
+        return cls(position, answer_in, _tells_the_order(typed, start), typed.doubt, cut_at)
 
     @classmethod
     def told(
@@ -70,23 +75,37 @@ class Asked(NamedTuple):
         return asked
 
 
+def _tells_the_order(typed: TypedPath, start: GameState) -> bool:
+    """A list of dots does so only if it runs on, unbroken, from an end that a diagram gives."""
+    if not typed.lists_dots:
+        return True
+    return bool(start.ends) and all(
+        move.stop == after.start for move, after in pairwise(typed.moves)
+    )
+
+
 class Question(NamedTuple, Generic[_Found]):
     """If a search is stopped, `find` raises, unless the question has rows to leave unsettled."""
 
     columns: tuple[str, ...]
     find: Callable[[Solver, Sequence[GameState], Budget], list[_Found]]
     rows: Callable[[Asked, _Found], list[Cells]]
-    later_columns: tuple[str, ...] = ()  # after a sheet's `error`, so that no released one moves
     is_review: bool = False  # of the moves, and not just the position that they lead to
     is_solved: bool = True  # or else it needs no winner
+    lists_moves: bool = False  # with a row for each, of which an empty board can have thousands
 
-    def ask(self, solver: Solver, position: GameState, budget: Budget) -> _Found:
-        return self.find(solver, [position], budget)[0]
+    def check(self, asked: Asked) -> None:
+        """A review of moves in an invented order would find blunders that nobody made."""
+        if self.is_review and not asked.is_order_known:
+            raise UnreadablePathError(ORDER_OF_MOVES_UNKNOWN)
+
+    def ask(self, solver: Solver, asked: Asked, budget: Budget) -> _Found:
+        self.check(asked)
+        return self.find(solver, [asked.position], budget)[0]
 
     def sheet(self, asked: Asked, found: _Found) -> Sheet:
-        names = (*self.columns, *self.later_columns)
-        sheet = sheet_of(names, self.rows(asked, found), asked.position.variant)
-        return with_diagram(sheet, asked.position)
+        sheet = sheet_of(self.columns, self.rows(asked, found), asked.position.variant)
+        return with_game(sheet, asked.position)
 
 
 def _outcomes(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
@@ -164,12 +183,12 @@ def _joined(path: str, move: str) -> str:
 
 
 _OUTCOME = ("path", "to_move", "winner", "moves_left")
-_BEST_MOVE = (*_OUTCOME, "best_move", "line", "grundy")
-_MOVES = ("path", "move", "result", "winner", "moves_left", "grundy")
+_BEST_MOVE = (*_OUTCOME, "best_move", "line", "grundy", "path_after")
+_MOVES = ("path", "move", "result", "winner", "moves_left", "grundy", "path_after")
 
 OUTCOME = Question((*_OUTCOME, "grundy"), _outcomes, _outcome_rows)
-BEST_MOVE = Question(_BEST_MOVE, _best_play, _best_move_rows, ("path_after",))
-MOVES = Question(_MOVES, _moves, _move_rows, ("path_after",))
+BEST_MOVE = Question(_BEST_MOVE, _best_play, _best_move_rows)
+MOVES = Question(_MOVES, _moves, _move_rows, lists_moves=True)
 
 
 def distinct_openings(openings: dict[Move, Answer], start: GameState) -> dict[Move, Answer]:
@@ -192,4 +211,4 @@ def openings_sheet(
         for move in sorted(listed)
     ]
     names = ("move", "winner", "moves_left", "same_as", "grundy", "path")
-    return with_diagram(sheet_of(names, rows, start.variant), start)
+    return with_game(sheet_of(names, rows, start.variant), start)

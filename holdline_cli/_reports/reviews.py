@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -16,11 +16,6 @@ from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import NotCoveredError, OptionError
 from holdline_cli._support.tabular import Column, Sheet
-
-ORDER_OF_MOVES_UNKNOWN = (
-    "A list of dots does not tell in what order the lines were drawn, so the review takes "
-    "them from end to end. Write the moves as they were played: a1-d4 d4-d2 a1-a3"
-)
 
 _VERDICTS = {True: "blunder", False: "ok", None: None}
 _MOVE = ("number", "player", "move", "winner_before", "winner_after", "verdict", "best_move")
@@ -139,7 +134,7 @@ def _total(flags: list[bool | None]) -> int | None:
     return None if None in flags else flags.count(True)
 
 
-REVIEW = Question(_MOVE, _with_remarks, _move_rows, ("quality", "refutation"), is_review=True)
+REVIEW = Question((*_MOVE, "quality", "refutation"), _with_remarks, _move_rows, is_review=True)
 SUMMARY = Question(_GAME, _games, _game_rows, is_review=True)
 CHANCES = Question(_GAME, _games_with_chances, _chance_rows, is_review=True)
 
@@ -163,8 +158,10 @@ class PlayerTally:
     def __init__(self) -> None:
         self._totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._unsettled: set[tuple[str, str]] = set()
+        self._settings: dict[str, Mapping[str, Any]] = {}  # those that all a player's games share
 
-    def add(self, name: str, side: Player, game: Cells) -> None:
+    def add(self, name: str, side: Player, game: Cells, settings: Mapping[str, Any]) -> None:
+        self._settings[name] = dict(self._settings.get(name, settings).items() & settings.items())
         totals, is_finished = self._totals[name], game.get("finished")
         parts = {
             "games": 1,
@@ -179,12 +176,16 @@ class PlayerTally:
             else:
                 self._unsettled.add((name, column))
 
-    def sheet(self) -> Sheet:
+    def sheet(self, settings: Sequence[str]) -> Sheet:
         rows = [
-            [name, *(None if (name, c) in self._unsettled else totals[c] for c in _PLAYER)]
-            for name, totals in sorted(self._totals.items(), key=lambda pair: _for_sorting(pair[0]))
+            [name, *self._counts(name), *map(self._settings[name].get, settings)]
+            for name in sorted(self._totals, key=_for_sorting)
         ]
-        return Sheet([Column("player", "input"), *columns_of(_PLAYER)], rows)
+        return Sheet([Column("player", "input"), *columns_of([*_PLAYER, *settings])], rows)
+
+    def _counts(self, name: str) -> list[int | None]:
+        totals = self._totals[name]
+        return [None if (name, each) in self._unsettled else totals[each] for each in _PLAYER]
 
 
 def _for_sorting(name: str) -> str:

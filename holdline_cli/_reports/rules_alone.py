@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, whole_number, with_diagram
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, whole_number, with_game
 from holdline_cli._reports.questions import Asked, Question, move_cells
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -28,7 +28,9 @@ def _legal_rows(asked: Asked, moves: list[Move]) -> list[Cells]:
     return [move_cells(path, move.name(asked.notation)) for move in moves]
 
 
-LEGAL_MOVES = Question(("path", "move", "path_after"), _legal_moves, _legal_rows, is_solved=False)
+LEGAL_MOVES = Question(
+    ("path", "move", "path_after"), _legal_moves, _legal_rows, is_solved=False, lists_moves=True
+)
 
 
 def count(asked: Asked, depth: int, by_move: bool, resources: Resources, budget: Budget) -> Sheet:
@@ -49,7 +51,7 @@ def count(asked: Asked, depth: int, by_move: bool, resources: Resources, budget:
     sheet = sheet_of((by, "sequences", "finished"), rows)
     # Of one game, `finished` is true or false. Here it counts them.
     columns = [*sheet.columns[:-1], Column("finished", "count")]
-    return with_diagram(sheet._replace(columns=columns), start)
+    return with_game(sheet._replace(columns=columns), start)
 
 
 def _counts_by_depth(

@@ -7,6 +7,7 @@ import numpy as np
 from holdline_cli._engine.compiler import explaining_compiles
 from holdline_cli._engine.retrograde.levels import DEFAULT_MEMORY, levels
 from holdline_cli._game.variant import Variant
+from holdline_cli._reports.columns import with_game
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.table import Table
 from holdline_cli._support.budget import Budget
@@ -70,7 +71,7 @@ def stats(solver: Solver, budget: Budget) -> Sheet:
             f"Positions are counted up to move {move_number}, as the next needs more than "
             f"{in_bytes(limit)}. Counts that depend on later moves are empty; --memory allows more."
         )
-    return Sheet(_COLUMNS, rows)
+    return with_game(Sheet(_COLUMNS, rows), solver.start)
 
 
 def _row(

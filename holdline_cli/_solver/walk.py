@@ -16,7 +16,7 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._solver.merits import best_places
 from holdline_cli._store.table import ROWS_PER_BLOCK, Table, TableRows, layers_of
 from holdline_cli._support.arrays import Array, run_starts, spans
-from holdline_cli._support.files import failing_to_write
+from holdline_cli._support.files import failing_to_keep_aside
 
 LARGEST_BUNDLE = 1 << 14
 _BLOCKS_PER_SHELF = 8
@@ -72,7 +72,9 @@ class Walk:
         Every move leads to a lower layer, so a layer has all its paths once the higher ones are
         done. Keeping to the order of its keys also keeps look-ups near each other.
         """
-        with tempfile.TemporaryDirectory(prefix="holdline-") as folder:
+        with failing_to_keep_aside():
+            temporary = tempfile.TemporaryDirectory(prefix="holdline-")
+        with temporary as folder:
             shelves = _Shelves(table, Path(folder))
 
             def shelve_children(bundle: Bundle) -> dict[str, Array]:
@@ -171,7 +173,7 @@ class _Shelves:
     def put(self, bundle: Bundle, row_numbers: Array) -> None:
         shelves = self._starts.searchsorted(row_numbers, "right") - 1
         for first, end in pairwise([*run_starts(shelves).tolist(), len(shelves)]):
-            with failing_to_write(self._folder), self._file(shelves[first]).open("ab") as stream:
+            with failing_to_keep_aside(), self._file(shelves[first]).open("ab") as stream:
                 pickle.dump(bundle.take(slice(first, end)), stream)
 
     def highest_first(self) -> Iterator[Bundle]:

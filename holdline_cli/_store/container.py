@@ -93,11 +93,7 @@ class Container:
         self._lock = threading.Lock()
         self._parquet: Any = self._open()
         with self.reading():
-            self._facts: dict[str, str] = {
-                name.decode().removeprefix(_PREFIX): text.decode()
-                for name, text in (self._parquet.metadata.metadata or {}).items()
-                if name.startswith(_PREFIX.encode())
-            }
+            self._facts = facts_in(self._parquet.metadata.metadata)
             if not self._facts:
                 raise self._foreign("it is a Parquet file without Holdline's metadata")
             self.kind, version = self._facts.get("kind", ""), self._facts.get("format_version", "")
@@ -226,6 +222,15 @@ class Container:
             self._parquet = self._parquet or self._open()
             rows = self._parquet.read_row_groups(groups, names, use_threads=False)
         return rows.slice(first - self._group_starts[low], end - first)
+
+
+def facts_in(footer: Mapping[bytes, bytes] | None) -> dict[str, str]:
+    """Our own keys and values, among those of a Parquet file. A checksum finds any damage."""
+    return {
+        name.decode(errors="replace").removeprefix(_PREFIX): text.decode(errors="replace")
+        for name, text in (footer or {}).items()
+        if name.startswith(_PREFIX.encode())
+    }
 
 
 def is_within(value: object, least: int, most: float = math.inf) -> bool:

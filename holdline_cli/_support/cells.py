@@ -2,10 +2,14 @@
 
 import json
 import math
+import re
 from decimal import Decimal
 from typing import Any
 
 from holdline_cli._support.tabular import Row
+
+# What people and programs write in a cell that is to be empty.
+NO_VALUE = re.compile("[-–—]*|n/?a|nan|null|none", re.IGNORECASE)
 
 _json_string = json.JSONEncoder(ensure_ascii=False).encode
 

@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from holdline_cli._support.errors import FileError
 
@@ -48,6 +48,31 @@ def failing_to_write(target: Path | str) -> Iterator[None]:
         if is_closed_pipe(error):
             raise
         raise FileError(f"cannot write {target}: {reason(error)}") from error
+
+
+@contextlib.contextmanager
+def failing_to_keep_aside() -> Iterator[None]:
+    """For work on a temporary file, whose failure is no fault of the input or the output."""
+    try:
+        yield
+    except OSError as error:
+        raise FileError(
+            f"cannot write a temporary file: {reason(error)}. Make room in the temporary folder, "
+            "or name another in TMPDIR"
+        ) from error
+
+
+@contextlib.contextmanager
+def temporary_file() -> Iterator[IO[bytes]]:
+    import tempfile
+
+    with failing_to_keep_aside():
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+    try:
+        yield file
+    finally:
+        with contextlib.suppress(OSError):  # closing tries a failed write again
+            file.close()
 
 
 @contextlib.contextmanager

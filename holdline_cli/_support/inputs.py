@@ -1,10 +1,11 @@
 """A user's file on its way: the cells that its format gives, and the games that are found there."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from holdline_cli._support.cells import is_blank, is_missing
+from holdline_cli._support.column_names import unique_names
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.tabular import Dialect, Row
 
@@ -13,6 +14,7 @@ NumberedRows = list[tuple[int, Row]]
 
 NO_DELIMITER = "\0"  # text has no such character, so splitting at it leaves each line whole
 
+_CHARACTERS_AT_ONCE = 1_000_000
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 2_000_000
 _CHARACTERS_FOR_A_CELL = 50  # as each costs time, however short
@@ -57,6 +59,7 @@ class Document(NamedTuple):
     tables: Sequence[RawTable] = ()
     values: Iterable[Any] | None = None
     losses: Sequence[str] = ()
+    footer: Mapping[bytes, bytes] | None = None  # a Parquet file's keys and values
 
 
 class GameRow(NamedTuple):
@@ -78,6 +81,24 @@ class InputSheet(NamedTuple):
     losses: Sequence[str] = ()
     dialect: Dialect = Dialect()
     has_worksheets: bool = False  # several, which the last column tells apart
+    captions: Sequence[tuple[str, str]] = ()  # named text beside the rows, such as a title
+    # In our own output, whether a row's path was written out from a list of dots.
+    was_list_of_dots: Callable[[GameRow], bool] = lambda game: False
+
+    @property
+    def most_rows_held(self) -> int:
+        """How many of its rows may be in memory at once, which is few where they are huge."""
+        return max(_CHARACTERS_AT_ONCE // max(self.longest_row, 1), 2)
+
+    def with_columns(self, constants: Mapping[str, Any]) -> "InputSheet":
+        """With more columns, each of which has the same cell in every row."""
+
+        def games() -> Iterator[GameRow]:
+            for game in self.games():
+                yield game._replace(cells=[*game.cells, *constants.values()])
+
+        names = unique_names([*self.names, *constants])
+        return self._replace(names=names, games=games) if constants else self
 
 
 def sample(items: Iterable[_Item]) -> Iterator[_Item]:

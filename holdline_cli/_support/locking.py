@@ -1,6 +1,7 @@
 """Waiting for a turn, among threads or among processes, in a way that can be given up."""
 
 import contextlib
+import errno
 import itertools
 import math
 import threading
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import FileError
+from holdline_cli._support.files import reason
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -81,6 +84,13 @@ def _acquired(lock: "BaseFileLock", lock_file: Path) -> bool:
         lock.acquire(blocking=False)
     except (TimeoutError, FileNotFoundError):
         return False
+    except OSError as error:
+        if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP):
+            raise
+        raise FileError(
+            f"cannot lock {lock_file}: {reason(error)}. Some network drives have no locks: use a "
+            "folder on a local disk, by way of HOLDLINE_HOME or -o"
+        ) from error
     if not lock_file.exists():  # its last holder has just removed it
         lock.release()
     return lock.is_locked

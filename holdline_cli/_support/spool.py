@@ -1,12 +1,14 @@
 """A list that keeps its items on disk, for rows that must be read more than once."""
 
+import contextlib
 import os
 import pickle
-import tempfile
 import weakref
 from collections.abc import Iterator
 from functools import cached_property
 from typing import IO, Any
+
+from holdline_cli._support.files import failing_to_keep_aside, temporary_file
 
 HELD_CHARACTERS = 200_000
 _CHARACTERS_FOR_AN_ITEM = 200
@@ -21,9 +23,9 @@ class Spool:
 
     @cached_property
     def _file(self) -> IO[bytes]:
-        file = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, file.close)
-        return file
+        stack = contextlib.ExitStack()
+        weakref.finalize(self, stack.close)
+        return stack.enter_context(temporary_file())
 
     def add(self, item: Any, characters: int = 0) -> None:
         self._held.append(item)
@@ -31,8 +33,10 @@ class Spool:
         self.largest = max(self.largest, characters)
         self._size += characters + _CHARACTERS_FOR_AN_ITEM
         if self._size > self._most:
-            self._offsets.append(self._file.seek(0, os.SEEK_END))
-            pickle.dump(self._held, self._file)
+            with failing_to_keep_aside():
+                self._offsets.append(self._file.seek(0, os.SEEK_END))
+                pickle.dump(self._held, self._file)
+                self._file.flush()
             self._held, self._size = [], 0
 
     def __iter__(self) -> Iterator[Any]:

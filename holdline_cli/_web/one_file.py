@@ -59,6 +59,7 @@ def _graph_data(variant: Variant, budget: Budget) -> dict[str, object]:
     return {
         **graph._asdict(),
         "game": game_data(GameState.start(variant)),
+        "settings": GameState.start(variant).unusual_settings,
         "levels": {level: min(dots, variant.dot_count) for level, dots in LEVELS.items()},
         "winner_after": list(map(variant.winner_after, lengths)),
         "merits": list(map(variant.merit, lengths)),

@@ -45,7 +45,13 @@ class QueryReader:
 
     def _options(self, pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
         """An empty option is left out, except that an empty `max_length` lifts the limit."""
-        defaults, arguments = dict(self._defaults), []
+        # Click takes the default of an option that it lets be repeated as a list.
+        defaults = {
+            name: [value] if name in SETTINGS else value
+            for name, value in self._defaults.items()
+            if value is not None
+        }
+        arguments = []
         for name, text in pairs:
             # A misspelt name would otherwise get the answer for another game.
             if not self.knows(name):
@@ -53,9 +59,9 @@ class QueryReader:
             if text:
                 arguments.append(f"{self._flags[name]}={text}")
             elif name == "max_length":
-                defaults[name] = None
+                defaults.pop(name, None)
             if text and name == "diagram":
-                defaults["size"] = None  # as it has its own
+                defaults.pop("size", None)  # as it has its own
         try:
             return self._command.make_context(None, arguments, default_map=defaults).params
         except click.UsageError as error:

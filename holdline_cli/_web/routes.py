@@ -15,7 +15,7 @@ from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import LONGEST_SIDE
 from holdline_cli._render.phrases import blunder_note, review_summary
 from holdline_cli._reports.questions import MOVES, Asked
-from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN, REVIEW
+from holdline_cli._reports.reviews import REVIEW
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.lengths import lacks_length, review_lacks_length, wants_length
 from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
@@ -36,6 +36,10 @@ _MOST_RECENT = 500
 _LONGEST_WAIT = 86_400  # in seconds, as a browser's timer cannot be set for ever
 # With this in its query, the page gets the winners without a wait for the lengths.
 _WINNERS_FIRST = "winners_first"
+_TAKEN_FROM_END_TO_END = (
+    "A list of dots does not tell in what order the lines were drawn, so the page takes "
+    "them from end to end. Write the moves as they were played: a1-d4 d4-d2 a1-a3"
+)
 _OF_A_MOVE = ("move", "result", "winner", "moves_left")
 
 
@@ -129,9 +133,9 @@ class Routes:
 
     async def _track(self, request: Request) -> Response:
         """The game of `path` and then `later`, and how many of its moves are in `path`."""
-        shown, _, lists_dots, doubt, _ = self._read(request, ["later"]).asked
+        shown, _, is_order_known, doubt, _ = self._read(request, ["later"]).asked
         whole = shown.play(request.query_params.get("later", ""))
-        remarks = [doubt, ORDER_OF_MOVES_UNKNOWN if lists_dots else None]
+        remarks = [doubt, None if is_order_known else _TAKEN_FROM_END_TO_END]
         return JSONResponse(
             {
                 "track": track_data(whole),
@@ -197,7 +201,7 @@ def _position_with_moves(
 ) -> dict[str, object]:
     position = asked.position
     with contextlib.nullcontext() if waits else budget.winners_only():
-        after = MOVES.ask(solver, position, budget)
+        after = MOVES.ask(solver, asked, budget)
     inexact = (move for move, answer in after.items() if answer.moves_left is None)
     due = sum(lacks_length(position.after(move), after[move], budget) for move in inexact)
     winner, moves_left, *_ = Answer.from_moves(position, list(after.values()))
@@ -210,7 +214,7 @@ def _position_with_moves(
         "best_move": rows[0]["move"] if rows and winner else None,
         "moves": [{name: row[name] for name in _OF_A_MOVE} for row in rows],
         **({"lengths_due": due} if due else {}),
-        **({"diagram": str(position.diagram)} if position.diagram else {}),
+        **position.unusual_settings,
     }
 
 
@@ -218,7 +222,7 @@ def _review_with_summary(
     waits: bool, asked: Asked, solver: Solver, budget: Budget
 ) -> dict[str, object]:
     with contextlib.nullcontext() if waits else budget.winners_only():
-        review = REVIEW.ask(solver, asked.position, budget)
+        review = REVIEW.ask(solver, asked, budget)
     return {
         "rows": REVIEW.sheet(asked, review).records(),
         "summary": review_summary(asked.position, review, asked.notation),

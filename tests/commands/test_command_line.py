@@ -17,7 +17,7 @@ from holdline_cli import __version__
         ("solve", "size,rules,winner,moves_left,rows,games,table"),
         ("solve --size 2 --rules normal", "size,rules,winner,moves_left,rows,games,table,grundy"),
         ("outcome --rules misère", "path,to_move,winner,moves_left"),
-        ("outcome --rules normal", "path,to_move,winner,moves_left,grundy"),
+        ("outcome --rules normal", "path,to_move,winner,moves_left,grundy,rules"),
         ("best-move", "path,to_move,winner,moves_left,best_move,line,path_after"),
         ("moves", "path,move,result,winner,moves_left,path_after"),
         ("moves --legal", "path,move,path_after"),

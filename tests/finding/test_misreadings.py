@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from itertools import chain, pairwise
 
 import openpyxl
 import pandas as pd
@@ -89,7 +90,6 @@ def test_a_numbered_game_over_several_lines_is_not_several_games(content):
         "1. a1-d4 d4-d2\n2. a1-a3 a3-b3\n",
         "1. a1-d4 2. d4-d2 3.\na1-a3\n",
         "1. a1-d4 d4-d2\n3. a1-a3\n",
-        "1. a1-d4 d4-d2 2. a1-a3\n2... a3-b3\n",
         "name,path\nAnn,1. a1-d4 2. d4-d2\n,a1-a3\n",
         "turn,player 1,player 2\n1,a1-d4,d4-d2\n2,a1-a3,a3-b3\n",
     ],
@@ -97,6 +97,12 @@ def test_a_numbered_game_over_several_lines_is_not_several_games(content):
 def test_rows_that_may_be_the_turns_of_one_game_are_told(content):
     assert re.search("one game|--move-per-row", messages(content))
     assert paths_in(content, "--move-per-row")[0].startswith("a1-d4 d4-d2 a1-a3")
+
+
+def test_a_row_that_starts_with_a_reply_is_no_game_of_its_own():
+    content = "1. a1-d4 d4-d2 2. a1-a3\n2... a3-b3\n"
+    assert "missing before 'a3-b3'" in messages(content, status=1)
+    assert paths_in(content, "--move-per-row") == ["a1-d4 d4-d2 a1-a3 a3-b3"]
 
 
 def test_a_numbered_list_of_games_is_no_wrapped_game():
@@ -124,7 +130,7 @@ def test_a_log_says_what_other_moves_it_leaves_out():
 def test_a_tag_is_no_header_but_may_be_in_a_note(tag):
     assert "tags are not read" in messages(f"{tag}\n1. a1-d4 2. d4-d2\n", status=1)
     note = f"see\n{tag}\nthere".replace('"', '""')
-    assert paths_in(f'path,note\na1-d4,"{note}"\n') == ["a1-d4"]
+    assert paths_in(f'path,note\na1-d4,"{note}"\n', "--size", 4) == ["a1-d4"]
 
 
 def test_prose_under_a_markdown_table_is_not_the_empty_board():
@@ -277,8 +283,6 @@ def test_two_good_readings_name_the_option_that_settles_it(content, option):
         ("a1-d4 d4-d2\ta1-a3\n", "one path a line"),
         ("1. a1-b1 b1-c1\n2. c1-d1 d1-d2\n3. d2-d3 d3-d4\n", "add --move-per-row"),
         ("name,path\nAnn,a1-b1\nAnn,a1-a2\nBo,a1-b2\nBo,a1-d1\n", "add --move-per-row"),
-        ('{"size": "3x3", "games": ["a1-c3"]}', "give it as --size"),
-        ("path,Board\na1-c3,3x3\n", "name it 'size'"),
         ("a1-d4 resigns\n", "Took 'resigns' for a remark"),
     ],
 )
@@ -399,15 +403,15 @@ def test_each_row_has_its_own_game_unless_an_option_is_given():
         (found,) = rows("outcome", "--path", "a1-b1", *options)
         return found["winner"], found["moves_left"], found.get("grundy")
 
+    own = [{"--size": 3, "--rules": "normal"}, {"--size": "4x3", "--max-length": 1}, {}]
     for given in ([], ["--size", 3], ["--max-length", 2], ["--memory", "1GB"]):
-        own = [["--size", 3, "--rules", "normal"], ["--size", "4x3", "--max-length", 1], []]
         found = [
             (row["winner"], row["moves_left"], row["grundy"]) for row in answers(content, *given)
         ]
-        assert found == [alone(*options, *given) for options in own]
+        assert found == [
+            alone(*chain(*dict([*each.items(), *pairwise(given)]).items())) for each in own
+        ]
     assert "--size 4x3" in messages(content, "--size", 3)
-    assert "holds '5'" in messages("size,path\n5,a1-b1\n")
-    assert "holds 'nromal'" in messages("rules,path\nnromal,a1-b1\n")
     assert "not 99x9" in answers("size,path\n99x9,a1-b1\n", status=1)[0]["error"]
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from running import error
-from workbooks import with_xml
+from running import error, rows, run
+from workbooks import with_xml, workbook_made_by
 
 from holdline_cli import FileError, HoldlineError, LimitError
 from holdline_cli._finding.choices import Choices
@@ -17,6 +17,9 @@ from holdline_cli._loading import read_sheet
 from holdline_cli._support.listener import Listener
 
 ROOM = 50 * 10**6
+# An emoji makes each letter of its text take four bytes.
+WIDE_ROW = ",".join(["x" * 989_999 + "\U0001f600"] * 10)
+TALL_ROW = ",".join(['"' + ("x" * 9000 + "\U0001f600\n") * 100 + '"'] * 10)
 
 
 def parquet(remarks):
@@ -49,6 +52,8 @@ FILES = {
     "long list": ("--memory", lambda: parquet(one_list(np.zeros(10**7, np.int8)))),
     "json": ("JSON Lines", lambda: json.dumps([{"path": "a1-d4", "x": [{}] * 10**6}]).encode()),
     "json lines": ("--memory", lambda: b'{"path": "a1-d4"}\n[' + b"{}," * 10**6 + b"]"),
+    "wide row": ("--memory", lambda: f"path,{WIDE_ROW}\na1-d4,{WIDE_ROW}\n".encode()),
+    "row of many lines": ("--memory", lambda: f"path\na1-d4,{TALL_ROW}\n".encode()),
     "commas": ("more columns", lambda: b'name,path\n"Ann",a1-d4' + b",ab" * 10**6),
 }
 
@@ -91,3 +96,33 @@ def test_running_out_of_memory_is_not_called_damage(tmp_path, monkeypatch, failu
     (file := tmp_path / "games.parquet").write_bytes(parquet(["good"]))
     monkeypatch.setattr(pq.ParquetFile, "iter_batches", fail)
     assert "ran out of memory" in error("outcome", "--input", file, status=3)
+
+
+def test_the_moves_of_many_boards_are_not_all_held_at_once(tmp_path):
+    boards = ("".join(".o"[dot == hole] for dot in range(121)) for hole in range(60))
+    diagrams = ("/".join(board[y : y + 11] for y in range(0, 121, 11)) for board in boards)
+    (file := tmp_path / "boards.csv").write_text("\n".join(["diagram", *diagrams]))
+    run("outcome", "--input", "-", input="a1-d4")  # so that the libraries are loaded already
+    tracemalloc.start()
+    try:
+        run("moves", "--legal", "--input", file, "-o", tmp_path / "moves.csv")
+        assert tracemalloc.get_traced_memory()[1] < 20e6  # and the rows are 30 MB
+    finally:
+        tracemalloc.stop()
+
+
+def test_thousands_of_long_merges_are_read():
+    def fill(book):
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["path", *["a1-d4"] * 3000])
+        sheet.merge += [[1, column, 3000, column] for column in range(1, 3001)]
+
+    found = rows("outcome", "--input", "-", input=workbook_made_by(fill))
+    assert [each["moves_left"] for each in found] == [5] * 3000
+
+
+@pytest.mark.parametrize("piece", ["{", "a1(", '[a "', '[a "x"] '])
+def test_a_long_run_of_brackets_is_a_bad_path(piece):
+    path = piece * (9990 // len(piece)) + "§"
+    (found,) = rows("outcome", "--input", "-", input=json.dumps([{"path": path}]), status=1)
+    assert found["error"].startswith("cannot read the path")

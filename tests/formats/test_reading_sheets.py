@@ -427,6 +427,7 @@ def test_text_is_read_in_constant_memory(tmp_path, row):
         finally:
             tracemalloc.stop()
 
+    peak_memory(1)  # which loads the libraries
     assert peak_memory(5000) < 1.3 * peak_memory(1200)
 
 

@@ -86,7 +86,7 @@ def test_a_merged_cell_holds_for_each_of_its_rows_that_has_more():
     assert [(row["name"], row["path"], row["size"]) for row in found] == [
         ("Ann", "a1-c3", "3x3"),
         ("Ann", "a1-b1", "3x3"),
-        ("Bo", "a1-b1", None),
+        ("Bo", "a1-b1", "4x4"),
     ]
 
 

@@ -30,8 +30,8 @@ def test_a_diagram_as_people_type_it(typed):
 
 BAD = {
     "E.o./.o./....": "row 2 of the diagram has 3 dots, but row 1 has 4",
-    "E../.../": "row 3 of the diagram has 0 dots, but row 1 has 3",
-    "/": "row 1 of the diagram has 0 dots",
+    "E../.../": "row 3 of the diagram is empty: put a slash ('/') only between two rows",
+    "/": "row 1 of the diagram is empty",
     "E.E/.../.E.": "a third end at c1, besides a1 and b3",
     "E../.@./...": "has '@' at b2",
     "xxx/x0x/xx.": "has 'x' at a1",

@@ -36,6 +36,12 @@ class PlainGame:
         self.dots = {(x, y) for x in range(width) for y in range(height)}
         self.misere, self.max_length = misere, max_length or max(width, height)
         self.start, self.known = State(), {}
+        named = {
+            "size": (width, height) != (4, 4) and f"{width}x{height}",
+            "rules": not misere and "normal",
+            "max_length": self.max_length < max(width, height) - 1 and max_length,
+        }
+        self.settings = {name: cell for name, cell in named.items() if cell}  # as rows name them
         self._recent_moves = lru_cache(1000)(self.moves)  # paths often start alike
 
     @classmethod

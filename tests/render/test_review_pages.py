@@ -2,8 +2,12 @@
 
 import re
 import warnings
+from itertools import product
 
+import matplotlib
 import pytest
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.textpath import TextPath
 from running import error, rows, run
 
 from holdline_cli import Game, OptionError
@@ -104,3 +108,44 @@ def test_the_api_and_one_path(pages, tmp_path):
 def test_too_many_games_are_refused_before_any_work(pages, tmp_path, games, name, cause):
     (tmp_path / "games.csv").write_text("a1-b1\n" * games)
     assert cause in error("review", "--input", "games.csv", "--plot", name, status=2)
+
+
+def test_a_users_matplotlibrc_changes_no_picture(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = [["review", "--path", GAMUT], ["show", "--hints", "--path", "a1-d4"]]
+    own = {"text.usetex": True, "savefig.bbox": "tight", "font.size": 30, "font.family": "nowhere"}
+    for command, ending in product(commands, ["png", "pdf"]):
+        run(*command, "--plot", f"plain.{ending}")
+        with matplotlib.rc_context(own):
+            run(*command, "--plot", f"styled.{ending}")
+            assert matplotlib.rcParams["font.size"] == 30
+        plain, styled = (tmp_path / f"{name}.{ending}" for name in ("plain", "styled"))
+        assert plain.read_bytes() == styled.read_bytes()
+
+
+def test_a_font_without_a_bold_face_is_used_in_silence(pages, monkeypatch, caplog):
+    monkeypatch.setattr(lettering, "_FONTS", "DejaVu Sans, STIXSizeFiveSym")
+    run("review", "--input", "-", "--plot", "marked.pdf", input=f"name,path\nAnn,{GAMUT}\n")
+    assert "STIXSizeFiveSym" in pages[0].texts[0].get_fontfamily()
+    assert caplog.messages == []
+
+
+def test_hebrew_is_drawn_from_right_to_left(pages):
+    """The first letter is the only one that rises above the others."""
+    run("review", "--input", "-", "--plot", "marked.pdf", input=f"name,path\nלמם,{GAMUT}\n")
+    heading = pages[0].texts[0]
+    outline = TextPath((0, 0), heading.get_text().split()[-1], prop=heading.get_fontproperties())
+    highest = outline.vertices[outline.vertices[:, 1].argmax()]
+    assert highest[0] > outline.get_extents().x1 / 2
+
+
+def test_an_image_of_five_pages_takes_one_canvas(tmp_path, monkeypatch):
+    sizes, make = [], RendererAgg.__init__
+
+    def noting(self, width, height, dpi):
+        sizes.append(width * height)
+        make(self, width, height, dpi)
+
+    monkeypatch.setattr(RendererAgg, "__init__", noting)
+    run("review", "--input", "-", "--plot", tmp_path / "marked.png", input=f"{GAMUT}\n" * 5)
+    assert sum(sizes) < 1.1 * max(sizes)

@@ -28,7 +28,7 @@ def test_the_columns():
         == f"{COLUMNS}\n,first,{'/'.join(['....'] * 4)},{'/'.join(['....'] * 4)},16,,,,\n"
     )
     header = run("describe", "--rules", "normal", "--diagram", RING).stdout.splitlines()[0]
-    assert header == f"{COLUMNS},grundy,grundy_1,grundy_2,diagram"
+    assert header == f"{COLUMNS},grundy,grundy_1,grundy_2,size,rules,diagram"
     found = row("describe", "--path", "a2-d2 a2-a1 d2-d3")
     assert found["position"] == "E.../oooo/...E/.... a1-a2 a2-d2 d2-d3"
     assert (found["region_1"], found["region_2"]) == ("E/././.", "E./../../..")
@@ -141,5 +141,5 @@ def test_a_large_position_is_described_without_a_search():
 def test_a_column_of_rules_brings_the_grundy_values():
     sheet = "rules,path\nnormal,a2-d2 a2-a1 d2-d3\nmisere,a1-a2\n"
     normal, misere = rows("describe", "--input", "-", input=sheet)
-    assert list(normal)[-4:] == ["error", "grundy", "grundy_1", "grundy_2"]
+    assert list(normal)[-5:] == ["grundy", "grundy_1", "grundy_2", "rules", "error"]
     assert (normal["grundy"], normal["grundy_1"], misere["grundy"]) == (6, 3, None)

@@ -280,6 +280,7 @@ def check_puzzles(plain, variant, puzzles):
             "moves_left": answer["moves_left"],
             "solution": answer["best_move"],
             "choices": len(plain.moves(state)),
+            **plain.settings,
         }
     classes = {Solver(variant).start.play(puzzle["path"]).class_key for puzzle in puzzles}
     assert len(classes) == len(puzzles)

@@ -13,7 +13,7 @@ import pytest
 from plain_solver import PlainGame
 from running import CASES, error, row, rows, run
 
-from holdline_cli import Game, OptionError
+from holdline_cli import Game, OptionError, UnreadablePathError
 from holdline_cli._commands import options
 from holdline_cli._engine.search.small import SmallSearch
 from holdline_cli._solver.solver import Solver
@@ -80,7 +80,7 @@ def source(request):
 def test_every_move(rules, source):
     plain, seen = PLAIN[rules], set()
     for game in random_games(plain, 25):
-        expected = list(plain_review(plain, game["game"]))
+        expected = [each | plain.settings for each in plain_review(plain, game["game"])]
         found = rows("review", "--path", game["game"], *OPTIONS[rules])
         assert [r | {"is_chance": 0} for r in found] == [r | {"is_chance": 0} for r in expected]
         seen |= {each["quality"] for each in found}
@@ -107,10 +107,13 @@ def test_every_game_and_player(rules, source):
                 blunders=own,
                 unfinished=int(not summary["finished"]),
             )
-        summaries.append(game | summary | {"error": None, "game": game["game"] or None})
+        summaries.append(
+            game | summary | plain.settings | {"error": None, "game": game["game"] or None}
+        )
     ask = partial(rows, "review", "--input", "-", *OPTIONS[rules], input=as_csv(games))
     assert ask("--summary") == summaries
-    assert ask("--players", "A,B") == [{"player": n, **totals[n]} for n in sorted(totals)]
+    players = [{"player": name, **totals[name], **plain.settings} for name in sorted(totals)]
+    assert ask("--players", "A,B") == players
 
 
 @pytest.mark.parametrize("diagram", [[], ["--diagram", "E.../..../..../...."]])
@@ -206,9 +209,9 @@ def test_totals_that_are_unsettled_are_empty(home, monkeypatch):
     monkeypatch.setattr(options, "Budget", partial(Budget, most_nodes=100))
     ask = partial(rows, "review", "--size", 8, "--input", "-", status=3)
     (game,) = ask("--summary", input="b2-c2 c2-d2")
-    assert list(game.values())[2:-1] == [2, False, None, None, None, None]
+    assert list(game.values())[2:-1] == [2, False, None, None, None, None, "8x8"]
     (ann, _) = ask("--players", "A,B", input="A,B,game\nAnn,Bo,b2-c2 c2-d2")
-    assert list(ann.values()) == ["Ann", 1, 0, None, None, 1]
+    assert list(ann.values()) == ["Ann", 1, 0, None, None, 1, "8x8"]
 
 
 def test_what_the_players_rows_leave_out_is_said():
@@ -298,3 +301,56 @@ def test_why_shows_how_the_last_blunder_is_punished():
     end = f"{path[:-6]} {blunder['refutation']}"
     assert run("show", "--ascii", "--path", end).stdout in said
     assert f"Path: {path}\n" in said
+
+
+DRAWING = "b3-a3-a2-a1-d4-c4-a4"
+
+
+@pytest.mark.parametrize("path", [DRAWING, "a3 a1 d4", "a1-d4 a1-a3-b3", "[[0,0],[3,3],[3,1]]"])
+def test_a_list_of_dots_has_an_outcome_but_no_review(path):
+    assert row("outcome", "--path", path)["winner"]
+    for option in ([], ["--summary"]):
+        assert "as in a1-d4 d4-d2" in error("review", "--path", path, *option, status=2)
+    for given in (path, Game().position(path)):
+        with pytest.raises(UnreadablePathError, match="in what order"):
+            Game().review(given)
+    assert "in what order" in Game().batch("review", [path], keep_legal=True).error[0]
+    assert "No review: a list" in run("play", "--path", path, "--two-players", input="").stdout
+
+
+@pytest.mark.parametrize("is_answered_first", [False, True])
+def test_no_pupil_is_charged_for_an_invented_order(is_answered_first):
+    sheet = f"A,B,game\nAnn,Bo,{DRAWING}\nCy,Di,a1-d4 d4-d2\n"
+    if is_answered_first:  # which writes the list out as moves
+        sheet = run("outcome", "--input", "-", input=sheet).stdout
+    ask = partial(rows, "review", "--input", "-", input=sheet, status=1)
+    assert [each["player"] for each in ask("--players", "A,B")] == ["Cy", "Di"]
+    refused, *others = ask()
+    assert (refused["verdict"], len(others)) == (None, 2)
+    assert "in what order" in refused["error"]
+
+
+def test_a_list_from_an_end_of_a_diagram_has_only_one_order():
+    ask = partial(rows, "review", "--diagram", "E../.../..E", "--path")
+    assert ask("a1-c1-b2") == ask("a1-c1 c1-b2")
+    run("review", "--diagram", "E../.../..E", "--path", "a1-c1-b2 c3-a3", status=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [("D'Arcy", "D’Arcy"), ("D'Arcy", "DʼArcy"), ("Zoë", "Zoe"), ("Jo-Ann", "Jo Ann")],
+)
+def test_names_that_may_be_one_players_are_told(name, other):
+    sheet = f"A,B,game\n{name},Bo,a1-d4\n{other},Cy,b1-c1\n"
+    said = run("review", "--input", "-", "--players", "A,B", input=sheet).stderr
+    assert said == f"'{name}' and '{other}' count as two players.\n"
+
+
+def test_a_players_row_names_the_game_that_all_of_theirs_share():
+    sheet = "A,B,size,game\nAnn,Bo,3x3,a1-c3\nAnn,Cy,4x4,a1-b1\n"
+    found = rows("review", "--input", "-", "--players", "A,B", input=sheet)
+    assert {each["player"]: each["size"] for each in found} == {
+        "Ann": None,
+        "Bo": "3x3",
+        "Cy": "4x4",
+    }

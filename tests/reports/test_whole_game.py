@@ -46,7 +46,8 @@ def test_export_past_the_end_of_the_game_gives_every_sequence():
     found = rows("export", "--depth", 10**30, "--size", "3x2", "--rules", "normal")
     assert sorted(answer["path"] for answer in found) == sorted(sequences(""))
     assert all(
-        answer == {"path": answer["path"]} | plain.answer(answer["path"]) for answer in found
+        answer == {"path": answer["path"]} | plain.answer(answer["path"]) | plain.settings
+        for answer in found
     )
 
 
@@ -93,7 +94,9 @@ def test_counts_match_the_plain_solver(rules):
                 later[child] += ways
         level, played = later, played + 1
     found = {
-        (r.pop("by"), r.pop("number")): Counter(r | {"classes": 0})
+        (r.pop("by"), r.pop("number")): Counter(
+            {k: r[k] for k in r.keys() - plain.settings} | {"classes": 0}
+        )
         for r in rows("stats", "--size", "3x3", "--rules", rules)
     }
     assert found == expected
@@ -132,7 +135,7 @@ def test_export_of_each_class(home, monkeypatch, size, rules):
     (solved,), found = rows("solve", *game), rows("export", "--classes", *game)
     assert "path" not in pq.read_schema(solved["table"]).names
     assert len({start.play(r["path"]).class_key for r in found}) == len(found) == solved["rows"]
-    assert all(r == {"path": r["path"]} | plain.answer(r["path"]) for r in found)
+    assert all(r == {"path": r["path"]} | plain.answer(r["path"]) | plain.settings for r in found)
     for left in (0, 3, 99):
         chosen = rows("export", "--classes", "--moves-left", left, *game)
         assert chosen == [r for r in found if r["moves_left"] == left]

@@ -187,7 +187,7 @@ def test_ctrl_c_keeps_the_winners(at_lengths, command):
 
 def test_the_book_gives_its_winner_where_no_search_fits(home):
     result = run("outcome", "--size", 6, "--path", "a3-f3 a3-a1", "--memory", "150MB")
-    assert result.stdout.splitlines()[1] == "a3-f3 a3-a1,first,first,"
+    assert result.stdout.splitlines()[1] == "a3-f3 a3-a1,first,first,,6x6"
     assert "--memory" in result.stderr
 
 

@@ -162,7 +162,7 @@ def test_a_review_starts_from_the_end(allow, without_lengths):
     assert "The review is complete from move 5 on." in text
     assert "up to move 12, only the winner is proved" in text
     result = run(*review, status=3)
-    assert result.stdout.splitlines()[4] == "4,second,d4-f6,,first,,,,"
+    assert result.stdout.splitlines()[4] == "4,second,d4-f6,,first,,,,,7x7"
     assert "complete from move 5 on" in result.stderr
 
 

@@ -85,7 +85,8 @@ def test_a_board_with_no_ends_has_the_values_of_the_smaller_board_that_it_leaves
     for rules in ("misere", "normal"):
         whole = Game("5x4", rules=rules).openings()
         padded = Game(diagram="/".join(["....."] * 4 + ["ooooo"]), rules=rules).openings()
-        assert padded.drop(columns=["same_as", "diagram"]).equals(whole.drop(columns="same_as"))
+        apart = ["same_as", "size"]
+        assert padded.drop(columns=[*apart, "diagram"]).equals(whole.drop(columns=apart))
 
 
 def test_the_book_knows_whole_boards_only():

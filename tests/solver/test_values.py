@@ -87,7 +87,7 @@ def test_every_position_of_small_boards(game):
     exported = rows("export", "--all", *options)
     assert Counter(plain.play(answer["path"]) for answer in exported) == Counter(list(plain.known))
     for answer in exported:
-        assert answer == {"path": answer["path"]} | plain.answer(answer["path"])
+        assert answer == {"path": answer["path"]} | plain.answer(answer["path"]) | plain.settings
 
 
 @pytest.mark.parametrize("rules", ["misere", "normal"])
@@ -130,7 +130,8 @@ def test_a_finished_game_has_no_moves_and_says_who_won():
 
 @pytest.mark.parametrize(("size", "turned"), [("5x3", "3x5"), ("8x2", "2x8"), ("6x1", "1x6")])
 def test_a_board_and_its_quarter_turn_agree(size, turned):
-    assert rows("stats", "--size", size) == rows("stats", "--size", turned)
+    expected = [each | {"size": turned} for each in rows("stats", "--size", size)]
+    assert rows("stats", "--size", turned) == expected
 
 
 @pytest.mark.parametrize(

@@ -227,7 +227,7 @@ def test_the_first_query_builds_the_table_and_says_so(home):
     assert "Building the table for 3x3 misere" in first.stderr
     assert second.stderr == ""
     assert json.loads(first.stdout) == [
-        {"path": "", "to_move": "first", "winner": "first", "moves_left": 4}
+        {"path": "", "to_move": "first", "winner": "first", "moves_left": 4, "size": "3x3"}
     ]
 
 

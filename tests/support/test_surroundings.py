@@ -98,7 +98,7 @@ def test_help_that_cannot_be_written_is_an_error(command):
 
 @needs_a_full_device
 def test_messages_that_cannot_be_written_cost_neither_the_answer_nor_the_status():
-    done = shell("review --path a1-d4-d2 2> /dev/full")
+    done = shell("review --path 'a1-d4 d4-d2 resigns' 2> /dev/full")
     assert (done.returncode, len(done.stdout.splitlines())) == (0, 3)
     assert [
         shell(f"outcome {wrong} 2> /dev/full").returncode for wrong in ("--size 0", "--no")
@@ -219,3 +219,33 @@ def test_a_file_system_without_locks(tmp_path, monkeypatch):
     monkeypatch.setattr("fcntl.flock", unsupported)
     assert row("solve", "--size", 3, "-o", tmp_path / "table.parquet")["rows"] == 128
     assert [path.name for path in tmp_path.iterdir()] == ["table.parquet"]
+
+
+def test_a_disk_without_locks_gets_advice(home, tmp_path, monkeypatch):
+    def no_locks(*arguments):
+        raise OSError(errno.ENOLCK, "")
+
+    monkeypatch.setattr("fcntl.flock", no_locks)
+    said = error("solve", "--size", 3, "-o", tmp_path / "table.parquet", status=1)
+    assert "No locks available" in said
+    assert "local disk" in said
+    assert row("outcome", "--size", 3)["moves_left"] == 4
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "outcome --input {games}",
+        "outcome --input - < {games}",
+        "export --depth 3 --format xlsx",
+        "export --depth 3 --format parquet",
+    ],
+)
+def test_a_temporary_file_that_fails_is_not_blamed_on_the_users(tmp_path, command):
+    (games := tmp_path / "games.csv").write_text("path\n" + "a1-d4 d4-d2\n" * 20_000)
+    run("export", "--depth", 3)  # so that the engine is compiled
+    line = f"ulimit -f 20; {shlex.join(COMMAND)} {command.format(games=games)}"
+    done = subprocess.run(line, shell=True, capture_output=True)
+    assert done.returncode == 1
+    (said,) = done.stderr.decode().splitlines()
+    assert said.startswith("Error: cannot write a temporary file: File too large")

@@ -198,8 +198,8 @@ def test_an_address_of_the_page_can_be_pasted(visit):
 
 def test_the_remarks_on_the_path_of_an_address(visit):
     at = visit(path="a1 b1 c1")
-    first, second = run("review", "--path", "a1 b1 c1").stderr.splitlines()
-    expect(at["remarks"]).to_have_text(f"{first}. {second}.")
+    doubt = run("outcome", "--path", "a1 b1 c1").stderr.strip()
+    expect(at["remarks"]).to_contain_text(f"{doubt}. A list of dots does not tell in what order")
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def plain_position(game, path):
     sign = {"win": 1, "loss": -1}
     moves.sort(key=lambda m: (-sign[m["result"]], sign[m["result"]] * m["moves_left"], m["move"]))
     answer.pop("grundy", None)
-    return {"path": path, **answer, "moves": moves}
+    return {"path": path, **answer, "moves": moves, **game.settings}
 
 
 @pytest.mark.parametrize(
@@ -227,3 +227,18 @@ def test_every_route_has_a_policy_and_refuses_a_foreign_host(server, route):
 @pytest.mark.parametrize("route", ["/static/../app.py", "/static/%2e%2e/app.py", "/static/%00"])
 def test_only_the_pages_files_are_served(server, route):
     assert server.get(route).status == 404
+
+
+@pytest.mark.parametrize(
+    ("route", "query", "cause"),
+    [
+        ("/api/review", {"path": "b3-a3-a2-a1-d4-c4-a4"}, "in what order"),
+        ("/page/review", {"path": "b3 a3 a2"}, "in what order"),
+        ("/api/position", {"diagram": "..oo/..../..../o...", "path": "(1,0)-(1,1)"}, "--notation"),
+        ("/api/position", {"size": ["4x4", "3x3"]}, "give it once"),
+    ],
+)
+def test_what_could_mean_two_games_is_refused(server, route, query, cause):
+    response = server.when_ready(route, **query)
+    assert response.status == 400
+    assert cause in response.json["error"]

@@ -1,21 +1,21 @@
 """Asking one question of every row of a user's sheet."""
 
 import contextlib
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from holdline_cli._game.diagram_text import DIAGRAM
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports.batch.row_variants import RowVariants
+from holdline_cli._reports.batch.row_variants import RowSettings, RowStart, RowVariants
 from holdline_cli._reports.batch.sheet_notes import SheetNotes, is_bad
 from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, columns_of
-from holdline_cli._reports.questions import OUTCOME, Asked, Question
+from holdline_cli._reports.questions import ORDER_OF_MOVES_UNKNOWN, OUTCOME, Asked, Question
 from holdline_cli._reports.reviews import row_of_no_game
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.column_names import columns_named, folded, numbered
+from holdline_cli._support.column_names import columns_named, numbered
 from holdline_cli._support.errors import (
     CancelledError,
     LimitError,
@@ -28,10 +28,10 @@ from holdline_cli._support.inputs import GameRow, InputSheet
 from holdline_cli._support.tabular import ROWS_AT_ONCE, Column, Row, Sheet, batches
 from holdline_cli._support.text import counted, quoted
 
-_CHARACTERS_AT_ONCE = 4_000_000
 _BATCHES_KEPT = 25
+_MOVES_AT_ONCE = 20_000
 
-_Request = tuple[str, str | None, tuple[str, ...]]  # a row's path, problem and settings
+_Request = tuple[str, str | None, RowSettings]  # a row's path, problem and settings
 
 
 class AnsweredGame(NamedTuple):
@@ -44,7 +44,7 @@ class AnsweredGame(NamedTuple):
 
 
 class AnsweredSheet:
-    """The user's columns, then ours, `error`, and those of ours that came later.
+    """The user's columns, then the answer, the game and `error`.
 
     Once the budget is cancelled the rows end, or with `keeps_every_row`, go on without answers.
     """
@@ -65,35 +65,38 @@ class AnsweredSheet:
         self._variants = RowVariants(given, solver, options, budget.listener)
         self._keeps_every_row = keeps_every_row
         self._stand_in = OUTCOME if question.is_solved else question._replace(rows=_path_alone)
-        self._ours = columns_of([*question.columns, "error"], solver.variant)
-        if solver.variant.misere and self._variants.has_normal:
-            self._ours += [each for each in columns_of(question.columns) if each not in self._ours]
-        self._ours += columns_of(question.later_columns)
-        self._huge_rows_at_once = max(_CHARACTERS_AT_ONCE // max(given.longest_row, 1), 2)
-        at_once = self._variants.paths_at_once(budget) if question.is_solved else ROWS_AT_ONCE
-        self._paths_at_once = min(at_once, self._huge_rows_at_once)
+        self._ours = columns_of(
+            question.columns, None if self._variants.has_normal else solver.variant
+        )
+        self._paths_at_once = min(self._batch_size(solver), given.most_rows_held)
         self._notes, self._paths_done = SheetNotes(question.is_review, budget.listener), 0
         self.games: list[AnsweredGame] | None = [] if keeps_games else None
         self._found: dict[_Request, tuple[Asked, Any]] = {}
 
+    @property
+    def settings(self) -> list[str]:
+        """The columns that name the rows' games."""
+        return self._variants.columns
+
     def sheet(self, keep: str | Sequence[str] | None) -> Sheet:
-        """With all the user's columns, or those to `keep` and any that choose a row's game."""
-        names = self._given.names
-        kept = columns_to_keep(keep, names, self._variants.names)
-        # A bad row's `path` is the user's text, so that column needs the same care as theirs.
-        ours = [Column("path", "input") if each.name == "path" else each for each in self._ours]
-        our_names, diagram = [column.name for column in ours], self._variants.default_diagram
-        ours += [Column(DIAGRAM, "input")] * bool(diagram)
+        """With all the user's columns, or those to `keep`."""
+        names, variants = self._given.names, self._variants
+        kept = sorted({*columns_to_keep(keep, names)} - variants.replaced_columns)
+        settings, our_names = self.settings, [column.name for column in self._ours]
 
         def rows() -> Iterator[Row]:
-            for game, answers in self.answers():
-                theirs = game.cells if keep is None else [game.cells[index] for index in kept]
-                last = [self._variants.own_diagram(game.cells) or diagram] if diagram else ()
+            for game, variant, answers in self.answers():
+                theirs = [game.cells[index] for index in kept]
+                its_game = [variant.cells[name] for name in settings]
                 for cells in answers:
-                    yield [*theirs, *map(cells.get, our_names), *last]
+                    yield [*theirs, *map(cells.get, our_names), *its_game, cells.get("error")]
 
-        columns = [*_renamed([names[index] for index in kept], ours), *ours]
-        return Sheet(columns, rows(), rows_at_once=min(ROWS_AT_ONCE, self._huge_rows_at_once))
+        # A bad row's path and game are the user's text, so they need the same care as theirs.
+        ours = [Column("path", "input") if each.name == "path" else each for each in self._ours]
+        ours += [*(Column(name, "input") for name in settings), Column("error")]
+        overruled = {names[index] for index in variants.overruled_columns}
+        columns = [*_renamed([names[index] for index in kept], ours, overruled), *ours]
+        return Sheet(columns, rows(), rows_at_once=min(ROWS_AT_ONCE, self._given.most_rows_held))
 
     def report(self, has_errors: bool = True) -> int:
         """Once the rows are written, say what they lack, and give the exit status."""
@@ -104,24 +107,39 @@ class AnsweredSheet:
             status = CancelledError.exit_status
         return status
 
-    def answers(self) -> Iterator[tuple[GameRow, list[Cells]]]:
+    def answers(self) -> Iterator[tuple[GameRow, RowStart, list[Cells]]]:
         """Each game with its rows. Long sheets repeat their games, so the latest rows are kept."""
-        known, held, settings_of = dict[_Request, list[Cells]](), 0, self._variants.settings_of
+        known, held = dict[_Request, list[Cells]](), 0
         with self._budget.listener.progress("answering", self._given.length, "paths") as advance:
             for games in batches(self._given.games(), self._paths_at_once):
                 if held > _BATCHES_KEPT * self._paths_at_once or self._notes.unsettled.rows:
                     known, held = {}, 0
-                requests = [(path, problem, settings_of(cells)) for cells, path, problem in games]
+                requests = list(map(self._request, games))
                 known |= (fresh := self._answer(dict.fromkeys(filterfalse(known.get, requests))))
                 held += sum(map(len, fresh.values()))
                 for game, request in zip(games, requests, strict=True):
-                    self._note(game, request, answers := known[request])
-                    yield game, answers
+                    variant = self._variants.start_of(request[2])
+                    self._note(game, request, variant, answers := known[request])
+                    yield game, variant, answers
                 self._paths_done += len(games)
                 advance(len(games))
                 if self._budget.is_cancelled and not self._keeps_every_row:
                     return
         self._notes.tell_doubts()
+
+    def _batch_size(self, solver: Solver) -> int:
+        """Rows of several games come in large batches, so that each solver gets many in a row."""
+        if self._question.is_solved and self._variants.has_one_start:
+            return solver.paths_at_once(self._budget, solver.start)
+        if self._question.lists_moves:
+            return _MOVES_AT_ONCE // self._variants.most_moves
+        return ROWS_AT_ONCE
+
+    def _request(self, game: GameRow) -> _Request:
+        problem = game.problem
+        if self._question.is_review and self._given.was_list_of_dots(game):
+            problem = problem or ORDER_OF_MOVES_UNKNOWN
+        return game.path, problem, self._variants.settings_of(game.cells)
 
     def _answer(self, requests: Iterable[_Request]) -> dict[_Request, list[Cells]]:
         answers: dict[_Request, list[Cells]] = {}
@@ -132,6 +150,7 @@ class AnsweredSheet:
                 if problem:
                     raise UnreadablePathError(problem)
                 asked = self._read(path, self._variants.start(settings))
+                self._question.check(asked)
             except (PathError, OptionError) as error:
                 # Behind a question mark, half a path is not answered when it is read back.
                 answers[request] = [{"path": "? " * bool(problem) + path, WHY_UNSETTLED: error}]
@@ -170,11 +189,12 @@ class AnsweredSheet:
             self._found |= zip(paths, zip(paths.values(), found, strict=True), strict=True)
         return dict(zip(paths, map(question.rows, paths.values(), found), strict=True))
 
-    def _note(self, game: GameRow, request: _Request, answers: list[Cells]) -> None:
+    def _note(
+        self, game: GameRow, request: _Request, variant: RowStart, answers: list[Cells]
+    ) -> None:
         self._notes.note_rows(answers)
         if answers[0].get("path") == "" and not is_bad(answers[0]):
-            has_diagram = self._variants.default_diagram or self._variants.own_diagram(game.cells)
-            self._notes.empty_paths += self._question.is_review or not has_diagram
+            self._notes.empty_paths += self._question.is_review or not variant.cells[DIAGRAM]
         if self.games is not None:
             self.games.append(AnsweredGame(game, answers, *self._found.get(request, (None, None))))
 
@@ -183,13 +203,10 @@ def _path_alone(asked: Asked, found: object) -> list[Cells]:
     return [{"path": asked.position.path(asked.notation)}]
 
 
-def columns_to_keep(
-    wanted: str | Sequence[str] | None, names: Sequence[str], settings: Container[str] = ()
-) -> list[int]:
-    """Without its size or its diagram, a row would be another game further down a pipe."""
+def columns_to_keep(wanted: str | Sequence[str] | None, names: Sequence[str]) -> list[int]:
     if wanted is None:
         return list(range(len(names)))
-    kept = {index for index, name in enumerate(names) if folded(name) in settings}
+    kept = set[int]()
     for name in filter(None, wanted.split(",")) if isinstance(wanted, str) else wanted:
         if not (matches := columns_named(str(name).strip(), names)):
             raise OptionError(
@@ -199,9 +216,11 @@ def columns_to_keep(
     return sorted(kept)
 
 
-def _renamed(theirs: Sequence[str], ours: Sequence[Column]) -> Iterator[Column]:
-    """The user's columns, with `input_` before any name of ours, in any letter case."""
-    reserved = {column.name for column in ours}
+def _renamed(
+    theirs: Sequence[str], ours: Sequence[Column], overruled: Iterable[str]
+) -> Iterator[Column]:
+    """The user's columns, with `input_` before those overruled or named like one of ours."""
+    reserved = {column.name for column in ours} | set(map(str.lower, overruled))
     taken = reserved | {name.lower() for name in theirs}
     for name in theirs:
         if name.lower() in reserved:

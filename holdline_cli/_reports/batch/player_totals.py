@@ -1,5 +1,6 @@
 """A row for each player of a sheet of games."""
 
+import unicodedata
 from itertools import product
 
 from holdline_cli._game.notation import PLAYERS
@@ -16,6 +17,7 @@ from holdline_cli._support.tabular import Sheet
 from holdline_cli._support.text import as_it_looks, counted, quoted
 
 _MOST_TOLD = 5
+_NO_LETTERS = ("P", "Z", "Sk", "Lm")  # Unicode's punctuation, spaces and modifiers
 _OF_A_ROW_FOR_EACH_MOVE = ({"move", "verdict", "error"}, {"move", "result", "error"})
 
 
@@ -28,7 +30,7 @@ def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budge
         )
     columns, listener, tally = _columns_of_players(given, wanted), budget.listener, PlayerTally()
     nameless, bad, spellings = 0, 0, dict[str, str]()
-    for number, (game, (cells,)) in enumerate(answered.answers(), 1):
+    for number, (game, variant, (cells,)) in enumerate(answered.answers(), 1):
         budget.check_cancelled()  # as totals of some of the games would pass for those of all
         why = cells[WHY_UNSETTLED] if is_bad(cells) else cells.get(WHY_CUT)
         if why and (bad := bad + 1) <= _MOST_TOLD:
@@ -40,12 +42,19 @@ def players_sheet(answered: AnsweredSheet, given: InputSheet, wanted: str, budge
         nameless += not all(names)
         for name, side in zip(names, PLAYERS, strict=True):
             if name:
-                tally.add(name, side, cells)
-            if (other := spellings.setdefault(name.casefold(), name)) != name:
+                tally.add(name, side, cells, variant.cells)
+            if (other := spellings.setdefault(_bare_letters(name), name)) != name:
                 listener.say_once(f"{quoted(other)} and {quoted(name)} count as two players.")
     if nameless:
         listener.say(f"A player has no name in {counted(nameless, 'game')}, and gets no row.")
-    return tally.sheet()
+    return tally.sheet(answered.settings)
+
+
+def _bare_letters(name: str) -> str:
+    """Without the case, accents, spaces and apostrophes that vary from one keyboard to another."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    kept = (each for each in letters if not unicodedata.category(each).startswith(_NO_LETTERS))
+    return "".join(each for each in kept if not unicodedata.combining(each))
 
 
 def _columns_of_players(given: InputSheet, wanted: str) -> tuple[int, int]:

@@ -1,11 +1,10 @@
 """Each row's own game, from the columns `size`, `rules`, `max_length` and `diagram`."""
 
-import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import product
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from holdline_cli._game.diagram_text import (
     DIAGRAM,
@@ -14,23 +13,26 @@ from holdline_cli._game.diagram_text import (
     is_like_diagram,
 )
 from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import LONGEST_SIDE
 from holdline_cli._game.variant import RULES, SETTINGS, Variant
+from holdline_cli._reports.batch.mentions import Mention, mentions_in, mentions_in_column, plainly
 from holdline_cli._solver.solver import Solver, recent_solvers
-from holdline_cli._support.budget import Budget
-from holdline_cli._support.cells import cell_text
+from holdline_cli._support.cells import NO_VALUE, cell_text
 from holdline_cli._support.column_names import folded, option_for
 from holdline_cli._support.errors import OptionError
-from holdline_cli._support.inputs import InputSheet, sample
+from holdline_cli._support.inputs import InputSheet
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.tabular import ROWS_AT_ONCE, Row
-from holdline_cli._support.text import quoted, visible
+from holdline_cli._support.tabular import ROWS_AT_ONCE, Row, batches
+from holdline_cli._support.text import quoted
 
-# A column of one of these names may as well hold a class's size or a club's rules.
 _VALUES = {
-    "size": re.compile("([0-9]{1,9}x[0-9]{1,9})"),
-    "rules": re.compile(f"({'|'.join(RULES)})"),
+    "size": re.compile(r"([0-9]{1,9})\s*(?:x|\*|by)\s*([0-9]{1,9})"),
+    "rules": re.compile(f"({'|'.join(RULES)})(?: rules| play)?"),
     "max_length": re.compile(r"([0-9]{1,9})(?:\.0+)?"),
+}
+# The size of a class, and a picture's file or address.
+_NOT_A_SETTING = {
+    "size": re.compile(r"[0-9]+(\.0+)?"),
+    DIAGRAM: re.compile(r".*\w\.[a-z]{3,4}|https?:.*"),
 }
 _EXAMPLES = {
     "size": "5x5",
@@ -38,10 +40,24 @@ _EXAMPLES = {
     "max_length": "2",
     DIAGRAM: EXAMPLE_DIAGRAM,
 }
-_PLAIN_SPELLING = str.maketrans("×*è", "xxe", " ")
-_NEAR_NAME = re.compile("^(?!size$|rules$).*(size|board|grid|rule|variant)")
 _LONGEST_SETTING = LONGEST_DIAGRAM + 1  # so that one that is cut short is refused
-_MOST_WARNINGS = 5
+_IN_DOUBT = "?"  # as a setting, it has the row refused again further down a pipe
+
+
+class RowSettings(NamedTuple):
+    """What a row says of its game. Many rows say the same."""
+
+    own: tuple[str, ...]  # its cells in the columns of the settings
+    mentions: tuple[Mention, ...]
+
+
+class RowStart(NamedTuple):
+    """A row's game, or else why it has none, and the cells that say so in the answer."""
+
+    start: GameState | None
+    cells: Mapping[str, Any]
+    refusal: str = ""
+    overruled: Sequence[Mention] = ()
 
 
 class RowVariants:
@@ -53,109 +69,193 @@ class RowVariants:
     def __init__(
         self, sheet: InputSheet, solver: Solver, options: Mapping[str, Any], listener: Listener
     ) -> None:
-        self._default, self._listener, self._warned = solver, listener, set[tuple[str, str]]()
-        self._given = {name: options[name] for name in _VALUES if options[name] is not None}
-        if options["table"] is not None:
-            self._given = {name: getattr(solver.variant, name) for name in _VALUES}
-        self.default_diagram = solver.start.diagram and str(solver.start.diagram)
-        names = list(map(folded, sheet.names))
-        self._columns = {name: names.index(name) for name in SETTINGS if name in names}
-        self.start = lru_cache(maxsize=1024)(self._start_for)
+        self._default, self._listener = solver, listener
         self._solver_for = recent_solvers(solver.resources)
-        variants, self._has_diagrams = set(), False
-        for game in sheet.games() if self._columns else ():
-            self._has_diagrams = self._has_diagrams or bool(self.own_diagram(game.cells))
-            with contextlib.suppress(OptionError):
-                variants.add(self.start(self.settings_of(game.cells)).variant)
-        self._notice_near_names(sheet, names)
-        self.has_normal = not all(variant.misere for variant in variants)
-        self._are_all_default = variants <= {solver.variant}
+        self._options = _options_for_every_row(solver, options)
+        self._names = list(map(folded, sheet.names))
+        self._own = {name: self._names.index(name) for name in SETTINGS if name in self._names}
+        captions = (mentions_in(folded(name), text) for name, text in sheet.captions)
+        self._in_captions = RowSettings((), tuple(dict.fromkeys(chain.from_iterable(captions))))
+        self._with_mentions: list[int] = []  # columns
+        self.start_of = lru_cache(maxsize=1024)(self._start_of)
+
+        # Reading the rows fills these in, as the answer's columns depend on all of them.
+        self._variants: set[Variant] = set()
+        self._named = {*self._own, *solver.start.unusual_settings}
+        self._not_copied: set[str] = set()  # settings whose column has a cell that ours lacks
+        self._overruled: set[str] = set()  # the names of columns
+        self._told: set[str] = set()  # the settings for which that was said
+        for games in batches(sheet.games(), min(ROWS_AT_ONCE, sheet.most_rows_held)):
+            self._survey([game.cells for game in games])
 
     @property
-    def names(self) -> set[str]:
-        """Those of the columns that choose a row's game."""
-        return {name for name in self._columns if name != DIAGRAM or self._has_diagrams}
+    def columns(self) -> list[str]:
+        """The settings that the answer's rows have to name."""
+        return [name for name in SETTINGS if name in self._named]
 
-    def settings_of(self, row: Row) -> tuple[str, ...]:
-        """The cells that `start` takes."""
-        return tuple([cell_text(row[index])[:_LONGEST_SETTING] for index in self._columns.values()])
+    @property
+    def replaced_columns(self) -> set[int]:
+        """Those of the user's that hold nothing but what the answer's own will."""
+        return {index for name, index in self._own.items() if name not in self._not_copied}
 
-    def own_diagram(self, row: Row) -> str | None:
-        if DIAGRAM not in self._columns:
-            return None
-        return _diagram_in(cell_text(row[self._columns[DIAGRAM]]))
+    @property
+    def overruled_columns(self) -> set[int]:
+        """Those of the user's that must not be taken for settings when the answer is read."""
+        names = {*self._own, *self._overruled}
+        return {index for index, name in enumerate(self._names) if name in names}
 
-    def paths_at_once(self, budget: Budget) -> int:
-        """Rows of several games come in large batches, so that each solver gets many in a row."""
-        if self._has_diagrams or not self._are_all_default:
-            return ROWS_AT_ONCE
-        return self._default.paths_at_once(budget, self._default.start)
+    @property
+    def has_normal(self) -> bool:
+        return not all(variant.misere for variant in self._variants)
+
+    def settings_of(self, row: Row) -> RowSettings:
+        if not (self._own or self._with_mentions):
+            return self._in_captions
+        own = [cell_text(row[index])[:_LONGEST_SETTING] for index in self._own.values()]
+        mentions = self._in_captions.mentions
+        for index in self._with_mentions:
+            mentions += tuple(mentions_in(self._names[index], cell_text(row[index])))
+        return RowSettings(tuple(own), mentions)
+
+    def start(self, settings: RowSettings) -> GameState:
+        found = self.start_of(settings)
+        if found.start is None:
+            raise OptionError(found.refusal)
+        return found.start
+
+    @property
+    def has_one_start(self) -> bool:
+        return DIAGRAM not in self._own and self._are_all_default
+
+    @property
+    def most_moves(self) -> int:
+        """A bound on the legal moves of any row's position. An empty board has the most."""
+        boards = {self._default.variant, *self._variants}
+        return max(each.dot_count * (each.width + each.height) for each in boards)
 
     def solver(self, variant: Variant) -> Solver:
         return self._default if self._are_all_default else self._solver_for(variant)
 
-    def _start_for(self, settings: tuple[str, ...]) -> GameState:
-        texts = dict(zip(self._columns, settings, strict=True))
-        values = {name: _value_in(name, text) for name, text in texts.items()}
-        if self.default_diagram and not values.get(DIAGRAM):
-            values |= {DIAGRAM: self.default_diagram, "size": None}
-        start = GameState.parse(**values | self._given)
-        for name, text in texts.items():
-            is_new = len(self._warned) < _MOST_WARNINGS and (name, text) not in self._warned
-            if is_new and _is_passed_over(name, text, start.variant):
-                self._warn(name, text, start)
-        return start
+    @property
+    def _are_all_default(self) -> bool:
+        return self._variants <= {self._default.variant}
 
-    def _notice_near_names(self, sheet: InputSheet, names: list[str]) -> None:
-        near = [i for i, each in enumerate(names) if _NEAR_NAME.search(each)]
-        # The rows of `describe` have diagrams of where their paths lead.
-        could_have_diagrams = not (self._has_diagrams or "dots_in_reach" in names)
-        for game in sample(sheet.games()):
-            for index, name in product(near, {"size", "rules"} - self._columns.keys()):
-                value = _value_in(name, cell_text(game.cells[index]))
-                if value and value != getattr(self._default.variant, name):
-                    self._say_unused(sheet.names[index], name)
-            for index, cell in enumerate(game.cells if could_have_diagrams else ()):
-                if "/" in str(cell) and index not in sheet.path_columns and is_like_diagram(cell):
-                    self._say_unused(sheet.names[index], DIAGRAM)
+    def _survey(self, rows: Sequence[Row]) -> None:
+        for index, name in enumerate(self._names):
+            is_known = index in self._own.values() or index in self._with_mentions
+            if not is_known and not name.endswith("error"):  # as our messages give examples
+                cells = [cell_text(row[index]) for row in rows]
+                if any(map(self._counts, mentions_in_column(name, cells))):
+                    self._with_mentions.append(index)
+        for settings in dict.fromkeys(map(self.settings_of, rows)):
+            self._note(settings, self.start_of(settings))
 
-    def _say_unused(self, column: str, name: str) -> None:
-        self._listener.say_once(
-            f"The column {quoted(column)} was not used. "
-            f"To give each row its own game, name it '{name}'."
-        )
+    def _note(self, settings: RowSettings, found: RowStart) -> None:
+        if found.start:
+            self._variants.add(found.start.variant)
+            self._named.update(found.start.unusual_settings)
+        else:
+            self._named.update(name for name, cell in found.cells.items() if cell is not None)
+        for name, text in zip(self._own, settings.own, strict=True):
+            cell = found.cells[name]
+            if not _is_empty(text) and cell not in (text, _value_in(name, text) or text):
+                self._not_copied.add(name)
+        for mention in found.overruled:
+            self._named.add(mention.setting)
+            if mention.is_named_for_it:
+                self._overruled.add(mention.name)
+            if mention.setting not in self._told:
+                self._told.add(mention.setting)
+                self._listener.say(
+                    f"{mention}, but an option overrules it. Ask about those rows with "
+                    f"{option_for(mention.setting)} {mention.value}."
+                )
 
-    def _warn(self, name: str, text: str, start: GameState) -> None:
-        self._warned.add((name, text))
-        value, option = _value_in(name, text), option_for(name)
-        advice = f"Ask about those rows with {option} {value}."
-        if value is None:
-            advice = f"Write it like {_EXAMPLES[name]} if it is meant as {option}."
-        elif name == "size" and start.diagram:
-            advice = "Give those rows a diagram of their own, or leave out --diagram."
-        self._listener.say(
-            f"The column {quoted(name)} holds {quoted(text)}, but such rows were answered for "
-            f"{'their diagram' if start.diagram else start.variant}. {advice}"
-        )
+    def _start_of(self, settings: RowSettings) -> RowStart:
+        texts = dict(zip(self._own, settings.own, strict=True))
+        chosen = {name: text for name, text in texts.items() if _is_setting(name, text)}
+        if self._default.start.diagram:
+            chosen.setdefault(DIAGRAM, str(self._default.start.diagram))
+        as_written = dict.fromkeys(SETTINGS) | chosen | self._options
+        try:
+            free = (name for name in chosen if name not in self._options)
+            values = {name: _value_of(name, chosen[name]) for name in free}
+            start = GameState.parse(**values | self._options)
+        except OptionError as error:
+            return RowStart(None, as_written, str(error))
+        others = list(self._of_other_games(start, texts, settings.mentions))
+        overruled = [each for each in others if each.setting in self._options]
+        settled = {*chosen, *(["size"] if DIAGRAM in chosen else [])}
+        doubts = [
+            each
+            for each in others
+            if each not in overruled and (each.is_named_for_it or each.setting not in settled)
+        ]
+        if doubts:
+            in_doubt = {each.setting: _IN_DOUBT for each in doubts}
+            return RowStart(None, as_written | in_doubt, _why_in_doubt(doubts[0]), overruled)
+        return RowStart(start, start.settings, overruled=overruled)
+
+    def _of_other_games(
+        self, start: GameState, own: Mapping[str, str], mentions: Sequence[Mention]
+    ) -> Iterator[Mention]:
+        in_own = (each for name, text in own.items() for each in mentions_in(name, text))
+        longest = max(start.variant.width, start.variant.height) - 1
+        for mention in filter(self._counts, [*in_own, *mentions]):
+            if mention.setting == "max_length":
+                if min(int(mention.value), longest) != (start.variant.max_length or longest):
+                    yield mention
+            elif mention.value != start.settings[mention.setting]:
+                yield mention
+
+    def _counts(self, mention: Mention) -> bool:
+        """Our own output has cells that were overruled, and diagrams of where paths lead."""
+        if mention.name.startswith("input_") and mention.setting in self._own:
+            return False
+        return mention.setting != DIAGRAM or "dots_in_reach" not in self._names
 
 
-def _diagram_in(text: str) -> str | None:
-    return text if is_like_diagram(text) else None
+def _options_for_every_row(solver: Solver, options: Mapping[str, Any]) -> dict[str, Any]:
+    settings = solver.start.settings
+    if options["table"] is not None:
+        return {name: settings[name] for name in _VALUES}
+    # A longest line that is no limit on this board may be one on a row's own.
+    settings |= {"max_length": options["max_length"]}
+    return {name: settings[name] for name in _VALUES if options[name] is not None}
 
 
-def _value_in(name: str, text: str) -> Any:
+def _is_empty(text: str) -> bool:
+    return bool(NO_VALUE.fullmatch(plainly(text)))
+
+
+def _is_setting(name: str, text: str) -> bool:
+    """Whether a cell in this setting's column is meant to choose the game."""
+    if _value_in(name, text) is not None:
+        return True
+    is_other = name in _NOT_A_SETTING and _NOT_A_SETTING[name].fullmatch(plainly(text))
+    return not (is_other or _is_empty(text))
+
+
+def _value_in(name: str, text: str) -> str | int | None:
     if name == DIAGRAM:
-        return _diagram_in(text)
-    match = _VALUES[name].fullmatch(visible(text).strip().lower().translate(_PLAIN_SPELLING))
-    return match and (int(match[1]) if name == "max_length" else match[1])
+        return text if is_like_diagram(text) else None
+    if not (match := _VALUES[name].fullmatch(plainly(text))):
+        return None
+    return int(match[1]) if name == "max_length" else "x".join(match.groups())
 
 
-def _is_passed_over(name: str, text: str, variant: Variant) -> bool:
-    """Whether the cell may speak of another game than the one that is answered."""
-    value, text = _value_in(name, text), text.strip()
-    if value is not None:
-        is_no_limit = name == "max_length" and value >= max(variant.width, variant.height) - 1
-        return name != DIAGRAM and bool(getattr(variant, name) != (None if is_no_limit else value))
-    if name == "size" and text.isdecimal():
-        return int(text) <= LONGEST_SIDE and variant.size != f"{text}x{text}"
-    return bool(text) and (name != "size" or bool(re.search(r"\d\D+\d", text)))
+def _value_of(name: str, text: str) -> Any:
+    if (value := _value_in(name, text)) is None:
+        raise OptionError(
+            f"the column {quoted(name)} holds {quoted(text)}: write it like {_EXAMPLES[name]}, "
+            "or rename the column if it is about something else"
+        )
+    return value
+
+
+def _why_in_doubt(mention: Mention) -> str:
+    setting, option = mention.setting, option_for(mention.setting)
+    return (
+        f"{mention}, which may mean another game: write {quoted(mention.value)} in just one "
+        f"column, named {quoted(setting)}, or choose the game of all the rows with {option}"
+    )

@@ -2,7 +2,6 @@
 
 from holdline_cli._reports.columns import WHY_CUT, WHY_UNSETTLED, Cells, unsettled
 from holdline_cli._reports.questions import Asked
-from holdline_cli._reports.reviews import ORDER_OF_MOVES_UNKNOWN
 from holdline_cli._support.errors import (
     CancelledError,
     HoldlineError,
@@ -27,12 +26,12 @@ class _Failures:
 class SheetNotes:
     def __init__(self, is_review: bool, listener: Listener) -> None:
         self._is_review, self._say = is_review, listener.say
-        self._doubts, self._lists_dots, self._has_legal_part = dict[str, None](), False, False
+        self._doubts: dict[str, None] = {}
+        self._has_legal_part = False
         self._bad, self._cut, self.unsettled = _Failures(), _Failures(), _Failures()
         self._rows = self.empty_paths = 0
 
     def note_path(self, asked: Asked) -> None:
-        self._lists_dots |= asked.lists_dots
         if asked.doubt and len(self._doubts) <= _MOST_DOUBTS_TOLD:
             self._doubts[asked.doubt] = None
 
@@ -60,8 +59,6 @@ class SheetNotes:
             self._say(doubt)
         if len(self._doubts) > _MOST_DOUBTS_TOLD:
             self._say("There are doubts like these about more paths.")
-        if self._lists_dots and self._is_review:
-            self._say(ORDER_OF_MOVES_UNKNOWN)
 
     def tell_failures(self, has_errors: bool) -> int:
         """Gives the exit status. `has_errors` is whether the rows have that column."""

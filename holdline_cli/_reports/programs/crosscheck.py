@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._reports.columns import Cells, sheet_of, whole_number
+from holdline_cli._reports.columns import Cells, sheet_of, whole_number, with_game
 from holdline_cli._reports.programs.contestant import Contestant, Listing
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import IllegalMoveError
@@ -43,7 +43,7 @@ def crosscheck(
         extent = f"every path of up to {counted(depth, 'move')}"
         extent += f", and {at_random}" * bool(games)
         verdict = f"No fault on {size} in {counted(examiner.questions, 'answer')}: {extent}."
-        return Examination(sheet_of(_COLUMNS, []), None, verdict)
+        return Examination(with_game(sheet_of(_COLUMNS, []), start), None, verdict)
     program.check_by_asking_again()
     if (moves := len(found.position.moves)) == 0:
         where = "about the first line"
@@ -52,7 +52,7 @@ def crosscheck(
     else:
         where = f"after {moves} moves, which is the shortest path found from {at_random}"
     verdict = f"On {size}, the program is wrong {where}."
-    return Examination(sheet_of(_COLUMNS, found.rows), found.position, verdict)
+    return Examination(with_game(sheet_of(_COLUMNS, found.rows), start), found.position, verdict)
 
 
 class _Examiner:

@@ -2,8 +2,7 @@
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, Player, player_after
-from holdline_cli._game.variant import Variant
-from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, whole_number
+from holdline_cli._reports.columns import WHY_UNSETTLED, Cells, sheet_of, whole_number, with_game
 from holdline_cli._reports.programs.contestant import Contestant
 from holdline_cli._reports.questions import Asked
 from holdline_cli._reports.reviews import CHANCES
@@ -27,7 +26,7 @@ def match(
     games, rows = whole_number(games, "the games"), list[Cells]()
     if side not in SIDES:
         raise OptionError(f"the program plays as first, second or both, not {side!r}")
-    settings, stopped = _settings(solver.variant), None
+    stopped = None
     try:
         with budget.progress("playing", games, "games") as advance:
             for played in range(games):
@@ -36,19 +35,12 @@ def match(
                 if error and not any(row["error"] for row in rows):
                     budget.listener.say(f"Game {played + 1:,} is lost: {error}.")
                 row = _marked(Asked(position, program.notation), plays, solver, budget)
-                rows.append(row | settings | {"game": played + 1, "error": error})
+                rows.append(row | {"game": played + 1, "error": error})
                 advance(1)
     except CancelledError:
         stopped = CancelledError(f"the rows are those of {len(rows):,} of {counted(games, 'game')}")
-    sheet = sheet_of((*_COLUMNS, *settings), rows)
+    sheet = with_game(sheet_of(_COLUMNS, rows), solver.start)
     return sheet._replace(shortfall=stopped or sheet.shortfall)
-
-
-def _settings(variant: Variant) -> Cells:
-    """Those that are not the default. Without them, `review` would take the rows for that game."""
-    default, names = Variant.parse(), ("size", "rules", "max_length")
-    own = {name: getattr(variant, name) for name in names}
-    return {name: value for name, value in own.items() if value != getattr(default, name)}
 
 
 def _play(
@@ -72,7 +64,7 @@ def _play(
 
 def _marked(asked: Asked, plays: Player, solver: Solver, budget: Budget) -> Cells:
     """A game that is not over is lost by the program, whose turn it is."""
-    (game,) = CHANCES.rows(asked, CHANCES.ask(solver, asked.position, budget.renewed()))
+    (game,) = CHANCES.rows(asked, CHANCES.ask(solver, asked, budget.renewed()))
     winner = asked.position.winner or player_after(len(asked.position.moves) + 1)
     marks = {name: game[f"{plays}_{name}"] for name in ("chances", "blunders")}
     return {

@@ -130,6 +130,8 @@ type Source = (
 /** What a page in one file holds. `class_graph.py` explains the classes and the steps. */
 interface WholeGame {
   game: Game;
+  /** The columns that name the game in a review's rows. */
+  settings: Record<string, string | number>;
   classes: number[][];
   steps: [[Place, Place], Placement][];
   levels: Record<string, number>;

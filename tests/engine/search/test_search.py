@@ -64,7 +64,7 @@ def test_boards_of_25_dots_are_solved_unasked(home):
 
 def test_a_search_answers_where_that_table_does_not_fit(home):
     result = run("outcome", "--size", "8x3", "--memory", "360MB")
-    assert result.stdout.splitlines()[1] == ",first,first,6"
+    assert result.stdout.splitlines()[1] == ",first,first,6,8x3"
     assert "so searching: solving 8x3 needs" in result.stderr
 
 

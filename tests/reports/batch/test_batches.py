@@ -9,10 +9,11 @@ import tracemalloc
 
 import openpyxl
 import pandas as pd
+import pexpect
 import pytest
 import xlsxwriter
 from plain_solver import PlainGame
-from running import ROOT, error, read_csv, row, rows, run
+from running import COMMAND, ROOT, error, read_csv, row, rows, run
 
 from holdline_cli import Game
 from holdline_cli._solver.sources.table_source import TableSource
@@ -340,8 +341,12 @@ def test_huge_rows_are_written_a_few_at_a_time(tmp_path):
         tracemalloc.stop()
 
 
-def test_a_review_of_a_list_of_dots_says_that_it_chose_the_order():
-    for path, warned in [("a3-a1-d4", True), ("a3 a1 d4", True), ("A1-D4, A1-A3", False)]:
-        assert ("order" in run("review", "--path", path).stderr) == warned
-        assert ("order" in run("review", "--input", "-", input=path).stderr) == warned
-        assert "order" not in run("outcome", "--path", path).stderr
+@pytest.mark.parametrize("format", ["csv", "tsv", "json", "jsonl"])
+def test_no_format_passes_a_cells_escape_codes_to_a_terminal(tmp_path, format):
+    codes = "\x1b[2J\x9b2J\u202e"
+    (file := tmp_path / "games.json").write_text(json.dumps([{"path": "a1-d4", codes: codes}]))
+    arguments = [*COMMAND[1:], "outcome", "--input", str(file), "--format", format]
+    with pexpect.spawn(COMMAND[0], arguments, encoding="utf-8") as terminal:
+        shown = terminal.read()
+    assert shown.count("2J") == 4
+    assert not {"\x1b", "\x9b", "\u202e"} & set(shown)

@@ -33,12 +33,13 @@ def test_rows_of_many_boards():
     found, said = answered("Diagram,path\n" + "".join(f"{d},{path}\n" for d, path in games))
     assert values(found) == [alone(*game) for game in games]
     assert list(found[0]) == [
-        "Diagram",
         "input_path",
         "path",
         "to_move",
         "winner",
         "moves_left",
+        "size",
+        "diagram",
         "error",
     ]
     assert all(line.startswith("Compiling") for line in said.splitlines())
@@ -73,7 +74,7 @@ def test_moves_and_diagrams_are_not_passed_over_in_silence():
     review = run("review", "--diagram", EXAMPLE, "--path", "a1-b1 c3-d4").stdout
     assert "--move-per-row" in answered_badly(review)
     assert "under the header 'diagram'" in answered_badly(f"board\n{EXAMPLE}\n")
-    assert "'Board' was not used" in answered(f"Board,path\n{RING},a1-a3\n")[1]
+    assert "named 'diagram'" in answered(f"Board,path\n{RING},a1-a3\n", status=1)[1]
     assert answered(run("describe", "--path", "a1-a3").stdout)[1] == ""
 
 
@@ -105,8 +106,8 @@ def test_other_text_in_the_column_is_carried_on():
     sheet = "diagram,name,path\nfig1.png,Ann,a1-d4\n"
     found, said = answered(sheet)
     assert values(found) == [alone(None, "a1-d4")]
-    assert "holds 'fig1.png', but such rows were answered for 4x4 misere" in said
-    assert "diagram" not in answered(sheet, "--keep", "name")[0][0]
+    assert (found[0]["input_diagram"], found[0]["diagram"], said) == ("fig1.png", None, "")
+    assert "input_diagram" not in answered(sheet, "--keep", "name")[0][0]
     log = "diagram,move\n1.png,a1-d4\n2.png,d4-d2\n"
     assert values(answered(log, "--move-per-row")[0]) == [alone(None, "a1-d4 d4-d2")]
 
@@ -117,13 +118,13 @@ def test_the_option_is_for_the_rows_that_have_no_diagram():
     )
     assert values(found[:2]) == [alone(EXAMPLE, "a1-b1"), alone(RING, "a1-b1")]
     assert [each["diagram"] for each in found] == [EXAMPLE, RING, "=x/../.."]
-    assert list(found[0])[-1] == "diagram"
+    assert list(found[0])[-2:] == ["diagram", "error"]
     frame = Game().batch("outcome", ["a1-b1"], diagram=RING)
     assert (frame.moves_left[0], frame.diagram[0]) == (alone(RING, "a1-b1")[1], RING)
     hostile = run(
         "outcome", "--input", "-", "--diagram", RING, input="diagram\n=x/../..\n", status=1
     )
-    assert hostile.stdout.endswith(",'=x/../..\n")
+    assert hostile.stdout.count(",'=x/../..,") == 1
 
 
 @pytest.mark.parametrize("keep", [[], ["--keep", ""]])

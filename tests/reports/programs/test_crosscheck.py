@@ -55,7 +55,7 @@ def test_a_fault_past_the_depth_is_found_in_games_that_a_seed_repeats():
 def test_a_right_program_is_asked_every_path_and_has_no_rows():
     result = run("crosscheck", "--size", "3x2", "--depth", 99, "--", *planted(3, 2))
     paths = 1 + sum(row["sequences"] for row in rows("count", "--size", "3x2", "--depth", 6))
-    assert result.stdout == "path,move,fault,reason\n"
+    assert result.stdout == "path,move,fault,reason,size\n"
     assert f"No fault on 3x2 in {paths:,} answers" in result.stderr
 
 

@@ -85,7 +85,7 @@ for number, path in enumerate(sys.stdin):
     for game, cause in enumerate(causes):
         assert lines[game].startswith(f"{game + 1},first,,second,loss,0,0,")
         assert cause in lines[game]
-    assert lines[5:] == ["6,first,a1-b1,first,win,0,0,,2x1,normal"]
+    assert lines[5:] == ["6,first,a1-b1,first,win,0,0,2x1,normal,"]
     assert turns.read_text() == "010000"
     assert "won 1 of 6 games. It lost 5 by an error" in result.stderr
 
@@ -107,7 +107,7 @@ input(), print("a1-b1", flush=True), input(), print("stuck", file=sys.stderr), t
     assert process.stderr.readline() == "stuck\n"
     process.send_signal(signal.SIGINT)
     output, messages = finish(process, status=130)
-    assert output.splitlines()[1:] == ["1,first,a1-b1,second,loss,0,0,,2x1"]
+    assert output.splitlines()[1:] == ["1,first,a1-b1,second,loss,0,0,2x1,"]
     assert "1 of 20 games" in messages
 
 

@@ -16,7 +16,7 @@ export function embeddedSource(whole, chance = Math.random) {
     reply: (query) => replyIn(whole, query, chance),
     values,
     judgement: values,
-    review: (query) => reviewOf(stagesIn(whole, query)),
+    review: (query) => reviewOf(stagesIn(whole, query), whole.settings),
     puzzle: (query) => puzzleIn(whole, query),
   };
   return async (kind, { query }) => {
@@ -137,8 +137,8 @@ function puzzleIn(whole, query) {
   return { track: loadedFrom(whole, new URLSearchParams({ path: puzzle.path })).track };
 }
 
-/** @type {(stages: GraphPosition[]) => Review} */
-function reviewOf(stages) {
+/** @type {(stages: GraphPosition[], settings: WholeGame["settings"]) => Review} */
+function reviewOf(stages, settings) {
   const rows = stages.slice(1).map((after, played) => reviewRow(stages[played], after));
   const blunders = rows.filter((row) => row.verdict === "blunder");
   const { winner, toMove } = lastOf(stages);
@@ -147,7 +147,7 @@ function reviewOf(stages) {
     ? `at move ${last.number}: ${last.move} gave the win to ${winner}, where ${last.best_move} kept it`
     : `from the start: ${winner} had the win and made no blunder`;
   return {
-    rows,
+    rows: rows.map((row) => ({ ...row, ...settings })),
     summary: [`${toMove ? "So far the" : "The"} game was decided ${where}.`],
     notes: Object.fromEntries(blunders.map((row) => [row.number, blunderNote(row)])),
     open: [],
