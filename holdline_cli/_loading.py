@@ -10,7 +10,7 @@ from holdline_cli._finding.verdict import NoPathColumnError
 from holdline_cli._formats.delimited import read_delimited
 from holdline_cli._formats.input_file import SAVE_AS, InputFile, TextFile, open_input
 from holdline_cli._formats.json_values import is_json, read_json
-from holdline_cli._game.game_state import GameState
+from holdline_cli._game.game_state import DEFAULT_SETTINGS
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.inputs import InputSheet
 from holdline_cli._support.listener import Listener
@@ -40,7 +40,7 @@ def _read_parquet(file: InputFile, choices: Choices, listener: Listener) -> Inpu
     facts = facts_in(document.footer)
     settings = {
         name: facts[name]
-        for name, default in GameState.parse().settings.items()
+        for name, default in DEFAULT_SETTINGS.items()
         if name in facts and facts[name] != (default or "null")
     }
     return find_games(document, choices, listener).with_columns(settings)

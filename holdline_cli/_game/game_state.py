@@ -83,8 +83,9 @@ class GameState(NamedTuple):
     @property
     def unusual_settings(self) -> dict[str, str | int | None]:
         """Those that are not the default."""
-        default = GameState.parse().settings
-        return {name: value for name, value in self.settings.items() if value != default[name]}
+        return {
+            name: value for name, value in self.settings.items() if value != DEFAULT_SETTINGS[name]
+        }
 
     @property
     def is_set_up(self) -> bool:
@@ -204,6 +205,9 @@ class GameState(NamedTuple):
         if (limit := self.variant.max_length) and (steps := move.steps) > limit:
             return f"is {steps} steps long, and the longest line is {limit}"
         return None
+
+
+DEFAULT_SETTINGS = GameState.parse().settings
 
 
 class _Stroke(NamedTuple):
