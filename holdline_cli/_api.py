@@ -8,44 +8,41 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from holdline_cli._finding.choices import Choices
-from holdline_cli._finding.documents import find_games, games_in_list
-from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import NOTATIONS
-from holdline_cli._game.structures import is_line, path_text
-from holdline_cli._render.picture_files import check_pages, check_picture
-from holdline_cli._reports import file_rows, lessons, questions, rules_alone
-from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
-from holdline_cli._reports.batch.marked_games import (
+from holdline_cli._analysis import bots as matches
+from holdline_cli._analysis import crosscheck as checking
+from holdline_cli._analysis import perft as rules_alone
+from holdline_cli._analysis import puzzles as lessons
+from holdline_cli._analysis import query as questions
+from holdline_cli._analysis import tablebase as file_rows
+from holdline_cli._analysis.batch import AnsweredSheet
+from holdline_cli._analysis.bots import Opponent
+from holdline_cli._analysis.perft import LEGAL_MOVES
+from holdline_cli._analysis.players import players_sheet
+from holdline_cli._analysis.program import SECONDS_TO_MOVE, Program, Word
+from holdline_cli._analysis.puzzles import chosen_seed
+from holdline_cli._analysis.query import BEST_MOVE, DESCRIBE, MOVES, OUTCOME, ParsedPath, Question
+from holdline_cli._analysis.report import KINDS_OF_STATS, WHY_UNSETTLED
+from holdline_cli._analysis.review import (
+    REVIEW,
     MarkedGame,
     games_to_mark,
     marked_games,
     marked_path,
+    review_question,
 )
-from holdline_cli._reports.batch.player_totals import players_sheet
-from holdline_cli._reports.columns import KINDS_OF_STATS, WHY_UNSETTLED
-from holdline_cli._reports.description import DESCRIBE
-from holdline_cli._reports.lessons import chosen_seed
-from holdline_cli._reports.programs import crosscheck as checking
-from holdline_cli._reports.programs import matches
-from holdline_cli._reports.programs.contestant import SECONDS_TO_MOVE, Contestant, Word
-from holdline_cli._reports.questions import (
-    BEST_MOVE,
-    MOVES,
-    OUTCOME,
-    Asked,
-    Question,
-)
-from holdline_cli._reports.reviews import REVIEW, review_question
-from holdline_cli._reports.rules_alone import LEGAL_MOVES
-from holdline_cli._solver.opponent import Opponent
+from holdline_cli._game.game_state import GameState
+from holdline_cli._game.notation import NOTATIONS
+from holdline_cli._game.parsing import is_line
+from holdline_cli._render.picture_files import check_pages, check_picture
+from holdline_cli._sheets.detect.evidence import path_text
+from holdline_cli._sheets.inputs import InputSheet, ReadOptions
+from holdline_cli._sheets.load import find_games, games_in_list
+from holdline_cli._sheets.sheet import Sheet
 from holdline_cli._solver.solver import Solver, recent_solvers
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError, OptionError, PathError
-from holdline_cli._support.inputs import InputSheet
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.tabular import Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -278,7 +275,7 @@ class Game:
         seed: int | None = None,
     ) -> None:
         """Write the web page for this game as one file, which needs no server."""
-        from holdline_cli._web.one_file import write_page
+        from holdline_cli._web.page import write_page
 
         if (target := _path(output)) is None:
             raise OptionError("a page needs the name of its file")
@@ -305,7 +302,7 @@ class Game:
         """A program's wrong moves at the shortest path found, or no rows if it is right."""
         start, budget = self._whole_board("`crosscheck`").start, self._budget.renewed()
         seed = chosen_seed(seed)
-        with Contestant(command, move_time, self._answer_in, budget) as program:
+        with Program(command, move_time, self._answer_in, budget) as program:
             found = checking.crosscheck(program, start, depth, games, seed, budget)
         budget.listener.say(found.verdict)
         return _frame(found.sheet)
@@ -324,7 +321,7 @@ class Game:
         """A row for each game of a program against the solver."""
         solver, budget = self._whole_board("`match`"), self._renewed(exact)
         opponent = Opponent(solver, level, chosen_seed(seed))
-        with Contestant(command, move_time, self._answer_in, budget) as program:
+        with Program(command, move_time, self._answer_in, budget) as program:
             return _frame(matches.match(program, solver, opponent, games, as_, budget))
 
     def batch(
@@ -350,8 +347,8 @@ class Game:
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
         import pandas as pd
 
-        from holdline_cli._formats.frames import read_frame
-        from holdline_cli._loading import read_sheet
+        from holdline_cli._sheets.formats.frames import read_frame
+        from holdline_cli._sheets.load import read_sheet
 
         if (asked := _QUESTIONS.get(str(question).replace("-", "_"))) is None:
             raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
@@ -363,7 +360,9 @@ class Game:
             )
         if asked is REVIEW or legal:
             asked = LEGAL_MOVES if legal else review_question(summary, players, keep)
-        choices = Choices(column, encoding, delimiter, header_row, bool(move_per_row), game_column)
+        choices = ReadOptions(
+            column, encoding, delimiter, header_row, bool(move_per_row), game_column
+        )
         choices, listener = choices.checked(), self._budget.listener
         solver = self._solver_for(diagram)
         as_cell = partial(self._cell, solver.start)
@@ -386,7 +385,7 @@ class Game:
 
     def stats(self, *, by: str | None = None) -> "pd.DataFrame":
         """Counts for the whole game, by move number and by `moves_left`, or `by` one kind."""
-        from holdline_cli._reports.stats import only, stats
+        from holdline_cli._analysis.stats import only, stats
 
         if by not in (None, *KINDS_OF_STATS):
             raise OptionError(f"`by` is one of {', '.join(KINDS_OF_STATS)}, not {by!r}")
@@ -401,7 +400,7 @@ class Game:
         moves_left: int | None = None,
     ) -> "pd.DataFrame":
         """Every sequence of up to `depth` moves, every class, or else every position."""
-        from holdline_cli._reports.export import export
+        from holdline_cli._analysis.export import export
 
         notation, budget = self._answer_in, self._budget.renewed()
         solver = self._whole_board("`export`")
@@ -469,13 +468,13 @@ class Game:
             raise PathError(f"the position starts from {own}, and not from {start.starting_board}")
         return given._inner.path(self._answer_in)
 
-    def _read(self, path: _Path, diagram: str | None) -> tuple[Solver, Asked]:
+    def _read(self, path: _Path, diagram: str | None) -> tuple[Solver, ParsedPath]:
         """A position brings its own diagram."""
         if diagram is None and isinstance(path, Position):
             diagram = path.diagram
         solver = self._solver_for(diagram)
         text = path_text(self._cell(solver.start, path))
-        asked = Asked.told(text, solver.start, self._notation, False, self._budget.listener)
+        asked = ParsedPath.told(text, solver.start, self._notation, False, self._budget.listener)
         if isinstance(path, Position):
             asked = asked._replace(is_order_known=path._is_order_known)
         return solver, asked
@@ -487,7 +486,7 @@ class Game:
 
     def _ask(
         self, question: Question[Any], path: _Path, diagram: str | None, exact: bool
-    ) -> tuple[Asked, Any]:
+    ) -> tuple[ParsedPath, Any]:
         solver, asked = self._read(path, diagram)
         return asked, question.ask(solver, asked, self._renewed(exact))
 
@@ -508,7 +507,9 @@ class Game:
         if question.is_solved:
             # This raises if no row could be answered, for want of memory.
             solver.locator.source(budget, solver.start)
-        read = partial(Asked.read, notation=self._notation, in_kind=False, keep_legal=keep_legal)
+        read = partial(
+            ParsedPath.read, notation=self._notation, in_kind=False, keep_legal=keep_legal
+        )
         answered = AnsweredSheet(
             solver, question, given, self._arguments, read, budget, keeps_games=bool(picture)
         )
@@ -528,7 +529,7 @@ class Game:
         save_reviews(games, picture, self._budget.listener)
 
 
-def _row(question: Question[Any], asked: Asked, found: Any) -> dict[str, Any]:
+def _row(question: Question[Any], asked: ParsedPath, found: Any) -> dict[str, Any]:
     cells: Mapping[str, Any] = question.rows(asked, found)[0]
     if cells.get(WHY_UNSETTLED):
         _frame(question.sheet(asked, found))  # which raises, with the row as `partial`
@@ -556,7 +557,7 @@ def _listed(paths: Iterable[_Path]) -> list[Any]:
 
 
 def _frame(sheet: Sheet) -> "pd.DataFrame":
-    from holdline_cli._formats.frames import to_frame
+    from holdline_cli._sheets.formats.frames import to_frame
 
     frame = to_frame(sheet)
     if isinstance(sheet.shortfall, LimitError):

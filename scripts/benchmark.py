@@ -168,14 +168,14 @@ def plain_game(side: int) -> Any:
 
 def write_paths(name: str, side: int, rows: int, lengths: range | None = None) -> None:
     """Seeded random games, cut off after a random number of moves."""
-    game, chance = plain_game(side), random.Random(1)
+    game, rng = plain_game(side), random.Random(1)
     openings = sorted(game.moves(game.play("")).items())  # slow to list, so listed once
     with Path(name).open("w") as stream:
         stream.write("id,path\n")
         for number in range(rows):
-            move, state = chance.choice(openings)
-            length = chance.choice(lengths or range(1, side * (side - 1) + 1))
-            stream.write(f"{number},{move} {game.random_path(chance, length - 1, state)}\n")
+            move, state = rng.choice(openings)
+            length = rng.choice(lengths or range(1, side * (side - 1) + 1))
+            stream.write(f"{number},{move} {game.random_path(rng, length - 1, state)}\n")
 
 
 def seconds_to_copy(name: str) -> float:
@@ -334,9 +334,9 @@ def lengths(peers: Peers) -> None:
     for job, run in (("those three together", ours), ("on one thread", alone)):
         report(job, run, "".join(f"{times_as_fast(run, peer)} as wide" for peer in theirs))
     length(peers, "8x8", 28, rounds=1)
-    game, chance, pairs = plain_game(6), random.Random(1), []
+    game, rng, pairs = plain_game(6), random.Random(1), []
     for _ in range(41):
-        position = f"--size 6x6 --path '{game.random_path(chance, 2)}'"
+        position = f"--size 6x6 --path '{game.random_path(rng, 2)}'"
         pairs.append(in_turn([holdline(f"{job} {position}") for job in ("prove", "best-move")], 1))
     winner, line = map(middle, zip(*pairs, strict=True))
     ratio = statistics.median(whole.seconds / bare.seconds for bare, whole in pairs)
@@ -383,7 +383,7 @@ def replies_in_a_game(side: int, seed: int) -> Iterator[float]:
     """How long each takes, against single steps, which keep the board large."""
     import pexpect
 
-    game, chance, move = plain_game(side), random.Random(seed), "c3-d4"
+    game, rng, move = plain_game(side), random.Random(seed), "c3-d4"
     program, *arguments = holdline(f"play --size {side} --seed {seed}")
     terminal, state = (
         pexpect.spawn(program, arguments, encoding="utf-8", timeout=300),
@@ -396,7 +396,7 @@ def replies_in_a_game(side: int, seed: int) -> Iterator[float]:
             yield time.perf_counter() - began
             after = game.moves(state := game.moves(state)[str(terminal.after)])
             steps = sorted(name for name in after if len(after[name].used - state.used) == 1)
-            move = chance.choice(steps or [""])
+            move = rng.choice(steps or [""])
 
 
 def serve(peers: Peers) -> None:

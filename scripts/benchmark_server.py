@@ -47,13 +47,13 @@ def server_figures(command: Sequence[str], plain_game: Callable[[int], Any]) -> 
 
 
 async def waits_for_answers(port: int, plain_game: Callable[[int], Any]) -> list[Figure]:
-    chance = random.Random(1)
+    rng = random.Random(1)
 
     def positions(side: int, count: int, start: str = "") -> list[str]:
         """Random ones, and all different, as the server keeps its latest answers."""
         game, paths = plain_game(side), dict[str, None]()
         while len(paths) < count:
-            rest = game.random_path(chance, chance.randint(1, 6), game.play(start))
+            rest = game.random_path(rng, rng.randint(1, 6), game.play(start))
             paths[f"{start} {rest}".strip().replace(" ", "+")] = None
         return [f"size={side}&path={path}" for path in paths]
 

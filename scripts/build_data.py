@@ -23,11 +23,10 @@ from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, path_name
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.lengths import MOST_DOTS_UNASKED
-from holdline_cli._solver.proof_making import prove
+from holdline_cli._solver.prove import prove
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.book import BOOK_FILE, write_book
-from holdline_cli._store.format_versions import open_file
-from holdline_cli._store.places import search_notes
+from holdline_cli._store.places import open_file, saved_entries_file
 from holdline_cli._store.proof import Proof
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import replacing
@@ -169,7 +168,7 @@ def add_lengths(board: Variant, rows: list[Row], run: Settings) -> Iterator[None
     lacking = [r for r in rows if r["moves_left"] == "" or (run.peer and not r["second_opinion"])]
     if not (due := twins_by_move(board, lacking)):
         return
-    search, budget = LocalSearch(board, Resources(), search_notes(board)), Budget(run.seconds)
+    search, budget = LocalSearch(board, Resources(), saved_entries_file(board)), Budget(run.seconds)
     with peer_working(run.peer, "length", board, list(due)) as confirm:
         for move, twins in due.items():
             left = search.moves_left(GameState.start(board).play(move), budget)

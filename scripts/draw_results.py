@@ -3,10 +3,10 @@
 from functools import partial
 from pathlib import Path
 
+from holdline_cli._analysis.query import distinct_openings
 from holdline_cli._game.variant import Variant
 from holdline_cli._render.canvas import save
 from holdline_cli._render.charts import openings_chart
-from holdline_cli._reports.questions import distinct_openings
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 

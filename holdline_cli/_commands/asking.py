@@ -6,25 +6,25 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from holdline_cli._analysis.perft import LEGAL_MOVES
+from holdline_cli._analysis.query import BEST_MOVE, MOVES, OUTCOME, ParsedPath, Question
+from holdline_cli._analysis.review import REVIEW
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
 from holdline_cli._game.notation import Move
 from holdline_cli._render.board import draw_board
 from holdline_cli._render.phrases import review_caveats, review_summary, state_of
 from holdline_cli._render.picture_files import check_pages
-from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked, Question
-from holdline_cli._reports.reviews import REVIEW
-from holdline_cli._reports.rules_alone import LEGAL_MOVES
+from holdline_cli._sheets.cells import option_for
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.lengths import lacks_length
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.column_names import option_for
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.text import listed
 
 if TYPE_CHECKING:
-    from holdline_cli._support.inputs import InputSheet
+    from holdline_cli._sheets.inputs import InputSheet
 
 
 def ask(
@@ -44,20 +44,20 @@ def ask(
         for name, value in about_input.items():
             if value is not None and value is not False:
                 raise OptionError(f"{option_for(name)} is about --input, which was not given")
-        asked = Asked.told(path, solver.start, notation, in_kind, budget.listener)
+        asked = ParsedPath.told(path, solver.start, notation, in_kind, budget.listener)
         _answer_path(question, solver, budget, output, asked, picture)
         return
     if path is not None:
         raise OptionError("give --path or --input, not both")
-    from holdline_cli._finding.choices import Choices
-    from holdline_cli._loading import read_sheet
-    from holdline_cli._reports.batch.answered_sheet import AnsweredSheet
-    from holdline_cli._reports.batch.marked_games import games_to_mark, marked_games
-    from holdline_cli._reports.batch.player_totals import players_sheet
+    from holdline_cli._analysis.batch import AnsweredSheet
+    from holdline_cli._analysis.players import players_sheet
+    from holdline_cli._analysis.review import games_to_mark, marked_games
+    from holdline_cli._sheets.inputs import ReadOptions
+    from holdline_cli._sheets.load import read_sheet
 
     keep, keep_legal = about_input.pop("keep"), about_input.pop("keep_legal", False)
-    read = partial(Asked.read, notation=notation, in_kind=in_kind, keep_legal=keep_legal)
-    choices = Choices(**about_input).checked()
+    read = partial(ParsedPath.read, notation=notation, in_kind=in_kind, keep_legal=keep_legal)
+    choices = ReadOptions(**about_input).checked()
     given = read_sheet(input_, choices, solver.resources.room(), budget.listener)
     if output.file and options.is_input(output.file, input_):
         left_out = ["games"] * (players is not None) + ["other columns"] * (keep is not None)
@@ -106,7 +106,7 @@ def _answer_path(
     solver: Solver,
     budget: Budget,
     output: Output,
-    asked: Asked,
+    asked: ParsedPath,
     picture: Path | None,
 ) -> None:
     position, notation = asked.position, asked.notation
@@ -125,14 +125,14 @@ def _answer_path(
     elif question in (MOVES, LEGAL_MOVES) and position.is_over:
         budget.listener.say(state_of(position))
     if picture and not budget.is_cancelled:
+        from holdline_cli._analysis.review import marked_path
         from holdline_cli._render.review_pages import save_reviews
-        from holdline_cli._reports.batch.marked_games import marked_path
 
         save_reviews(marked_path(asked, found), picture, budget.listener)
     output.write(question.sheet(asked, found)._replace(above=above, below=below))
 
 
-def _draw_at_once(solver: Solver, budget: Budget, output: Output, asked: Asked) -> bool:
+def _draw_at_once(solver: Solver, budget: Budget, output: Output, asked: ParsedPath) -> bool:
     """The row's `line` can take far longer than its first move. A length may change that move."""
     with budget.winners_only():
         answer = OUTCOME.ask(solver, asked, budget)
@@ -143,5 +143,5 @@ def _draw_at_once(solver: Solver, budget: Budget, output: Output, asked: Asked) 
     return True
 
 
-def _best_move_drawing(output: Output, asked: Asked, answer: Answer, move: Move | None) -> str:
+def _best_move_drawing(output: Output, asked: ParsedPath, answer: Answer, move: Move | None) -> str:
     return draw_board(asked.position, output.style(asked.notation), move and (answer, move)) + "\n"

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from holdline_cli._analysis import puzzles as lessons
+from holdline_cli._analysis.query import ParsedPath
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
 from holdline_cli._render.phrases import playbook_outline, playbook_rule, playbook_title, state_of
-from holdline_cli._reports import lessons
-from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
@@ -39,7 +39,7 @@ def strategy(
       holdline strategy --plot playbook.pdf
       holdline strategy --path a1-a4
     """
-    asked = Asked.told(path, solver.start, notation, output.format == "text", budget.listener)
+    asked = ParsedPath.told(path, solver.start, notation, output.format == "text", budget.listener)
     if picture:
         solver.reserve(options.memory_for_picture())
     book = lessons.playbook(solver, asked.position, yes, budget)

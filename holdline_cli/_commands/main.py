@@ -18,10 +18,9 @@ from holdline_cli._commands import (
     trials,
     whole_game,
 )
-from holdline_cli._formats.saving import check_standard_output
 from holdline_cli._game.notation import DOT_NAME
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
-from holdline_cli._support.files import is_closed_pipe, reason
+from holdline_cli._support.files import check_standard_output, is_closed_pipe, reason
 from holdline_cli._support.listener import Console
 from holdline_cli._support.text import printable
 from holdline_cli._support.version import VERSION

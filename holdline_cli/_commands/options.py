@@ -13,25 +13,20 @@ from typing import Any, NamedTuple
 import click
 from click.core import ParameterSource
 
-from holdline_cli._formats.saving import (
-    check_holds_no_other_work,
-    check_standard_output,
-    choose_format,
-    write_sheet,
-)
-from holdline_cli._game.diagram_text import EXAMPLE_DIAGRAM, parse_diagram
+from holdline_cli._analysis.bots import LEVELS
+from holdline_cli._game.diagram import EXAMPLE_DIAGRAM, parse_diagram
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES, SETTINGS, Variant
 from holdline_cli._render.board import Style, can_show_unicode
 from holdline_cli._render.picture_files import check_picture
-from holdline_cli._solver.opponent import LEVELS
+from holdline_cli._sheets.save import check_holds_no_other_work, choose_format, write_sheet
+from holdline_cli._sheets.sheet import BINARY_FORMATS, FORMATS, Dialect, Sheet, format_named_by
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import check_target
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.files import is_same_file
+from holdline_cli._support.files import check_standard_output, is_same_file
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.tabular import BINARY_FORMATS, FORMATS, Dialect, Sheet, format_named_by
 from holdline_cli._support.text import quoted
 
 Command = Callable[..., Any]

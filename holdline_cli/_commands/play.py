@@ -7,16 +7,16 @@ from functools import reduce
 
 import click
 
+from holdline_cli._analysis.bots import Opponent
+from holdline_cli._analysis.query import ParsedPath
+from holdline_cli._analysis.review import REVIEW, explained
 from holdline_cli._commands import options
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, player_after
 from holdline_cli._game.parsing import parse_path
 from holdline_cli._render.board import Style, draw_board
 from holdline_cli._render.phrases import advice, blunder_note, goal_of, review_summary
-from holdline_cli._reports.questions import Asked
-from holdline_cli._reports.reviews import REVIEW, explained
 from holdline_cli._solver.answer import Review, last_possible_blunder
-from holdline_cli._solver.opponent import Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
@@ -59,7 +59,7 @@ def play(
     """
     with contextlib.suppress(ImportError):
         importlib.import_module("readline")  # gives `input` its arrow keys
-    start = Asked.told(path, solver.start, notation, in_kind=True, listener=budget.listener)
+    start = ParsedPath.told(path, solver.start, notation, in_kind=True, listener=budget.listener)
     people = PLAYERS if two_players else (side or player_after(len(start.position.moves)),)
     style = options.terminal_style(start.notation, ascii_only)
     _Match(solver, budget, start, people, Opponent(solver, level, seed), style).run()
@@ -70,7 +70,7 @@ class _Match:
         self,
         solver: Solver,
         budget: Budget,
-        start: Asked,
+        start: ParsedPath,
         people: tuple[str, ...],
         opponent: Opponent,
         style: Style,

@@ -6,14 +6,13 @@ from typing import Any
 
 import click
 
+from holdline_cli._analysis.perft import LEGAL_MOVES
+from holdline_cli._analysis.query import BEST_MOVE, DESCRIBE, MOVES, OUTCOME, ParsedPath
+from holdline_cli._analysis.review import review_question
 from holdline_cli._commands import options
 from holdline_cli._commands.asking import ask
 from holdline_cli._render.board import draw_board, list_hints
 from holdline_cli._render.phrases import Hints
-from holdline_cli._reports.description import DESCRIBE
-from holdline_cli._reports.questions import BEST_MOVE, MOVES, OUTCOME, Asked
-from holdline_cli._reports.reviews import review_question
-from holdline_cli._reports.rules_alone import LEGAL_MOVES
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
@@ -151,7 +150,7 @@ def show(
       holdline show --path "a1-d4 d4-d2"
       holdline show --path "a1-d4 d4-d2" --hints --plot lesson.png
     """
-    asked = Asked.told(path, solver.start, notation, in_kind=True, listener=budget.listener)
+    asked = ParsedPath.told(path, solver.start, notation, in_kind=True, listener=budget.listener)
     position, hints = asked.position, {}
     if picture:
         boards = len(position.legal_moves) if with_hints and not position.ends else 1
@@ -169,11 +168,10 @@ def show(
         raise shortfall
 
 
-def _save_picture(solver: Solver, asked: Asked, hints: Hints, picture: Path) -> None:
+def _save_picture(solver: Solver, asked: ParsedPath, hints: Hints, picture: Path) -> None:
     solver.resources.spare_memory(PLAIN_MEMORY / 2, "this picture")  # which needs no Arrow
     from holdline_cli._render.canvas import save
-    from holdline_cli._render.charts import openings_chart
-    from holdline_cli._render.picture import board_picture
+    from holdline_cli._render.charts import board_picture, openings_chart
 
     if hints and not asked.position.ends:
         # First lines lie on top of each other, so each gets a board of its own.

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from holdline_cli._analysis import puzzles as lessons
 from holdline_cli._commands import options
-from holdline_cli._formats.saving import check_standard_output
-from holdline_cli._reports import lessons
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.files import check_standard_output
 from holdline_cli._support.listener import Console
 from holdline_cli._support.machine import Resources
 
@@ -66,10 +66,9 @@ def serve(
     """
     import webbrowser
 
-    from holdline_cli._web.app import application
-    from holdline_cli._web.http_server import Server
     from holdline_cli._web.query_string import QueryReader
     from holdline_cli._web.routes import Routes
+    from holdline_cli._web.server import Server, application
     from holdline_cli._web.solver_pool import SolverPool
 
     check_standard_output()
@@ -115,7 +114,7 @@ def page(solver: Solver, budget: Budget, target: Path, puzzles: int, seed: int |
     Example:
       holdline page -o game.html
     """
-    from holdline_cli._web.one_file import write_page
+    from holdline_cli._web.page import write_page
 
     write_page(solver, target, puzzles, lessons.chosen_seed(seed), budget)
     budget.listener.say(f"Wrote {target}. Open it in a browser, or put it on a website.")

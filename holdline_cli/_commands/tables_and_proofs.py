@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from holdline_cli._analysis.query import ParsedPath
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
@@ -30,7 +30,7 @@ def solve(solver: Solver, budget: Budget, output: Output, target: Path | None) -
       holdline solve
       holdline solve --size 5x5 --rules normal -o 5x5.parquet
     """
-    from holdline_cli._reports import file_rows
+    from holdline_cli._analysis import tablebase as file_rows
 
     output.write(file_rows.solve(solver, target, budget))
 
@@ -65,8 +65,8 @@ def prove(
     """
     if all_openings and path is not None:
         raise OptionError("give --path or --all-openings, not both")
-    asked = Asked.told(path, solver.start, notation, output.format == "text", budget.listener)
-    from holdline_cli._reports import file_rows
+    asked = ParsedPath.told(path, solver.start, notation, output.format == "text", budget.listener)
+    from holdline_cli._analysis import tablebase as file_rows
 
     if all_openings:
         with (
@@ -103,7 +103,7 @@ def verify(solver: Solver, budget: Budget, output: Output) -> None:
     Example:
       holdline verify --size 4x4
     """
-    from holdline_cli._reports import file_rows
+    from holdline_cli._analysis import tablebase as file_rows
 
     output.write(file_rows.verify(solver, budget))
 
@@ -121,7 +121,7 @@ def tables(output: Output, size: str | None, rules: str | None, max_length: int 
     Example:
       holdline tables
     """
-    from holdline_cli._reports import file_rows
+    from holdline_cli._analysis import tablebase as file_rows
 
     is_chosen = (size, rules, max_length) != (None, None, None)
     output.write(file_rows.tables(Variant.parse(size, rules, max_length) if is_chosen else None))

@@ -2,14 +2,14 @@
 
 import click
 
+from holdline_cli._analysis import bots as matches
+from holdline_cli._analysis import crosscheck as checking
+from holdline_cli._analysis.bots import Opponent
+from holdline_cli._analysis.program import SECONDS_TO_MOVE, Program
+from holdline_cli._analysis.puzzles import chosen_seed
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
 from holdline_cli._render.board import draw_board
-from holdline_cli._reports.lessons import chosen_seed
-from holdline_cli._reports.programs import crosscheck as checking
-from holdline_cli._reports.programs import matches
-from holdline_cli._reports.programs.contestant import SECONDS_TO_MOVE, Contestant
-from holdline_cli._solver.opponent import Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import ProgramError
@@ -60,7 +60,7 @@ def crosscheck(
     Examples:
       holdline crosscheck --depth 2 -- python mine.py
     """
-    with Contestant(command, move_time, notation or "a1", budget) as program:
+    with Program(command, move_time, notation or "a1", budget) as program:
         found = checking.crosscheck(program, solver.start, depth, games, chosen_seed(seed), budget)
     if found.wrong_at:
         board = draw_board(found.wrong_at, output.style(program.notation))
@@ -107,7 +107,7 @@ def match(
     """
     opponent = Opponent(solver, level, seed)
     with (
-        Contestant(command, move_time, notation or "a1", budget) as program,
+        Program(command, move_time, notation or "a1", budget) as program,
         options.keeping_ready_rows(budget),
     ):
         sheet = matches.match(program, solver, opponent, games, side, budget)

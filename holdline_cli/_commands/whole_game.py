@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
+from holdline_cli._analysis import perft as rules_alone
+from holdline_cli._analysis import query as questions
+from holdline_cli._analysis.query import ParsedPath
+from holdline_cli._analysis.report import KINDS_OF_STATS
 from holdline_cli._commands import options
 from holdline_cli._commands.options import Output
 from holdline_cli._render.phrases import state_of
-from holdline_cli._reports import questions, rules_alone
-from holdline_cli._reports.columns import KINDS_OF_STATS
-from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
@@ -45,7 +46,7 @@ def openings(
         standard = set(map(start.starting_board.standard_opening, start.legal_moves))
         solver.reserve(options.memory_for_picture(len(standard)))
     with options.keeping_ready_rows(budget):
-        found = questions.MOVES.ask(solver, Asked(start), budget)
+        found = questions.MOVES.ask(solver, ParsedPath(start), budget)
     sheet = questions.openings_sheet(found, start, distinct, notation)
     if start.is_over:
         budget.listener.say(state_of(start) + f" So {picture} was not written." * bool(picture))
@@ -79,7 +80,7 @@ def stats(
       holdline stats --plot stats.png
       holdline stats --by move_number
     """
-    from holdline_cli._reports.stats import only, stats
+    from holdline_cli._analysis.stats import only, stats
 
     sheet = stats(solver, budget)
     if picture:  # drawn in the memory that counting has given back
@@ -113,7 +114,7 @@ def count(
       holdline count --depth 3
       holdline count --size 8x8 --path a1-h8 --depth 2 --by-move
     """
-    asked = Asked.told(path, solver.start, notation, output.format == "text", budget.listener)
+    asked = ParsedPath.told(path, solver.start, notation, output.format == "text", budget.listener)
     with options.keeping_ready_rows(budget):
         sheet = rules_alone.count(asked, depth, by_move, solver.resources, budget)
     output.write(sheet)
@@ -148,6 +149,6 @@ def export(
     """
     if everything + classes + (depth is not None) != 1:
         raise OptionError("give one of --classes, --depth N or --all")
-    from holdline_cli._reports.export import export
+    from holdline_cli._analysis.export import export
 
     output.write(export(solver, depth, classes, moves_left, notation or "a1", yes, budget))

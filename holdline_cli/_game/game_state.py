@@ -20,9 +20,8 @@ from holdline_cli._game.bitboard.layout import (
 )
 from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.bitboard.rules import Bitboard
-from holdline_cli._game.diagram import END, FREE, Diagram
-from holdline_cli._game.diagram_text import parse_diagram
-from holdline_cli._game.notation import Dot, Move, Player, ends_named, path_name, player_after
+from holdline_cli._game.diagram import END, FREE, Diagram, parse_diagram
+from holdline_cli._game.notation import Dot, Move, Player, describe_ends, path_name, player_after
 from holdline_cli._game.parsing import TypedPath, parse_path
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import IllegalMoveError, OptionError, PairOrderError
@@ -132,10 +131,10 @@ class GameState(NamedTuple):
         return [move_of(grid, move) for move in rules.legal_moves(grid, self.bitboard, longest)]
 
     @property
-    def options(self) -> list[list[Move]]:
+    def moves_by_class(self) -> list[list[Move]]:
         """The moves to each class, from the likeliest to win to the hardest-looking."""
-        options = likeliest_first(self.bitboard, self.variant).values()
-        return [[move_of(self.variant.grid, move) for move in moves] for moves in options]
+        groups = likeliest_first(self.bitboard, self.variant).values()
+        return [[move_of(self.variant.grid, move) for move in moves] for moves in groups]
 
     def path(self, notation: str = "a1") -> str:
         return path_name(self.moves, notation)
@@ -192,7 +191,7 @@ class GameState(NamedTuple):
         """Why a straight line on the board may not be drawn, or None if it may."""
         (free, ends, crossed), (move, grid, start, stop, (dots, cells)) = self.bitboard, stroke
         if ends and not ends >> start & 1:
-            return f"does not start from an end of the path: {ends_named(self.ends, notation)}"
+            return f"does not start from an end of the path: {describe_ends(self.ends, notation)}"
         if used := dots & ~free & ~(ends & 1 << start):
             dot = move.stop if used >> stop & 1 else dots_in(grid, used)[0]
             verb = {move.start: "starts on", move.stop: "lands on"}.get(dot, "passes through")

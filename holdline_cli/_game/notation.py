@@ -11,6 +11,8 @@ Player = Literal["first", "second"]
 PLAYERS: tuple[Player, Player] = ("first", "second")
 NOTATIONS = ("a1", "xy", "rc")
 LONGEST_SIDE = WIDE.side
+# A regular expression for what people type between the two dots of a move.
+DASH = r"[-‐-―−]+>?|=?>|[→⇒➔➜➝⟶]"
 
 
 class Dot(NamedTuple):
@@ -74,7 +76,7 @@ def path_name(moves: Iterable[Move], notation: str = "a1") -> str:
     return " ".join([move.name(notation) for move in moves])
 
 
-def ends_named(ends: Sequence[Dot], notation: str, aside: str = "") -> str:
+def describe_ends(ends: Sequence[Dot], notation: str, aside: str = "") -> str:
     names = " and ".join(end.name(notation) for end in ends)
     return f"the ends{aside} are {names}" if len(ends) > 1 else f"the end{aside} is {names}"
 

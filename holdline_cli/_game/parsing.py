@@ -1,17 +1,25 @@
-"""Reading a path as people type it, with no regard yet for the rules."""
+"""Reading a path as people type it or as programs nest it, with no regard yet for the rules."""
 
 import contextlib
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from string import ascii_lowercase
+from typing import Any, NamedTuple
 
-from holdline_cli._game.causes import VARIATION, hidden_cause
-from holdline_cli._game.notation import DOT_NAME, Dot, Move, dot_named
-from holdline_cli._game.remarks import COMMENT, DASH, LINKING_WORD, PLAYER, is_comment, is_remark
-from holdline_cli._game.structures import structure_text
+from holdline_cli._game.notation import DASH, DOT_NAME, Dot, Move, dot_named
+from holdline_cli._game.remarks import (
+    COMMENT,
+    LINKING_WORD,
+    PLAYER,
+    VARIATION,
+    hidden_cause,
+    is_comment,
+    is_remark,
+)
 from holdline_cli._support.errors import UnreadablePathError
 from holdline_cli._support.text import quoted, visible
 
@@ -39,6 +47,9 @@ _OTHER_TOKENS = rf"""
 """
 
 _Chain = list[Dot]
+
+_KEYS_OF_A_LINE = (("from", "to"), ("start", "end"), ("start", "stop"))
+_KEYS_OF_A_DOT = (("x", "y"), ("column", "row"), ("col", "row"))
 
 
 class TypedPath(NamedTuple):
@@ -327,3 +338,48 @@ def _is_line(chain: _Chain) -> bool:
 def _heading(move: Move) -> tuple[float, float]:
     steps = move.steps or 1
     return move.across / steps, move.down / steps
+
+
+def structure_text(path: Sequence[Any] | dict[Any, Any]) -> str:
+    """What is no dot, line or list of them stays JSON, for an error to quote."""
+    given = [path] if isinstance(path, dict) else path
+    steps = list(map(_plain, given))
+    if all(isinstance(step, str) for step in steps):
+        return " ".join(steps)
+    # A line keeps its brackets beside others that have theirs, or they would look like variations.
+    steps = [
+        [s] if isinstance(s, str) and s is not g else s for s, g in zip(steps, given, strict=True)
+    ]
+    return json.dumps(steps, ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True)
+
+
+def is_line(value: Any) -> bool:
+    """Whether this is an object with the two ends of a line."""
+    return _members(value, _KEYS_OF_A_LINE) is not None
+
+
+def _plain(step: Any) -> Any:
+    """One item of a path as text, or else as nested lists."""
+    if hasattr(step, "tolist"):
+        step = step.tolist()
+    match _members(step, _KEYS_OF_A_DOT):
+        # The keys tell which number is which, so unlike a pair this needs no --notation.
+        case [int(column), int(row)] if 0 <= column < len(ascii_lowercase) and row >= 0:
+            return Dot(column, row).name()
+    step = _members(step, _KEYS_OF_A_LINE) or step
+    if not isinstance(step, list | tuple):
+        return step
+    parts = [_plain(part) for part in step]
+    if len(parts) == 2 and all(isinstance(part, str) for part in parts):
+        return "-".join(parts)
+    return parts
+
+
+def _members(value: Any, spellings: Sequence[tuple[str, str]]) -> list[Any] | None:
+    if not isinstance(value, dict):
+        return None
+    members = {str(key).lower(): member for key, member in value.items()}
+    for keys in spellings:
+        if all(key in members for key in keys):
+            return [members[key] for key in keys]
+    return None

@@ -1,11 +1,15 @@
-"""Telling a remark from a mistyped move. Passing over one of those would give a wrong answer."""
+"""What else people type in a path: remarks, which are passed over, and slips, which are named.
+
+Taking a mistyped move for a remark would give a wrong answer.
+"""
 
 import re
+import unicodedata
 
-from holdline_cli._game.notation import DOT_NAME
+from holdline_cli._game.diagram import is_like_diagram
+from holdline_cli._game.notation import DASH, DOT_NAME
 
 COMMENT = r"\{[^{}]*\}"
-DASH = r"[-‐-―−]+>?|=?>|[→⇒➔➜➝⟶]"
 LINKING_WORD = r"\b(?:then|and|from)\b"
 PLAYER = r"\bP[12](?=\s+(?!to\b|then\b)[^\W\d_]{3})"  # as in "P1 wins"
 
@@ -35,6 +39,22 @@ _MOVE = rf"""(?ix)
 """
 _LONGEST_LOOK = 200
 
+# As chess has above a game. Here and below, a bound on each repeat keeps a search linear in time.
+TAG = (
+    r"""\[(?:[\w -]{1,40}\s["'“][^\]]{0,200}["'”]|(?i:size|board|rules|variant)\b[^\]]{0,200})\]"""
+)
+NO_TAGS = "tags are not read, and one could change the game: remove them, or make them columns"
+VARIATION = "some moves are in brackets, as a variation would be: remove them, or the brackets"
+
+_CAUSES = {
+    TAG: NO_TAGS,
+    r"[“”„]\s*:": "JSON needs straight quotation marks, not curly ones",
+    r"~~|[\u0335\u0336]": "some text is struck out: delete it, or take the line off it",
+    rf"(?i){DOT_NAME}\W{{0,9}}[(\[<][^)\]>]{{0,200}}\b{DOT_NAME}": VARIATION,
+    rf"(?i)\{{\W{{0,9}}{DOT_NAME}": VARIATION,
+}
+_LONE_FOREIGN_LETTER = r"(?<![^\W\d_]{2})[^\W\0-\x7f](?![^\W\d_])"
+
 
 def is_comment(text: str) -> bool:
     """Whether text in braces is prose, which may speak of moves, and neither a move nor data."""
@@ -62,3 +82,13 @@ def is_move_like(text: str) -> bool:
 
 def has_word(text: str) -> bool:
     return bool(re.search(_WORD, text, re.IGNORECASE))
+
+
+def hidden_cause(text: str, place: int) -> str | None:
+    """The word at `place` is the first that could not be read."""
+    if "/" in text and is_like_diagram(text):
+        return "it looks like a diagram, which goes in --diagram, or in a column named 'diagram'"
+    if letter := re.search(_LONE_FOREIGN_LETTER, text[place:].partition(" ")[0]):
+        name = unicodedata.name(letter[0], "a letter").capitalize()
+        return f"'{letter[0]}' is {name}, and dots are named in Latin letters"
+    return next((cause for sign, cause in _CAUSES.items() if re.search(sign, text)), None)

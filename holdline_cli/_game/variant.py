@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from holdline_cli._game.bitboard import keys
 from holdline_cli._game.bitboard.grid import NARROW, WIDE, Grid
-from holdline_cli._game.bitboard.rules import LONGEST_GAME, merit, mover_wins
+from holdline_cli._game.bitboard.rules import LONGEST_GAME, move_score, mover_wins
 from holdline_cli._game.notation import LONGEST_SIDE, Dot, Player, player_after
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.text import quoted
@@ -89,12 +89,12 @@ class Variant(NamedTuple):
         """Who has won a game that ended after so many moves."""
         return player_after(not mover_wins(moves, self.misere))
 
-    def merit(self, moves_left: int | None) -> int:
+    def move_score(self, moves_left: int | None) -> int:
         """How good a move is that leaves so many: the fastest win is best.
 
         An unknown length lies between the merits of all wins and of all losses.
         """
-        return LONGEST_GAME if moves_left is None else merit(moves_left, self.misere)
+        return LONGEST_GAME if moves_left is None else move_score(moves_left, self.misere)
 
 
 def _parse_size(text: str) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import click
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import Dot, Move, column_name, ends_named, row_name
+from holdline_cli._game.notation import Dot, Move, column_name, describe_ends, row_name
 from holdline_cli._render.phrases import Hints, hint_key, hint_mark, state_of, suggestion
 from holdline_cli._solver.answer import Answer
 
@@ -104,7 +104,7 @@ def _caption(
 ) -> str:
     parts = [state_of(position)]
     if ends := position.ends:
-        parts.append(f"{ends_named(ends, style.notation, f' ({glyphs.end})').capitalize()}.")
+        parts.append(f"{describe_ends(ends, style.notation, f' ({glyphs.end})').capitalize()}.")
     if position.starting_board.holes:
         parts.append(f"A missing dot is {glyphs.missing}.")
     if best:

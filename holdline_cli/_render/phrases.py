@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from holdline_cli._analysis.playbook import Playbook
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, path_name
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer, Reply, ReviewedMove, last_possible_blunder
-from holdline_cli._solver.playbook import Playbook
 from holdline_cli._support.text import counted
 
 # The answer after each legal move, best first.

@@ -5,9 +5,14 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import RendererAgg
 
+from holdline_cli._analysis.query import ParsedPath
+from holdline_cli._analysis.review import MarkedGame
 from holdline_cli._render.canvas import (
     PAGE_HEIGHT,
     PAGE_MARGIN,
@@ -16,14 +21,11 @@ from holdline_cli._render.canvas import (
     save_pages,
     with_page_numbers,
 )
-from holdline_cli._render.lettering import Lettering
+from holdline_cli._render.handouts import PrintedBoard, print_board
 from holdline_cli._render.phrases import goal_of, review_summary, state_of
-from holdline_cli._render.printed_board import PrintedBoard, print_board
-from holdline_cli._reports.batch.marked_games import MarkedGame
-from holdline_cli._reports.questions import Asked
 from holdline_cli._solver.answer import ReviewedMove
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.text import counted
+from holdline_cli._support.text import as_it_looks, counted, printable
 
 # In inches: the width, the side of the game's board, and how far down each part starts.
 _WIDTH, _SIDE = PAGE_WIDTH - 2 * PAGE_MARGIN, 3.7
@@ -32,6 +34,45 @@ _GAME, _BLUNDERS = 1.6, 5.3
 _LONGEST_CELL, _HEADING_LINE, _NOTES_LINE = 60, 75, 50
 _HEADING_LINES = 3
 _KEY = "On each board below, the hatched line was played, and the arrow would have kept the win."
+
+# Matplotlib brings the first. Linux, Windows and macOS have others, for the scripts that it lacks.
+_FONTS = """DejaVu Sans, Noto Sans CJK JP, Noto Sans Devanagari, Noto Sans Thai, Microsoft YaHei,
+Yu Gothic, Malgun Gothic, Nirmala UI, Leelawadee UI, Arial Unicode MS"""
+
+
+class Lettering:
+    def __init__(self, listener: Listener) -> None:
+        installed, self._listener = font_manager.get_font_names(), listener
+        self._names = [name for name in map(str.strip, _FONTS.split(",")) if name in installed]
+        self._fonts = [font_manager.get_font(font_manager.findfont(name)) for name in self._names]
+
+    def legible(self, text: str) -> str:
+        """On one line. A letter that no font has is spelled out, as a terminal would have it."""
+        return "".join(map(self._drawable, printable(as_it_looks(text))))
+
+    def write(
+        self,
+        axes: Axes,
+        corner: tuple[float, float],
+        room: tuple[float, float],
+        text: str,
+        **looks: Any,
+    ) -> None:
+        """Lines that are `legible`, made smaller if they need more room, in inches."""
+        looks |= {"family": self._names, "va": "top", "linespacing": 1.4}
+        drawn = axes.text(*corner, text, parse_math=False, **looks)
+        # Left to itself, each measurement would take a canvas as large as the whole figure.
+        width, height = drawn.get_window_extent(RendererAgg(1, 1, axes.figure.dpi)).size
+        if (excess := max(width / room[0], height / room[1]) / axes.figure.dpi) > 1:
+            drawn.set_fontsize(looks["size"] / excess)
+
+    def _drawable(self, letter: str) -> str:
+        if any(font.get_char_index(ord(letter)) for font in self._fonts):
+            return letter
+        self._listener.say_once(
+            "Some letters are drawn as codes such as \\u4e2d, as holdline found no font for them."
+        )
+        return ascii(letter)[1:-1]
 
 
 @own_style()
@@ -78,7 +119,7 @@ def _heading(cells: Sequence[tuple[str, str]], lettering: Lettering, listener: L
     return "\n".join(lines[:_HEADING_LINES])
 
 
-def _notes(game: MarkedGame, asked: Asked) -> list[str]:
+def _notes(game: MarkedGame, asked: ParsedPath) -> list[str]:
     position, notation = asked.position, asked.notation
     blunders = sum(bool(each.is_blunder) for each in game.review)
     return [

@@ -1,13 +1,16 @@
-"""What the solver says of a position."""
+"""What can be asked of the solver, what it answers, and which of several answers is the best."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from random import Random
+from typing import NamedTuple, TypeVar
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, Player, player_after
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import HoldlineError
+
+_Option = TypeVar("_Option")
 
 
 class Answer(NamedTuple):
@@ -41,7 +44,7 @@ class Answer(NamedTuple):
         return Answer(winner, lengths[0] + 1 if len(lengths) == len(best_first) else None)
 
 
-class Line(NamedTuple):
+class PrincipalVariation(NamedTuple):
     """Play that keeps the winner, to the end of the game unless the time ran out."""
 
     moves: tuple[Move, ...]
@@ -121,10 +124,45 @@ def last_possible_blunder(review: Sequence[ReviewedMove]) -> ReviewedMove | None
     return next((each for each in reversed(review) if each.is_blunder is not False), None)
 
 
-def require_settled(
+def raise_if_unsettled(
     answers: Iterable[Answer | ReviewedMove], by: type[HoldlineError] = HoldlineError
 ) -> None:
     """Raise what left anything unsettled, or only errors of one kind."""
     for answer in answers:
         if isinstance(answer.why_unsettled, by):
             raise answer.why_unsettled
+
+
+def best_first(
+    position: GameState, answers: Mapping[Move, Answer], leader: Move | None = None
+) -> dict[Move, Answer]:
+    """Wins, then unsettled moves, then losses. An unknown length ranks as the longest game.
+
+    While any is unknown, lengths cannot tell which move is the best, so `leader` goes first.
+    """
+    variant, mover = position.variant, position.to_move
+    if leader and all(answer.moves_left is not None for answer in answers.values()):
+        leader = None
+
+    def rank(move: Move) -> tuple[int, bool, int, Move]:
+        winner, moves_left = answers[move][:2]
+        return (
+            0 if winner == mover else 2 if winner else 1,
+            move != leader,
+            -variant.move_score(moves_left),
+            move,
+        )
+
+    return {move: answers[move] for move in sorted(answers, key=rank)}
+
+
+def loosely_shuffled(
+    options: Sequence[_Option], rng: Random | None, spread: float = 4
+) -> list[_Option]:
+    """The options, each sent up to `spread` times as far down the list."""
+    keys = [(1 + place) * spread ** (rng.random() if rng else 0) for place in range(len(options))]
+    return [options[place] for place in sorted(range(len(options)), key=keys.__getitem__)]
+
+
+def one_of(equals: Sequence[Move], rng: Random | None) -> Move:
+    return rng.choice(equals) if rng else equals[0]

@@ -12,8 +12,15 @@ from typing import TYPE_CHECKING, TypeVar
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._solver import ranking
-from holdline_cli._solver.answer import Answer, Line, Reply, Review, ReviewedMove
+from holdline_cli._solver.answer import (
+    Answer,
+    PrincipalVariation,
+    Reply,
+    Review,
+    ReviewedMove,
+    best_first,
+    one_of,
+)
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
@@ -93,9 +100,7 @@ class Lengths:
         if all(answer.moves_left is not None for answer in ranked.values()):
             return ranked
         found = self.answers(list(map(position.after, ranked)), list(ranked.values()), budget)
-        return ranking.best_first(
-            position, dict(zip(ranked, found, strict=True)), next(iter(ranked))
-        )
+        return best_first(position, dict(zip(ranked, found, strict=True)), next(iter(ranked)))
 
     def best_move(self, position: GameState, move: Move, budget: Budget) -> Move:
         found, why = self._found({position: partial(_best_move, position)}, budget)
@@ -103,9 +108,7 @@ class Lengths:
             raise why
         return found.get(position, move)
 
-    def reply(
-        self, position: GameState, reply: Reply, chance: Random | None, budget: Budget
-    ) -> Reply:
+    def reply(self, position: GameState, reply: Reply, rng: Random | None, budget: Budget) -> Reply:
         if not reply.after.winner:
             return reply
         found, why = self._found({position: partial(_best_moves, position)}, budget)
@@ -115,11 +118,11 @@ class Lengths:
             return reply
         moves, left = found[position]
         after = reply.after._replace(moves_left=left - 1)
-        return Reply(ranking.one_of(moves, chance), after, is_best=True)
+        return Reply(one_of(moves, rng), after, is_best=True)
 
     def lines(
-        self, positions: Sequence[GameState], lines: Sequence[Line], budget: Budget
-    ) -> list[Line]:
+        self, positions: Sequence[GameState], lines: Sequence[PrincipalVariation], budget: Budget
+    ) -> list[PrincipalVariation]:
         work = {
             place: partial(_perfect_line, positions[place])
             for place, line in enumerate(lines)
@@ -194,11 +197,11 @@ def _best_moves(position: GameState, search: "Search", budget: Budget) -> tuple[
     return search.best_moves(position, left, budget), left
 
 
-def _perfect_line(position: GameState, search: "Search", budget: Budget) -> Line:
+def _perfect_line(position: GameState, search: "Search", budget: Budget) -> PrincipalVariation:
     end = position
     while not end.is_over:
         end = end.after(_best_move(end, search, budget))
-    return Line(end.moves[len(position.moves) :], is_whole=True, is_perfect=True)
+    return PrincipalVariation(end.moves[len(position.moves) :], is_whole=True, is_perfect=True)
 
 
 def _perfect_review(move: ReviewedMove, search: "Search", budget: Budget) -> ReviewedMove:

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, TypeVar
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
+from holdline_cli._solver.answer import Answer, PrincipalVariation, Reply, ReviewedMove
 from holdline_cli._solver.lengths import Lengths, leaves_to_search
 from holdline_cli._solver.sources.interface import Source
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._store.book import Book
-from holdline_cli._store.format_versions import open_file
+from holdline_cli._store.places import open_file
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.machine import Resources
@@ -114,13 +114,13 @@ class Solver:
         sources = self.locator.sources_for([each.origin for each in positions], None, budget)
         return _each_from(sources, positions, lambda source, own: source.reviews(own, budget))
 
-    def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply:
+    def reply(self, position: GameState, rng: Random | None, budget: Budget) -> Reply:
         """A move in a game that is not over, proved or not. Chance picks among equals."""
         (source,) = self.locator.sources_for([position], Book.has_best_move, budget)
         if not leaves_to_search(source, position, budget):
-            return source.reply(position, chance, budget)
+            return source.reply(position, rng, budget)
         # Chance is kept for the best moves, among which it picks as it would from a table.
-        return self.lengths.reply(position, source.reply(position, None, budget), chance, budget)
+        return self.lengths.reply(position, source.reply(position, None, budget), rng, budget)
 
     def best_move(self, position: GameState, budget: Budget) -> Move | None:
         """None where the game is over. A move is never guessed: what prevents it is raised."""
@@ -130,7 +130,7 @@ class Solver:
             return self.lengths.best_move(position, move, budget)
         return move
 
-    def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
+    def lines(self, positions: Sequence[GameState], budget: Budget) -> list[PrincipalVariation]:
         """Play from each position on. Only running out before a first move raises."""
         sources = [self.locator.source(budget, position) for position in positions]
         lines = _each_from(sources, positions, lambda source, own: source.lines(own, budget))

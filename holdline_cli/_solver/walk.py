@@ -13,14 +13,14 @@ from holdline_cli._engine.retrograde.expand import NO_MOVE_CODE, Children, by_co
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.merits import best_places
+from holdline_cli._solver.sources.table import best_places
 from holdline_cli._store.table import ROWS_PER_BLOCK, Table, TableRows, layers_of
 from holdline_cli._support.arrays import Array, run_starts, spans
-from holdline_cli._support.files import failing_to_keep_aside
+from holdline_cli._support.files import temporary_file_errors
 
 LARGEST_BUNDLE = 1 << 14
-_BLOCKS_PER_SHELF = 8
-ROWS_PER_SHELF = _BLOCKS_PER_SHELF * ROWS_PER_BLOCK
+_BLOCKS_PER_BUCKET = 8
+ROWS_PER_BUCKET = _BLOCKS_PER_BUCKET * ROWS_PER_BLOCK
 
 Identify = Callable[[Children], Array]
 
@@ -72,21 +72,21 @@ class Walk:
         Every move leads to a lower layer, so a layer has all its paths once the higher ones are
         done. Keeping to the order of its keys also keeps look-ups near each other.
         """
-        with failing_to_keep_aside():
+        with temporary_file_errors():
             temporary = tempfile.TemporaryDirectory(prefix="holdline-")
         with temporary as folder:
-            shelves = _Shelves(table, Path(folder))
+            buckets = _Buckets(table, Path(folder))
 
-            def shelve_children(bundle: Bundle) -> dict[str, Array]:
+            def store_children(bundle: Bundle) -> dict[str, Array]:
                 moved = children(bundle.positions, self._variant)
                 after, row_numbers = table.locate(moved.keys)
-                new = shelves.claim(row_numbers)
-                shelves.put(self._extended(bundle, moved, new), row_numbers[new])
+                new = buckets.claim(row_numbers)
+                buckets.put(self._extended(bundle, moved, new), row_numbers[new])
                 return self._described(bundle, moved, after)
 
-            shelve_children(self.empty_board)
-            for bundle in shelves.highest_first():
-                yield from map(shelve_children, self._cut(bundle))
+            store_children(self.empty_board)
+            for bundle in buckets.highest_first():
+                yield from map(store_children, self._cut(bundle))
 
     def _unseen_children(
         self, bundle: Bundle, identify: Identify, seen: Array
@@ -149,7 +149,7 @@ def _joined(bundles: list[Bundle]) -> Bundle:
     return Bundle(*map(np.concatenate, zip(*bundles, strict=True)))
 
 
-class _Shelves:
+class _Buckets:
     """Keeps one position for each row of a table on disk, until it is wanted.
 
     A shelf takes a few blocks of one layer. The more it takes, the fewer times each block of their
@@ -159,7 +159,7 @@ class _Shelves:
     def __init__(self, table: Table, folder: Path) -> None:
         layers = layers_of(table.first_keys)
         in_layer = np.arange(len(layers)) - layers.searchsorted(layers)
-        self._starts = np.array(table.file.block_starts[:-1])[in_layer % _BLOCKS_PER_SHELF == 0]
+        self._starts = np.array(table.file.block_starts[:-1])[in_layer % _BLOCKS_PER_BUCKET == 0]
         self._folder = folder
         self._has_position = np.zeros(table.file.rows // 8 + 1, np.uint8)  # a bit for each row
 
@@ -171,9 +171,9 @@ class _Shelves:
         return np.asarray(new[firsts])
 
     def put(self, bundle: Bundle, row_numbers: Array) -> None:
-        shelves = self._starts.searchsorted(row_numbers, "right") - 1
-        for first, end in pairwise([*run_starts(shelves).tolist(), len(shelves)]):
-            with failing_to_keep_aside(), self._file(shelves[first]).open("ab") as stream:
+        buckets = self._starts.searchsorted(row_numbers, "right") - 1
+        for first, end in pairwise([*run_starts(buckets).tolist(), len(buckets)]):
+            with temporary_file_errors(), self._file(buckets[first]).open("ab") as stream:
                 pickle.dump(bundle.take(slice(first, end)), stream)
 
     def highest_first(self) -> Iterator[Bundle]:
@@ -184,8 +184,8 @@ class _Shelves:
                 file.unlink()
                 yield bundle.take(bundle.keys.argsort())
 
-    def _file(self, shelf: int) -> Path:
-        return self._folder / str(shelf)
+    def _file(self, bucket: int) -> Path:
+        return self._folder / str(bucket)
 
 
 def _unpickled(file: Path) -> Iterator[Bundle]:

@@ -59,7 +59,7 @@ class Book:
             return self._entries[position.class_key].moves_left
         lengths = [e.moves_left for e in self._entries.values() if e.moves_left is not None]
         is_known = len(lengths) == len(self._entries)
-        return 1 + max(lengths, key=position.variant.merit) if is_known else None
+        return 1 + max(lengths, key=position.variant.move_score) if is_known else None
 
     def best_moves(self, position: GameState) -> list[Move]:
         """All that keep to its `moves_left`, by name. There are none if that is not known."""
@@ -80,7 +80,7 @@ class Book:
         return self.has_best_move(position) and not is_refuted
 
     def winning_move(self, position: GameState) -> Move | None:
-        moves = (twins[0] for twins in position.options)
+        moves = (equivalent[0] for equivalent in position.moves_by_class)
         return next((m for m in moves if self.winner(position.after(m)) == position.to_move), None)
 
     def _covers(self, position: GameState, most_moves: int) -> bool:

@@ -1,4 +1,4 @@
-"""Where tables are kept, and what a new file may be written over."""
+"""Where tables and proofs are kept, opening one, and what a new file may be written over."""
 
 import contextlib
 import os
@@ -7,13 +7,17 @@ import tempfile
 import weakref
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.files import check_writable, is_parquet, reason
-from holdline_cli._support.tabular import format_named_by
 
 _removals: list[Callable[[], object]] = []
+
+if TYPE_CHECKING:
+    from holdline_cli._store.proof import Proof
+    from holdline_cli._store.table import Table
 
 
 def home_folder() -> Path:
@@ -53,7 +57,7 @@ def remove_temporary_tables() -> None:
         remove()
 
 
-def search_notes(variant: Variant) -> Path:
+def saved_entries_file(variant: Variant) -> Path:
     """Where searches keep the results that took long."""
     return stored_table(variant).with_suffix(".notes")
 
@@ -64,17 +68,10 @@ def shipped_table(variant: Variant) -> Path:
 
 
 def check_target(path: Path, kind: str) -> None:
-    """Keep a slip of `-o` from replacing a user's sheet, or a file that took long to make.
+    """Keep a slip of `-o` from replacing a file that took long to make.
 
     A table may give way to a table, a proof to a proof, and a sheet to rows.
     """
-    if kind != "rows" and (
-        format_named_by(path.name) not in (None, "parquet") or path == Path("-")
-    ):
-        raise OptionError(
-            f"-o names the {kind}, a Parquet file, so it cannot be {path}. "
-            "For the rows, use --format and `> FILE`"
-        )
     check_writable(path)
     if (found := _kind_of(path)) in {"table", "proof"} - {kind}:
         raise OptionError(
@@ -90,3 +87,30 @@ def _kind_of(path: Path) -> str | None:
             with contextlib.closing(Container(path)) as file:
                 return file.kind
     return None
+
+
+def open_file(path: Path) -> "Table | Proof":
+    # These load Arrow, which is slow, and which the book and a search do without.
+    from holdline_cli._store.container import Container
+    from holdline_cli._store.proof import Proof
+    from holdline_cli._store.table import Table
+
+    # A new format adds a reader. None is ever taken away.
+    readers_of: dict[str, dict[int, Callable[[Container], Table | Proof]]] = {
+        "table": {1: Table},
+        "proof": {1: Proof, 2: Proof},
+    }
+    file = Container(path)
+    try:
+        if not (readers := readers_of.get(file.kind)):
+            raise file.damaged("its metadata calls it neither a table nor a proof")
+        if file.version > max(readers):
+            raise file.too_new(max(readers))
+        if file.version not in readers:
+            raise file.damaged("its metadata has no known format version")
+        file.check_metadata()
+        with file.reading():
+            return readers[file.version](file)
+    except BaseException:
+        file.close()
+        raise

@@ -7,7 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of, twin_move
+from holdline_cli._game.bitboard.classes import (
+    CanonicalPosition,
+    bitboard_of,
+    class_of,
+    equivalent_move,
+)
 from holdline_cli._game.bitboard.grid import NARROW, WIDE, Grid
 from holdline_cli._game.bitboard.layout import longest_line, move_of
 from holdline_cli._game.bitboard.rules import BitMove, legal_moves
@@ -34,7 +39,7 @@ class Claim(NamedTuple):
 
 
 def _column_types(grid: Grid) -> dict[str, str]:
-    limbs = [word + suffix for word in PositionClass._fields for suffix in _LIMB_SUFFIXES[grid]]
+    limbs = [word + suffix for word in CanonicalPosition._fields for suffix in _LIMB_SUFFIXES[grid]]
     return dict.fromkeys(limbs, "int64") | dict.fromkeys(BitMove._fields, "int8")
 
 
@@ -75,13 +80,13 @@ class Proof:
             openings = (claim.opening for claim in self.claims if claim.opening)
             return next((position.play(opening).moves[0] for opening in openings), None)
         grid, longest = self._grid, longest_line(self.variant)
-        member = class_of(grid, position.bitboard)
-        if (stored := self._move_for(member)) is None:
+        canonical = class_of(grid, position.bitboard)
+        if (stored := self._move_for(canonical)) is None:
             return None
-        if stored not in legal_moves(grid, bitboard_of(member), longest):
+        if stored not in legal_moves(grid, bitboard_of(canonical), longest):
             raise self.file.failed("it holds a move that is not legal")
         return move_of(
-            grid, twin_move(grid, bitboard_of(member), stored, position.bitboard, longest)
+            grid, equivalent_move(grid, bitboard_of(canonical), stored, position.bitboard, longest)
         )
 
     def _are_claims(self, claims: Any) -> bool:
@@ -99,10 +104,10 @@ class Proof:
                 return False
         return bool(claims)
 
-    def _move_for(self, member: PositionClass) -> BitMove | None:
+    def _move_for(self, canonical: CanonicalPosition) -> BitMove | None:
         """The winning move in the position that stands for a class, if the proof has one."""
         first, end = 0, self.file.rows
-        limbs = np.array(self._grid.limbs_of(member)).view(np.uint64)
+        limbs = np.array(self._grid.limbs_of(canonical)).view(np.uint64)
         for column, limb in zip(self._columns, limbs, strict=False):
             run = column[first:end]
             end = first + int(run.searchsorted(limb, "right"))

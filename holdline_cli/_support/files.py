@@ -28,6 +28,11 @@ def is_closed_pipe(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError) or (_ON_WINDOWS and is_invalid)
 
 
+def check_standard_output() -> None:
+    if sys.stdout is None:
+        raise FileError("cannot write to standard output: it is closed")
+
+
 def is_parquet(path: Path) -> bool:
     with path.open("rb") as stream:
         return stream.read(4) == b"PAR1"
@@ -41,7 +46,7 @@ def is_same_file(first: Path | str, second: Path | str) -> bool:
 
 
 @contextlib.contextmanager
-def failing_to_write(target: Path | str) -> Iterator[None]:
+def write_errors(target: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -51,7 +56,7 @@ def failing_to_write(target: Path | str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def failing_to_keep_aside() -> Iterator[None]:
+def temporary_file_errors() -> Iterator[None]:
     """For work on a temporary file, whose failure is no fault of the input or the output."""
     try:
         yield
@@ -66,7 +71,7 @@ def failing_to_keep_aside() -> Iterator[None]:
 def temporary_file() -> Iterator[IO[bytes]]:
     import tempfile
 
-    with failing_to_keep_aside():
+    with temporary_file_errors():
         file = tempfile.TemporaryFile()  # noqa: SIM115
     try:
         yield file
@@ -78,7 +83,7 @@ def temporary_file() -> Iterator[IO[bytes]]:
 @contextlib.contextmanager
 def replacing(target: Path) -> Iterator[BinaryIO]:
     """Write a draft beside `target`, and put it in its place only if the block succeeds."""
-    with failing_to_write(target):
+    with write_errors(target):
         if target.exists() and not target.is_file():
             # A device or a pipe is written to, never replaced.
             with target.open("wb") as stream:
@@ -99,7 +104,7 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
 
 def check_writable(target: Path) -> None:
     """Fail now, and not after a long job, if its result would have nowhere to go."""
-    with failing_to_write(target):
+    with write_errors(target):
         if target.is_dir():
             raise FileError(f"cannot write {target}: it is a folder")
         if target.exists() and not target.is_file():

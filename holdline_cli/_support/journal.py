@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from holdline_cli._support.errors import FileError
-from holdline_cli._support.files import failing_to_write, replacing
+from holdline_cli._support.files import replacing, write_errors
 from holdline_cli._support.listener import Listener
 
 _MOST_BYTES_READ = 16 * 10**6  # twice what any journal grows to
@@ -38,7 +38,7 @@ class Journal:
     def add(self, entry: bytes, listener: Listener) -> None:
         """An entry has no line end in it."""
         try:
-            with failing_to_write(self.path):
+            with write_errors(self.path):
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 with self._open("ab") as stream:
                     stream.write(self._line(entry))

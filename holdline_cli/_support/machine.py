@@ -17,7 +17,7 @@ MEMORY_PER_THREAD = 20 * 10**6
 
 _MOST_THREADS = 1024
 _SHARE_OF_AVAILABLE = 0.9
-_SHARE_FOR_NOTES = 0.1  # the rest is for a table, the engine and its cache
+_SHARE_FOR_BOOKKEEPING = 0.1  # the rest is for a table, the engine and its cache
 _AMOUNT = re.compile(r"\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgt])(i?))?(b?)\s*", re.IGNORECASE)
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUP = Path("/proc/self/cgroup")
@@ -62,7 +62,7 @@ class Resources(NamedTuple):
 
     def room_for(self, bytes_each: int) -> Callable[[int], None]:
         """For work that cannot tell how many things it will keep. Call this with their number."""
-        limit, room = self.memory_limit(), _SHARE_FOR_NOTES * self.room()
+        limit, room = self.memory_limit(), _SHARE_FOR_BOOKKEEPING * self.room()
 
         def check(number: int) -> None:
             if number * bytes_each > room:

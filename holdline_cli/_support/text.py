@@ -52,3 +52,11 @@ def in_bytes(size: float, rounding: Callable[[float], int] = round) -> str:
             return f"{size:g} {unit}"
         size /= 1000
     return f"{size:,.0f} PB"
+
+
+def width_of(text: str) -> int:
+    """The room that text takes, in widths of a Latin letter."""
+    if text.isascii():
+        return len(text)
+    spacing = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)

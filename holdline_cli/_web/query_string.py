@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import click
 
+from holdline_cli._analysis.query import ParsedPath
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import SETTINGS
-from holdline_cli._reports.questions import Asked
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.text import quoted
 
 
 class Query(NamedTuple):
-    asked: Asked
+    asked: ParsedPath
     level: str
     seed: int | None
     budget: Budget
@@ -39,7 +39,7 @@ class QueryReader:
         others = (pair for pair in pairs if pair[0] != "path" or len(paths) > 1)
         given = self._recent_options(tuple(others))
         start = GameState.parse(**{name: given[name] for name in SETTINGS})
-        asked = Asked.read("".join(paths), start, given["notation"], in_kind=False)
+        asked = ParsedPath.read("".join(paths), start, given["notation"], in_kind=False)
         budget = Budget(given["time_limit"], is_exact=given["exact"])
         return Query(asked, given["level"], given["seed"], budget)
 

@@ -11,22 +11,22 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from holdline_cli._analysis.bots import LEVELS, Opponent, plays_at_random
+from holdline_cli._analysis.query import MOVES, ParsedPath
+from holdline_cli._analysis.review import REVIEW
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import LONGEST_SIDE
 from holdline_cli._render.phrases import blunder_note, review_summary
-from holdline_cli._reports.questions import MOVES, Asked
-from holdline_cli._reports.reviews import REVIEW
 from holdline_cli._solver.answer import Answer
 from holdline_cli._solver.lengths import lacks_length, review_lacks_length, wants_length
-from holdline_cli._solver.opponent import LEVELS, Opponent, plays_at_random
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.locator import BookTest
 from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError, PathError
 from holdline_cli._support.text import quoted
-from holdline_cli._web.hunts import RecentHunts
-from holdline_cli._web.page_data import STATIC, track_data
+from holdline_cli._web.page import STATIC, track_data
+from holdline_cli._web.puzzle_cache import PuzzleCache
 from holdline_cli._web.query_string import Query, QueryReader
 from holdline_cli._web.solver_pool import Found, HasLeft, SharedWork, SolverPool
 
@@ -47,8 +47,8 @@ class Routes:
     def __init__(self, reader: QueryReader, solvers: SolverPool, most_seconds: float) -> None:
         self._reader, self._solvers, self._most_seconds = reader, solvers, most_seconds
         # The first positions of a game have the most moves, and everyone asks about them.
-        self._recent: dict[Asked, bytes] = {}
-        self._shared, self._hunts = SharedWork[Response](), RecentHunts()
+        self._recent: dict[ParsedPath, bytes] = {}
+        self._shared, self._searches = SharedWork[Response](), PuzzleCache()
 
     def all(self) -> list[BaseRoute]:
         return [
@@ -100,7 +100,7 @@ class Routes:
         query = self._read(request)
         position = query.asked.position
 
-        def reply(level: str, asked: Asked, solver: Solver, budget: Budget) -> object:
+        def reply(level: str, asked: ParsedPath, solver: Solver, budget: Budget) -> object:
             move, after, _ = Opponent(solver, level, query.seed).reply(position, budget)
             return {
                 "move": move.name(asked.notation),
@@ -124,7 +124,7 @@ class Routes:
         number, moves_left = (_number_in(request, name) for name in own)
         query = self._read(request, own)
         query.budget.is_exact = False  # or puzzles would be looked for in the largest positions too
-        question = partial(self._hunts.answer, number or 1, moves_left, query.seed or 0)
+        question = partial(self._searches.answer, number or 1, moves_left, query.seed or 0)
         # A solver that is not ready knows no lengths, and would pass over every puzzle.
         found = await self._ask(
             request.is_disconnected, query, question, is_long=True, instead=lambda *_: {}
@@ -169,10 +169,10 @@ class Routes:
         self,
         has_left: HasLeft,
         query: Query,
-        question: Callable[[Asked, Solver, Budget], _Found],
+        question: Callable[[ParsedPath, Solver, Budget], _Found],
         in_book: BookTest | None = None,
         is_long: bool = False,
-        instead: Callable[[Asked, Solver, Budget], _Found] | None = None,
+        instead: Callable[[ParsedPath, Solver, Budget], _Found] | None = None,
     ) -> Found[_Found]:
         position = query.asked.position
         if in_book and (solver := Solver(position.variant)).locator.is_in_book([position], in_book):
@@ -197,7 +197,7 @@ def _is_past_book(book: Book, position: GameState, budget: Budget) -> bool:
 
 
 def _position_with_moves(
-    waits: bool, asked: Asked, solver: Solver, budget: Budget
+    waits: bool, asked: ParsedPath, solver: Solver, budget: Budget
 ) -> dict[str, object]:
     position = asked.position
     with contextlib.nullcontext() if waits else budget.winners_only():
@@ -219,7 +219,7 @@ def _position_with_moves(
 
 
 def _review_with_summary(
-    waits: bool, asked: Asked, solver: Solver, budget: Budget
+    waits: bool, asked: ParsedPath, solver: Solver, budget: Budget
 ) -> dict[str, object]:
     with contextlib.nullcontext() if waits else budget.winners_only():
         review = REVIEW.ask(solver, asked, budget)

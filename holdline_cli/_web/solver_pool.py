@@ -14,7 +14,7 @@ from typing import Generic, NamedTuple, TypeVar
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
-from holdline_cli._solver.sources.table_source import TableSource
+from holdline_cli._solver.sources.table import TableSource
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import HoldlineError, LimitError
 from holdline_cli._support.listener import Listener
@@ -38,14 +38,14 @@ class Found(NamedTuple, Generic[_Found]):
     was_ready: bool  # or else no solver was asked, and nearly all is unsettled
 
 
-class _Purpose(NamedTuple):
+class _SlotKey(NamedTuple):
     """Diagrams have a seat of their own, so that whole boards never wait for their search."""
 
     variant: Variant
     is_set_up: bool = False
 
 
-class _Seat:
+class _Slot:
     """A game's place in the memory."""
 
     def __init__(self, solver: Solver, preparing: Budget) -> None:
@@ -53,11 +53,11 @@ class _Seat:
         self.is_ready = self.is_quick = False
 
 
-def _purpose_of(position: GameState) -> _Purpose:
-    return _Purpose(position.variant, position.is_set_up)
+def _slot_key(position: GameState) -> _SlotKey:
+    return _SlotKey(position.variant, position.is_set_up)
 
 
-def _stand_in(variant: Variant) -> Solver:
+def _unready_solver(variant: Variant) -> Solver:
     solver = Solver(variant)
     solver.locator.refuse(LimitError("the solver for this game is not ready"))
     return solver
@@ -106,15 +106,15 @@ class SolverPool:
         spare = resources.spare_memory(need, "the server", _DEFAULT_MEMORY) + need - _SERVER_MEMORY
         self._most_games = min(spare // _LEAST_MEMORY_PER_GAME, _MOST_GAMES)
         self._share = Resources(resources.threads, ENGINE_MEMORY + spare // self._most_games)
-        self._default, self._listener = _Purpose(default), listener
-        self._seats: dict[_Purpose, _Seat] = {}  # the one that was used last comes last
+        self._default, self._listener = _SlotKey(default), listener
+        self._slots: dict[_SlotKey, _Slot] = {}  # the one that was used last comes last
         self._searches = 0
         self._preparing = ThreadPoolExecutor(self._most_games)
         self._searching = ThreadPoolExecutor(_MOST_SEARCHES)
 
     def open(self, position: GameState | None = None) -> None:
         """Start on a game, or the default one, that a request is likely to ask about."""
-        self._seat(_purpose_of(position) if position else self._default)
+        self._slot(_slot_key(position) if position else self._default)
 
     async def ask(
         self,
@@ -130,31 +130,33 @@ class SolverPool:
         A question that `is_long` gets a thread even if a small table answers it. If no solver is
         ready in time, one that settles nothing gets the question, or the one to ask `instead`.
         """
-        give_up, seat = time.monotonic() + _SECONDS_TO_WAIT, None
+        give_up, slot = time.monotonic() + _SECONDS_TO_WAIT, None
         try:
             while True:
-                if seat is None and (seat := self._seat(_purpose_of(position))):
-                    seat.users += 1
-                if seat and seat.is_quick and not is_long:
-                    return Found(question(seat.solver, budget), True)
-                if seat and seat.is_ready and self._searches < _MOST_SEARCHES:
-                    return Found(await self._search(seat, question, budget, has_left), True)
+                if slot is None and (slot := self._slot(_slot_key(position))):
+                    slot.users += 1
+                if slot and slot.is_quick and not is_long:
+                    return Found(question(slot.solver, budget), True)
+                if slot and slot.is_ready and self._searches < _MOST_SEARCHES:
+                    return Found(await self._search(slot, question, budget, has_left), True)
                 if time.monotonic() > give_up or await has_left():
-                    return Found((instead or question)(_stand_in(position.variant), budget), False)
+                    return Found(
+                        (instead or question)(_unready_solver(position.variant), budget), False
+                    )
                 await asyncio.sleep(_SECONDS_PER_TICK)
         finally:
-            if seat:
-                seat.users -= 1
+            if slot:
+                slot.users -= 1
 
     async def _search(
         self,
-        seat: _Seat,
+        slot: _Slot,
         question: Callable[[Solver, Budget], _Found],
         budget: Budget,
         has_left: HasLeft,
     ) -> _Found:
         give_up = time.monotonic() + budget.seconds + _SECONDS_OF_GRACE
-        work = asyncio.wrap_future(self._searching.submit(question, seat.solver, budget.renewed()))
+        work = asyncio.wrap_future(self._searching.submit(question, slot.solver, budget.renewed()))
         self._searches += 1
         try:
             while not work.done():
@@ -165,40 +167,38 @@ class SolverPool:
         finally:
             self._searches -= 1
 
-    def _seat(self, purpose: _Purpose) -> _Seat | None:
+    def _slot(self, key: _SlotKey) -> _Slot | None:
         """None while every seat is in use."""
-        seat = self._seats.pop(purpose, None)
-        if seat is None:
-            is_full = len(self._seats) == self._most_games
-            if is_full and not self._free_a_seat():
+        slot = self._slots.pop(key, None)
+        if slot is None:
+            is_full = len(self._slots) == self._most_games
+            if is_full and not self._free_a_slot():
                 return None
-            seat = _Seat(Solver(purpose.variant, self._share), Budget(listener=self._listener))
-            self._preparing.submit(self._prepare, seat, purpose, is_full)
-        self._seats[purpose] = seat
-        return seat
+            slot = _Slot(Solver(key.variant, self._share), Budget(listener=self._listener))
+            self._preparing.submit(self._prepare, slot, key, is_full)
+        self._slots[key] = slot
+        return slot
 
-    def _free_a_seat(self) -> bool:
-        for purpose, seat in self._seats.items():
-            if not seat.users and purpose != self._default:
-                self._seats.pop(purpose).preparing.cancel()
+    def _free_a_slot(self) -> bool:
+        for key, slot in self._slots.items():
+            if not slot.users and key != self._default:
+                self._slots.pop(key).preparing.cancel()
                 return True
         return False
 
-    def _prepare(self, seat: _Seat, purpose: _Purpose, follows_another: bool) -> None:
+    def _prepare(self, slot: _Slot, key: _SlotKey, follows_another: bool) -> None:
         """Open or build a table, or load the search. An error comes again when a request asks."""
-        if seat.preparing.is_cancelled:
+        if slot.preparing.is_cancelled:
             return
         if follows_another:
             gc.collect()  # a stopped search's errors hold on to its cache, in cycles
         try:
-            locator = seat.solver.locator
-            source = (locator.search_source if purpose.is_set_up else locator.source)(
-                seat.preparing
-            )
-            seat.is_quick = isinstance(source, TableSource) and source.file.stays_in_memory
+            locator = slot.solver.locator
+            source = (locator.search_source if key.is_set_up else locator.source)(slot.preparing)
+            slot.is_quick = isinstance(source, TableSource) and source.file.stays_in_memory
         except HoldlineError:
             return
         finally:
-            seat.is_ready = True
+            slot.is_ready = True
         if isinstance(source, TableSource):
-            source.load_engine(seat.preparing)
+            source.load_engine(slot.preparing)

@@ -16,13 +16,13 @@ from plain_solver import PlainGame, name
 from running import CASES, ROOT, error, finish, spawn
 
 import check_proof
-from holdline_cli._check.proof_check import check_proof as verify_proof
 from holdline_cli._game.bitboard import classes, rules
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.layout import empty_board, move_of
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
-from holdline_cli._store.format_versions import open_file
+from holdline_cli._solver.verify_proof import check_proof as verify_proof
+from holdline_cli._store.places import open_file
 from holdline_cli._store.proof import Claim, write_proof
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError
@@ -91,8 +91,8 @@ def test_its_moves_are_the_plain_solvers_on_a_grid_of_any_size(width, height, lo
 
 @pytest.mark.parametrize("size", [(4, 4), (3, 8), (8, 8), (10, 3), (11, 11)], ids=str)
 def test_its_classes_are_the_engines(size):
-    game, chance = PlainGame(*size, max_length=2), random.Random(size[0])
-    paths = [game.random_path(chance, chance.randint(1, 25)) for _ in range(150)]
+    game, rng = PlainGame(*size, max_length=2), random.Random(size[0])
+    paths = [game.random_path(rng, rng.randint(1, 25)) for _ in range(150)]
     start = GameState.start(Variant(*size))
     grid = start.variant.grid
     grids = check_proof.joined(grids_of(game, game.play(path), grid.side) for path in paths)

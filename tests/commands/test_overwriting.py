@@ -10,7 +10,7 @@ from openpyxl.comments import Comment
 from running import CASES, error, read_csv, run
 from workbooks import workbook_made_by
 
-from holdline_cli._formats import package, xlsx_writer
+from holdline_cli._sheets.formats import xlsx_reader, xlsx_writer
 
 GAMES = "name,path\nAnn,a1-d4\n"
 
@@ -116,6 +116,6 @@ def test_comments_after_a_very_long_tag_are_not_lost(tmp_path, monkeypatch, pars
             "A1", {"type": "formula", "criteria": "TRUE", "multi_range": cells}
         )
 
-    monkeypatch.setattr(package, "XMLPullParser", parser)
+    monkeypatch.setattr(xlsx_reader, "XMLPullParser", parser)
     (file := tmp_path / "class.xlsx").write_bytes(workbook_made_by(fill))
     assert "would lose its comments" in refusal(file, "outcome", "--input", file)

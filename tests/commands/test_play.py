@@ -8,9 +8,9 @@ import pytest
 from plain_solver import PlainGame
 from running import COMMAND, run
 
+from holdline_cli._analysis.bots import LEVELS, Opponent
 from holdline_cli._commands import options
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.opponent import LEVELS, Opponent
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._support.budget import Budget

@@ -20,7 +20,7 @@ from holdline_cli._engine import code_cache, compiler
 # One small kernel, as each run compiles. It prints the answer, and whether it had to.
 PROGRAM = """
 import numpy as np
-from holdline_cli._engine.retrograde.keyset import _copy_keys
+from holdline_cli._engine.retrograde.discover import _copy_keys
 arguments = np.array([0, 5, 5, 0, 7]), np.zeros(5, np.int64)
 print(_copy_keys(*arguments), bool(_copy_keys.version_for(*arguments).stats.cache_misses))
 """

@@ -12,18 +12,18 @@ from running import finish, run, spawn
 
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import kernel
-from holdline_cli._engine.lanes import new_batch, play_and_classify
 from holdline_cli._engine.machine_words import for_kernel
+from holdline_cli._engine.retrograde.discover import LayerSets
 from holdline_cli._engine.retrograde.expand import Scratch, child_keys, children, keys_of
 from holdline_cli._engine.retrograde.index import ABSENT, RowIndex
-from holdline_cli._engine.retrograde.keyset import LayerSets
-from holdline_cli._engine.search import cache
-from holdline_cli._engine.search.cache import NO_NOTE, key_of, recall, remember
-from holdline_cli._engine.search.parting import lay_out, new_plies, rank, take_apart
-from holdline_cli._engine.search.workspace import ONE_STEP
+from holdline_cli._engine.search import transposition
+from holdline_cli._engine.search.decomposition import decompose, lay_out, new_plies, rank
+from holdline_cli._engine.search.depth_first import ONE_STEP
+from holdline_cli._engine.search.transposition import NO_ENTRY, key_of, probe, store
+from holdline_cli._engine.simd_batch import new_batch, play_and_classify
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
-    PositionClass,
+    CanonicalPosition,
     bitboard_of,
     class_of,
     reachable,
@@ -31,8 +31,8 @@ from holdline_cli._game.bitboard.classes import (
 from holdline_cli._game.bitboard.grid import NARROW, WIDE
 from holdline_cli._game.bitboard.keys import layer_of, pack
 from holdline_cli._game.bitboard.layout import frame_of, longest_line
-from holdline_cli._game.bitboard.ordering import parted_difficulty
-from holdline_cli._game.bitboard.regions import each_end_alone, parted_class
+from holdline_cli._game.bitboard.ordering import decomposed_difficulty
+from holdline_cli._game.bitboard.regions import decomposed_class, each_end_alone
 from holdline_cli._game.bitboard.rules import after, legal_moves
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
@@ -40,8 +40,8 @@ from holdline_cli._game.variant import Variant
 
 def positions_of(size, max_length=None, games=12):
     variant = Variant.parse(size, None, max_length)
-    plain, chance = PlainGame(variant.width, variant.height, True, max_length), random.Random(size)
-    paths = [plain.random_path(chance) for _ in range(games)]
+    plain, rng = PlainGame(variant.width, variant.height, True, max_length), random.Random(size)
+    paths = [plain.random_path(rng) for _ in range(games)]
     return variant, [
         stage.bitboard for path in paths for stage in GameState.start(variant).play(path).stages()
     ]
@@ -53,8 +53,8 @@ def plain_children(position, variant):
 
 
 def random_keys(count, seed):
-    chance = np.random.default_rng(seed)
-    return chance.integers(0, 500, count) << 27 + 20 | chance.integers(0, 300, count)
+    rng = np.random.default_rng(seed)
+    return rng.integers(0, 500, count) << 27 + 20 | rng.integers(0, 300, count)
 
 
 @pytest.mark.parametrize(
@@ -70,11 +70,11 @@ def test_children_of_positions_and_of_keys(size, max_length):
     ]
     assert keys_of(np.array(expected), variant).tolist() == moved.keys.tolist()
 
-    members = [class_of(NARROW, position) for position in positions if position.ends]
+    canonicals = [class_of(NARROW, position) for position in positions if position.ends]
     keys, counts = child_keys(
-        np.array([pack(m, frame_of(variant)) for m in members]), variant, Scratch()
+        np.array([pack(m, frame_of(variant)) for m in canonicals]), variant, Scratch()
     )
-    groups = [plain_children(bitboard_of(member), variant) for member in members]
+    groups = [plain_children(bitboard_of(canonical), variant) for canonical in canonicals]
     assert counts.tolist() == [len(group) for group in groups]
     assert keys.tolist() == [
         pack(class_of(NARROW, c), frame_of(variant)) for group in groups for c in group
@@ -82,16 +82,16 @@ def test_children_of_positions_and_of_keys(size, max_length):
 
 
 @kernel
-def fill_ply(plies, member, max_length, notes):
-    size = take_apart(plies[0], member, max_length)
+def fill_ply(plies, canonical, max_length, notes):
+    size = decompose(plies[0], canonical, max_length)
     lay_out(plies[0], size, notes)
     rank(plies[0], size, max_length)
     return size
 
 
 @kernel
-def put_note(notes, member, note):
-    remember(notes, key_of(member), note)
+def put_note(notes, canonical, note):
+    store(notes, key_of(canonical), note)
 
 
 @kernel
@@ -99,10 +99,10 @@ def wrong_recalls(notes, first, rounds):
     """Write and read keys whose notes follow from them, as another thread does the same."""
     wrong = 0
     for turn in range(first, first + rounds):
-        remember(notes, (turn % 7 + 1, turn % 5), 1 + turn % 35)
+        store(notes, (turn % 7 + 1, turn % 5), 1 + turn % 35)
         other = turn * 3
-        note = recall(notes, 0, (other % 7 + 1, other % 5))
-        wrong += note != NO_NOTE and note != 1 + other % 35
+        note = probe(notes, 0, (other % 7 + 1, other % 5))
+        wrong += note != NO_ENTRY and note != 1 + other % 35
     return wrong
 
 
@@ -111,12 +111,12 @@ each_grid = pytest.mark.parametrize("grid", [NARROW, WIDE], ids=["narrow", "wide
 
 def classes_of_the_whole(grid, max_length=2):
     variant, positions = positions_of(f"{grid.side}", max_length)
-    members = dict.fromkeys(class_of(grid, position) for position in positions if position.ends)
-    return variant, [member for member in members if member != FINISHED]
+    canonicals = dict.fromkeys(class_of(grid, position) for position in positions if position.ends)
+    return variant, [canonical for canonical in canonicals if canonical != FINISHED]
 
 
 def laid_out_classes(ply, size):
-    fields = [ply[f"class_{name}"] for name in PositionClass._fields]
+    fields = [ply[f"class_{name}"] for name in CanonicalPosition._fields]
     limbs = [field[half] for field in fields for half in field.dtype.names]
     return np.transpose(limbs)[:size].tolist()
 
@@ -124,23 +124,23 @@ def laid_out_classes(ply, size):
 @each_grid
 @pytest.mark.parametrize("max_length", [2, None])
 def test_children_in_a_search_where_every_bit_counts(grid, max_length):
-    variant, members = classes_of_the_whole(grid, max_length)
-    assert any(member.dots >> grid.side**2 - 1 for member in members)
+    variant, canonicals = classes_of_the_whole(grid, max_length)
+    assert any(canonical.dots >> grid.side**2 - 1 for canonical in canonicals)
     # With both ends in the middle, a class has as many moves as any.
     middle, whole = (grid.side + 1) * (grid.last // 2), grid.rectangle(grid.side, grid.side)
-    members.append(PositionClass(whole, 1 << middle | 1 << middle + grid.side + 2, 0))
-    plies, notes, longest = new_plies(grid), cache.new_cache(128), longest_line(variant)
-    for member in members:
-        size, ply = fill_ply(plies, for_kernel(grid, member), longest, notes), plies[0]
-        expected = plain_children(bitboard_of(member), variant)
-        apart = [parted_class(grid, child) for child in expected]
+    canonicals.append(CanonicalPosition(whole, 1 << middle | 1 << middle + grid.side + 2, 0))
+    plies, notes, longest = new_plies(grid), transposition.new_table(128), longest_line(variant)
+    for canonical in canonicals:
+        size, ply = fill_ply(plies, for_kernel(grid, canonical), longest, notes), plies[0]
+        expected = plain_children(bitboard_of(canonical), variant)
+        apart = [decomposed_class(grid, child) for child in expected]
         assert laid_out_classes(ply, size) == list(map(grid.limbs_of, apart))
         for child, laid_out, found in zip(expected, apart, ply["rank"]["low"], strict=False):
             near, far = each_end_alone(child)
             shared = (reachable(grid, near) & reachable(grid, far)).bit_count()
             are_twins = not shared and class_of(grid, near) == class_of(grid, far)
             twin_dots = are_twins * class_of(grid, near).dots.bit_count()
-            assert 0 <= found == parted_difficulty(grid, laid_out, twin_dots, shared, longest)
+            assert 0 <= found == decomposed_difficulty(grid, laid_out, twin_dots, shared, longest)
 
 
 @kernel
@@ -153,7 +153,7 @@ def test_the_loops_over_moves_become_vector_instructions():
     """A harmless-looking change can stop that, and triple the time with no other sign."""
     check_vectors(classify.version_for(new_batch(), 0), turns=2 * 3)
     for grid in (NARROW, WIDE):
-        arguments = new_plies(grid), for_kernel(grid, ONE_STEP), 7, cache.new_cache(128)
+        arguments = new_plies(grid), for_kernel(grid, ONE_STEP), 7, transposition.new_table(128)
         # Two for each region, one to set them apart and one for the rank.
         check_vectors(fill_ply.version_for(*arguments), turns=6 * 3 * grid.limbs)
 
@@ -167,8 +167,8 @@ def check_vectors(compiled, turns):
 
 
 @kernel
-def key_in_cache(member):
-    return key_of(member)
+def key_in_cache(canonical):
+    return key_of(canonical)
 
 
 @each_grid
@@ -176,29 +176,31 @@ def test_no_two_classes_share_a_key_in_a_cache(grid):
     dots, places = grid.rectangle(grid.side, grid.side), range(grid.side**2)
     crossings = (0, grid.cells, 1 << grid.cells.bit_length() - 1)
     ends = {1 << near | 1 << far for near in places for far in places}
-    members = [PositionClass(dots, each, cells) for each in ends for cells in crossings]
-    assert len({key_in_cache(for_kernel(grid, member)) for member in members}) == len(members)
+    canonicals = [CanonicalPosition(dots, each, cells) for each in ends for cells in crossings]
+    assert len({key_in_cache(for_kernel(grid, canonical)) for canonical in canonicals}) == len(
+        canonicals
+    )
 
 
 @each_grid
 def test_a_tiny_cache_forgets_but_never_confuses(grid):
-    members = [for_kernel(grid, member) for member in classes_of_the_whole(grid)[1]]
-    notes = cache.new_cache(128)
-    for note, member in enumerate(members, 1):
-        assert cache.note_on(notes, member) == NO_NOTE
-        put_note(notes, member, note)
-        assert cache.note_on(notes, member) == note
-    larger = cache.new_cache(1 << 16)
-    cache.copy_notes(notes, larger, key_in_cache(members[0]))
-    found = [cache.note_on(larger, member) for member in members]
-    kept = [(place, note) for place, note in enumerate(found, 1) if note != NO_NOTE]
-    assert len(kept) == cache.capacity(grid, notes)
+    canonicals = [for_kernel(grid, canonical) for canonical in classes_of_the_whole(grid)[1]]
+    notes = transposition.new_table(128)
+    for note, canonical in enumerate(canonicals, 1):
+        assert transposition.probe_from_python(notes, canonical) == NO_ENTRY
+        put_note(notes, canonical, note)
+        assert transposition.probe_from_python(notes, canonical) == note
+    larger = transposition.new_table(1 << 16)
+    transposition.copy_entries(notes, larger, key_in_cache(canonicals[0]))
+    found = [transposition.probe_from_python(larger, canonical) for canonical in canonicals]
+    kept = [(place, note) for place, note in enumerate(found, 1) if note != NO_ENTRY]
+    assert len(kept) == transposition.capacity(grid, notes)
     assert all(place == note for place, note in kept)
-    assert found[-3:] == [*range(len(members) - 2, len(members) + 1)]
+    assert found[-3:] == [*range(len(canonicals) - 2, len(canonicals) + 1)]
 
 
 def test_threads_that_fight_over_one_bucket_never_read_a_wrong_note():
-    notes, wrong = cache.new_cache(128)[:8], []
+    notes, wrong = transposition.new_table(128)[:8], []
     assert wrong_recalls(notes, 0, 1) == 0
     threads = [
         threading.Thread(

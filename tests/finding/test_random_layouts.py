@@ -48,39 +48,39 @@ SPELLINGS = [
 ]
 
 
-def typed_moves(chance, path, spelling):
+def typed_moves(rng, path, spelling):
     """The moves as typed, and whether one of them has a slip that no reader could put right."""
     moves = [spelling(*move.split("-")) for move in path.split()]
-    if has_slip := chance.random() < 0.1:
-        place = chance.randrange(len(moves))
-        digit = chance.choice(list(re.finditer("[0-9]", moves[place]))).start()
-        moves[place] = moves[place][:digit] + chance.choice("z9") + moves[place][digit + 1 :]
+    if has_slip := rng.random() < 0.1:
+        place = rng.randrange(len(moves))
+        digit = rng.choice(list(re.finditer("[0-9]", moves[place]))).start()
+        moves[place] = moves[place][:digit] + rng.choice("z9") + moves[place][digit + 1 :]
     return moves, has_slip
 
 
-def grid_of(chance, games, spelling):
+def grid_of(rng, games, spelling):
     """A header, and a row for each game."""
-    between = chance.choice([" ", " ", ", ", ",", "; ", " / ", " then "])
-    has_names, has_notes = chance.random() < 0.7, chance.random() < 0.5
-    if is_spread := chance.random() < 0.15:
+    between = rng.choice([" ", " ", ", ", ",", "; ", " / ", " then "])
+    has_names, has_notes = rng.random() < 0.7, rng.random() < 0.5
+    if is_spread := rng.random() < 0.15:
         heading = [f"move {number + 1}" for number in range(max(2, *map(len, games)))]
     else:
-        heading = [chance.choice(["path", "Moves", "played", "Partie"])]
+        heading = [rng.choice(["path", "Moves", "played", "Partie"])]
     rows = [["name"] * has_names + heading + ["note"] * has_notes]
     for moves in games:
         if is_spread:
             cells = moves + [""] * (len(heading) - len(moves))
         else:
-            is_numbered = spelling is every_dot or chance.random() < 0.1
+            is_numbered = spelling is every_dot or rng.random() < 0.1
             moves = [f"{n}. " * is_numbered + move for n, move in enumerate(moves, start=1)]
-            cells = [between.join(moves) + (chance.choice(REMARKS) * (chance.random() < 0.1))]
-        rows.append([chance.choice(NAMES)] * has_names + cells + [chance.choice(NOTES)] * has_notes)
+            cells = [between.join(moves) + (rng.choice(REMARKS) * (rng.random() < 0.1))]
+        rows.append([rng.choice(NAMES)] * has_names + cells + [rng.choice(NOTES)] * has_notes)
     return rows
 
 
-def as_text(chance, rows):
-    delimiter, text = chance.choice(",,;\t|"), io.StringIO()
-    match chance.choice(["standard", "all", "backslash", "none"]):
+def as_text(rng, rows):
+    delimiter, text = rng.choice(",,;\t|"), io.StringIO()
+    match rng.choice(["standard", "all", "backslash", "none"]):
         case "standard":
             csv.writer(text, delimiter=delimiter).writerows(rows)
         case "all":
@@ -90,36 +90,36 @@ def as_text(chance, rows):
             csv.writer(text, delimiter=delimiter, **style).writerows(rows)
         case "none":
             text.writelines(delimiter.join(row) + "\n" for row in rows)
-    return text.getvalue().encode(chance.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+    return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
 
-def as_workbook(chance, rows):
+def as_workbook(rng, rows):
     with xlsxwriter.Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
-        worksheet, left = book.add_worksheet(), chance.randrange(2)
+        worksheet, left = book.add_worksheet(), rng.randrange(2)
         for index, row in enumerate(rows):
             worksheet.write_row(index, left, row)
     return stream.getvalue()
 
 
-def as_json(chance, header, rows):
+def as_json(rng, header, rows):
     records = [dict(zip(header, row, strict=True)) for row in rows]
     by_column = {name: {f"{i}": each[name] for i, each in enumerate(records)} for name in header}
     split = {"columns": header, "index": list(range(len(rows))), "data": rows}
-    return json.dumps(chance.choice([records, {"games": records}, by_column, split])).encode()
+    return json.dumps(rng.choice([records, {"games": records}, by_column, split])).encode()
 
 
-def random_file(chance):
+def random_file(rng):
     """A file, and for each of its games the path, or None if that is mistyped."""
-    paths = [GAME.random_path(chance, chance.randint(1, 6)) for _ in range(chance.randint(1, 6))]
-    spelling = chance.choice(SPELLINGS)
-    games, slips = zip(*(typed_moves(chance, path, spelling) for path in paths), strict=True)
-    header, *rows = grid_of(chance, games, spelling)
-    if chance.random() < 0.15:
-        content = as_json(chance, header, rows)
+    paths = [GAME.random_path(rng, rng.randint(1, 6)) for _ in range(rng.randint(1, 6))]
+    spelling = rng.choice(SPELLINGS)
+    games, slips = zip(*(typed_moves(rng, path, spelling) for path in paths), strict=True)
+    header, *rows = grid_of(rng, games, spelling)
+    if rng.random() < 0.15:
+        content = as_json(rng, header, rows)
     else:
-        titles = [title.split("|") for title in chance.sample(TITLES, chance.choice([0, 0, 1, 2]))]
-        top = [*titles, header] if chance.random() < 0.7 else []
-        content = chance.choice([as_text] * 5 + [as_workbook])(chance, top + rows)
+        titles = [title.split("|") for title in rng.sample(TITLES, rng.choice([0, 0, 1, 2]))]
+        top = [*titles, header] if rng.random() < 0.7 else []
+        content = rng.choice([as_text] * 5 + [as_workbook])(rng, top + rows)
     return content, [
         None if has_slip else path for path, has_slip in zip(paths, slips, strict=True)
     ]
@@ -147,9 +147,9 @@ def verdict_on(content, paths):
 
 
 def test_no_layout_is_misread_and_most_are_read():
-    chance, verdicts = random.Random(12), Counter()
+    rng, verdicts = random.Random(12), Counter()
     for _ in range(300):
-        content, paths = random_file(chance)
+        content, paths = random_file(rng)
         verdicts[verdict := verdict_on(content, paths)] += 1
         assert verdict != "wrong", (content, paths)
     assert verdicts["right"] > 0.85 * verdicts.total()

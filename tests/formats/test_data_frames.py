@@ -4,18 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from holdline_cli._finding.choices import Choices
-from holdline_cli._finding.documents import find_games
-from holdline_cli._formats.frames import read_frame, to_frame
+from holdline_cli._sheets.formats.frames import read_frame, to_frame
+from holdline_cli._sheets.inputs import ReadOptions
+from holdline_cli._sheets.load import find_games
+from holdline_cli._sheets.sheet import Column, Sheet
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.tabular import Column, Sheet
 
 COLUMNS = [Column("path"), Column("moves_left", "integer"), Column("games", "count")]
 
 
 def from_frame(frame, column):
-    return find_games(read_frame(frame, lambda cell: cell), Choices(column), Listener())
+    return find_games(read_frame(frame, lambda cell: cell), ReadOptions(column), Listener())
 
 
 def test_integers_are_exact_and_may_be_missing():

@@ -12,8 +12,8 @@ from running import error, rows, run
 from workbooks import with_xml, workbook_made_by
 
 from holdline_cli import FileError, HoldlineError, LimitError
-from holdline_cli._finding.choices import Choices
-from holdline_cli._loading import read_sheet
+from holdline_cli._sheets.inputs import ReadOptions
+from holdline_cli._sheets.load import read_sheet
 from holdline_cli._support.listener import Listener
 
 ROOM = 50 * 10**6
@@ -65,7 +65,7 @@ def test_a_file_is_refused_within_its_room(tmp_path, name):
     tracemalloc.start()
     try:
         with pytest.raises(HoldlineError, match=cause):
-            read_sheet(str(file), Choices(), ROOM, Listener())
+            read_sheet(str(file), ReadOptions(), ROOM, Listener())
         assert tracemalloc.get_traced_memory()[1] < 1.3 * ROOM
     finally:
         tracemalloc.stop()
@@ -73,19 +73,19 @@ def test_a_file_is_refused_within_its_room(tmp_path, name):
 
 def test_a_large_group_of_ordinary_rows_is_read(tmp_path):
     (file := tmp_path / "games").write_bytes(parquet([f"{n:1000}" for n in range(7000)]))
-    assert read_sheet(str(file), Choices(), ROOM // 2, Listener()).length == 7000
+    assert read_sheet(str(file), ReadOptions(), ROOM // 2, Listener()).length == 7000
 
 
 def test_json_past_its_limit_points_to_json_lines(tmp_path, monkeypatch):
     games, file = [{"path": "a1-d4"}] * 5000, tmp_path / "games"
     file.write_text(json.dumps(games))
     with pytest.raises(LimitError, match=r"--memory.*JSON Lines"):
-        read_sheet(str(file), Choices(), 10**6, Listener())
-    monkeypatch.setattr("holdline_cli._formats.json_values.LARGEST_JSON", 1000)
+        read_sheet(str(file), ReadOptions(), 10**6, Listener())
+    monkeypatch.setattr("holdline_cli._sheets.formats.json_values.LARGEST_JSON", 1000)
     with pytest.raises(FileError, match=r"limit of 1 kB.*JSON Lines"):
-        read_sheet(str(file), Choices(), ROOM, Listener())
+        read_sheet(str(file), ReadOptions(), ROOM, Listener())
     file.write_text("\n".join(map(json.dumps, games)))
-    assert read_sheet(str(file), Choices(), 10**6, Listener()).length == 5000
+    assert read_sheet(str(file), ReadOptions(), 10**6, Listener()).length == 5000
 
 
 @pytest.mark.parametrize("failure", [pa.ArrowMemoryError("full"), OSError("std::bad_alloc")])

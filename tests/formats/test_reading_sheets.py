@@ -19,14 +19,14 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from holdline_cli._finding.choices import Choices
-from holdline_cli._formats.saving import write_sheet
-from holdline_cli._game.structures import path_text
-from holdline_cli._loading import read_sheet
-from holdline_cli._support import limits
+from holdline_cli._sheets import inputs
+from holdline_cli._sheets.detect.evidence import path_text
+from holdline_cli._sheets.inputs import ReadOptions
+from holdline_cli._sheets.load import read_sheet
+from holdline_cli._sheets.save import write_sheet
+from holdline_cli._sheets.sheet import Column, Sheet
 from holdline_cli._support.errors import FileError, HoldlineError, OptionError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.tabular import Column, Sheet
 
 ROOM = 10**9
 NAMES = ["id", "name", "path"]
@@ -37,7 +37,7 @@ SEMICOLONS = "id;name;path\n007;Zoë;a1-d4 d4-d2\n008;Lee, Al;\n009;Bo;A1-D4, D4
 
 def load(source, column=None):
     """The names, the rows and the index of the paths, checked for what every sheet promises."""
-    sheet = read_sheet(str(source), Choices(column), ROOM, Listener())
+    sheet = read_sheet(str(source), ReadOptions(column), ROOM, Listener())
     names, rows = sheet.names, [tuple(game.cells) for game in sheet.games()]
     assert all(names) and len(set(names)) == len(names)
     assert all(len(row) == len(names) for row in rows)
@@ -365,11 +365,11 @@ REFUSED = {
     "more than one array": ['{"won": ["a1-d4"], "lost": ["a1-b2"]}'],
     "could be columns": ['{"id": [1, 2], "path": ["a1-d4", "a1-b2"]}'],
     "cell longer than": [
-        "id,path\n" + "x" * (limits.LONGEST_CELL + 1) + ",a1-d4",
-        json.dumps([{"path": "a1-d4", "x": ["x" * (limits.LONGEST_CELL + 1)]}]),
+        "id,path\n" + "x" * (inputs.LONGEST_CELL + 1) + ",a1-d4",
+        json.dumps([{"path": "a1-d4", "x": ["x" * (inputs.LONGEST_CELL + 1)]}]),
     ],
-    "row longer than": ["x" * (limits.LONGEST_ROW + 1), json.dumps([{"path": ["x" * 10**6] * 11}])],
-    "more columns than": ["path" + ",x" * limits.MOST_COLUMNS],
+    "row longer than": ["x" * (inputs.LONGEST_ROW + 1), json.dumps([{"path": ["x" * 10**6] * 11}])],
+    "more columns than": ["path" + ",x" * inputs.MOST_COLUMNS],
     "nested deeper": ["[" * 100_000, '[{"path": ' + "[" * 101 + "]" * 101 + "}]"],
 }
 
@@ -394,7 +394,7 @@ def test_text_that_is_named_like_a_workbook(read):
 
 
 def test_a_workbook_that_unpacks_too_far(read, monkeypatch):
-    monkeypatch.setattr("holdline_cli._formats.package.LARGEST_WORKBOOK", 1000)
+    monkeypatch.setattr("holdline_cli._sheets.formats.xlsx_reader.LARGEST_WORKBOOK", 1000)
     with pytest.raises(FileError, match="over the limit of 1 kB"):
         read(SAME_SHEET["xlsx"])
 
@@ -421,7 +421,7 @@ def test_text_is_read_in_constant_memory(tmp_path, row):
         (tmp_path / "games").write_text(row.format("note " * 400) * count)
         tracemalloc.start()
         try:
-            sheet = read_sheet(str(tmp_path / "games"), Choices(), ROOM, Listener())
+            sheet = read_sheet(str(tmp_path / "games"), ReadOptions(), ROOM, Listener())
             assert sum(1 for _ in sheet.games()) == count
             return tracemalloc.get_traced_memory()[1]
         finally:

@@ -20,13 +20,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from holdline_cli._finding.choices import Choices
-from holdline_cli._formats import xlsx_writer
-from holdline_cli._formats.saving import choose_format, write_sheet
-from holdline_cli._loading import read_sheet
+from holdline_cli._sheets.formats import xlsx_writer
+from holdline_cli._sheets.inputs import ReadOptions
+from holdline_cli._sheets.load import read_sheet
+from holdline_cli._sheets.save import choose_format, write_sheet
+from holdline_cli._sheets.sheet import FORMATS, Column, Sheet
 from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.tabular import FORMATS, Column, Sheet
 
 COLUMNS = [Column("path"), Column("moves_left", "integer")]
 ROWS = [("a1-d4", 9), ("a1-d4 d4-d2", None), (None, 10)]
@@ -54,8 +54,8 @@ def csv_rows(file, delimiter=","):
 def run_python(code, **streams):
     prelude = (
         "import sys\n"
-        "from holdline_cli._formats.saving import write_sheet\n"
-        "from holdline_cli._support.tabular import Column, Sheet\n"
+        "from holdline_cli._sheets.save import write_sheet\n"
+        "from holdline_cli._sheets.sheet import Column, Sheet\n"
         "sheet = Sheet([Column('path', 'input')], [('a1-d4',)])\n"
     )
     command = [sys.executable, "-c", prelude + code]
@@ -179,7 +179,7 @@ def test_a_workbook_spells_out_what_xml_cannot_hold(write):
     file = write(
         Sheet([Column("note", "input"), Column("path")], [(c, "a1-d4") for c in cells]), "xlsx"
     )
-    sheet = read_sheet(str(file), Choices(), 10**9, Listener())
+    sheet = read_sheet(str(file), ReadOptions(), 10**9, Listener())
     assert [game.cells[0] for game in sheet.games()] == cells
     assert openpyxl.load_workbook(file, read_only=True).active.calculate_dimension() == "A1:B6"
 
@@ -277,7 +277,7 @@ def test_failures_of_standard_output(monkeypatch, format, failure, raised):
 
 def test_text_formats_import_nothing_heavy():
     code = (
-        "from holdline_cli._loading import Choices, read_sheet\n"
+        "from holdline_cli._sheets.load import Choices, read_sheet\n"
         "for format in 'text', 'csv', 'tsv', 'json', 'jsonl': write_sheet(sheet, format, None)\n"
         "list(read_sheet('-', Choices(), 10**9, None).games())\n"
         "heavy = {'numpy', 'openpyxl', 'pandas', 'pyarrow', 'xlsxwriter'}\n"

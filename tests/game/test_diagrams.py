@@ -8,7 +8,7 @@ from plain_solver import PlainGame, name_order
 from running import error, row, rows
 
 from holdline_cli import Game, IllegalMoveError, OptionError
-from holdline_cli._game.diagram_text import is_like_diagram, parse_diagram
+from holdline_cli._game.diagram import is_like_diagram, parse_diagram
 from holdline_cli._game.game_state import GameState
 
 
@@ -116,19 +116,19 @@ def test_an_illegal_move_names_its_cause(diagram, move, cause):
 
 @pytest.mark.parametrize("ends", [0, 1, 2])
 def test_the_moves_are_the_plain_solvers_on_every_size(ends):
-    chance = random.Random(ends)
+    rng = random.Random(ends)
     for _ in range(60):
         width, height, limit = (
-            chance.randint(2, 11),
-            chance.randint(1, 11),
-            chance.choice([2, None]),
+            rng.randint(2, 11),
+            rng.randint(1, 11),
+            rng.choice([2, None]),
         )
-        diagram = random_diagram(chance, width, height, ends, width * height)
+        diagram = random_diagram(rng, width, height, ends, width * height)
         plain, start = (
             PlainGame.from_diagram(diagram, True, limit),
             GameState.parse(max_length=limit, diagram=diagram),
         )
-        for stage in start.play(plain.random_path(chance, 6)).stages():
+        for stage in start.play(plain.random_path(rng, 6)).stages():
             expected = sorted(plain.moves(plain.play(stage.path())), key=name_order)
             assert [move.name() for move in stage.legal_moves] == expected, diagram
             assert stage.is_over == (not expected)

@@ -6,10 +6,10 @@ import pytest
 from running import error, row, run
 
 from holdline_cli import PathError
-from holdline_cli._finding.evidence import holds_path
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.parsing import parse_path
 from holdline_cli._game.variant import Variant
+from holdline_cli._sheets.detect.evidence import holds_path
 
 FORMS = [
     *("a1-d4 d4-d2", "A1-D4, D4-D2", "a1d4;d4d2", "1. a1-d4 2. d4-d2", "1.a1-d4 2)d4-d2."),
@@ -196,11 +196,11 @@ def test_other_cells_are_not_paths(text):
 
 
 def test_mangled_paths_are_read_or_refused_but_never_crash():
-    chance, variant, refused = random.Random(3), Variant.parse(), 0
+    rng, variant, refused = random.Random(3), Variant.parse(), 0
     for _ in range(4000):
-        letters = list(chance.choice(FORMS))
-        for _ in range(chance.randint(1, 3)):
-            letters[chance.randrange(len(letters))] = chance.choice(["", *"az09-,.([])> \0é²"])
+        letters = list(rng.choice(FORMS))
+        for _ in range(rng.randint(1, 3)):
+            letters[rng.randrange(len(letters))] = rng.choice(["", *"az09-,.([])> \0é²"])
         try:
             position = GameState.start(variant).play("".join(letters))
         except PathError:
@@ -211,10 +211,10 @@ def test_mangled_paths_are_read_or_refused_but_never_crash():
 
 
 def test_the_short_cut_for_plain_moves_reads_what_the_parser_does():
-    chance = random.Random(5)
+    rng = random.Random(5)
     for _ in range(200):
-        dots = [chance.choice("abcdefgh") + chance.choice("12345678") for _ in range(8)]
-        path = chance.choice([" ", ", ", ";"]).join(
+        dots = [rng.choice("abcdefgh") + rng.choice("12345678") for _ in range(8)]
+        path = rng.choice([" ", ", ", ";"]).join(
             map("-".join, zip(dots[::2], dots[1::2], strict=True))
         )
         assert parse_path(path) == parse_path(f" {path}") == parse_path(path.upper())

@@ -12,7 +12,7 @@ from holdline_cli._game.bitboard.classes import bitboard_of, class_of, reachable
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import unpack
 from holdline_cli._game.bitboard.layout import frame_of
-from holdline_cli._game.bitboard.regions import each_end_alone, parted_class
+from holdline_cli._game.bitboard.regions import decomposed_class, each_end_alone
 from holdline_cli._game.bitboard.rules import Bitboard, after, legal_moves
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
@@ -36,12 +36,12 @@ def regions_after_each_move(grid, position):
 
 @pytest.mark.parametrize("side", [4, 6, 8, 11])
 def test_a_position_set_apart_has_the_same_regions_and_moves(side):
-    plain, chance, moved = PlainGame(side, side), random.Random(side), 0
+    plain, rng, moved = PlainGame(side, side), random.Random(side), 0
     start = GameState.start(Variant(side, side))
     grid = start.variant.grid
     for _ in range(15):
-        for _, _, stage, _ in start.play(plain.random_path(chance)).stages()[1:-1]:
-            twin = bitboard_of(parted_class(grid, stage))
+        for _, _, stage, _ in start.play(plain.random_path(rng)).stages()[1:-1]:
+            twin = bitboard_of(decomposed_class(grid, stage))
             assert regions_of(grid, twin) == regions_of(grid, stage)
             assert regions_after_each_move(grid, twin) == regions_after_each_move(grid, stage)
             moved += class_of(grid, twin) != class_of(grid, stage)
@@ -52,13 +52,13 @@ def test_the_layout_of_two_regions_makes_no_difference():
     # One end has the top row to itself, and the other the bottom row, from either side.
     positions = [Bitboard(ROWS ^ ends, ends, 0) for ends in (A1 | A3, A1 | C3)]
     assert len({class_of(NARROW, each) for each in positions}) == 2
-    assert len({parted_class(NARROW, each) for each in positions}) == 1
+    assert len({decomposed_class(NARROW, each) for each in positions}) == 1
 
 
 def test_regions_that_would_touch_in_the_corners_stay_where_they_are():
     position = GameState.start(Variant(8, 8)).play("a1-h8 a1-b1 h8-g8").bitboard
     assert len(regions_of(NARROW, position)) == 2
-    assert parted_class(NARROW, position).dots == reachable(NARROW, position)
+    assert decomposed_class(NARROW, position).dots == reachable(NARROW, position)
 
 
 @pytest.mark.parametrize(("size", "max_length"), [("4x4", None), ("8x2", None), ("4x4", 2)])
@@ -73,11 +73,11 @@ def test_every_row_of_a_table_keeps_its_grundy_value(size, max_length):
 def test_the_drawings_in_the_manual():
     drawings = re.findall(r"```text\n(.*)", (ROOT / "docs" / "solver.md").read_text())
     sizes = iter([(4, 4), (3, 4), (4, 4), (4, 5)])
-    one, twin, parted, other = (
+    one, twin, decomposed, other = (
         GameState.start(Variant(*next(sizes))).play(path).bitboard
         for heading in drawings
         for path in re.split("  +", heading)[:2]
     )
     assert class_of(NARROW, one) == class_of(NARROW, twin)
-    assert class_of(NARROW, parted) != class_of(NARROW, other)
-    assert parted_class(NARROW, parted) == parted_class(NARROW, other)
+    assert class_of(NARROW, decomposed) != class_of(NARROW, other)
+    assert decomposed_class(NARROW, decomposed) == decomposed_class(NARROW, other)

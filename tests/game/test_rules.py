@@ -10,7 +10,7 @@ from holdline_cli import IllegalMoveError, OptionError
 from holdline_cli._game.bitboard import bits
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
-    PositionClass,
+    CanonicalPosition,
     bitboard_of,
     class_of,
     is_symmetric,
@@ -35,9 +35,9 @@ def random_games(width, height, max_length=None, games=3):
         Variant.parse(f"{width}x{height}", None, max_length),
         PlainGame(width, height, True, max_length),
     )
-    chance = random.Random(f"{variant}")
+    rng = random.Random(f"{variant}")
     for _ in range(games):
-        yield plain, GameState.start(variant).play(plain.random_path(chance))
+        yield plain, GameState.start(variant).play(plain.random_path(rng))
 
 
 @pytest.mark.parametrize("max_length", [None, 1, 3, 8])
@@ -104,7 +104,7 @@ def test_every_key_unpacks_to_its_class_on_every_size_that_has_tables():
 def test_a_class_with_too_many_crossings_gets_no_key_rather_than_a_shared_one():
     frame = frame_of(Variant(6, 6))
     chequered = word_of(dot for dot in dots_in(NARROW, frame) if sum(dot) % 2)
-    assert pack(PositionClass(chequered, 0b10, word_of([Dot(4, 4)])), frame) == NO_KEY
+    assert pack(CanonicalPosition(chequered, 0b10, word_of([Dot(4, 4)])), frame) == NO_KEY
 
 
 def test_a_mirror_reply_leaves_a_symmetric_class():
@@ -118,9 +118,9 @@ def test_a_mirror_reply_leaves_a_symmetric_class():
 
 
 def test_word_operations_match_their_meaning_on_strings():
-    chance = random.Random(1)
+    rng = random.Random(1)
     for _ in range(300):
-        word, mask = chance.getrandbits(64), chance.getrandbits(64)
+        word, mask = rng.getrandbits(64), rng.getrandbits(64)
         digits = f"{word:064b}"
         under = [digit for digit, kept in zip(digits, f"{mask:064b}", strict=True) if kept == "1"]
         assert bits.gather(word, mask) == int("".join(under), 2)

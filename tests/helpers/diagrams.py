@@ -9,21 +9,21 @@ RING = ".../.o./..."
 NO_MOVE = "Eo./ooo/.oE"
 
 
-def random_diagram(chance, width, height, ends, most_free):
+def random_diagram(rng, width, height, ends, most_free):
     """A patch of mostly free dots anywhere on a board, with some of the diagonals that fit."""
-    centre = chance.randrange(width), chance.randrange(height)
+    centre = rng.randrange(width), rng.randrange(height)
 
     def distance(dot):
-        return max(abs(dot[0] - centre[0]), abs(dot[1] - centre[1])) + 2.5 * chance.random()
+        return max(abs(dot[0] - centre[0]), abs(dot[1] - centre[1])) + 2.5 * rng.random()
 
     dots = sorted(product(range(width), range(height)), key=distance)
-    kept = dots[:ends] + [dot for dot in dots[ends:] if chance.random() < 0.8]
-    patch = kept[: ends + chance.randint(most_free // 2, most_free)]
-    chance.shuffle(patch)
+    kept = dots[:ends] + [dot for dot in dots[ends:] if rng.random() < 0.8]
+    patch = kept[: ends + rng.randint(most_free // 2, most_free)]
+    rng.shuffle(patch)
     signs = dict.fromkeys(dots, "o") | dict.fromkeys(patch, ".") | dict.fromkeys(patch[:ends], "E")
     steps = (((x, y), (x + 1, y + down)) for x, y in sorted(dots) for down in (-1, 1))
     lines = [s for s in steps if all(signs.get(dot, ".") != "." for dot in s)]
-    return written(signs, [line for line in lines if chance.random() < 0.4])
+    return written(signs, [line for line in lines if rng.random() < 0.4])
 
 
 def written(signs, lines):

@@ -8,7 +8,7 @@ import pytest
 from running import CASES
 
 import check_proof
-from holdline_cli._store.format_versions import open_file
+from holdline_cli._store.places import open_file
 from holdline_cli._store.proof import write_proof
 
 TABLE, PROOF = CASES / "format-1" / "3x3-normal.parquet", CASES / "format-1" / "4x4-proof.parquet"

@@ -6,8 +6,7 @@ import pytest
 from running import COMMAND, error, rows, run
 
 from holdline_cli._game.variant import Variant
-from holdline_cli._render.charts import openings_chart
-from holdline_cli._render.picture import board_picture
+from holdline_cli._render.charts import board_picture, openings_chart
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 

@@ -11,7 +11,7 @@ from matplotlib.textpath import TextPath
 from running import error, rows, run
 
 from holdline_cli import Game, OptionError
-from holdline_cli._render import canvas, lettering
+from holdline_cli._render import canvas, review_pages
 
 GAMUT = "a3-c1 c1-c4 c4-d4 a3-a4 d4-d2 a4-b3 d2-d1 b3-b4"
 SHEET = f"A,B,game\nAnn,Bo,{GAMUT}\nCy,Di,a1-d4 d4-d2 b1-b2\nEve,Flo,\nGus,Hal,a1-b3\n"
@@ -66,7 +66,7 @@ def test_a_page_for_each_game(pages, option, tmp_path):
 
 
 def test_cells_stay_text(pages, monkeypatch):
-    monkeypatch.setattr(lettering, "_FONTS", "DejaVu Sans")
+    monkeypatch.setattr(review_pages, "_FONTS", "DejaVu Sans")
     sheet = f'$name$,secret,long,game\n"$\\nope$ <b>\x1b\n李 Émile",7,{"W" * 999},a1-d4\n'
     with warnings.catch_warnings(action="error"):
         said = run("review", "--input", "-", "--keep", "1,3", "--plot", "a.pdf", input=sheet).stderr
@@ -124,7 +124,7 @@ def test_a_users_matplotlibrc_changes_no_picture(tmp_path, monkeypatch):
 
 
 def test_a_font_without_a_bold_face_is_used_in_silence(pages, monkeypatch, caplog):
-    monkeypatch.setattr(lettering, "_FONTS", "DejaVu Sans, STIXSizeFiveSym")
+    monkeypatch.setattr(review_pages, "_FONTS", "DejaVu Sans, STIXSizeFiveSym")
     run("review", "--input", "-", "--plot", "marked.pdf", input=f"name,path\nAnn,{GAMUT}\n")
     assert "STIXSizeFiveSym" in pages[0].texts[0].get_fontfamily()
     assert caplog.messages == []

@@ -15,8 +15,8 @@ COLUMNS = "path,to_move,position,class,dots_in_reach,region_1,region_2,key_board
 
 
 def late_paths(size, most_in_reach, count):
-    plain, game, chance = PlainGame(*map(int, size.split("x"))), Game(size), random.Random(1)
-    games = (plain.random_path(chance).split() for _ in range(count))
+    plain, game, rng = PlainGame(*map(int, size.split("x"))), Game(size), random.Random(1)
+    games = (plain.random_path(rng).split() for _ in range(count))
     stages = [" ".join(moves[:played]) for moves in games for played in range(len(moves) + 1)]
     described = game.batch("describe", stages)
     return list(described.path[described.dots_in_reach <= most_in_reach])
@@ -50,22 +50,22 @@ def test_the_position_and_the_class_read_back(size, most_in_reach, rules):
         )
         again = anywhere.batch("describe", diagrams)
         assert again[["class", "dots_in_reach"]].equals(described[["class", "dots_in_reach"]])
-    parted = described.dropna(subset="region_1")
-    assert 0 < len(parted) < len(described)
-    free = parted.region_1.str.count(r"\.") + parted.region_2.str.count(r"\.")
-    assert free.tolist() == parted.dots_in_reach.tolist()
+    decomposed = described.dropna(subset="region_1")
+    assert 0 < len(decomposed) < len(described)
+    free = decomposed.region_1.str.count(r"\.") + decomposed.region_2.str.count(r"\.")
+    assert free.tolist() == decomposed.dots_in_reach.tolist()
     if rules == "normal":
         known = described.grundy.notna()
         assert known[described.dots_in_reach <= 16].all()
         assert described.grundy[known].equals(expected.grundy[known])
-        assert (parted.grundy_1 ^ parted.grundy_2).equals(parted.grundy)
+        assert (decomposed.grundy_1 ^ decomposed.grundy_2).equals(decomposed.grundy)
 
 
 @pytest.mark.parametrize("ends", [0, 1, 2])
 def test_regions_and_their_values_are_the_plain_solvers(ends):
-    chance, game, parted = random.Random(ends), Game(rules="normal"), 0
+    rng, game, decomposed = random.Random(ends), Game(rules="normal"), 0
     for _ in range(25):
-        diagram = random_diagram(chance, 9, 2, ends, 9)
+        diagram = random_diagram(rng, 9, 2, ends, 9)
         found, plain = (
             game.describe(diagram=diagram).iloc[0],
             PlainGame.from_diagram(diagram, False),
@@ -80,10 +80,10 @@ def test_regions_and_their_values_are_the_plain_solvers(ends):
             assert [
                 game.outcome(diagram=d).grundy for d in (found.region_1, found.region_2)
             ] == values
-            parted += 1
+            decomposed += 1
         else:
             assert found[["region_1", "region_2", "grundy_1", "grundy_2"]].isna().all()
-    assert bool(parted) == (ends == 2)
+    assert bool(decomposed) == (ends == 2)
 
 
 def dots_touched(plain, start):
@@ -97,14 +97,14 @@ def dots_touched(plain, start):
 
 @pytest.mark.parametrize("ends", [0, 1, 2])
 def test_a_class_is_the_same_after_turns_mirrors_shifts_and_dots_out_of_reach(ends):
-    chance, game, classes = random.Random(ends), Game(), set()
+    rng, game, classes = random.Random(ends), Game(), set()
     dots = {name(dot): dot for dot in product(range(5), range(4))}
     for _ in range(15):
-        diagram = random_diagram(chance, 5, 4, ends, 14)
+        diagram = random_diagram(rng, 5, 4, ends, 14)
         (grid, *lines), own = diagram.split(), game.describe(diagram=diagram)["class"][0]
         classes.add(own)
         for flip_x, flip_y, is_turned, side in product((0, 4), (0, 3), (False, True), (8, 11)):
-            left, top = chance.randrange(2, side - 4), chance.randrange(side - 4)
+            left, top = rng.randrange(2, side - 4), rng.randrange(side - 4)
             image = {}
             for x, y in dots.values():
                 across, down = (abs(flip_x - x), abs(flip_y - y))[:: -1 if is_turned else 1]

@@ -10,10 +10,9 @@ from plain_solver import PlainGame, State, name
 from running import ROOT, error, read_csv, rows, run
 
 from holdline_cli import Game
+from holdline_cli._analysis import playbook, puzzles
 from holdline_cli._game.variant import Variant
 from holdline_cli._render.handouts import playbook_pages, puzzle_pages
-from holdline_cli._reports import lessons
-from holdline_cli._solver import playbook
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError
@@ -124,7 +123,7 @@ def test_wrong_answers_give_no_playbook(monkeypatch):
 
 
 def test_a_huge_playbook_says_how_large_it_is(monkeypatch, tmp_path):
-    monkeypatch.setattr(lessons, "_MOST_ROWS_UNCONFIRMED", 36)
+    monkeypatch.setattr(puzzles, "_MOST_ROWS_UNCONFIRMED", 36)
     assert "has 37 rows: add --yes" in error("strategy", status=2)
     assert len(rows("strategy", "--yes")) == 37
     too_many = ["--yes", "--path", "b2-c3", "--plot", tmp_path / "book.pdf"]
@@ -352,7 +351,7 @@ def drawn(page):
 
 
 def test_a_handout_keeps_the_answers_to_a_page_of_their_own(tmp_path):
-    found, _ = lessons.puzzles(Solver(Variant(4, 4)), 7, 4, 1, Budget())
+    found, _ = puzzles.puzzles(Solver(Variant(4, 4)), 7, 4, 1, Budget())
     pages = list(map(drawn, puzzle_pages(found, "", "a1")))
     assert [(words.count("Only one of"), arrows) for words, arrows in pages] == [
         (6, 0),

@@ -15,7 +15,7 @@ from running import CASES, error, row, rows, run
 
 from holdline_cli import Game, OptionError, UnreadablePathError
 from holdline_cli._commands import options
-from holdline_cli._engine.search.small import SmallSearch
+from holdline_cli._engine.search.depth_first import SmallSearch
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError
@@ -59,10 +59,10 @@ def plain_review(plain, path):
 
 
 def random_games(plain, number):
-    chance = random.Random(number)
+    rng = random.Random(number)
     return [
-        {"A": a, "B": b, "game": plain.random_path(chance, chance.choice([0, 3, 99, 99, 99]))}
-        for a, b in (chance.sample(["Ann", "Bo", "Cy", "Di"], 2) for _ in range(number))
+        {"A": a, "B": b, "game": plain.random_path(rng, rng.choice([0, 3, 99, 99, 99]))}
+        for a, b in (rng.sample(["Ann", "Bo", "Cy", "Di"], 2) for _ in range(number))
     ]
 
 

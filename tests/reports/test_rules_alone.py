@@ -95,8 +95,8 @@ def test_a_wrong_depth():
 
 
 def test_legal_moves_of_a_path_and_of_a_sheet(nothing_is_solved):
-    plain, chance = PlainGame(8, 7), random.Random(1)
-    paths = [plain.random_path(chance, most) for most in (0, 1, 5, 12, 99)]
+    plain, rng = PlainGame(8, 7), random.Random(1)
+    paths = [plain.random_path(rng, most) for most in (0, 1, 5, 12, 99)]
     expected = [
         [(path, move, f"{path} {move}".strip()) for move in sorted(plain.moves(plain.play(path)))]
         for path in paths
@@ -110,12 +110,12 @@ def test_legal_moves_of_a_path_and_of_a_sheet(nothing_is_solved):
 
 
 def test_a_position_plays_by_the_plain_rules(nothing_is_solved):
-    plain, position, chance = PlainGame(8, 8), Game(8).position(), random.Random(2)
+    plain, position, rng = PlainGame(8, 8), Game(8).position(), random.Random(2)
     while moves := sorted(plain.moves(plain.play(position.path))):
         mover = ("first", "second")[len(position.path.split()) % 2]
         assert (position.legal_moves, position.to_move) == (tuple(moves), mover)
         assert not position.is_over
-        position = position.play(chance.choice(moves))
+        position = position.play(rng.choice(moves))
     assert (position.is_over, position.to_move, position.legal_moves) == (True, None, ())
 
 

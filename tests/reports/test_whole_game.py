@@ -128,7 +128,7 @@ def test_one_kind_of_counts():
 )
 def test_export_of_each_class(home, monkeypatch, size, rules):
     """The table has no paths, and many blocks in a layer, as a large one has."""
-    monkeypatch.setattr("holdline_cli._solver.table_making.MOST_READABLE_ROWS", 0)
+    monkeypatch.setattr("holdline_cli._solver.build.MOST_READABLE_ROWS", 0)
     monkeypatch.setattr("holdline_cli._store.table.ROWS_PER_BLOCK", 7)
     game, start = ["--size", size, "--rules", rules], Solver(Variant.parse(size)).start
     plain = PlainGame(int(size[0]), int(size[2]), rules == "misere")

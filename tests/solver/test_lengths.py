@@ -12,7 +12,7 @@ from plain_solver import PlainGame
 from running import CASES, read_csv, row, rows, run
 
 from holdline_cli import Game, LimitError
-from holdline_cli._engine.search import local, small
+from holdline_cli._engine.search import depth_first, local
 from holdline_cli._engine.search.bounds import ANY_LENGTH, free_dots
 from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._game.game_state import GameState
@@ -28,11 +28,11 @@ def without_grundy(frame):
 @pytest.mark.parametrize("rules", ["misere", "normal"])
 @pytest.mark.parametrize(("size", "max_length"), [("5x5", None), ("6x4", None), ("5x4", 2)])
 def test_every_answer_is_a_tables(searching, tmp_path, size, rules, max_length):
-    search, chance = Game(size, rules=rules, max_length=max_length), random.Random(6)
+    search, rng = Game(size, rules=rules, max_length=max_length), random.Random(6)
     search.solve(tmp_path / "table.parquet")
     table = Game(table=tmp_path / "table.parquet")
     plain = PlainGame(*Variant.parse(size, rules, max_length))
-    paths = ["", *(plain.random_path(chance, chance.randint(1, 5)) for _ in range(12))]
+    paths = ["", *(plain.random_path(rng, rng.randint(1, 5)) for _ in range(12))]
     for question in ("outcome", "best_move", "moves", "review"):
         found, expected = (without_grundy(game.batch(question, paths)) for game in (search, table))
         assert_frame_equal(found, expected)
@@ -43,7 +43,7 @@ def test_every_answer_is_a_tables(searching, tmp_path, size, rules, max_length):
 
 
 def test_playbooks_and_puzzles_are_a_tables(searching, tmp_path, monkeypatch):
-    monkeypatch.setattr(small.SmallSearch, "most_free_dots", 6)
+    monkeypatch.setattr(depth_first.SmallSearch, "most_free_dots", 6)
     search = Game("4x4", rules="normal")
     search.solve(tmp_path / "table.parquet")
     table = Game(table=tmp_path / "table.parquet")
@@ -111,10 +111,10 @@ def at_lengths(home, without_book, monkeypatch):
     def set_action(action):
         search = LocalSearch._search
 
-        def act_first(self, member, within, budget):
-            if within not in (ANY_LENGTH, free_dots(member)):
+        def act_first(self, canonical, within, budget):
+            if within not in (ANY_LENGTH, free_dots(canonical)):
                 action(budget)
-            return search(self, member, within, budget)
+            return search(self, canonical, within, budget)
 
         monkeypatch.setattr(LocalSearch, "_search", act_first)
 

@@ -13,10 +13,10 @@ from plain_solver import PlainGame
 from running import COMMAND, read_csv, rows, run
 
 from holdline_cli import Game, LimitError, _api
+from holdline_cli._analysis.review import explained
 from holdline_cli._commands import options
-from holdline_cli._engine.search import grundy, local, small
+from holdline_cli._engine.search import depth_first, grundy, local
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports.reviews import explained
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support import budget as budgets
 from holdline_cli._support.budget import Budget
@@ -52,13 +52,13 @@ def allow(home, monkeypatch):
     "variant", [Variant(4, 3), Variant(4, 3, misere=False), Variant(6, 2, max_length=2)], ids=str
 )
 def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, variant):
-    monkeypatch.setattr(small.SmallSearch, "most_free_dots", 3)
+    monkeypatch.setattr(depth_first.SmallSearch, "most_free_dots", 3)
     monkeypatch.setattr(budgets, "_FIRST_SHARE", 4)
     monkeypatch.setattr(budgets, "_LEAST_SHARE", 2)
-    monkeypatch.setattr(local, "_FIRST_CACHE", 1 << 16)
-    monkeypatch.setattr(grundy, "CACHE_BYTES", 1 << 16)
-    monkeypatch.setattr(small, "CACHE_BYTES", 1 << 16)
-    plain, chance, seen = PlainGame(*variant), random.Random(10), set()
+    monkeypatch.setattr(local, "_FIRST_TABLE_BYTES", 1 << 16)
+    monkeypatch.setattr(grundy, "TABLE_BYTES", 1 << 16)
+    monkeypatch.setattr(depth_first, "SMALL_TABLE_BYTES", 1 << 16)
+    plain, rng, seen = PlainGame(*variant), random.Random(10), set()
 
     def check(position, answer):
         true = plain.answer(position.path())
@@ -70,9 +70,9 @@ def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, vari
         return true["winner"]
 
     for _ in range(60):
-        nodes, threads = int(2 ** chance.uniform(0, 8)), chance.choice([1, 2])
+        nodes, threads = int(2 ** rng.uniform(0, 8)), rng.choice([1, 2])
         fresh = partial(Solver, variant, Resources(threads))
-        game = fresh().start.play(plain.random_path(chance))
+        game = fresh().start.play(plain.random_path(rng))
         stages = game.stages()
         for each in explained(fresh(), [game], Budget(most_nodes=nodes))[0]:
             before = stages[each.number - 1]
@@ -83,12 +83,12 @@ def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, vari
                 assert each.best_move.name() == plain.answer(before.path())["best_move"]
             if each.best_move:
                 assert plain.answer(before.after(each.best_move).path())["winner"] == winners[0]
-        early = chance.choice(stages[:2])
+        early = rng.choice(stages[:2])
         moves = fresh().moves(early, Budget(most_nodes=nodes))
         assert {move.name() for move in moves} == set(plain.moves(plain.play(early.path())))
         for move, answer in moves.items():
             check(early.after(move), answer)
-        move, answer, _ = fresh().reply(early, chance, Budget(most_nodes=nodes))
+        move, answer, _ = fresh().reply(early, rng, Budget(most_nodes=nodes))
         check(early.after(move), answer)
         if answer.winner not in (None, early.to_move):  # a known loss is the last resort
             assert plain.answer(early.path())["winner"] == answer.winner

@@ -31,13 +31,13 @@ def check_answers(game, plain, diagram, path):
 )
 def test_random_diagrams(rules, ends, width, height, limit):
     """On 4x4, the table holds some of them."""
-    game, chance = Game(f"{width}x{height}", rules=rules, max_length=limit), random.Random(ends)
+    game, rng = Game(f"{width}x{height}", rules=rules, max_length=limit), random.Random(ends)
     if width == 4:
         game.outcome()
     for _ in range(8):
-        diagram = random_diagram(chance, width, height, ends, 9 if ends else 8)
+        diagram = random_diagram(rng, width, height, ends, 9 if ends else 8)
         plain = PlainGame.from_diagram(diagram, rules == "misere", limit)
-        played = plain.random_path(chance).split()
+        played = plain.random_path(rng).split()
         for path in ("", " ".join(played[:2])):
             check_answers(game, plain, diagram, path)
         for move in game.moves(diagram=diagram).itertuples():
@@ -47,7 +47,7 @@ def test_random_diagrams(rules, ends, width, height, limit):
         before = [plain.answer(" ".join(played[:number])) for number in range(len(played))]
         assert review.winner_before.tolist() == [each["winner"] for each in before]
         assert review.best_move.tolist() == [each["best_move"] for each in before]
-        proved = game.prove(diagram=diagram, exact=True) if chance.random() < 0.2 else None
+        proved = game.prove(diagram=diagram, exact=True) if rng.random() < 0.2 else None
         assert proved is None or proved.moves_left[0] == plain.answer("")["moves_left"]
 
 

@@ -12,20 +12,18 @@ from plain_solver import PlainGame
 from running import CASES, row, run
 
 from holdline_cli import IllegalMoveError, LimitError
+from holdline_cli._analysis import tablebase
+from holdline_cli._analysis.query import ParsedPath
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, Move
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports import file_rows
-from holdline_cli._reports.questions import Asked
-from holdline_cli._solver import ranking
-from holdline_cli._solver.answer import Answer
+from holdline_cli._solver.answer import Answer, best_first
 from holdline_cli._solver.solver import Solver
-from holdline_cli._store.format_versions import open_file
-from holdline_cli._store.places import shipped_table
+from holdline_cli._store.places import open_file, shipped_table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, NotCoveredError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.locking import RankedLock
+from holdline_cli._support.threads import RankedLock
 
 TOO_HARD_ON_8X8 = "b2-c2"
 
@@ -113,9 +111,9 @@ def test_a_cancelled_solve_stops_and_resumes(tmp_path):
 
 @pytest.mark.parametrize("size", ["4x3", "7x4"], ids=["a table", "a search"])
 def test_threads_that_share_a_solver_get_what_each_would_alone(home, size):
-    variant, chance = Variant.parse(size), random.Random(8)
+    variant, rng = Variant.parse(size), random.Random(8)
     plain, shared, alone = PlainGame(*variant[:2]), Solver(variant), Solver(variant)
-    positions = [shared.start.play(plain.random_path(chance, n % 5)) for n in range(40)]
+    positions = [shared.start.play(plain.random_path(rng, n % 5)) for n in range(40)]
     budgets = [Budget() for _ in positions]
 
     def ask(solver, position, budget):
@@ -165,7 +163,7 @@ def test_the_first_query_needs_no_home_and_a_stored_table_comes_first(home):
 def test_time_spent_before_a_proof_starts_is_not_counted():
     solver, spent = Solver(Variant(3, 3)), Budget(1000)
     spent._end = 0
-    (proved,) = file_rows.prove(solver, Asked(solver.start), None, None, spent).rows
+    (proved,) = tablebase.prove(solver, ParsedPath(solver.start), None, None, spent).rows
     assert proved[1] == "first"
 
 
@@ -187,14 +185,14 @@ def test_turns_go_by_rank_and_then_by_order():
 
 
 def test_what_follows_from_the_moves_is_true_whatever_is_unsettled():
-    game, solver, chance = PlainGame(3, 3), Solver(Variant.parse(3)), random.Random(1)
+    game, solver, rng = PlainGame(3, 3), Solver(Variant.parse(3)), random.Random(1)
     for _ in range(300):
-        position = solver.start.play(path := game.random_path(chance, chance.randrange(6)))
+        position = solver.start.play(path := game.random_path(rng, rng.randrange(6)))
         known = {
-            move: chance.choice([answer, answer, Answer(answer.winner), Answer()])
+            move: rng.choice([answer, answer, Answer(answer.winner), Answer()])
             for move, answer in solver.moves(position, Budget()).items()
         }
-        found = Answer.from_moves(position, [*ranking.best_first(position, known).values()])
+        found = Answer.from_moves(position, [*best_first(position, known).values()])
         winners, truth = [answer.winner for answer in known.values()], game.answer(path)
         follows = all(winners) or position.to_move in winners
         assert found.winner == (truth["winner"] if follows else None)

@@ -9,7 +9,7 @@ import pytest
 from plain_solver import PlainGame, State
 from running import CASES, error, options_of, read_csv, row, rows, run
 
-from holdline_cli._solver.sources import table_source
+from holdline_cli._solver.sources import table as table_source
 
 GAMES = json.loads((CASES / "games.json").read_text())
 # The larger ones take too long. They are compared with the published results instead.
@@ -92,8 +92,8 @@ def test_every_position_of_small_boards(game):
 
 @pytest.mark.parametrize("rules", ["misere", "normal"])
 def test_a_sample_of_4x4(rules, monkeypatch):
-    (options, plain), chance = both(4, 4, rules, None), random.Random(4)
-    paths = [plain.random_path(chance, chance.randint(4, 12)) for _ in range(120)]
+    (options, plain), rng = both(4, 4, rules, None), random.Random(4)
+    paths = [plain.random_path(rng, rng.randint(4, 12)) for _ in range(120)]
     answers = rows("best-move", "--input", "-", *options, input="\n".join(paths))
     for worth_the_engine in (0, 10**9):  # all compiled, and all plain
         monkeypatch.setattr(table_source, "_WORTH_THE_ENGINE", worth_the_engine)

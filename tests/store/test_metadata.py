@@ -8,7 +8,7 @@ from forging import NONSENSE, PROOF, TABLE, edited, facts_of
 from running import error, rows, run
 
 from holdline_cli import FileError, Game
-from holdline_cli._store.format_versions import open_file
+from holdline_cli._store.places import open_file
 from holdline_cli._store.table import writing_table
 
 

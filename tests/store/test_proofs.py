@@ -11,10 +11,10 @@ from running import error, row, rows, run
 
 from holdline_cli import Game
 from holdline_cli._engine.search import local
-from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
+from holdline_cli._game.bitboard.classes import CanonicalPosition, bitboard_of, class_of
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.rules import after, legal_moves
-from holdline_cli._store.format_versions import open_file
+from holdline_cli._store.places import open_file
 from holdline_cli._store.proof import Claim
 
 
@@ -54,7 +54,7 @@ def test_a_proof_passes_and_answers_as_the_search_did(tmp_path, options):
 
 
 def test_a_proof_is_finished_however_often_its_search_is_stopped(tmp_path, home, monkeypatch):
-    for name, value in (("_MOST_ALLOWANCE", 200), ("_FIRST_CACHE", 1 << 14), ("_GROWTH", 1)):
+    for name, value in (("_MOST_ALLOWANCE", 200), ("_FIRST_TABLE_BYTES", 1 << 14), ("_GROWTH", 1)):
         monkeypatch.setattr(local, name, value)
     run("prove", "--size", "7x6", "--threads", 1, "-o", tmp_path / "proof.parquet")
     assert row("verify", tmp_path / "proof.parquet")["rows"] > 2000
@@ -93,9 +93,9 @@ def test_a_proof_with_any_row_missing_fails(proof, tmp_path):
 
 def test_a_proof_with_a_losing_or_illegal_move_fails(proof, tmp_path):
     strategy, changed = strategy_of(proof), 0
-    won = {PositionClass(*words[:3]) for words in strategy.tolist()}
+    won = {CanonicalPosition(*words[:3]) for words in strategy.tolist()}
     for number, words in enumerate(strategy.tolist()):
-        position = bitboard_of(PositionClass(*words[:3]))
+        position = bitboard_of(CanonicalPosition(*words[:3]))
         losing = [
             m
             for m in legal_moves(NARROW, position, 7)

@@ -15,9 +15,9 @@ from plain_solver import PlainGame
 from running import CASES, error, row, rows, run
 
 from holdline_cli import FileError, Game
-from holdline_cli._check import table_check
+from holdline_cli._solver import verify_table
 from holdline_cli._store import container
-from holdline_cli._store.format_versions import open_file
+from holdline_cli._store.places import open_file
 from holdline_cli._store.table import READABLE_COLUMNS, writing_table
 
 
@@ -84,11 +84,11 @@ def test_files_of_format_version_1_still_open_whole():
 @pytest.mark.parametrize("whole_below", [0, 10**6], ids=["read by blocks", "read whole"])
 def test_a_flipped_bit_never_changes_an_answer(table, tmp_path, monkeypatch, whole_below):
     monkeypatch.setattr(container, "_READ_WHOLE_BELOW", whole_below)
-    good, copy, chance, refused = table.read_bytes(), tmp_path / "copy.parquet", random.Random(5), 0
+    good, copy, rng, refused = table.read_bytes(), tmp_path / "copy.parquet", random.Random(5), 0
     expected = pq.read_table(table, columns=["moves_left", "grundy", "board", "ends"]).to_pydict()
     for _ in range(400):
         damaged = bytearray(good)
-        damaged[chance.randrange(len(good))] ^= 1 << chance.randrange(8)
+        damaged[rng.randrange(len(good))] ^= 1 << rng.randrange(8)
         copy.write_bytes(damaged)
         try:
             opened = open_file(copy)
@@ -144,7 +144,7 @@ def test_a_copy_made_by_another_program_opens_unless_it_was_edited(table, tmp_pa
 
 @pytest.fixture(params=["one window", "many windows"])
 def memory(request, monkeypatch):
-    monkeypatch.setattr(table_check, "ROWS_PER_BLOCK", 10**6)
+    monkeypatch.setattr(verify_table, "ROWS_PER_BLOCK", 10**6)
     return ["--memory", "2GB" if request.param == "one window" else "370MB"]
 
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from running import error, finish, run, script, spawn
 
-from holdline_cli._support import child_process
+from holdline_cli._analysis import program as programs
 
 RIGHT = "for path in sys.stdin: print('a1-b1' * (path == '\\n'), flush=True)"
 CHECK = ["crosscheck", "--size", "2x1"]
@@ -129,7 +129,7 @@ def test_nothing_outlives_its_parent(capfd):
 
 
 def test_nothing_is_left_where_there_are_no_groups_of_processes(capfd, monkeypatch):
-    monkeypatch.setattr(child_process, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(programs, "sys", SimpleNamespace(platform="win32"))
     run(*CHECK, "--", *with_a_helper(RIGHT))
     assert_gone(capfd.readouterr().err)
 

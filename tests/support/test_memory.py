@@ -13,8 +13,8 @@ from running import CASES, ROOT, error, read_csv, run
 
 from holdline_cli._engine.search import local
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver import table_making
-from holdline_cli._solver.sources import table_source
+from holdline_cli._solver import build
+from holdline_cli._solver.sources import table as table_source
 from holdline_cli._support.machine import Resources
 from holdline_cli._support.text import in_bytes
 
@@ -81,8 +81,8 @@ def test_a_proof_that_outgrows_the_cap_names_one_that_it_fits(tmp_path, monkeypa
 def test_a_sheet_gets_the_same_answers_under_a_low_cap(monkeypatch, command, cap):
     monkeypatch.setattr(table_source, "_WORTH_THE_ENGINE", 0)
     monkeypatch.setattr(table_source, "_POSITIONS_PER_KERNEL_CALL", 100)
-    plain, chance = PlainGame(4, 4), random.Random(9)
-    paths = "\n".join(plain.random_path(chance, 1 + number % 9) for number in range(400))
+    plain, rng = PlainGame(4, 4), random.Random(9)
+    paths = "\n".join(plain.random_path(rng, 1 + number % 9) for number in range(400))
     free = run(command, "--input", "-", input=paths).stdout
     assert run(command, "--input", "-", "--memory", cap, input=paths).stdout == free
 
@@ -114,7 +114,7 @@ def test_the_refusal_of_a_solve_names_little_more_than_its_true_count_of_classes
         number, unit = figure_in(error("solve", "--size", size, "--memory=50MB", status=3)).split()
         named, need = (
             float(number) * {"MB": 1e6, "GB": 1e9}[unit],
-            table_making._memory_for(classes),
+            build._memory_for(classes),
         )
         assert need <= named < 1.35 * need, size
 
@@ -127,7 +127,7 @@ def test_no_more_threads_run_than_have_a_core(monkeypatch):
 
 def test_the_threads_of_a_search_fit_in_the_cap(many_cores):
     search = local.LocalSearch(Variant(11, 11), Resources(1024, 400 * 10**6))
-    own = [(each.plies, each.dear_notes, each.options) for each in search._workspaces]
+    own = [(each.plies, each.expensive_entries, each.options) for each in search._workspaces]
     assert 2 < len(own) < 64
     assert sum(array.nbytes for arrays in own[1:] for array in arrays) + search._spare < 101 * 10**6
 

@@ -138,7 +138,7 @@ def test_a_target_is_refused_before_the_work(tmp_path, home, monkeypatch, comman
     elif fault == "protected":
         target.touch()
         monkeypatch.setattr(Path, "open", refusing_to_update(target, Path.open))
-    monkeypatch.setattr("holdline_cli._solver.proof_making.LocalSearch", None)
+    monkeypatch.setattr("holdline_cli._solver.prove.LocalSearch", None)
     hints = ["--hints"] if command == "show" else []
     message = error(command, *hints, "--size", 3, "-o", target, status=1)
     assert message.startswith("Error: cannot write")

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from running import error, rows, run
 
 from holdline_cli import Game, OptionError
-from holdline_cli._solver.opponent import LEVELS
+from holdline_cli._analysis.bots import LEVELS
 
 OF_A_MOVE = ("move", "result", "moves_left")
 
@@ -51,8 +51,8 @@ def test_every_class_has_the_tables_moves_and_values(ask, page_file, tmp_path, g
 
 def test_a_board_that_is_too_long_for_a_table(ask, tmp_path):
     run("page", "-o", file := tmp_path / "long.html", "--size", "2x9", "--puzzles", 0)
-    game, chance = PlainGame(2, 9), random.Random(1)
-    paths = [game.random_path(chance, chance.randrange(3, 9)) for _ in range(50)]
+    game, rng = PlainGame(2, 9), random.Random(1)
+    paths = [game.random_path(rng, rng.randrange(3, 9)) for _ in range(50)]
     for path, found in zip(paths, ask(file, "values", [{"path": p} for p in paths]), strict=True):
         lengths = {m: game.answer(f"{path} {m}")["moves_left"] for m in game.moves(game.play(path))}
         assert {move["move"]: move["moves_left"] for move in found["moves"]} == lengths
@@ -60,16 +60,16 @@ def test_a_board_that_is_too_long_for_a_table(ask, tmp_path):
 
 @pytest.mark.parametrize("kind", ["track", "review"])
 def test_it_answers_as_the_server_does(ask, page_file, server, kind):
-    game, chance = PlainGame(4, 4), random.Random(1)
-    paths = [game.random_path(chance, chance.randrange(1, 16)) for _ in range(80)]
+    game, rng = PlainGame(4, 4), random.Random(1)
+    paths = [game.random_path(rng, rng.randrange(1, 16)) for _ in range(80)]
     queries = [{"path": path} for path in [*paths, "D4-A1, d2-d4"]]
     served = [server.when_ready(f"/page/{kind}", **query).json for query in queries]
     assert ask(page_file, kind, queries) == served
 
 
 def test_each_level_thinks_where_the_solver_does(ask, page_file, server):
-    game, chance = PlainGame(4, 4), random.Random(2)
-    paths = [game.random_path(chance, chance.randrange(9)) for _ in range(40)]
+    game, rng = PlainGame(4, 4), random.Random(2)
+    paths = [game.random_path(rng, rng.randrange(9)) for _ in range(40)]
     going = [path for path in paths if game.moves(game.play(path))]
     queries = [{"path": path, "level": level} for path in going for level in LEVELS]
     for query, reply in zip(queries, ask(page_file, "reply", queries), strict=True):

@@ -8,13 +8,13 @@ from plain_solver import PlainGame
 from running import error, row, rows
 from serving import Served
 
+from holdline_cli._analysis.bots import LEVELS
+from holdline_cli._analysis.query import ParsedPath
 from holdline_cli._game.variant import Variant
-from holdline_cli._reports.questions import Asked
-from holdline_cli._solver.opponent import LEVELS
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError
-from holdline_cli._web.hunts import RecentHunts
+from holdline_cli._web.puzzle_cache import PuzzleCache
 
 ROUTES = ["/", "/api/position", "/api/review", "/api/reply"]
 HARD = {"size": 8, "path": "c3-d4", "time_limit": 0.05}
@@ -48,8 +48,8 @@ def plain_position(game, path):
     ],
 )
 def test_positions_from_tables_for_many_clients_at_once(server, game, options):
-    chance = random.Random(1)
-    paths = [game.random_path(chance, chance.randrange(7)) for _ in range(60)]
+    rng = random.Random(1)
+    paths = [game.random_path(rng, rng.randrange(7)) for _ in range(60)]
     with ThreadPoolExecutor(8) as clients:
         found = list(clients.map(lambda path: server.ask("position", path=path, **options), paths))
     assert found == [plain_position(game, path) for path in paths]
@@ -140,10 +140,10 @@ class SoonOut(Budget):
 
 @pytest.mark.parametrize("most_classes", [10**6, 1])
 def test_a_hunt_for_a_puzzle_goes_on_from_where_its_time_ran_out(monkeypatch, most_classes):
-    monkeypatch.setattr("holdline_cli._web.hunts._MOST_CLASSES", most_classes)
-    hunts, solver = RecentHunts(), Solver(Variant.parse(4))
-    asked = Asked(solver.start)
-    answers = [hunts.answer(40, 6, 1, asked, solver, SoonOut()) for _ in range(100)]
+    monkeypatch.setattr("holdline_cli._web.puzzle_cache._MOST_CLASSES", most_classes)
+    searches, solver = PuzzleCache(), Solver(Variant.parse(4))
+    asked = ParsedPath(solver.start)
+    answers = [searches.answer(40, 6, 1, asked, solver, SoonOut()) for _ in range(100)]
     path = " ".join(line["name"] for line in answers[-1]["track"]["lines"])
     assert path == rows("puzzles", "--seed", 1, "--moves-left", 6, "--count", 40)[-1]["path"]
     assert answers[0] == {}

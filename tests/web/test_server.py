@@ -31,10 +31,9 @@ from holdline_cli._support.errors import CancelledError, FileError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import Resources
 from holdline_cli._web import solver_pool as sharing
-from holdline_cli._web.app import application
-from holdline_cli._web.http_server import Server
 from holdline_cli._web.query_string import QueryReader
 from holdline_cli._web.routes import Routes
+from holdline_cli._web.server import Server, application
 
 HARD = {"size": 8, "path": "c3-d4"}
 

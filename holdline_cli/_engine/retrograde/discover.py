@@ -1,21 +1,31 @@
 """The first pass of a solve: find every class, a layer at a time from the openings down."""
 
+import math
+import threading
 import time
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from holdline_cli._engine.compiler import inlined, kernel
+from holdline_cli._engine.hashing import EMPTY, LOOK_AHEAD, home_slot
+from holdline_cli._engine.instructions import prefetch
 from holdline_cli._engine.retrograde.checkpoint import Checkpoint
 from holdline_cli._engine.retrograde.expand import Scratch, child_keys
-from holdline_cli._engine.retrograde.keyset import LayerSets
+from holdline_cli._game.bitboard.keys import DETAIL_BITS, MOST_DOTS, layer_of
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.listener import Advance
-from holdline_cli._support.workers import Workers
+from holdline_cli._support.threads import Workers
 
 _CLASSES_PER_TASK = 1 << 15
 # The classes still waiting are saved as often as keeps that to a twentieth of the time.
 _WORK_PER_SAVE = 20
 _LEAST_SECONDS_PER_SAVE = 2
+
+_FULLEST = 0.6
+_GROWTH = 3
+_ROOM_ON_RESUMING = 1.5
 
 
 def keys_name(layer: int) -> str:
@@ -94,3 +104,117 @@ class Discovery:
                 append(keys)
         self._saved_layer, now = layer, time.monotonic()
         self._next_save = now + max(_LEAST_SECONDS_PER_SAVE, _WORK_PER_SAVE * (now - began))
+
+
+class _KeySet:
+    def __init__(self) -> None:
+        self.size = 0
+        self.slots = np.zeros(0, np.int64)
+        self._lock = threading.Lock()
+
+    def add(self, keys: Array) -> None:
+        with self._lock:
+            if self.size + len(keys) > _FULLEST * len(self.slots):
+                held = self.take()
+                self.make_room(_GROWTH * (len(held) + len(keys)))
+                self.size = _insert(held, self.slots)
+            self.size += _insert(keys, self.slots)
+
+    def make_room(self, keys: float) -> None:
+        """Give an empty set the slots for so many keys."""
+        self.slots = np.zeros(math.ceil(keys / _FULLEST), np.int64)
+
+    def take(self) -> Array:
+        """Empty the set and give its keys, in the memory that it had."""
+        slots, self.slots, self.size = self.slots, np.zeros(0, np.int64), 0
+        return slots[: _copy_keys(slots, slots)]
+
+    def copy(self) -> Array:
+        keys = np.empty(self.size + 1, np.int64)
+        return keys[: _copy_keys(self.slots, keys)]
+
+
+class LayerSets:
+    """Each layer is cut into shards, so that threads seldom wait for the same one."""
+
+    def __init__(self, threads: int) -> None:
+        self._shard_bits = min((threads - 1).bit_length(), 4)
+        self._shards = [_KeySet() for _ in range((MOST_DOTS + 1) << self._shard_bits)]
+
+    def add(self, keys: Array, scratch: Scratch) -> None:
+        (grouped, ends), first = self._grouped(keys, scratch), 0
+        for shard, end in zip(self._shards, ends.tolist(), strict=True):
+            if end > first:
+                shard.add(grouped[first:end])
+            first = end
+
+    def expect(self, copies: Iterable[Array], scratch: Scratch) -> None:
+        """Make room in empty sets for all the keys of earlier `copies`.
+
+        Those come in the order of their slots. In a set that grew as they came, each lot would
+        crowd into one end, and every key would have to step over all the others.
+        """
+        ends = np.zeros(len(self._shards), np.int64)
+        for keys in copies:
+            ends += self._grouped(keys, scratch)[1]
+        for shard, keys in zip(self._shards, np.diff(ends, prepend=0).tolist(), strict=True):
+            shard.make_room(_ROOM_ON_RESUMING * keys)
+
+    def take(self, layer: int) -> Array:
+        """Empty a layer and give its keys, in no order."""
+        return np.concatenate([shard.take() for shard in self._layer(layer)])
+
+    def copies(self) -> Iterator[Array]:
+        return (shard.copy() for shard in self._shards)
+
+    def _grouped(self, keys: Array, scratch: Scratch) -> tuple[Array, Array]:
+        """The keys in the order of their shards, and where each shard's end."""
+        grouped, ends = scratch.array("grouped", len(keys)), np.zeros(len(self._shards), np.int64)
+        _group_by_shard(keys, self._shard_bits, grouped, ends)
+        return grouped, ends
+
+    def _layer(self, layer: int) -> list[_KeySet]:
+        return self._shards[layer << self._shard_bits : layer + 1 << self._shard_bits]
+
+
+@inlined
+def _shard_of(key: int, shard_bits: int) -> int:
+    scrambled = (key >> DETAIL_BITS) * 0x2545F491 >> 24
+    return layer_of(key) << shard_bits | scrambled & ((1 << shard_bits) - 1)
+
+
+@kernel
+def _group_by_shard(keys: Array, shard_bits: int, grouped: Array, ends: Array) -> None:
+    for index in range(len(keys)):
+        ends[_shard_of(keys[index], shard_bits)] += 1
+    total = 0
+    for shard in range(len(ends)):
+        ends[shard], total = total, total + ends[shard]
+    for index in range(len(keys)):
+        shard = _shard_of(keys[index], shard_bits)
+        grouped[ends[shard]] = keys[index]
+        ends[shard] += 1
+
+
+@kernel
+def _insert(keys: Array, slots: Array) -> int:
+    """Add keys to a table with room for them, and count the new ones."""
+    added = 0
+    for index in range(len(keys)):
+        prefetch(slots, home_slot(keys[min(index + LOOK_AHEAD, len(keys) - 1)], len(slots)))
+        stored, slot = ~keys[index], home_slot(keys[index], len(slots))
+        while min(np.uint64(slots[slot] ^ stored), np.uint64(slots[slot])) != EMPTY:
+            slot = slot + 1 if slot + 1 < len(slots) else 0
+        added += slots[slot] == EMPTY
+        slots[slot] = stored
+    return added
+
+
+@kernel
+def _copy_keys(slots: Array, keys: Array) -> int:
+    size = 0
+    for slot in range(len(slots)):
+        stored = slots[slot]
+        keys[size] = ~stored
+        size += stored != EMPTY
+    return size

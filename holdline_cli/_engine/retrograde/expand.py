@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from holdline_cli._engine.compiler import inlined, kernel
-from holdline_cli._engine.lanes import (
+from holdline_cli._engine.simd_batch import (
     Batch,
     add_lines,
     add_moves,

@@ -1,5 +1,6 @@
 """What a search offers, whether it runs on this machine or on a cluster."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
 from typing import NamedTuple
@@ -11,21 +12,21 @@ from holdline_cli._engine.search.bounds import (
     NOTHING_KNOWN,
     OPEN,
     SUCCEEDS,
-    finished_note,
+    finished_entry,
     free_dots,
     goal_of,
     result_of,
 )
+from holdline_cli._engine.search.depth_first import SmallSearch
 from holdline_cli._engine.search.forms import new_forms
 from holdline_cli._engine.search.proof_rows import distinct_classes
-from holdline_cli._engine.search.small import SmallSearch
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
-    PositionClass,
+    CanonicalPosition,
     bitboard_of,
     class_of,
     classes_after,
-    twin_move,
+    equivalent_move,
 )
 from holdline_cli._game.bitboard.layout import bit_move_of, longest_line, move_of
 from holdline_cli._game.bitboard.ordering import likeliest_first
@@ -35,12 +36,15 @@ from holdline_cli._game.notation import Move
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
+from holdline_cli._support.journal import Journal
+from holdline_cli._support.text import counted
 
 
 class Decision(NamedTuple):
     """The winning move in the position that stands for a class, if there is one."""
 
-    member: PositionClass
+    canonical: CanonicalPosition
     winning_move: BitMove | None
     nodes: int
 
@@ -50,9 +54,13 @@ class Search(ABC):
         self.variant, self.grid, self._forms = variant, variant.grid, new_forms(variant)
         self._small = SmallSearch(self.grid, self._forms)
 
+    @property
+    def most_dots_while_small(self) -> int:
+        return self._small.most_free_dots
+
     def is_small(self, position: GameState) -> bool:
         """Whether its length and its best moves are found at once, whatever the budget."""
-        return position.dots_in_reach <= self._small.most_free_dots
+        return position.dots_in_reach <= self.most_dots_while_small
 
     def mover_wins(self, position: GameState, budget: Budget) -> bool:
         if position.awaits_first_line:
@@ -92,45 +100,45 @@ class Search(ABC):
         best = (own for child, own in options if self._is_as_good(child, moves_left - 1, budget))
         return sorted(move_of(self.grid, move) for own in best for move in own)
 
-    def succeeds(self, member: PositionClass, within: int, budget: Budget) -> bool:
+    def succeeds(self, canonical: CanonicalPosition, within: int, budget: Budget) -> bool:
         """The one question that is searched, for the player to move. `bounds.py` explains it."""
         misere = self.variant.misere
-        known = finished_note(misere) if member == FINISHED else NOTHING_KNOWN
+        known = finished_entry(misere) if canonical == FINISHED else NOTHING_KNOWN
         if (result := result_of(known, goal_of(within, misere))) != OPEN:
             return result == SUCCEEDS
-        if within != ANY_LENGTH and free_dots(member) <= self._small.most_free_dots:
-            return self._small.succeeds(member, within)
-        return self._search(member, within, budget)
+        if within != ANY_LENGTH and free_dots(canonical) <= self._small.most_free_dots:
+            return self._small.succeeds(canonical, within)
+        return self._search(canonical, within, budget)
 
     def proof_rows(self, winning_moves: Mapping[GameState, Move | None], budget: Budget) -> Array:
         """The strategy from decided positions on: their moves, then one after every reply."""
-        longest, first_rows, won = longest_line(self.variant), [], set[PositionClass]()
+        longest, first_rows, won = longest_line(self.variant), [], set[CanonicalPosition]()
         for position, move in winning_moves.items():
             lost = position.after(move) if move else position
             won |= set(classes_after(self.grid, lost.bitboard, longest))
             if move and not position.awaits_first_line:
-                member = class_of(self.grid, position.bitboard)
-                twin = twin_move(
+                canonical = class_of(self.grid, position.bitboard)
+                equivalent = equivalent_move(
                     self.grid,
                     position.bitboard,
                     bit_move_of(self.grid, move),
-                    bitboard_of(member),
+                    bitboard_of(canonical),
                     longest,
                 )
-                first_rows.append([*self.grid.limbs_of(member), *twin])
+                first_rows.append([*self.grid.limbs_of(canonical), *equivalent])
         later_rows = self.strategy(sorted(won - {FINISHED}), budget)
         return distinct_classes(self.grid, np.vstack([*first_rows, later_rows]))
 
     @abstractmethod
-    def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
+    def decide(self, classes: Sequence[CanonicalPosition], budget: Budget) -> Generator[Decision]:
         """A decision for each class, in any order. What stops the work is raised."""
 
     @abstractmethod
-    def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
+    def strategy(self, won: Sequence[CanonicalPosition], budget: Budget) -> Array:
         """Rows of the limbs of a class and its move's two dots, in the order of a proof."""
 
     @abstractmethod
-    def _search(self, member: PositionClass, within: int, budget: Budget) -> bool:
+    def _search(self, canonical: CanonicalPosition, within: int, budget: Budget) -> bool:
         """Whether the player to move succeeds, in a game that is not over."""
 
     def _winning_move(self, position: Bitboard, budget: Budget) -> BitMove | None:
@@ -138,20 +146,72 @@ class Search(ABC):
         wins = (own[0] for child, own in options if not self.succeeds(child, ANY_LENGTH, budget))
         return next(wins, None)
 
-    def _is_lost(self, member: PositionClass, budget: Budget) -> bool:
+    def _is_lost(self, canonical: CanonicalPosition, budget: Budget) -> bool:
         """For the player to move. It is asked as a length, so a small class takes no budget."""
-        return not self.succeeds(member, free_dots(member), budget)
+        return not self.succeeds(canonical, free_dots(canonical), budget)
 
-    def _length(self, member: PositionClass, budget: Budget) -> int:
+    def _length(self, canonical: CanonicalPosition, budget: Budget) -> int:
         """The winner gives its parity. Short questions are cheap, and guide the next one."""
-        wins, misere = not self._is_lost(member, budget), self.variant.misere
-        lengths = (n for n in range(free_dots(member) + 1) if mover_wins(n, misere) == wins)
-        return next(left for left in lengths if self.succeeds(member, left, budget) == wins)
+        wins, misere = not self._is_lost(canonical, budget), self.variant.misere
+        lengths = (n for n in range(free_dots(canonical) + 1) if mover_wins(n, misere) == wins)
+        return next(left for left in lengths if self.succeeds(canonical, left, budget) == wins)
 
-    def _is_as_good(self, child: PositionClass, left: int, budget: Budget) -> bool:
+    def _is_as_good(self, child: CanonicalPosition, left: int, budget: Budget) -> bool:
         """Whether a move to `child` is at least as good as one that leaves so many moves.
 
         To match a win, it must win within as many. To match a loss, it must not lose any sooner.
         """
         is_loss = mover_wins(left, self.variant.misere)
         return not self.succeeds(child, left - 2 if is_loss else left, budget)
+
+
+class Opening(NamedTuple):
+    """The position after a first line. A class's nodes are counted with the first of its lines."""
+
+    position: GameState
+    winning_move: Move | None
+    nodes: int
+
+
+def decide_openings(
+    search: Search, start: GameState, journal: Journal, budget: Budget
+) -> tuple[list[Opening], HoldlineError | None]:
+    """The openings that are decided, and what stopped the work if any is not."""
+    stopped_by = None
+    decisions = {decision.canonical: decision for decision in map(_decision, journal.entries())}
+    if decisions:
+        done = counted(len(decisions), "distinct opening")
+        budget.listener.say(f"Resuming from {journal.path}, with {done} decided.")
+    classes = likeliest_first(start.bitboard, search.variant)
+    try:
+        with budget.searching():
+            for decision in search.decide([m for m in classes if m not in decisions], budget):
+                decisions[decision.canonical] = decision
+                journal.add(json.dumps(decision).encode(), budget.listener)
+    except (LimitError, CancelledError) as error:
+        stopped_by = error
+    return _openings(start, decisions), stopped_by
+
+
+def _decision(entry: bytes) -> Decision:
+    words, move, nodes = json.loads(entry)
+    return Decision(CanonicalPosition(*words), move and BitMove(*move), nodes)
+
+
+def _openings(start: GameState, decisions: dict[CanonicalPosition, Decision]) -> list[Opening]:
+    openings, seen, grid, longest = [], set(), start.variant.grid, longest_line(start.variant)
+    for position in start.children():
+        if decision := decisions.get(class_of(grid, position.bitboard)):
+            canonical, move, nodes = decision
+            equivalent = move and equivalent_move(
+                grid, bitboard_of(canonical), move, position.bitboard, longest
+            )
+            openings.append(
+                Opening(
+                    position,
+                    equivalent and move_of(grid, equivalent),
+                    0 if canonical in seen else nodes,
+                )
+            )
+            seen.add(canonical)
+    return openings

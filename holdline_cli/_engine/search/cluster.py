@@ -22,7 +22,7 @@ from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.bounds import within_after
 from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._engine.search.proof_rows import distinct_classes, no_rows
-from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
+from holdline_cli._game.bitboard.classes import CanonicalPosition, bitboard_of
 from holdline_cli._game.bitboard.ordering import likeliest_first
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
@@ -41,7 +41,7 @@ class _Finding(NamedTuple):
 
 _Result = TypeVar("_Result")
 _Counted = TypeVar("_Counted", Decision, _Finding)
-_Work = Callable[[LocalSearch, PositionClass, Budget], _Result]
+_Work = Callable[[LocalSearch, CanonicalPosition, Budget], _Result]
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_PER_TICK = 0.02
@@ -135,29 +135,29 @@ class ClusterSearch(Search):
         super().__init__(order.variant)
         self._client, self._order = client, order
 
-    def _search(self, member: PositionClass, within: int, budget: Budget) -> bool:
+    def _search(self, canonical: CanonicalPosition, within: int, budget: Budget) -> bool:
         """Decided from the class's children, so that there is work for many."""
-        children = list(likeliest_first(bitboard_of(member), self.variant))
-        ask = partial(_ask, within_after(member, within))
+        children = list(likeliest_first(bitboard_of(canonical), self.variant))
+        ask = partial(_ask, within_after(canonical, within))
         with contextlib.closing(self._settle(ask, children, budget)) as findings:
             return not all(finding.succeeds for finding in findings)
 
-    def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
-        return self._settle(_decide, members, budget)
+    def decide(self, classes: Sequence[CanonicalPosition], budget: Budget) -> Generator[Decision]:
+        return self._settle(_decide, classes, budget)
 
     def _settle(
-        self, work: _Work[_Counted], members: Sequence[PositionClass], budget: Budget
+        self, work: _Work[_Counted], classes: Sequence[CanonicalPosition], budget: Budget
     ) -> Generator[_Counted]:
         with (
-            budget.listener.progress("settling", len(members), "positions") as advance,
-            contextlib.closing(self._spread(work, members, budget)) as results,
+            budget.listener.progress("settling", len(classes), "positions") as advance,
+            contextlib.closing(self._spread(work, classes, budget)) as results,
         ):
             for result in results:
                 budget.spend(result.nodes)
                 advance(1)
                 yield result
 
-    def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
+    def strategy(self, won: Sequence[CanonicalPosition], budget: Budget) -> Array:
         """Any row of any part will do, as each part answers the replies to its own moves."""
         rows = no_rows(self.grid)
         for part in self._spread(_strategy, won, budget):
@@ -165,15 +165,15 @@ class ClusterSearch(Search):
         return rows
 
     def _spread(
-        self, work: _Work[_Result], members: Sequence[PositionClass], budget: Budget
+        self, work: _Work[_Result], classes: Sequence[CanonicalPosition], budget: Budget
     ) -> Generator[_Result]:
         waiting = []
         try:
             with _on_the_cluster():
-                for place, member in enumerate(members):
+                for place, canonical in enumerate(classes):
                     options: Any = {"key": f"holdline-{uuid.uuid4()}", "priority": -place}
                     waiting.append(
-                        self._client.submit(_run, work, self._order, [*member], **options)
+                        self._client.submit(_run, work, self._order, [*canonical], **options)
                     )
                 ticks = itertools.count()
                 while waiting:
@@ -263,20 +263,22 @@ def _run(work: _Work[_Result], order: _Order, words: list[int]) -> _Result:
             if settings not in _searches:
                 _searches.clear()
                 _searches[settings] = LocalSearch(*settings)
-            return work(_searches[settings], PositionClass(*words), _WhileWanted())
+            return work(_searches[settings], CanonicalPosition(*words), _WhileWanted())
         except LimitError as error:
             if memory != dasks:
                 raise
             raise LimitError(f"{error}, and first {_NO_DASK_LIMIT}") from error
 
 
-def _ask(within: int, search: LocalSearch, member: PositionClass, budget: Budget) -> _Finding:
-    return _Finding(search.succeeds(member, within, budget), budget.nodes)
+def _ask(
+    within: int, search: LocalSearch, canonical: CanonicalPosition, budget: Budget
+) -> _Finding:
+    return _Finding(search.succeeds(canonical, within, budget), budget.nodes)
 
 
-def _decide(search: LocalSearch, member: PositionClass, budget: Budget) -> Decision:
-    return next(search.decide([member], budget))
+def _decide(search: LocalSearch, canonical: CanonicalPosition, budget: Budget) -> Decision:
+    return next(search.decide([canonical], budget))
 
 
-def _strategy(search: LocalSearch, member: PositionClass, budget: Budget) -> Array:
-    return search.strategy([member], budget)
+def _strategy(search: LocalSearch, canonical: CanonicalPosition, budget: Budget) -> Array:
+    return search.strategy([canonical], budget)

@@ -7,138 +7,189 @@ busy with, unless it is the first, which is too likely to settle the matter for 
 worth starting.
 """
 
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
 from holdline_cli._engine.compiler import inlined, kernel
 from holdline_cli._engine.hashing import home_slot
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
-from holdline_cli._engine.lanes import class_at
+from holdline_cli._engine.machine_words import for_kernel, write_at
 from holdline_cli._engine.search.bounds import (
     ANY_LENGTH,
     NOTHING_KNOWN,
     OPEN,
     SOME_WIN,
-    finished_note,
+    SUCCEEDS,
+    entry_before,
+    finished_entry,
     free_dots,
     goal_of,
     joined,
     mover_score,
-    note_before,
     other_score,
     result_of,
     thwarts,
     within_after,
 )
-from holdline_cli._engine.search.cache import NO_NOTE, key_of, note_of, remember
-from holdline_cli._engine.search.parting import (
+from holdline_cli._engine.search.decomposition import (
     Ply,
+    decompose,
     lay_out,
-    note_at,
+    new_plies,
+    probe_child,
     rank,
-    take_apart,
-    use_stand_ins,
+    use_representatives,
 )
-from holdline_cli._engine.search.workspace import (
-    ALLOWED,
-    BUSY_SLOTS,
-    DEAR,
-    STOP,
-    VISITED,
-    Workspace,
+from holdline_cli._engine.search.forms import Forms, new_scratch
+from holdline_cli._engine.search.transposition import (
+    NO_ENTRY,
+    key_length,
+    key_of,
+    new_table,
+    probe_position,
+    store,
 )
-from holdline_cli._engine.word_arrays import write_at
+from holdline_cli._engine.simd_batch import class_at
 from holdline_cli._game.bitboard.bits import count, highest
-from holdline_cli._game.bitboard.classes import PositionClass
-from holdline_cli._game.bitboard.rules import TOP_MERIT
+from holdline_cli._game.bitboard.classes import CanonicalPosition
+from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.rules import TOP_SCORE
+from holdline_cli._support.arrays import Array
+
+# The signals that threads share: marks for the classes that they are busy with, then a stop.
+BUSY_SLOTS = STOP = 1 << 12
+# A thread's counts of nodes: those that it has visited, those at which it is to stop, and
+# those whose notes wait in `expensive_entries`.
+VISITED, ALLOWED, EXPENSIVE = 0, 1, 2
+UNLIMITED = 1 << 62
+# The smallest game, on which a kernel is run to have it loaded.
+ONE_STEP = CanonicalPosition(dots=0b11, ends=0b01, crossed=0)
+
+_MOST_EXPENSIVE_ENTRIES = 1 << 14
 
 # Smaller classes are settled too soon for threads to share them.
 SHARED_FROM_DOTS = 18
 # A note that took this many nodes is worth keeping on disk.
-_DEAR_FROM_NODES = 1 << 10
+_EXPENSIVE_FROM_NODES = 1 << 10
 
 # An entry in a ply's queue is a child's place under its rank.
 PLACE_BITS = 7
 PLACE_MASK = (1 << PLACE_BITS) - 1
 _UNTRIED, _PUT_OFF = 100 << PLACE_BITS, 1 << 32
 
+SMALL_TABLE_BYTES = 4 << 20
+
+
+class Workspace(NamedTuple):
+    transpositions: Array
+    forms: Forms
+    signals: Array
+    nodes: Array
+    plies: Array
+    options: Array
+    expensive_entries: Array
+
+
+def new_signals() -> Array:
+    return np.zeros(STOP + 1, np.int64)
+
+
+def new_workspace(grid: Grid, transpositions: Array, forms: Forms, signals: Array) -> Workspace:
+    # The counts are padded, so that two threads' counts never share a cache line.
+    nodes = np.zeros(16, np.int64)
+    nodes[ALLOWED] = UNLIMITED
+    expensive_entries = np.zeros((_MOST_EXPENSIVE_ENTRIES, key_length(grid) + 1), np.int64)
+    return Workspace(
+        transpositions, forms, signals, nodes, new_plies(grid), new_scratch(), expensive_entries
+    )
+
 
 @kernel
-def search(workspace: Workspace, member: PositionClass, within: int, depth: int) -> int:
-    """A note that settles the question, or NO_NOTE if the search is stopped.
+def search(workspace: Workspace, canonical: CanonicalPosition, within: int, depth: int) -> int:
+    """A note that settles the question, or NO_ENTRY if the search is stopped.
 
     `own` and `theirs` are the least that this class's mover and the other player score a move
     later. With ANY_LENGTH, the ply at `depth` is left with the children.
     """
     if load_shared(workspace.signals, STOP) or workspace.nodes[VISITED] >= workspace.nodes[ALLOWED]:
-        return NO_NOTE
+        return NO_ENTRY
     ply, nodes_before = workspace.plies[depth], workspace.nodes[VISITED]
-    later, misere = within_after(member, within), workspace.forms.misere
-    if later != ANY_LENGTH and _wants_winner_first(workspace, member, within):
-        note = search(workspace, member, ANY_LENGTH, depth)
-        if note == NO_NOTE or result_of(note, goal_of(within, misere)) != OPEN:
-            return note
-    goal, size = goal_of(later, misere), _visit(workspace, member, ply, later)
+    later, misere = within_after(canonical, within), workspace.forms.misere
+    if later != ANY_LENGTH and _wants_winner_first(workspace, canonical, within):
+        entry = search(workspace, canonical, ANY_LENGTH, depth)
+        if entry == NO_ENTRY or result_of(entry, goal_of(within, misere)) != OPEN:
+            return entry
+    goal, size = goal_of(later, misere), _visit(workspace, canonical, ply, later)
     own, theirs, waiting = _queue_children(workspace, ply, size, goal)
-    is_shared, turn = count(member.dots) >= SHARED_FROM_DOTS, 0
+    is_shared, turn = count(canonical.dots) >= SHARED_FROM_DOTS, 0
     while turn < waiting and not thwarts(own, goal):
-        entry = take_easiest(ply, turn, waiting)
+        queued = take_easiest(ply, turn, waiting)
         turn += 1
-        place = entry & PLACE_MASK
-        note, bucket = note_at(ply, place, workspace.cache), ply.bucket[place]
+        place = queued & PLACE_MASK
+        entry, bucket = probe_child(ply, place, workspace.transpositions), ply.bucket[place]
         mark = home_slot(bucket, BUSY_SLOTS)
-        if result_of(note, goal) == OPEN:
-            if is_shared and turn > 1 and entry < _PUT_OFF and _is_busy(workspace, mark, bucket):
-                ply.queue[waiting] = entry + _PUT_OFF
+        if result_of(entry, goal) == OPEN:
+            if is_shared and turn > 1 and queued < _PUT_OFF and _is_busy(workspace, mark, bucket):
+                ply.queue[waiting] = queued + _PUT_OFF
                 waiting += 1
                 continue
             if is_shared:
                 store_shared(workspace.signals, mark, ~bucket)
-            note = search(workspace, class_at(ply, place), later, depth + 1)
+            entry = search(workspace, class_at(ply, place), later, depth + 1)
             if is_shared:
                 store_shared(workspace.signals, mark, 0)
-            if note == NO_NOTE:
-                return NO_NOTE
-        own, theirs = max(own, other_score(note)), min(theirs, mover_score(note))
+            if entry == NO_ENTRY:
+                return NO_ENTRY
+        own, theirs = max(own, other_score(entry)), min(theirs, mover_score(entry))
     # A search that ends early has not seen the move that is worst for the other player.
     theirs = 0 if thwarts(own, goal) else theirs
     nodes = workspace.nodes[VISITED] - nodes_before
-    note = note_before(member, own, theirs, later, misere, highest(nodes) + 2)
-    return _keep(workspace, member, note, nodes)
+    entry = entry_before(canonical, own, theirs, later, misere, highest(nodes) + 2)
+    return _keep(workspace, canonical, entry, nodes)
 
 
 @inlined
-def _wants_winner_first(workspace: Workspace, member: PositionClass, within: int) -> bool:
+def _wants_winner_first(workspace: Workspace, canonical: CanonicalPosition, within: int) -> bool:
     """With moves for most of the dots, the winner is the cheaper question, and may settle both."""
-    is_long = 4 * within >= 3 * free_dots(member)
-    return is_long and result_of(note_of(workspace.cache, member), SOME_WIN) == OPEN
+    is_long = 4 * within >= 3 * free_dots(canonical)
+    return (
+        is_long and result_of(probe_position(workspace.transpositions, canonical), SOME_WIN) == OPEN
+    )
 
 
 @inlined
-def _visit(workspace: Workspace, member: PositionClass, ply: Ply, later: int) -> int:
+def _visit(workspace: Workspace, canonical: CanonicalPosition, ply: Ply, later: int) -> int:
     """Fill a ply with the simplest games that have the children's answers. Count them."""
     workspace.nodes[VISITED] += 1
-    size = take_apart(ply, member, workspace.forms.max_length)
+    size = decompose(ply, canonical, workspace.forms.max_length)
     if later == ANY_LENGTH:  # as they keep the winner, but not the length
-        use_stand_ins(ply, size, workspace.forms, workspace.options)
-    lay_out(ply, size, workspace.cache)
+        use_representatives(ply, size, workspace.forms, workspace.options)
+    lay_out(ply, size, workspace.transpositions)
     return size
 
 
 @inlined
-def child_note(workspace: Workspace, ply: Ply, index: int) -> int:
+def child_entry(workspace: Workspace, ply: Ply, index: int) -> int:
     """The note on a child, which may be a finished game."""
-    noted = max(note_at(ply, index, workspace.cache), NOTHING_KNOWN)
-    note: int = choose(not ply.class_dots[index], finished_note(workspace.forms.misere), noted)
-    return note
+    known = max(probe_child(ply, index, workspace.transpositions), NOTHING_KNOWN)
+    entry: int = choose(not ply.class_dots[index], finished_entry(workspace.forms.misere), known)
+    return entry
 
 
 @inlined
-def _keep(workspace: Workspace, member: PositionClass, note: int, nodes: int) -> int:
+def _keep(workspace: Workspace, canonical: CanonicalPosition, entry: int, nodes: int) -> int:
     """Add a note to what is known of a class, and give the whole."""
-    note, dear = joined(note, note_of(workspace.cache, member)), workspace.dear_notes
-    remember(workspace.cache, key_of(member), note)
-    if nodes >= _DEAR_FROM_NODES and workspace.nodes[DEAR] < len(dear):
-        write_at(dear[workspace.nodes[DEAR]], 0, (*key_of(member), note))
-        workspace.nodes[DEAR] += 1
-    return note
+    entry, expensive = (
+        joined(entry, probe_position(workspace.transpositions, canonical)),
+        workspace.expensive_entries,
+    )
+    store(workspace.transpositions, key_of(canonical), entry)
+    if nodes >= _EXPENSIVE_FROM_NODES and workspace.nodes[EXPENSIVE] < len(expensive):
+        write_at(expensive[workspace.nodes[EXPENSIVE]], 0, (*key_of(canonical), entry))
+        workspace.nodes[EXPENSIVE] += 1
+    return entry
 
 
 @inlined
@@ -152,17 +203,17 @@ def _queue_children(workspace: Workspace, ply: Ply, size: int, goal: int) -> tup
 
     Give the mover's best score in any child, the other's worst in the rest, and the queue's length.
     """
-    own, theirs, waiting = 0, TOP_MERIT, 0
+    own, theirs, waiting = 0, TOP_SCORE, 0
     # A move that has held out against a shorter question is the likeliest to hold out again.
     untried = _UNTRIED if goal > SOME_WIN else 0
     for index in range(size):
-        note = child_note(workspace, ply, index)
-        is_open = mover_score(note) < goal
-        own = max(own, other_score(note))
+        entry = child_entry(workspace, ply, index)
+        is_open = mover_score(entry) < goal
+        own = max(own, other_score(entry))
         if thwarts(own, goal):
             return own, theirs, 0
-        theirs = min(theirs, choose(is_open, TOP_MERIT, mover_score(note)))
-        ply.queue[waiting] = index + choose(note == NOTHING_KNOWN, untried, 0)
+        theirs = min(theirs, choose(is_open, TOP_SCORE, mover_score(entry)))
+        ply.queue[waiting] = index + choose(entry == NOTHING_KNOWN, untried, 0)
         waiting += is_open
     if waiting > 1:
         rank(ply, size, workspace.forms.max_length)
@@ -179,3 +230,18 @@ def take_easiest(ply: Ply, turn: int, waiting: int) -> int:
         other = ply.queue[later]
         ply.queue[later], easiest = max(other, easiest), min(other, easiest)
     return easiest
+
+
+class SmallSearch:
+    """It runs on the caller's thread. It has a cache of its own, as one that grows has to pause."""
+
+    most_free_dots = 16
+
+    def __init__(self, grid: Grid, forms: Forms) -> None:
+        self._grid, self._lock = grid, threading.Lock()
+        self._workspace = new_workspace(grid, new_table(SMALL_TABLE_BYTES), forms, new_signals())
+
+    def succeeds(self, canonical: CanonicalPosition, within: int) -> bool:
+        with self._lock:
+            entry = search(self._workspace, for_kernel(self._grid, canonical), within, 0)
+        return result_of(entry, goal_of(within, self._workspace.forms.misere)) == SUCCEEDS

@@ -17,17 +17,16 @@ import holdline_cli._engine.compiled_rules  # noqa: F401
 from holdline_cli._engine.compiler import inlined, subroutine
 from holdline_cli._engine.hashing import EMPTY, home_slot, mixed
 from holdline_cli._engine.instructions import count_up, exchange_if, load_shared
-from holdline_cli._engine.machine_words import grid_of
-from holdline_cli._engine.search.cache import (
-    NO_NOTE,
+from holdline_cli._engine.machine_words import grid_of, read_like, write_at
+from holdline_cli._engine.search.transposition import (
+    NO_ENTRY,
     key_of,
-    new_cache,
-    note_of,
-    remember,
+    new_table,
+    probe_position,
+    store,
 )
-from holdline_cli._engine.word_arrays import read_like, write_at
 from holdline_cli._game.bitboard.bits import count, lowest
-from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, class_of
+from holdline_cli._game.bitboard.classes import CanonicalPosition, bitboard_of, class_of
 from holdline_cli._game.bitboard.layout import longest_line
 from holdline_cli._game.bitboard.rules import after, grundy_before, stops
 from holdline_cli._game.variant import Variant
@@ -35,7 +34,7 @@ from holdline_cli._support.arrays import Array
 
 # Larger regions take longer to work out than they save. No region has more moves than free dots.
 MOST_FREE_DOTS = 8
-CACHE_BYTES = 8 << 20
+TABLE_BYTES = 8 << 20
 
 # Forms are numbered from 1, each after its options. A region that finds no room has none.
 _FINISHED, _NO_FORM = 1, (1 << 16) - 1
@@ -58,7 +57,7 @@ def new_forms(variant: Variant) -> Forms:
     rows = np.zeros(_MOST_ROWS, np.dtype([*fields, ("options", np.int32, MOST_FREE_DOTS)]))
     slots = np.zeros(2 * _MOST_ROWS, np.int64)
     rows[_FINISHED]["value"], slots[-1] = variant.misere, _FINISHED + 1
-    return Forms(new_cache(CACHE_BYTES), rows, slots, longest_line(variant), variant.misere)
+    return Forms(new_table(TABLE_BYTES), rows, slots, longest_line(variant), variant.misere)
 
 
 def new_scratch() -> Array:
@@ -67,40 +66,40 @@ def new_scratch() -> Array:
 
 
 @inlined
-def is_small(region: PositionClass) -> bool:
+def is_small(region: CanonicalPosition) -> bool:
     return (count(region.ends) == 1) & (count(region.dots) <= MOST_FREE_DOTS + 1)
 
 
 @inlined
-def stand_in(forms: Forms, scratch: Array, region: PositionClass) -> PositionClass:
+def representative(forms: Forms, scratch: Array, region: CanonicalPosition) -> CanonicalPosition:
     """For a small region. It never has more dots, so every move of a search still uses one up."""
-    number = note_of(forms.of_regions, region)
-    if number == NO_NOTE:
+    number = probe_position(forms.of_regions, region)
+    if number == NO_ENTRY:
         number = _form_of(forms, scratch, region)
     if number == _NO_FORM:
         return region
-    other: PositionClass = read_like(forms.rows[number].region, 0, region)
+    other: CanonicalPosition = read_like(forms.rows[number].region, 0, region)
     return other if count(other.dots) <= count(region.dots) else region
 
 
 @subroutine
-def _form_of(forms: Forms, scratch: Array, region: PositionClass) -> int:
+def _form_of(forms: Forms, scratch: Array, region: CanonicalPosition) -> int:
     grid, position, start = grid_of(region), bitboard_of(region), lowest(region.ends)
     options, targets = scratch[count(region.dots)], stops(grid, position, start, forms.max_length)
     for place in range(MOST_FREE_DOTS):
         options[place] = 0
     while targets:
         child = class_of(grid, after(grid, position, start, lowest(targets)))
-        option = note_of(forms.of_regions, child) if child.dots else _FINISHED
-        _add(options, option if option != NO_NOTE else _form_of(forms, scratch, child))
+        option = probe_position(forms.of_regions, child) if child.dots else _FINISHED
+        _add(options, option if option != NO_ENTRY else _form_of(forms, scratch, child))
         targets &= targets - 1
     number = _NO_FORM if options[0] == _NO_FORM else _form_with(forms, options, region)
-    remember(forms.of_regions, key_of(region), number)
+    store(forms.of_regions, key_of(region), number)
     return number
 
 
 @subroutine
-def _form_with(forms: Forms, options: Options, region: PositionClass) -> int:
+def _form_with(forms: Forms, options: Options, region: CanonicalPosition) -> int:
     values = 0
     for option in options:
         values |= (option != 0) << forms.rows[option].value
@@ -129,7 +128,7 @@ def _reverses_to(forms: Forms, options: Options, simpler: int) -> bool:
 
 
 @inlined
-def _find_or_add(forms: Forms, options: Options, value: int, region: PositionClass) -> int:
+def _find_or_add(forms: Forms, options: Options, value: int, region: CanonicalPosition) -> int:
     """Under normal rules the value alone tells forms apart."""
     telling, digest, slots = MOST_FREE_DOTS if forms.misere else 0, value, len(forms.slots) - 1
     for place in range(telling):
@@ -151,7 +150,7 @@ def _find_or_add(forms: Forms, options: Options, value: int, region: PositionCla
 
 
 @inlined
-def _new_row(forms: Forms, options: Options, value: int, region: PositionClass) -> int:
+def _new_row(forms: Forms, options: Options, value: int, region: CanonicalPosition) -> int:
     number: int = count_up(forms.slots, len(forms.slots) - 1)
     if number >= len(forms.rows):
         return _NO_FORM

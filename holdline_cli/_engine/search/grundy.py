@@ -12,29 +12,34 @@ from typing import NamedTuple
 from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.machine_words import for_kernel
 from holdline_cli._engine.search.bounds import free_dots
-from holdline_cli._engine.search.cache import NO_NOTE, key_of, new_cache, note_of, remember
-from holdline_cli._engine.search.parting import new_plies, regions_at, take_apart
-from holdline_cli._engine.search.small import SmallSearch
-from holdline_cli._engine.search.workspace import ONE_STEP
+from holdline_cli._engine.search.decomposition import decompose, new_plies, regions_at
+from holdline_cli._engine.search.depth_first import ONE_STEP, SmallSearch
+from holdline_cli._engine.search.transposition import (
+    NO_ENTRY,
+    key_of,
+    new_table,
+    probe_position,
+    store,
+)
 from holdline_cli._game.bitboard.bits import count
-from holdline_cli._game.bitboard.classes import FINISHED, PositionClass, class_of
+from holdline_cli._game.bitboard.classes import FINISHED, CanonicalPosition, class_of
 from holdline_cli._game.bitboard.layout import longest_line
-from holdline_cli._game.bitboard.regions import parted_regions
+from holdline_cli._game.bitboard.regions import separate_regions
 from holdline_cli._game.bitboard.rules import grundy_before
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 
-CACHE_BYTES = 12 << 20
+TABLE_BYTES = 12 << 20
 # For all that follows from 25 dots. It fits in the memory that is allowed for compiling.
-_LARGE_CACHE_BYTES = 48 << 20
+_LARGE_TABLE_BYTES = 48 << 20
 
 _VALUE_BITS = 6
 _VALUE_MASK = (1 << _VALUE_BITS) - 1
 
 
 class _GrundyWork(NamedTuple):
-    cache: Array
+    transpositions: Array
     plies: Array
     max_length: int
 
@@ -44,8 +49,8 @@ class GrundySearch:
         self._grid, self._most_free_dots = variant.grid, most_free_dots
         self._lock = threading.Lock()
         is_large = most_free_dots > SmallSearch.most_free_dots
-        cache = new_cache(_LARGE_CACHE_BYTES if is_large else CACHE_BYTES)
-        self._work = _GrundyWork(cache, new_plies(self._grid), longest_line(variant))
+        transpositions = new_table(_LARGE_TABLE_BYTES if is_large else TABLE_BYTES)
+        self._work = _GrundyWork(transpositions, new_plies(self._grid), longest_line(variant))
         self.class_value(ONE_STEP)  # which compiles or loads the kernel
 
     def value(self, position: GameState) -> int | None:
@@ -53,7 +58,7 @@ class GrundySearch:
         grid, bitboard = self._grid, position.bitboard
         if position.awaits_first_line:
             return self._value_from_moves(position)
-        regions = parted_regions(grid, bitboard) or [class_of(grid, bitboard)]
+        regions = separate_regions(grid, bitboard) or [class_of(grid, bitboard)]
         if max(map(free_dots, regions)) > self._most_free_dots:
             return None
         return reduce(xor, map(self.class_value, regions))
@@ -66,25 +71,25 @@ class GrundySearch:
             grundies |= 1 << value
         return grundy_before(grundies)
 
-    def class_value(self, member: PositionClass) -> int:
-        if member == FINISHED:
+    def class_value(self, canonical: CanonicalPosition) -> int:
+        if canonical == FINISHED:
             return 0
         with self._lock:
-            return _grundy_note(self._work, for_kernel(self._grid, member), 0) & _VALUE_MASK
+            return _grundy_entry(self._work, for_kernel(self._grid, canonical), 0) & _VALUE_MASK
 
 
 @kernel
-def _grundy_note(work: _GrundyWork, member: PositionClass, depth: int) -> int:
+def _grundy_entry(work: _GrundyWork, canonical: CanonicalPosition, depth: int) -> int:
     ply, grundies = work.plies[depth], 0
-    for index in range(take_apart(ply, member, work.max_length)):
+    for index in range(decompose(ply, canonical, work.max_length)):
         value = 0
         for region in regions_at(ply, index):
             if region.dots:
-                note = note_of(work.cache, region)
-                if note == NO_NOTE:
-                    note = _grundy_note(work, region, depth + 1)
-                value ^= note & _VALUE_MASK
+                entry = probe_position(work.transpositions, region)
+                if entry == NO_ENTRY:
+                    entry = _grundy_entry(work, region, depth + 1)
+                value ^= entry & _VALUE_MASK
         grundies |= 1 << value
-    note = count(member.dots) << _VALUE_BITS | grundy_before(grundies)
-    remember(work.cache, key_of(member), note)
-    return note
+    entry = count(canonical.dots) << _VALUE_BITS | grundy_before(grundies)
+    store(work.transpositions, key_of(canonical), entry)
+    return entry

@@ -10,53 +10,55 @@ from pathlib import Path
 import numpy as np
 
 from holdline_cli._engine.machine_words import for_kernel
-from holdline_cli._engine.search import grundy, small
+from holdline_cli._engine.search import grundy
 from holdline_cli._engine.search.base import Decision, Search
 from holdline_cli._engine.search.bounds import ANY_LENGTH, OPEN, SUCCEEDS, goal_of, result_of
-from holdline_cli._engine.search.cache import (
-    add_notes,
-    buckets_in,
-    capacity,
-    copy_notes,
-    key_length,
-    new_cache,
-    note_on,
-)
-from holdline_cli._engine.search.depth_first import SHARED_FROM_DOTS, search
-from holdline_cli._engine.search.notebook import Notebook
-from holdline_cli._engine.search.proof_rows import distinct_classes, no_rows, strategy_rows
-from holdline_cli._engine.search.workspace import (
+from holdline_cli._engine.search.depth_first import (
     ALLOWED,
-    DEAR,
+    EXPENSIVE,
     ONE_STEP,
+    SHARED_FROM_DOTS,
+    SMALL_TABLE_BYTES,
     STOP,
     UNLIMITED,
     VISITED,
     Workspace,
     new_signals,
     new_workspace,
+    search,
+)
+from holdline_cli._engine.search.proof_rows import distinct_classes, no_rows, strategy_rows
+from holdline_cli._engine.search.transposition import (
+    SavedEntries,
+    buckets_in,
+    capacity,
+    copy_entries,
+    key_length,
+    new_table,
+    probe_from_python,
+    store_entries,
 )
 from holdline_cli._game.bitboard.bits import count
-from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
+from holdline_cli._game.bitboard.classes import CanonicalPosition, bitboard_of
 from holdline_cli._game.bitboard.grid import Grid
-from holdline_cli._game.bitboard.regions import parted_class
+from holdline_cli._game.bitboard.regions import decomposed_class
 from holdline_cli._game.bitboard.rules import BitMove
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import HoldlineError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.locking import RankedLock
 from holdline_cli._support.machine import ENGINE_MEMORY, Resources
+from holdline_cli._support.threads import RankedLock
 
-_SMALL_CACHES = small.CACHE_BYTES + grundy.CACHE_BYTES
-_FIRST_CACHE = 16 << 20
+_SMALL_TABLES_BYTES = SMALL_TABLE_BYTES + grundy.TABLE_BYTES
+_FIRST_TABLE_BYTES = 16 << 20
 _GROWTH = 3
 # A small cache grows before it forgets much. A large one, which forgets the cheapest notes first,
 # makes do until it has been filled three times.
-_LARGE_CACHE = 128 << 20
+_LARGE_TABLE_BYTES = 128 << 20
 _FULLEST_WHILE_SMALL, _FULLEST = 0.5, 3
-_MOST_FOR_CACHE = 0.75  # of the spare memory, as a proof needs room afterwards
+_MOST_FOR_TABLE = 0.75  # of the spare memory, as a proof needs room afterwards
 _MOST_FOR_THREADS = 0.5
 _MEMORY_PER_THREAD = 4 * 10**6
 _COPIES_OF_A_PROOF = 5
@@ -73,73 +75,73 @@ def _rank(budget: Budget) -> int:
 
 
 @lru_cache(maxsize=1024)  # a search in rounds comes back to its classes
-def _parted(grid: Grid, member: PositionClass) -> PositionClass:
-    return for_kernel(grid, parted_class(grid, bitboard_of(member)))
+def _decomposed(grid: Grid, canonical: CanonicalPosition) -> CanonicalPosition:
+    return for_kernel(grid, decomposed_class(grid, bitboard_of(canonical)))
 
 
 class LocalSearch(Search):
     """Its cache starts small and grows while there is memory. Calls take turns at its threads."""
 
     def __init__(
-        self, variant: Variant, resources: Resources, notebook: Path | None = None
+        self, variant: Variant, resources: Resources, saved_in: Path | None = None
     ) -> None:
         super().__init__(variant)
-        self._resources, self._base = resources, ENGINE_MEMORY + _SMALL_CACHES
-        spare = resources.spare_memory(self._base + _FIRST_CACHE, "a search")
+        self._resources, self._base = resources, ENGINE_MEMORY + _SMALL_TABLES_BYTES
+        spare = resources.spare_memory(self._base + _FIRST_TABLE_BYTES, "a search")
         threads = resources.thread_count(_MOST_FOR_THREADS * spare, _MEMORY_PER_THREAD)
-        self._spare = _FIRST_CACHE + spare - (threads - 1) * _MEMORY_PER_THREAD
-        self._cache, self._signals = new_cache(_FIRST_CACHE), new_signals()
-        shared = self._cache, self._forms, self._signals
+        self._spare = _FIRST_TABLE_BYTES + spare - (threads - 1) * _MEMORY_PER_THREAD
+        self._transpositions, self._signals = new_table(_FIRST_TABLE_BYTES), new_signals()
+        shared = self._transpositions, self._forms, self._signals
         self._workspaces = [new_workspace(self.grid, *shared) for _ in range(threads)]
         self._pool, self._turns = ThreadPoolExecutor(len(self._workspaces)), RankedLock()
         self._any_key = (0,) * key_length(self.grid)
         self._load_kernels()
         self._nodes = self._workspaces[0].nodes[VISITED] = 0
-        self._notebook = notebook and Notebook(notebook, variant)
-        if self._notebook:
-            add_notes(self._cache, self._notebook.notes(), self._any_key)
+        self._saved = saved_in and SavedEntries(saved_in, variant)
+        if self._saved:
+            store_entries(self._transpositions, self._saved.entries(), self._any_key)
 
     def _load_kernels(self) -> None:
         """Compile or load them now, as that is no part of the time that a search may take."""
         one_step = for_kernel(self.grid, ONE_STEP)
         search(self._workspaces[0], one_step, ANY_LENGTH, 0)
-        note_on(self._cache, one_step)
-        self._copy_notes(self._cache[:0])
+        probe_from_python(self._transpositions, one_step)
+        self._copy_entries(self._transpositions[:0])
 
-    def _copy_notes(self, buckets: Array) -> None:
-        copy_notes(buckets.ravel(), self._cache, self._any_key)
+    def _copy_entries(self, buckets: Array) -> None:
+        copy_entries(buckets.ravel(), self._transpositions, self._any_key)
 
-    def _search(self, member: PositionClass, within: int, budget: Budget) -> bool:
-        parted, goal = _parted(self.grid, member), goal_of(within, self.variant.misere)
-        if (result := result_of(note_on(self._cache, parted), goal)) == OPEN:
-            threads = len(self._workspaces) if count(member.dots) >= SHARED_FROM_DOTS else 1
+    def _search(self, canonical: CanonicalPosition, within: int, budget: Budget) -> bool:
+        decomposed, goal = _decomposed(self.grid, canonical), goal_of(within, self.variant.misere)
+        if (result := result_of(probe_from_python(self._transpositions, decomposed), goal)) == OPEN:
+            threads = len(self._workspaces) if count(canonical.dots) >= SHARED_FROM_DOTS else 1
             result = self._supervise(
-                lambda own: result_of(search(own, parted, within, 0), goal), budget, threads
+                lambda own: result_of(search(own, decomposed, within, 0), goal), budget, threads
             )
         return result == SUCCEEDS
 
-    def decide(self, members: Sequence[PositionClass], budget: Budget) -> Generator[Decision]:
-        nodes = Counter[PositionClass]()
+    def decide(self, classes: Sequence[CanonicalPosition], budget: Budget) -> Generator[Decision]:
+        nodes = Counter[CanonicalPosition]()
 
-        def winning_move(member: PositionClass) -> BitMove | None:
-            with budget.charging(member, nodes):
-                return self._winning_move(bitboard_of(member), budget)
+        def winning_move(canonical: CanonicalPosition) -> BitMove | None:
+            with budget.charging(canonical, nodes):
+                return self._winning_move(bitboard_of(canonical), budget)
 
-        for member, found in budget.in_rounds(winning_move, members):
+        for canonical, found in budget.in_rounds(winning_move, classes):
             if isinstance(found, HoldlineError):
                 raise found
-            yield Decision(member, found, nodes[member])
+            yield Decision(canonical, found, nodes[canonical])
 
-    def strategy(self, won: Sequence[PositionClass], budget: Budget) -> Array:
+    def strategy(self, won: Sequence[CanonicalPosition], budget: Budget) -> Array:
         parts, need, fits = [no_rows(self.grid)], 0, True
         supervise = partial(self._supervise, budget=budget, threads=len(self._workspaces))
         for part in strategy_rows(self.grid, won, supervise):
             need += _COPIES_OF_A_PROOF * part.nbytes
-            fits = need + self._cache.nbytes <= self._spare
+            fits = need + self._transpositions.nbytes <= self._spare
             # Rows that do not fit are still counted, so as to name a limit that they would fit.
             parts = [*parts, part] if fits else []
         if not fits:
-            enough = self._base + _FIRST_CACHE + need / (1 - _MOST_FOR_CACHE)
+            enough = self._base + _FIRST_TABLE_BYTES + need / (1 - _MOST_FOR_TABLE)
             enough += (self._resources.thread_count() - 1) * _MEMORY_PER_THREAD
             raise self._resources.too_little(enough, "the proof", self._resources.memory_limit())
         return distinct_classes(self.grid, np.concatenate(parts))
@@ -168,7 +170,7 @@ class LocalSearch(Search):
             self._signals[STOP] = 1
             wait(racing)
             self._count_nodes(budget)
-            self._keep_dear_notes(budget.listener)
+            self._save_expensive_entries(budget.listener)
         return min(thread.result() for thread in racing)
 
     def _watch(self, racing: list[Future[int]], budget: Budget) -> None:
@@ -186,11 +188,11 @@ class LocalSearch(Search):
                 return
             tick = min(tick, _SECONDS_PER_TURN)
 
-    def _keep_dear_notes(self, listener: Listener) -> None:
-        if self._notebook and self._nodes >= _WORTH_A_FILE:
+    def _save_expensive_entries(self, listener: Listener) -> None:
+        if self._saved and self._nodes >= _WORTH_A_FILE:
             for own in self._workspaces:
-                self._notebook.add(own.dear_notes[: own.nodes[DEAR]], listener)
-                own.nodes[DEAR] = 0
+                self._saved.add(own.expensive_entries[: own.nodes[EXPENSIVE]], listener)
+                own.nodes[EXPENSIVE] = 0
 
     def _count_nodes(self, budget: Budget) -> None:
         before, self._nodes = self._nodes, sum(int(own.nodes[VISITED]) for own in self._workspaces)
@@ -198,20 +200,23 @@ class LocalSearch(Search):
 
     def _make_room(self) -> int:
         """Grow the cache if that is due, and give the nodes until it next will be."""
-        size = self._cache.nbytes
+        size = self._transpositions.nbytes
         # The old cache stays while the new one is filled.
-        larger = min(_GROWTH * size, self._spare - size, int(_MOST_FOR_CACHE * self._spare))
+        larger = min(_GROWTH * size, self._spare - size, int(_MOST_FOR_TABLE * self._spare))
         if larger < 1.5 * size:
             return UNLIMITED
         if self._nodes >= self._due_to_grow():
-            old, self._cache = self._cache, new_cache(larger)
+            old, self._transpositions = self._transpositions, new_table(larger)
             parts = np.array_split(buckets_in(self.grid, old), len(self._workspaces))
-            list(self._pool.map(self._copy_notes, parts))
+            list(self._pool.map(self._copy_entries, parts))
             self._workspaces = [
-                workspace._replace(cache=self._cache) for workspace in self._workspaces
+                workspace._replace(transpositions=self._transpositions)
+                for workspace in self._workspaces
             ]
         return max(self._due_to_grow() - self._nodes, 0)
 
     def _due_to_grow(self) -> int:
-        fullest = _FULLEST if self._cache.nbytes >= _LARGE_CACHE else _FULLEST_WHILE_SMALL
-        return int(fullest * capacity(self.grid, self._cache))
+        fullest = (
+            _FULLEST if self._transpositions.nbytes >= _LARGE_TABLE_BYTES else _FULLEST_WHILE_SMALL
+        )
+        return int(fullest * capacity(self.grid, self._transpositions))

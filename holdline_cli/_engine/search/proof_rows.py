@@ -9,14 +9,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from holdline_cli._engine.compiler import inlined, kernel
-from holdline_cli._engine.lanes import (
-    Batch,
-    add_moves,
-    class_at,
-    most_later_moves,
-    play_and_classify,
-)
-from holdline_cli._engine.machine_words import grid_of
+from holdline_cli._engine.machine_words import grid_of, read_like, write_at
 from holdline_cli._engine.search.bounds import (
     ANY_LENGTH,
     FAILS,
@@ -24,20 +17,27 @@ from holdline_cli._engine.search.bounds import (
     OPEN,
     SOME_WIN,
     SUCCEEDS,
-    new_note,
+    new_entry,
     result_of,
 )
-from holdline_cli._engine.search.cache import NO_NOTE, key_of, note_of, remember
 from holdline_cli._engine.search.depth_first import (
     PLACE_BITS,
     PLACE_MASK,
-    child_note,
+    STOP,
+    Workspace,
+    child_entry,
     search,
     take_easiest,
 )
-from holdline_cli._engine.search.workspace import STOP, Workspace
-from holdline_cli._engine.word_arrays import read_like, write_at
-from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of
+from holdline_cli._engine.search.transposition import NO_ENTRY, key_of, probe_position, store
+from holdline_cli._engine.simd_batch import (
+    Batch,
+    add_moves,
+    class_at,
+    most_later_moves,
+    play_and_classify,
+)
+from holdline_cli._game.bitboard.classes import CanonicalPosition, bitboard_of
 from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.ordering import difficulty
 from holdline_cli._support.arrays import Array, spans
@@ -45,13 +45,13 @@ from holdline_cli._support.arrays import Array, spans
 # Runs a job that may search on every thread, until one of them is not stopped.
 Supervise = Callable[[Callable[[Workspace], int]], int]
 
-_CLASSES_AT_ONCE, _CLASSES_PER_LOT = 1 << 13, 1 << 8
+_CLASSES_AT_ONCE, _CLASSES_PER_CHUNK = 1 << 13, 1 << 8
 _SECONDS_PER_NAP = 0.001
 # The plies that hold a row's children, as the search takes them and as a proof does.
 # They are NumPy's numbers, as for each plain constant Numba would compile the search again.
 _REDUCED, _PLAIN = cast(list[int], np.arange(2))
 # The note of a lost class that costs nothing more, as it is already part of the proof.
-_FREE_LOSS = new_note(LEAST_SCORE, SOME_WIN, effort=1)
+_FREE_LOSS = new_entry(LEAST_SCORE, SOME_WIN, effort=1)
 # The counts of what is done, from which work that was stopped goes on.
 _ROWS, _REPLIES = 0, 1
 
@@ -61,11 +61,11 @@ def no_rows(grid: Grid) -> Array:
 
 
 def strategy_rows(
-    grid: Grid, won: Sequence[PositionClass], supervise: Supervise
+    grid: Grid, won: Sequence[CanonicalPosition], supervise: Supervise
 ) -> Iterator[Array]:
     """Rows of a class's limbs and its move's two dots, from won classes on."""
     waiting: defaultdict[int, list[Array]] = defaultdict(list)
-    roots = np.array([grid.limbs_of(member) for member in won], np.int64)
+    roots = np.array([grid.limbs_of(canonical) for canonical in won], np.int64)
     _file_by_layer(grid, roots.reshape(-1, 3 * grid.limbs), waiting)
     while waiting:
         layer = distinct_classes(grid, np.concatenate(waiting.pop(max(waiting))))
@@ -89,7 +89,7 @@ def _file_by_layer(grid: Grid, classes: Array, waiting: defaultdict[int, list[Ar
         waiting[layer].append(classes[layers == layer])
 
 
-class _Lot(NamedTuple):
+class _Chunk(NamedTuple):
     """Rows for one thread to fill, with room for the replies to their moves."""
 
     rows: Array
@@ -99,26 +99,26 @@ class _Lot(NamedTuple):
 
 def _extend(grid: Grid, classes: Array, supervise: Supervise) -> tuple[Array, Array]:
     """The classes with their moves, and the classes after the replies."""
-    rows, lots = np.pad(classes, [(0, 0), (0, 2)]), []
-    for span in spans(len(rows), _CLASSES_PER_LOT):
+    rows, chunks = np.pad(classes, [(0, 0), (0, 2)]), []
+    for span in spans(len(rows), _CLASSES_PER_CHUNK):
         room = len(rows[span]) * most_later_moves(grid), classes.shape[1]
-        lots.append(_Lot(rows[span], np.empty(room, np.int64), np.zeros(2, np.int64)))
-    supervise(partial(_fill_lots, lots, deque(lots)))
-    return rows, np.concatenate([lot.replies[: lot.done[_REPLIES]] for lot in lots])
+        chunks.append(_Chunk(rows[span], np.empty(room, np.int64), np.zeros(2, np.int64)))
+    supervise(partial(_fill_chunks, chunks, deque(chunks)))
+    return rows, np.concatenate([chunk.replies[: chunk.done[_REPLIES]] for chunk in chunks])
 
 
-def _fill_lots(lots: list[_Lot], waiting: deque[_Lot], workspace: Workspace) -> int:
+def _fill_chunks(chunks: list[_Chunk], waiting: deque[_Chunk], workspace: Workspace) -> int:
     """A thread with no lot to take waits, as its return would stop the others."""
-    while any(lot.done[_ROWS] < len(lot.rows) for lot in lots):
+    while any(chunk.done[_ROWS] < len(chunk.rows) for chunk in chunks):
         try:
-            lot = waiting.popleft()
+            chunk = waiting.popleft()
         except IndexError:
             if workspace.signals[STOP]:
                 return OPEN
             time.sleep(_SECONDS_PER_NAP)
             continue
-        if (result := _choose_moves(workspace, *lot)) == OPEN:
-            waiting.appendleft(lot)
+        if (result := _choose_moves(workspace, *chunk)) == OPEN:
+            waiting.appendleft(chunk)
             return OPEN
         if result == FAILS:
             raise AssertionError("a class that was proved won has no winning move")
@@ -131,13 +131,13 @@ def _choose_moves(workspace: Workspace, rows: Array, replies: Array, done: Array
     batch, longest, total = workspace.plies[_PLAIN], workspace.forms.max_length, done[_REPLIES]
     nothing = grid_of(batch).nothing
     for row in range(done[_ROWS], len(rows)):
-        member = read_like(rows[row], 0, PositionClass(nothing, nothing, nothing))
-        result, chosen = _easiest_win(workspace, member)
+        canonical = read_like(rows[row], 0, CanonicalPosition(nothing, nothing, nothing))
+        result, chosen = _easiest_win(workspace, canonical)
         if result != SUCCEEDS:
             return result
         # Other rows that can move here now will, which keeps the proof small.
         if class_at(batch, chosen).dots:
-            remember(workspace.cache, key_of(class_at(batch, chosen)), _FREE_LOSS)
+            store(workspace.transpositions, key_of(class_at(batch, chosen)), _FREE_LOSS)
         rows[row, -2], rows[row, -1] = batch.start[chosen], batch.stop[chosen]
         for index in range(_classify_children(batch, class_at(batch, chosen), longest)):
             write_at(replies[total], 0, class_at(batch, index))
@@ -147,35 +147,35 @@ def _choose_moves(workspace: Workspace, rows: Array, replies: Array, done: Array
 
 
 @inlined
-def _easiest_win(workspace: Workspace, member: PositionClass) -> tuple[int, int]:
+def _easiest_win(workspace: Workspace, canonical: CanonicalPosition) -> tuple[int, int]:
     """A class's result, and the place of the winning move that looks to add fewest rows.
 
     The search's own move will not do. It takes a region for its stand-in, however many rows the
     region would need, which makes some proofs over ten times as long.
     """
-    if search(workspace, member, ANY_LENGTH, _REDUCED) == NO_NOTE:
+    if search(workspace, canonical, ANY_LENGTH, _REDUCED) == NO_ENTRY:
         return OPEN, 0
     reduced, batch = workspace.plies[_REDUCED], workspace.plies[_PLAIN]
-    size = _classify_children(batch, member, workspace.forms.max_length)
+    size = _classify_children(batch, canonical, workspace.forms.max_length)
     for index in range(size):
         child = class_at(batch, index)
-        is_free = not child.dots or note_of(workspace.cache, child) == _FREE_LOSS
+        is_free = not child.dots or probe_position(workspace.transpositions, child) == _FREE_LOSS
         rank = 0 if is_free else difficulty(grid_of(batch), child, workspace.forms.max_length)
         batch.queue[index] = rank << PLACE_BITS | index
     for turn in range(size):
         index = take_easiest(batch, turn, size) & PLACE_MASK
-        note = child_note(workspace, reduced, index)
-        if result_of(note, SOME_WIN) == OPEN:
-            note = search(workspace, class_at(reduced, index), ANY_LENGTH, _PLAIN + 1)
-        result = result_of(note, SOME_WIN)
+        entry = child_entry(workspace, reduced, index)
+        if result_of(entry, SOME_WIN) == OPEN:
+            entry = search(workspace, class_at(reduced, index), ANY_LENGTH, _PLAIN + 1)
+        result = result_of(entry, SOME_WIN)
         if result != SUCCEEDS:
             return SUCCEEDS if result == FAILS else OPEN, index
     return FAILS, 0
 
 
 @inlined
-def _classify_children(batch: Batch, member: PositionClass, max_length: int) -> int:
+def _classify_children(batch: Batch, canonical: CanonicalPosition, max_length: int) -> int:
     """A proof holds plain classes, where the search has set regions apart and used stand-ins."""
-    size = add_moves(batch, bitboard_of(member), max_length)
+    size = add_moves(batch, bitboard_of(canonical), max_length)
     play_and_classify(batch, size)
     return size

@@ -23,7 +23,7 @@ from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.rules import Bitboard, BitMove, after, legal_moves, neighbours
 
 
-class PositionClass(NamedTuple):
+class CanonicalPosition(NamedTuple):
     dots: int  # the free dots and the ends, together
     ends: int
     crossed: int
@@ -42,41 +42,41 @@ class Placement(NamedTuple):
     top: int
 
 
-FINISHED = PositionClass(0, 0, 0)
+FINISHED = CanonicalPosition(0, 0, 0)
 
 
-def class_of(grid: Grid, position: Bitboard) -> PositionClass:
+def class_of(grid: Grid, position: Bitboard) -> CanonicalPosition:
     """One with dots but no ends is in no table and no proof, and no kernel takes it."""
-    return canonical(grid, trimmed(grid, position, in_play(grid, position)))
+    return canonicalize(grid, trimmed(grid, position, in_play(grid, position)))
 
 
-def bitboard_of(member: PositionClass) -> Bitboard:
+def bitboard_of(canonical: CanonicalPosition) -> Bitboard:
     """The position that stands for a class."""
-    return Bitboard(member.dots ^ member.ends, member.ends, member.crossed)
+    return Bitboard(canonical.dots ^ canonical.ends, canonical.ends, canonical.crossed)
 
 
 def classes_after(
     grid: Grid, position: Bitboard, max_length: int
-) -> dict[PositionClass, list[BitMove]]:
+) -> dict[CanonicalPosition, list[BitMove]]:
     """The classes that a position leads to, each with the moves that do it."""
-    found: dict[PositionClass, list[BitMove]] = {}
+    found: dict[CanonicalPosition, list[BitMove]] = {}
     for move in legal_moves(grid, position, max_length):
         found.setdefault(class_of(grid, after(grid, position, *move)), []).append(move)
     return found
 
 
-def twin_move(
-    grid: Grid, position: Bitboard, move: BitMove, twin: Bitboard, max_length: int
+def equivalent_move(
+    grid: Grid, position: Bitboard, move: BitMove, same_class: Bitboard, max_length: int
 ) -> BitMove:
-    """A move in `twin` that does what a legal move does in `position`, of the same class."""
+    """A move in `same_class` that does what a legal move does in `position`, of the same class."""
     wanted = class_of(grid, after(grid, position, *move))
 
     def does_it(other: BitMove) -> bool:
-        child = after(grid, twin, *other)
+        child = after(grid, same_class, *other)
         image = trimmed(grid, child, reachable(grid, child))
-        return count(image.dots) == count(wanted.dots) and canonical(grid, image) == wanted
+        return count(image.dots) == count(wanted.dots) and canonicalize(grid, image) == wanted
 
-    return next(filter(does_it, legal_moves(grid, twin, max_length)))
+    return next(filter(does_it, legal_moves(grid, same_class, max_length)))
 
 
 def reachable(grid: Grid, position: Bitboard) -> int:
@@ -103,11 +103,13 @@ def widened(grid: Grid, position: Bitboard, reach: int) -> int:
     return reach | neighbours(grid, reach, position.crossed) & position.free
 
 
-def trimmed(grid: Grid, position: Bitboard, reach: int) -> PositionClass:
+def trimmed(grid: Grid, position: Bitboard, reach: int) -> CanonicalPosition:
     """What still matters of a position, where it lies."""
     free = position.free & reach
     ends = position.ends & neighbours(grid, free, position.crossed)
-    return PositionClass(free | ends, ends, position.crossed & blockable(grid, free | ends, ends))
+    return CanonicalPosition(
+        free | ends, ends, position.crossed & blockable(grid, free | ends, ends)
+    )
 
 
 def blockable(grid: Grid, dots: int, ends: int) -> int:
@@ -122,7 +124,7 @@ def blockable(grid: Grid, dots: int, ends: int) -> int:
     return (falling | rising) & grid.cells
 
 
-def canonical(grid: Grid, image: PositionClass) -> PositionClass:
+def canonicalize(grid: Grid, image: CanonicalPosition) -> CanonicalPosition:
     """The least of an image's turns and mirrors, each shifted to the corner."""
     left, top, last_column, last_row = _extent(grid, image)
     image = _shifted(image, grid.side * left + top, 0)
@@ -132,21 +134,21 @@ def canonical(grid: Grid, image: PositionClass) -> PositionClass:
     )
 
 
-def placed_class(grid: Grid, position: Bitboard) -> tuple[PositionClass, Placement]:
+def placed_class(grid: Grid, position: Bitboard) -> tuple[CanonicalPosition, Placement]:
     """The class of a position with ends, and where it lies."""
     image = trimmed(grid, position, reachable(grid, position))
     left, top, last_column, last_row = _extent(grid, image)
     image = _shifted(image, grid.side * left + top, 0)
-    member, column_mirror, row_mirror, is_transposed = _least_image(
+    canonical, column_mirror, row_mirror, is_transposed = _least_image(
         grid, image, last_column, last_row
     )
-    return member, Placement(column_mirror, row_mirror, is_transposed, left, top)
+    return canonical, Placement(column_mirror, row_mirror, is_transposed, left, top)
 
 
 @lru_cache(maxsize=1 << 16)  # most moves lead to a few small classes
 def _least_image(
-    grid: Grid, image: PositionClass, last_column: int, last_row: int
-) -> tuple[PositionClass, int, int, bool]:
+    grid: Grid, image: CanonicalPosition, last_column: int, last_row: int
+) -> tuple[CanonicalPosition, int, int, bool]:
     images = []
     for is_transposed in (False, True):
         turned = half_turned(grid, image, last_column, last_row)
@@ -160,7 +162,7 @@ def _least_image(
     return min(images)
 
 
-def _extent(grid: Grid, image: PositionClass) -> tuple[int, int, int, int]:
+def _extent(grid: Grid, image: CanonicalPosition) -> tuple[int, int, int, int]:
     """Its first column and row, and its last ones counted from those."""
     outline = image.dots if image.dots else grid.one
     rows = _rows_of(grid, outline)
@@ -168,18 +170,18 @@ def _extent(grid: Grid, image: PositionClass) -> tuple[int, int, int, int]:
     return left, top, column_and_row(grid, highest(outline))[0] - left, highest(rows) - top
 
 
-def is_symmetric(grid: Grid, member: PositionClass) -> bool:
+def is_symmetric(grid: Grid, canonical: CanonicalPosition) -> bool:
     """Whether a mirror or a half turn leaves a class as it is."""
-    last_column = column_and_row(grid, highest(member.dots | 1))[0]
-    turned = half_turned(grid, member, last_column, highest(_rows_of(grid, member.dots | 1)))
+    last_column = column_and_row(grid, highest(canonical.dots | 1))[0]
+    turned = half_turned(grid, canonical, last_column, highest(_rows_of(grid, canonical.dots | 1)))
     return (
-        are_same(member, turned)
-        | are_same(member, _mirrored(grid, member, last_column))
-        | are_same(member, _mirrored(grid, turned, last_column))
+        are_same(canonical, turned)
+        | are_same(canonical, _mirrored(grid, canonical, last_column))
+        | are_same(canonical, _mirrored(grid, turned, last_column))
     )
 
 
-def are_same(first: PositionClass, second: PositionClass) -> bool:
+def are_same(first: CanonicalPosition, second: CanonicalPosition) -> bool:
     return not first.dots ^ second.dots | first.ends ^ second.ends | first.crossed ^ second.crossed
 
 
@@ -194,8 +196,8 @@ def _rows_of(grid: Grid, dots: int) -> int:
 
 
 def _least_mirror(
-    grid: Grid, image: PositionClass, last_column: int, last_row: int
-) -> PositionClass:
+    grid: Grid, image: CanonicalPosition, last_column: int, last_row: int
+) -> CanonicalPosition:
     turned = half_turned(grid, image, last_column, last_row)
     return least(
         least(image, _mirrored(grid, image, last_column)),
@@ -203,31 +205,33 @@ def _least_mirror(
     )
 
 
-def _shifted(image: PositionClass, places: int, cell_places: int) -> PositionClass:
+def _shifted(image: CanonicalPosition, places: int, cell_places: int) -> CanonicalPosition:
     """Cells go further after a mirror, which has put their bit on another of their corners."""
-    return PositionClass(
+    return CanonicalPosition(
         shift_down(image.dots, places),
         shift_down(image.ends, places),
         shift_down(shift_down(image.crossed, places), cell_places),
     )
 
 
-def _mirrored(grid: Grid, image: PositionClass, last_column: int) -> PositionClass:
-    mirrored = PositionClass(
+def _mirrored(grid: Grid, image: CanonicalPosition, last_column: int) -> CanonicalPosition:
+    mirrored = CanonicalPosition(
         mirror(grid, image.dots), mirror(grid, image.ends), mirror(grid, image.crossed)
     )
     return _shifted(mirrored, grid.side * (grid.last - last_column), grid.side)
 
 
-def half_turned(grid: Grid, image: PositionClass, last_column: int, last_row: int) -> PositionClass:
-    turned = PositionClass(
+def half_turned(
+    grid: Grid, image: CanonicalPosition, last_column: int, last_row: int
+) -> CanonicalPosition:
+    turned = CanonicalPosition(
         half_turn(grid, image.dots), half_turn(grid, image.ends), half_turn(grid, image.crossed)
     )
     places = grid.side * (grid.last - last_column) + grid.last - last_row
     return _shifted(turned, places, grid.side + 1)
 
 
-def _transposed(grid: Grid, image: PositionClass) -> PositionClass:
-    return PositionClass(
+def _transposed(grid: Grid, image: CanonicalPosition) -> CanonicalPosition:
+    return CanonicalPosition(
         transpose(grid, image.dots), transpose(grid, image.ends), transpose(grid, image.crossed)
     )

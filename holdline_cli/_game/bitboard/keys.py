@@ -12,7 +12,7 @@ classes share a key.
 import math
 
 from holdline_cli._game.bitboard.bits import count, gather, highest, lowest, scatter
-from holdline_cli._game.bitboard.classes import PositionClass, blockable
+from holdline_cli._game.bitboard.classes import CanonicalPosition, blockable
 from holdline_cli._game.bitboard.grid import NARROW
 
 MOST_DOTS = 36
@@ -24,23 +24,23 @@ NO_KEY = -1
 _CROSSING_BITS = DETAIL_BITS - ENDS_BITS
 
 
-def pack(member: PositionClass, frame: int) -> int:
+def pack(canonical: CanonicalPosition, frame: int) -> int:
     """The key of a class whose dots lie in `frame`, or NO_KEY if it has too many crossings."""
-    places = gather(member.ends, member.dots) if member.ends else 1
+    places = gather(canonical.ends, canonical.dots) if canonical.ends else 1
     far = highest(places)
     ends = (far * (far + 1) >> 1) + lowest(places)
-    crossings = gather(member.crossed, blockable(NARROW, member.dots, member.ends))
-    key = gather(member.dots, frame) << DETAIL_BITS | crossings << ENDS_BITS | ends
+    crossings = gather(canonical.crossed, blockable(NARROW, canonical.dots, canonical.ends))
+    key = gather(canonical.dots, frame) << DETAIL_BITS | crossings << ENDS_BITS | ends
     return NO_KEY if crossings >> _CROSSING_BITS else key
 
 
-def unpack(key: int, frame: int) -> PositionClass:
+def unpack(key: int, frame: int) -> CanonicalPosition:
     dots = scatter(key >> DETAIL_BITS, frame)
     number = key & ((1 << ENDS_BITS) - 1)
     far = (int(math.sqrt(8 * number + 1)) - 1) >> 1
     ends = scatter(1 << far | 1 << number - (far * (far + 1) >> 1), dots)
     crossings = key >> ENDS_BITS & ((1 << _CROSSING_BITS) - 1)
-    return PositionClass(dots, ends, scatter(crossings, blockable(NARROW, dots, ends)))
+    return CanonicalPosition(dots, ends, scatter(crossings, blockable(NARROW, dots, ends)))
 
 
 def layer_of(key: int) -> int:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from holdline_cli._game.bitboard.bits import count, shift_down
 from holdline_cli._game.bitboard.classes import (
-    PositionClass,
+    CanonicalPosition,
     bitboard_of,
     classes_after,
     is_symmetric,
@@ -16,31 +16,33 @@ from holdline_cli._game.bitboard.rules import Bitboard, BitMove, stops_of_ends
 from holdline_cli._game.variant import Variant
 
 
-def difficulty(grid: Grid, member: PositionClass, max_length: int) -> int:
+def difficulty(grid: Grid, canonical: CanonicalPosition, max_length: int) -> int:
     """How hard it looks to prove a class lost. It picks the best moves shown, and those of proofs.
 
     A symmetric class is left by a mirror reply, which wins more often than other moves do.
     """
-    near, far = stops_of_ends(grid, bitboard_of(member), max_length)
-    room = 3 * count(member.dots ^ member.ends) + 2 * _squares(grid, member.dots)
+    near, far = stops_of_ends(grid, bitboard_of(canonical), max_length)
+    room = 3 * count(canonical.dots ^ canonical.ends) + 2 * _squares(grid, canonical.dots)
     replies = 4 * count(near | far) + count(near & far)
-    return room + replies + (0 if is_symmetric(grid, member) else 20)
+    return room + replies + (0 if is_symmetric(grid, canonical) else 20)
 
 
-def parted_difficulty(
-    grid: Grid, member: PositionClass, twin_dots: int, shared_dots: int, max_length: int
+def decomposed_difficulty(
+    grid: Grid, canonical: CanonicalPosition, twin_dots: int, shared_dots: int, max_length: int
 ) -> int:
     """The same within a search, with weights that are fitted to its counts of nodes.
 
     It is told the dots of each region if they are twins, and those that both ends can reach.
     """
-    near, far = stops_of_ends(grid, bitboard_of(member), max_length)
-    free, squares = count(member.dots ^ member.ends), _squares(grid, member.dots)
+    near, far = stops_of_ends(grid, bitboard_of(canonical), max_length)
+    free, squares = count(canonical.dots ^ canonical.ends), _squares(grid, canonical.dots)
     room = 5 * free + 10 * squares + 9 * count(near | far)
-    joined = (0 if is_symmetric(grid, member) else 34) - 3 * (free - shared_dots)
+    joined = (0 if is_symmetric(grid, canonical) else 34) - 3 * (free - shared_dots)
     # Mirroring wins more often than not, but to prove it takes every position of the region.
     twins = 40 * max(twin_dots - 25, 0) - 4 * squares - 76
-    kind = joined if shared_dots else twins if twin_dots else -42 if count(member.ends) == 1 else 0
+    kind = (
+        joined if shared_dots else twins if twin_dots else -42 if count(canonical.ends) == 1 else 0
+    )
     return 100 + room + kind
 
 
@@ -51,7 +53,9 @@ def _squares(grid: Grid, dots: int) -> int:
 
 
 @lru_cache(maxsize=256)  # a search in rounds comes back to its positions
-def likeliest_first(position: Bitboard, variant: Variant) -> Mapping[PositionClass, list[BitMove]]:
+def likeliest_first(
+    position: Bitboard, variant: Variant
+) -> Mapping[CanonicalPosition, list[BitMove]]:
     """Each class after a move with its moves, in an order that depends on the position alone."""
     grid, longest = variant.grid, longest_line(variant)
     options = classes_after(grid, position, longest)

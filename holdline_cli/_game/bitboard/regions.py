@@ -7,8 +7,8 @@ opposite corners of the grid makes many classes one, which spares a search nearl
 from holdline_cli._game.bitboard.bits import least, lowest_alone
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
-    PositionClass,
-    canonical,
+    CanonicalPosition,
+    canonicalize,
     half_turned,
     reachable,
     trimmed,
@@ -26,14 +26,14 @@ def each_end_alone(position: Bitboard) -> tuple[Bitboard, Bitboard]:
     )
 
 
-def parted_class(grid: Grid, position: Bitboard) -> PositionClass:
+def decomposed_class(grid: Grid, position: Bitboard) -> CanonicalPosition:
     """The same game as a position, move for move, with its regions set apart."""
     near_reach, far_reach = _reaches(grid, position)
     first, second = regions_of(grid, position, near_reach, far_reach)
     return set_apart(grid, first, second, trimmed(grid, position, near_reach | far_reach))
 
 
-def parted_regions(grid: Grid, position: Bitboard) -> list[PositionClass]:
+def separate_regions(grid: Grid, position: Bitboard) -> list[CanonicalPosition]:
     """Each end's class, if both can move and they cannot meet. Otherwise there are none."""
     both = list(regions_of(grid, position, *_reaches(grid, position)))
     return [] if FINISHED in both else both
@@ -46,18 +46,18 @@ def _reaches(grid: Grid, position: Bitboard) -> tuple[int, int]:
 
 def regions_of(
     grid: Grid, position: Bitboard, near_reach: int, far_reach: int
-) -> tuple[PositionClass, PositionClass]:
+) -> tuple[CanonicalPosition, CanonicalPosition]:
     """Each end's class, from what it can reach. If they meet, the first is that of the whole."""
     shared = near_reach | far_reach if near_reach & far_reach else 0
     return (
-        canonical(grid, _region(grid, position, near_reach | shared)),
-        canonical(grid, _region(grid, position, far_reach & ~shared)),
+        canonicalize(grid, _region(grid, position, near_reach | shared)),
+        canonicalize(grid, _region(grid, position, far_reach & ~shared)),
     )
 
 
 def set_apart(
-    grid: Grid, first: PositionClass, second: PositionClass, in_place: PositionClass
-) -> PositionClass:
+    grid: Grid, first: CanonicalPosition, second: CanonicalPosition, in_place: CanonicalPosition
+) -> CanonicalPosition:
     """Two regions in opposite corners, or as they lie `in_place` if they would touch there."""
     lesser = least(first, second)
     greater = _toggled(_toggled(first, second), lesser)
@@ -66,12 +66,12 @@ def set_apart(
     return in_place if touching else _toggled(greater, cornered)
 
 
-def _region(grid: Grid, position: Bitboard, reach: int) -> PositionClass:
+def _region(grid: Grid, position: Bitboard, reach: int) -> CanonicalPosition:
     return trimmed(grid, Bitboard(position.free, position.ends & reach, position.crossed), reach)
 
 
-def _toggled(image: PositionClass, other: PositionClass) -> PositionClass:
+def _toggled(image: CanonicalPosition, other: CanonicalPosition) -> CanonicalPosition:
     """An image with another added to it, or taken out of it again."""
-    return PositionClass(
+    return CanonicalPosition(
         image.dots ^ other.dots, image.ends ^ other.ends, image.crossed ^ other.crossed
     )

@@ -11,7 +11,7 @@ from holdline_cli._game.bitboard.bits import column_and_row, highest, lowest, sh
 from holdline_cli._game.bitboard.grid import Grid
 
 LONGEST_GAME = 127  # more moves than any board has dots
-TOP_MERIT = 2 * LONGEST_GAME + 1
+TOP_SCORE = 2 * LONGEST_GAME + 1
 
 
 class Bitboard(NamedTuple):
@@ -168,15 +168,15 @@ def mover_wins(moves_left: int, misere: bool) -> bool:
     return (moves_left & 1) != misere
 
 
-def merit(moves_left_after: int, misere: bool) -> int:
+def move_score(moves_left_after: int, misere: bool) -> int:
     """How good a move is: the fastest win is best, and the fastest loss worst."""
     loses = mover_wins(moves_left_after, misere)
-    return moves_left_after if loses else TOP_MERIT - moves_left_after
+    return moves_left_after if loses else TOP_SCORE - moves_left_after
 
 
-def moves_left_before(best_merit: int) -> int:
+def moves_left_before(best_score: int) -> int:
     """The `moves_left` of a position, from the merit of its best move, or -1 if it has none."""
-    return 1 + min(best_merit, TOP_MERIT - best_merit)
+    return 1 + min(best_score, TOP_SCORE - best_score)
 
 
 def grundy_before(grundies_after: int) -> int:
@@ -188,5 +188,5 @@ def values_before(
     moves_left: Iterable[int], grundy: Iterable[int], misere: bool
 ) -> tuple[int, int]:
     """A position's `moves_left` and Grundy value, from those after each of its moves."""
-    best = max((merit(left, misere) for left in moves_left), default=-1)
+    best = max((move_score(left, misere) for left in moves_left), default=-1)
     return moves_left_before(best), grundy_before(sum({1 << value for value in grundy}))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._solver.answer import Answer, Line, Reply, ReviewedMove
+from holdline_cli._solver.answer import Answer, PrincipalVariation, Reply, ReviewedMove
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import LimitError
 
@@ -51,7 +51,7 @@ class Source(ABC):
         self, positions: Sequence[GameState], budget: Budget
     ) -> list[list[ReviewedMove]]: ...
 
-    def lines(self, positions: Sequence[GameState], budget: Budget) -> list[Line]:
+    def lines(self, positions: Sequence[GameState], budget: Budget) -> list[PrincipalVariation]:
         ends, going = list(positions), list(range(len(positions)))
         try:
             while going:
@@ -63,7 +63,9 @@ class Source(ABC):
             if ends == list(positions):
                 raise
         return [
-            Line(end.moves[len(start.moves) :], end.is_over, self.knows_every_length(start))
+            PrincipalVariation(
+                end.moves[len(start.moves) :], end.is_over, self.knows_every_length(start)
+            )
             for start, end in zip(positions, ends, strict=True)
         ]
 
@@ -76,4 +78,4 @@ class Source(ABC):
         return self.knows_every_length(position)
 
     @abstractmethod
-    def reply(self, position: GameState, chance: Random | None, budget: Budget) -> Reply: ...
+    def reply(self, position: GameState, rng: Random | None, budget: Budget) -> Reply: ...

@@ -11,17 +11,28 @@ from typing import TYPE_CHECKING
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import BOARDS_WITH_TABLES, Variant
+from holdline_cli._solver.sources.interface import Source
+from holdline_cli._solver.sources.one_by_one import (
+    BookSource,
+    ProofSource,
+    SearchSource,
+    UnavailableSource,
+)
 from holdline_cli._store.book import Book, book_for
-from holdline_cli._store.format_versions import open_file
-from holdline_cli._store.places import make_home_folder, search_notes, shipped_table, stored_table
+from holdline_cli._store.places import (
+    make_home_folder,
+    open_file,
+    saved_entries_file,
+    shipped_table,
+    stored_table,
+)
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
 from holdline_cli._support.files import is_same_file
-from holdline_cli._support.locking import RankedLock
 from holdline_cli._support.machine import Resources
+from holdline_cli._support.threads import RankedLock
 
 if TYPE_CHECKING:
-    from holdline_cli._solver.sources.interface import Source
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
 
@@ -44,7 +55,7 @@ class SourceLocator:
         self._loaded_search: Source | None = None
         self._file_lock, self._source_lock = RankedLock(), RankedLock()
 
-    def source(self, budget: Budget, position: GameState | None = None) -> "Source":
+    def source(self, budget: Budget, position: GameState | None = None) -> Source:
         """The named file, else a table, else a search. Finding it costs the budget no time.
 
         It serves a position and all that follows, or without one, every game on the whole board.
@@ -57,7 +68,7 @@ class SourceLocator:
             return source
         return self.search_source(budget)
 
-    def search_source(self, budget: Budget) -> "Source":
+    def search_source(self, budget: Budget) -> Source:
         if self._loaded_search:
             return self._loaded_search
         with budget.paused(), self._source_lock.taken(budget.check_cancelled):
@@ -65,9 +76,8 @@ class SourceLocator:
 
     def refuse(self, why: LimitError) -> None:
         """Look for no source, and leave unsettled whatever would need one."""
-        from holdline_cli._solver.sources.no_source import NoSource
 
-        self._source = self._loaded_search = NoSource(why)
+        self._source = self._loaded_search = UnavailableSource(why)
 
     @property
     def proof(self) -> "Proof | None":
@@ -93,7 +103,7 @@ class SourceLocator:
 
     def solve(self, target: Path | None, budget: Budget) -> Path:
         """Write the table to `target`, or to where queries find it, and say where that is."""
-        from holdline_cli._solver.table_making import solve
+        from holdline_cli._solver.build import solve
 
         if target is None:
             make_home_folder()
@@ -122,16 +132,14 @@ class SourceLocator:
 
     def sources_for(
         self, positions: Sequence[GameState], test: BookTest | None, budget: Budget
-    ) -> list["Source"]:
+    ) -> list[Source]:
         """For each, `any_source`. But the book serves if it has all that is asked."""
         if test and self.is_in_book(positions, test):
-            from holdline_cli._solver.sources.book_source import BookSource
-
             return [BookSource(book_for(self.variant))] * len(positions)
         usual = cache(partial(self.any_source, budget))
         return [self.any_source(budget, each) if each.is_set_up else usual() for each in positions]
 
-    def any_source(self, budget: Budget, position: GameState | None = None) -> "Source":
+    def any_source(self, budget: Budget, position: GameState | None = None) -> Source:
         """One that settles nothing will do, unless even the caller's writing has no room."""
         try:
             return self.source(budget, position)
@@ -139,11 +147,10 @@ class SourceLocator:
             reserved = self.resources.reserved
             if reserved and _MEMORY_OF_A_REFUSAL + reserved > self.resources.memory_limit():
                 raise
-            from holdline_cli._solver.sources.no_source import NoSource
 
-            return NoSource(refusal)
+            return UnavailableSource(refusal)
 
-    def _whole_boards_source(self, budget: Budget) -> "Source":
+    def _whole_boards_source(self, budget: Budget) -> Source:
         if (source := self._source) and source.file is self._file:
             return source
         with budget.paused(), self._source_lock.taken(budget.check_cancelled):
@@ -151,27 +158,29 @@ class SourceLocator:
                 self._source = self._find_source(budget)
             return self._source
 
-    def _find_source(self, budget: Budget) -> "Source":
+    def _find_source(self, budget: Budget) -> Source:
         if not (self._file or self._existing_table() or self._builds_table(budget)):
             return self._loaded_search or self._load_search(budget)
-        from holdline_cli._solver.sources.proof_source import ProofSource
-        from holdline_cli._solver.sources.table_source import TableSource
+        from holdline_cli._solver.sources.table import TableSource
 
         if proof := self.proof:
             return ProofSource(proof, self.resources)
         return TableSource(self.table(budget), self.resources)
 
-    def _load_search(self, budget: Budget) -> "Source":
+    def _load_search(self, budget: Budget) -> Source:
         """On a board that would get a table unasked, it gives every value that the table would."""
         from holdline_cli._engine.compiler import explaining_compiles
+        from holdline_cli._engine.search.grundy import GrundySearch
         from holdline_cli._engine.search.local import LocalSearch
-        from holdline_cli._solver.sources.search_source import SearchSource
 
         resources = self.resources.reserving(self._file.memory if self._file else 0)
         with explaining_compiles(budget.listener):
-            search = LocalSearch(self.variant, resources, search_notes(self.variant))
-            dots_with_grundy = self.variant.dot_count if self._is_quick else 0
-            self._loaded_search = SearchSource(search, book_for(self.variant), dots_with_grundy)
+            search = LocalSearch(self.variant, resources, saved_entries_file(self.variant))
+            grundy = None
+            if not self.variant.misere:
+                most_dots = self.variant.dot_count if self._is_quick else 0
+                grundy = GrundySearch(self.variant, max(most_dots, search.most_dots_while_small))
+            self._loaded_search = SearchSource(search, grundy, book_for(self.variant))
         return self._loaded_search
 
     def _builds_table(self, budget: Budget) -> bool:
@@ -204,7 +213,7 @@ class SourceLocator:
                 f"there is no table for {self.variant}. {self._how_to_solve} "
                 f"`holdline openings {self.variant.options}` needs none."
             )
-        from holdline_cli._solver.table_making import solve_unasked
+        from holdline_cli._solver.build import solve_unasked
 
         return solve_unasked(self.variant, self.resources, budget, owner=self)
 

@@ -136,7 +136,7 @@ interface WholeGame {
   steps: [[Place, Place], Placement][];
   levels: Record<string, number>;
   winner_after: Player[];
-  merits: number[];
+  move_scores: number[];
   puzzles: { path: string; moves_left: number }[];
   seed: string;
 }

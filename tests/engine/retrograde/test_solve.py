@@ -12,7 +12,7 @@ from running import error, finish, row, rows, run, spawn
 
 from holdline_cli._engine.retrograde import discover
 from holdline_cli._engine.retrograde.checkpoint import Checkpoint
-from holdline_cli._solver import table_making
+from holdline_cli._solver import build
 from holdline_cli._support import machine
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import Resources
@@ -95,8 +95,8 @@ def test_a_stop_while_a_layer_is_redone_keeps_the_rest(tmp_path):
 
 
 def test_threads_give_way_to_a_memory_limit(tmp_path, whole_5x5, many_cores, monkeypatch):
-    started, workers = [], table_making.Workers
-    monkeypatch.setattr(table_making, "Workers", lambda n: started.append(n) or workers(n))
+    started, workers = [], build.Workers
+    monkeypatch.setattr(build, "Workers", lambda n: started.append(n) or workers(n))
     assert solved(tmp_path, "--size", "5x5", "--threads", 64, "--memory", "400MB") == whole_5x5
     assert 2 < max(started) <= 5
 

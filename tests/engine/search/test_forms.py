@@ -9,11 +9,10 @@ import pytest
 from holdline_cli._engine.compiler import kernel
 from holdline_cli._engine.search import forms
 from holdline_cli._engine.search.bounds import ANY_LENGTH, SOME_WIN, mover_score
-from holdline_cli._engine.search.cache import new_cache
-from holdline_cli._engine.search.depth_first import search
-from holdline_cli._engine.search.forms import stand_in
-from holdline_cli._engine.search.workspace import new_signals, new_workspace
-from holdline_cli._game.bitboard.classes import PositionClass, bitboard_of, classes_after
+from holdline_cli._engine.search.depth_first import new_signals, new_workspace, search
+from holdline_cli._engine.search.forms import representative
+from holdline_cli._engine.search.transposition import new_table
+from holdline_cli._game.bitboard.classes import CanonicalPosition, bitboard_of, classes_after
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import unpack
 from holdline_cli._game.bitboard.layout import frame_of, longest_line
@@ -49,7 +48,7 @@ def test_the_search_gives_every_row_of_a_table_its_winner(
     monkeypatch.setattr(forms, "_MOST_ROWS", room or forms._MOST_ROWS)
     shared = forms.new_forms(variant)
     workspace, expected = (
-        new_workspace(NARROW, new_cache(1 << 20), shared, new_signals()),
+        new_workspace(NARROW, new_table(1 << 20), shared, new_signals()),
         winners_of(variant),
     )
     # The largest go first, so that the cache does not hold the answers of their children.
@@ -60,14 +59,14 @@ def test_the_search_gives_every_row_of_a_table_its_winner(
 @kernel
 def put_stand_ins(shared, scratch, regions):
     for row in range(len(regions)):
-        region = PositionClass(regions[row, 0], regions[row, 1], regions[row, 2])
-        regions[row, 0], regions[row, 1], regions[row, 2] = stand_in(shared, scratch, region)
+        region = CanonicalPosition(regions[row, 0], regions[row, 1], regions[row, 2])
+        regions[row, 0], regions[row, 1], regions[row, 2] = representative(shared, scratch, region)
 
 
 def stand_ins(shared, regions):
     found = np.array(regions)
     put_stand_ins(shared, forms.new_scratch(), found)
-    return [PositionClass(*words) for words in found.tolist()]
+    return [CanonicalPosition(*words) for words in found.tolist()]
 
 
 def small_regions(variant):
@@ -126,7 +125,7 @@ def test_a_stand_in_never_has_more_dots_than_its_region():
 
 @pytest.mark.parametrize("cache_bytes", [1 << 12, 1 << 22])
 def test_threads_and_a_cache_that_forgets_give_each_form_one_stand_in(monkeypatch, cache_bytes):
-    monkeypatch.setattr(forms, "CACHE_BYTES", cache_bytes)
+    monkeypatch.setattr(forms, "TABLE_BYTES", cache_bytes)
     regions = small_regions(variant := Variant(5, 4))
     expected = len(set(stand_ins(forms.new_forms(variant), regions)))
     for shared in (forms.new_forms(variant) for _ in range(5)):

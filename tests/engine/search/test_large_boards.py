@@ -71,10 +71,10 @@ def test_whole_thin_boards(home, size, rules, max_length, fewest_dots):
 @pytest.mark.parametrize(("size", "max_length"), [("11x11", None), ("9x10", 2), ("1x11", None)])
 def test_late_positions(size, rules, max_length):
     variant = Variant.parse(size, rules, max_length)
-    plain, chance = PlainGame(*variant), random.Random(size)
+    plain, rng = PlainGame(*variant), random.Random(size)
     game, seen = Game(size, rules=rules, max_length=max_length), []
     for _ in range(12):
-        stages = GameState.start(variant).play(plain.random_path(chance)).stages()
+        stages = GameState.start(variant).play(plain.random_path(rng)).stages()
         path = next(stage for stage in stages if stage.dots_in_reach <= 11).path()
         expected, found = plain.answer(path), game.best_move(path)
         assert {name: getattr(found, name) for name in expected} == expected
@@ -175,10 +175,10 @@ def test_only_a_large_board_gets_format_2(tmp_path, size, version):
 
 
 def test_a_proof_of_format_2_with_any_fault_is_refused(tmp_path):
-    strategy, copy, chance = strategy_of(PROOF), tmp_path / "copy.parquet", random.Random(2)
+    strategy, copy, rng = strategy_of(PROOF), tmp_path / "copy.parquet", random.Random(2)
     assert len(check(forged(PROOF, copy)).rows) == len(strategy)
     assert strategy[-1, 0], "the last row has to use its high limb"
-    for place in chance.sample(range(len(strategy)), 6):
+    for place in rng.sample(range(len(strategy)), 6):
         assert "reply" in refusal(forged(PROOF, copy, np.delete(strategy, place, axis=0)))
     for column in range(6):
         for bit in (3, 60):

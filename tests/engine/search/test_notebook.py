@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 from running import finish, row, run, spawn
 
-from holdline_cli._engine.search import local, notebook
-from holdline_cli._engine.search.notebook import Notebook
+from holdline_cli._engine.search import local, transposition
+from holdline_cli._engine.search.transposition import SavedEntries
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver import proof_making, table_making
+from holdline_cli._solver import build, prove
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError
@@ -65,28 +65,26 @@ def test_a_quick_search_leaves_no_file(home):
 
 def test_notes_are_read_only_under_their_own_rules_and_engine(tmp_path, monkeypatch):
     path = tmp_path / "notes"
-    Notebook(path, Variant(7, 7)).add(some_notes(0, 5), Listener())
-    assert Notebook(path, Variant(7, 7)).notes().tolist() == some_notes(0, 5).tolist()
+    SavedEntries(path, Variant(7, 7)).add(some_notes(0, 5), Listener())
+    assert SavedEntries(path, Variant(7, 7)).entries().tolist() == some_notes(0, 5).tolist()
     for other in (Variant(7, 7, misere=False), Variant(7, 7, max_length=2)):
-        assert len(Notebook(path, other).notes()) == 0
-    monkeypatch.setattr(notebook, "SOURCE_DIGEST", "another")
-    assert len(Notebook(path, Variant(7, 7)).notes()) == 0
+        assert len(SavedEntries(path, other).entries()) == 0
+    monkeypatch.setattr(transposition, "SOURCE_DIGEST", "another")
+    assert len(SavedEntries(path, Variant(7, 7)).entries()) == 0
 
 
 def test_damage_loses_notes_and_never_makes_one(tmp_path):
-    path, chance = tmp_path / "notes", random.Random(3)
-    book = Notebook(path, Variant(7, 7))
+    path, rng = tmp_path / "notes", random.Random(3)
+    book = SavedEntries(path, Variant(7, 7))
     for first in range(0, 100, 10):
         book.add(some_notes(first, 10), Listener())
     whole, true = path.read_bytes(), set(map(tuple, some_notes(0, 110).tolist()))
     for _ in range(200):
-        damaged, place = bytearray(whole), chance.randrange(1, len(whole))
-        damaged[place] ^= 1 << chance.randrange(8)
-        path.write_bytes(
-            chance.choice([damaged, whole[:place], whole[:place] + whole[place + 1 :]])
-        )
+        damaged, place = bytearray(whole), rng.randrange(1, len(whole))
+        damaged[place] ^= 1 << rng.randrange(8)
+        path.write_bytes(rng.choice([damaged, whole[:place], whole[:place] + whole[place + 1 :]]))
         book.add(some_notes(100, 10), Listener())
-        found = set(map(tuple, book.notes().tolist()))
+        found = set(map(tuple, book.entries().tolist()))
         assert (105, -105, 24) in found
         assert found <= true
 
@@ -100,19 +98,19 @@ def test_a_useless_file_changes_no_answer(home, harm):
 
 
 def test_writers_at_once_keep_the_bound_and_the_dearest_and_latest_notes(tmp_path, monkeypatch):
-    monkeypatch.setattr(notebook, "_MOST_BYTES", 20_000)
+    monkeypatch.setattr(transposition, "_MOST_BYTES", 20_000)
     path, dear = tmp_path / "notes", some_notes(-20, 20, note=60)
 
     def write(first):
-        book = Notebook(path, Variant(7, 7))
+        book = SavedEntries(path, Variant(7, 7))
         for number in range(first, first + 3000, 30):
             book.add(some_notes(number, 30), Listener())
 
-    Notebook(path, Variant(7, 7)).add(dear, Listener())
+    SavedEntries(path, Variant(7, 7)).add(dear, Listener())
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write, range(0, 12_000, 3000)))
     write(12_000)
-    found = Notebook(path, Variant(7, 7)).notes()
+    found = SavedEntries(path, Variant(7, 7)).entries()
     assert path.stat().st_size <= 20_000
     assert (found[:, 0] == -found[:, 1]).all()
     assert {*dear[:, 0], *range(14_900, 15_000)} <= set(found[:, 0])
@@ -157,9 +155,9 @@ def test_a_full_file_from_another_engine_never_grows_whatever_is_read_only(
 
 
 def test_in_a_read_only_folder_the_file_stops_at_its_bound(tmp_path, monkeypatch):
-    monkeypatch.setattr(notebook, "_MOST_BYTES", 20_000)
+    monkeypatch.setattr(transposition, "_MOST_BYTES", 20_000)
     refuse(monkeypatch, "xb")
-    book, listener = Notebook(path := tmp_path / "6x5.notes", Variant(6, 5)), Listener()
+    book, listener = SavedEntries(path := tmp_path / "6x5.notes", Variant(6, 5)), Listener()
     for first in range(0, 3000, 30):
         book.add(some_notes(first, 30), listener)
     assert 18_000 < path.stat().st_size <= 20_000
@@ -169,11 +167,11 @@ def test_in_a_read_only_folder_the_file_stops_at_its_bound(tmp_path, monkeypatch
 def test_openings_that_another_engine_decided_are_decided_again(home, monkeypatch):
     def resumes():
         with monkeypatch.context() as patch:
-            patch.setattr(proof_making.Journal, "discard", lambda journal: None)
+            patch.setattr(prove.Journal, "discard", lambda journal: None)
             return "Resuming" in run("prove", "--all-openings").stderr
 
     assert [resumes(), resumes()] == [False, True]
-    monkeypatch.setattr(proof_making, "SOURCE_DIGEST", "another")
+    monkeypatch.setattr(prove, "SOURCE_DIGEST", "another")
     assert not resumes()
 
 
@@ -184,7 +182,7 @@ def test_the_checkpoint_of_another_engine_is_not_resumed(tmp_path, monkeypatch):
     def solve():
         return run("solve", "--size", 3, "-o", tmp_path / "table.parquet", status=130).stderr
 
-    monkeypatch.setattr(table_making, "_write", cancel)
+    monkeypatch.setattr(build, "_write", cancel)
     assert ["Resuming" in solve(), "Resuming" in solve()] == [False, True]
-    monkeypatch.setattr(table_making, "SOURCE_DIGEST", "another")
+    monkeypatch.setattr(build, "SOURCE_DIGEST", "another")
     assert "starts afresh" in solve()

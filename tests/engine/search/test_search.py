@@ -23,9 +23,9 @@ def table_5x5(request, tmp_path_factory):
 
 def test_search_agrees_with_the_table(table_5x5, searching, without_lengths):
     rules, table = table_5x5
-    search, plain, chance = Game("5x5", rules=rules), PlainGame(5, 5), random.Random(6)
+    search, plain, rng = Game("5x5", rules=rules), PlainGame(5, 5), random.Random(6)
     exact = 0
-    for path in ["", *(plain.random_path(chance, chance.randint(1, 9)) for _ in range(60))]:
+    for path in ["", *(plain.random_path(rng, rng.randint(1, 9)) for _ in range(60))]:
         found, expected = search.best_move(path), table.best_move(path)
         if GameState.start(Variant(5, 5)).play(path).dots_in_reach <= 16:
             assert found == expected
@@ -69,12 +69,12 @@ def test_a_search_answers_where_that_table_does_not_fit(home):
 
 
 def test_following_best_move_wins_on_a_large_board():
-    game, plain, chance = Game("7x7"), PlainGame(7, 7), random.Random(7)
+    game, plain, rng = Game("7x7"), PlainGame(7, 7), random.Random(7)
     for _ in range(3):
         path = ""
         while (answer := game.best_move(path)).to_move:
             replies = sorted(plain.moves(plain.play(path)))
-            path += f" {answer.best_move if answer.to_move == 'first' else chance.choice(replies)}"
+            path += f" {answer.best_move if answer.to_move == 'first' else rng.choice(replies)}"
         assert not plain.moves(plain.play(path))
         assert len(path.split()) % 2 == 0
 
@@ -98,7 +98,7 @@ def answers(*options):
 def test_a_tiny_cache_and_any_threads_give_the_same_answers(home, many_cores, monkeypatch, threads):
     monkeypatch.setattr(local, "_WORTH_A_FILE", local.UNLIMITED)
     expected = answers("--size", "6x4")
-    monkeypatch.setattr(local, "_FIRST_CACHE", 1 << 16)
+    monkeypatch.setattr(local, "_FIRST_TABLE_BYTES", 1 << 16)
     assert answers("--size", "6x4", "--threads", threads) == expected
     monkeypatch.setattr(local, "_GROWTH", 1)
     assert answers("--size", "6x4", "--threads", threads) == expected

@@ -16,7 +16,7 @@ from plain_solver import PlainGame
 from running import COMMAND, ROOT, error, read_csv, row, rows, run
 
 from holdline_cli import Game
-from holdline_cli._solver.sources.table_source import TableSource
+from holdline_cli._solver.sources.table import TableSource
 
 SHEET = 'id,Winner,path\n007,Ann,"A1-B1, B1-D1"\n008,=1+1,a1-b3\n009,,a1d4\n'
 FINISHED = "a3-a4 a4-b3 b3-b1 b1-a2 a2-a1"
@@ -310,13 +310,13 @@ def test_only_the_columns_to_keep_go_down_a_pipe(tmp_path):
 @pytest.mark.parametrize("command", ["outcome", "best-move", "review"])
 def test_a_long_sheet_with_repeats_has_the_rows_of_each_game_alone(command, monkeypatch):
     """It is answered by the engine, and from the rows that were kept."""
-    chance, plain = random.Random(25), PlainGame(4, 4)
-    paths = [plain.random_path(chance, chance.randint(1, 12)) for _ in range(60)]
+    rng, plain = random.Random(25), PlainGame(4, 4)
+    paths = [plain.random_path(rng, rng.randint(1, 12)) for _ in range(60)]
     games = [(path, rules) for path in paths for rules in ("misere", "normal")]
     alone = {game: rows(command, "--path", game[0], "--rules", game[1]) for game in games}
     monkeypatch.setattr(TableSource, "paths_at_once", 7)
     monkeypatch.setattr(TableSource, "_wants_engine", lambda self, positions: positions > 0)
-    asked = chance.choices(games, k=1500)
+    asked = rng.choices(games, k=1500)
     sheet = "played,rules\n" + "".join(f"{path},{rules}\n" for path, rules in asked)
     expected = [each for game in asked for each in alone[game]]
     for found, wanted in zip(rows(command, "--input", "-", input=sheet), expected, strict=True):

@@ -55,11 +55,11 @@ def assert_answers_are_those_of(plain, settings, found):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_any_rows_read_back_to_the_same_answers_with_no_options(tmp_path, command):
-    chance = random.Random(command)
-    for (settings, plain), format in zip(GAMES, chance.sample(FORMATS, 6), strict=True):
+    rng = random.Random(command)
+    for (settings, plain), format in zip(GAMES, rng.sample(FORMATS, 6), strict=True):
         if "diagram" in settings and command.startswith("export"):
             continue
-        paths = [plain.random_path(chance, 2) for _ in range(3)]
+        paths = [plain.random_path(rng, 2) for _ in range(3)]
         (sheet := tmp_path / "games.csv").write_text("name,path\nAnn," + "\nBo,".join(paths))
         words = [{"PATH": paths[0], "SHEET": sheet}.get(word, word) for word in command.split()]
         written = run(*words, *as_options(settings), "--format", format).stdout_bytes

@@ -55,8 +55,8 @@ export class GraphPosition {
 
   /** The same, with the best move first. */
   ranked() {
-    const { merits } = this.#whole;
-    return this.children().sort((a, b) => merits[b.movesLeft] - merits[a.movesLeft]);
+    const scores = this.#whole.move_scores;
+    return this.children().sort((a, b) => scores[b.movesLeft] - scores[a.movesLeft]);
   }
 
   /** @returns {string[]} best play from here to the end */

@@ -1,0 +1,1 @@
+"""The operations: each command's work is one function here, which takes a `Session`."""

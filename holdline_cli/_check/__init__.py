@@ -1,1 +1,0 @@
-"""Checking a table or a proof for logic. A fault is raised as an error."""

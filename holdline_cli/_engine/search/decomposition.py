@@ -1,0 +1,156 @@
+"""A ply: the children of one class, each taken apart into its regions and then laid out anew.
+
+It is a batch like a table's, and its loops over lanes become vector instructions in the same way.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from holdline_cli._engine.compiler import inlined, subroutine
+from holdline_cli._engine.machine_words import grid_of, limbs_in, read_like, words_field, write_at
+from holdline_cli._engine.search.forms import Forms, is_small, representative
+from holdline_cli._engine.search.transposition import (
+    bucket_of,
+    key_length,
+    key_of,
+    prefetch_bucket,
+    probe,
+)
+from holdline_cli._engine.simd_batch import (
+    WORD_FIELDS,
+    add_moves,
+    aligned_zeros,
+    class_at,
+    first_reach,
+    in_whole_vectors,
+    play,
+    position_at,
+    put_class,
+    widen,
+)
+from holdline_cli._game.bitboard.bits import count
+from holdline_cli._game.bitboard.classes import CanonicalPosition, are_same, bitboard_of, trimmed
+from holdline_cli._game.bitboard.grid import NARROW, Grid
+from holdline_cli._game.bitboard.ordering import decomposed_difficulty
+from holdline_cli._game.bitboard.regions import each_end_alone, regions_of, set_apart
+from holdline_cli._support.arrays import Array
+
+_WIDTH = 88  # the most moves, and the few too many that `add_moves` writes
+_REGION_FIELDS = ("region_dots", "region_ends", "region_crossed")
+
+Ply = Any  # one record of `new_plies`
+
+
+def new_plies(grid: Grid) -> Array:
+    """One for each depth of a search, which is one for each dot, and two for a strategy.
+
+    A child has a place in each field. Its regions are at that place and at _WIDTH further on.
+    """
+    fields = [
+        *((name, words_field(grid, _WIDTH)) for name in (*WORD_FIELDS, "far_reach")),
+        *((name, words_field(NARROW, _WIDTH)) for name in ("start", "stop", "bucket", "rank")),
+        *((name, words_field(grid, 2 * _WIDTH)) for name in _REGION_FIELDS),
+        ("queue", words_field(NARROW, 2 * _WIDTH)),
+        ("keys", np.int64, (_WIDTH, key_length(grid))),
+    ]
+    return aligned_zeros(grid.side**2 + 2, np.dtype(fields))
+
+
+@subroutine
+def decompose(ply: Ply, canonical: CanonicalPosition, max_length: int) -> int:
+    """Find the regions after each move of a class, and count the moves."""
+    grid, size = grid_of(ply), add_moves(ply, bitboard_of(canonical), max_length)
+    for index in range(_lanes(size)):
+        near, far = each_end_alone(play(ply, index))
+        ply.reach[index], ply.far_reach[index] = first_reach(grid, near), first_reach(grid, far)
+    while _reach_further(ply, size):
+        pass
+    for index in range(_lanes(size)):
+        first, second = regions_of(
+            grid, position_at(ply, index), ply.reach[index], ply.far_reach[index]
+        )
+        _put_region(ply, index, first)
+        _put_region(ply, index + _WIDTH, second)
+    return size
+
+
+@inlined
+def _reach_further(ply: Ply, size: int) -> bool:
+    """Widen what both ends reach in every child, and say whether there may be further to go.
+
+    Within its caller's loop, the compiler would make one of the two, and vectorise neither.
+    """
+    unsettled = 0
+    for index in range(_lanes(size)):
+        unsettled |= widen(ply, ply.reach, index) | widen(ply, ply.far_reach, index)
+    return bool(unsettled)
+
+
+@inlined
+def use_representatives(ply: Ply, size: int, forms: Forms, scratch: Array) -> None:
+    # Listing the small regions first spares a branch that the processor cannot foresee.
+    small = 0
+    for index in range(size):
+        for place in (index, index + _WIDTH):
+            ply.queue[small] = place
+            small += is_small(_region_at(ply, place))
+    for turn in range(small):
+        place = ply.queue[turn]
+        _put_region(ply, place, representative(forms, scratch, _region_at(ply, place)))
+
+
+@subroutine
+def lay_out(ply: Ply, size: int, transpositions: Array) -> None:
+    """Give each child the class of its regions set apart, and ask for its bucket of a cache."""
+    grid = grid_of(ply)
+    for index in range(_lanes(size)):
+        in_place = trimmed(grid, position_at(ply, index), ply.reach[index] | ply.far_reach[index])
+        first, second = regions_at(ply, index)
+        put_class(ply, index, set_apart(grid, first, second, in_place))
+    for index in range(size):
+        key = key_of(class_at(ply, index))
+        ply.bucket[index] = bucket_of(transpositions, key)
+        prefetch_bucket(transpositions, ply.bucket[index], key)
+        write_at(ply.keys[index], 0, key)
+
+
+@inlined
+def probe_child(ply: Ply, index: int, transpositions: Array) -> int:
+    nothing = grid_of(ply).nothing
+    key = read_like(ply.keys[index], 0, limbs_in((nothing, nothing)))
+    return probe(transpositions, ply.bucket[index], key)
+
+
+@subroutine
+def rank(ply: Ply, size: int, max_length: int) -> None:
+    for index in range(_lanes(size)):
+        first, second = regions_at(ply, index)
+        twin_dots = count(first.dots) if are_same(first, second) else 0
+        shared_dots = count(ply.reach[index] & ply.far_reach[index])
+        ply.rank[index] = decomposed_difficulty(
+            grid_of(ply), class_at(ply, index), twin_dots, shared_dots, max_length
+        )
+
+
+@inlined
+def regions_at(ply: Ply, index: int) -> tuple[CanonicalPosition, CanonicalPosition]:
+    return _region_at(ply, index), _region_at(ply, index + _WIDTH)
+
+
+@inlined
+def _region_at(ply: Ply, place: int) -> CanonicalPosition:
+    return CanonicalPosition(
+        ply.region_dots[place], ply.region_ends[place], ply.region_crossed[place]
+    )
+
+
+@inlined
+def _put_region(ply: Ply, place: int, region: CanonicalPosition) -> None:
+    ply.region_dots[place], ply.region_ends[place], ply.region_crossed[place] = region
+
+
+@inlined
+def _lanes(size: int) -> int:
+    """The mask and the limit change nothing, but show the compiler that a loop keeps to a field."""
+    return min(in_whole_vectors(size) & 0xFF, _WIDTH)

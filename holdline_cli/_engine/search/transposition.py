@@ -1,0 +1,218 @@
+"""What the search remembers: a table of fixed size that threads share without locks.
+
+A bucket holds a version, the notes of three classes, and their keys of two words each. That is one
+cache line on the narrow grid, and two on the wide. Whole keys are compared. A writer makes the
+version odd while it works, and a reader trusts a bucket only if its version was even and did not
+change. So a clash or a race can lose a note, which costs time, but it can never give one class
+another's.
+"""
+
+import base64
+from pathlib import Path
+
+import numpy as np
+
+from holdline_cli._engine.code_cache import SOURCE_DIGEST
+from holdline_cli._engine.compiler import inlined, kernel, subroutine
+from holdline_cli._engine.hashing import home_slot, mixed
+from holdline_cli._engine.instructions import (
+    choose,
+    exchange_if,
+    load_shared,
+    prefetch,
+    store_shared,
+)
+from holdline_cli._engine.machine_words import grid_of, limbs_in, read_like
+from holdline_cli._engine.simd_batch import aligned_zeros
+from holdline_cli._game.bitboard.bits import highest, lowest
+from holdline_cli._game.bitboard.classes import CanonicalPosition
+from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.variant import Variant
+from holdline_cli._support.arrays import Array, spans
+from holdline_cli._support.journal import Journal
+from holdline_cli._support.listener import Listener
+
+# A note is 21 bits and never 0. The lowest in a full bucket is the one to be forgotten.
+NO_ENTRY = 0
+
+_LIMBS_PER_LINE = 8
+_ENTRIES_PER_BUCKET = 3
+_ENTRY_BITS = 21
+_ENTRY_MASK = (1 << _ENTRY_BITS) - 1
+_VERSION, _ENTRIES, _KEYS = 0, 1, 2
+# Multiplying by the one puts a number's six bits, a narrow column apart, under the other.
+_BIT_TO_EACH_COLUMN, _BOTTOM_ROW = sum(1 << 7 * place for place in range(1, 7)), 0x808080808080
+
+# For the file of saved entries.
+_MOST_BYTES = 8 * 10**6
+_ENTRIES_PER_LINE = 1 << 10  # which is the most that one damaged byte can lose
+_BYTES_PER_CHECKSUM = 12  # with the space and the line end
+_WORD = "<i8"
+
+Key = tuple[int, ...]  # the limbs of two words
+
+
+def key_length(grid: Grid) -> int:
+    return 2 * grid.limbs
+
+
+def new_table(size: int) -> Array:
+    """A cache of `size` bytes, less what would not fill a wide bucket."""
+    limbs = np.dtype(np.int64)
+    return aligned_zeros(size // limbs.itemsize & -2 * _LIMBS_PER_LINE, limbs)
+
+
+def buckets_in(grid: Grid, table: Array) -> Array:
+    return table.reshape(-1, _LIMBS_PER_LINE * grid.limbs)
+
+
+def capacity(grid: Grid, table: Array) -> int:
+    """How many notes a cache can hold."""
+    return len(buckets_in(grid, table)) * _ENTRIES_PER_BUCKET
+
+
+@inlined
+def key_of(canonical: CanonicalPosition) -> Key:
+    """The dots, and the rest. The game must not be over.
+
+    No cell lies in the last column or in the bottom row, which leaves room for the ends' places.
+    """
+    grid, near, far = grid_of(canonical), lowest(canonical.ends), highest(canonical.ends)
+    if grid.limbs == 1:
+        last_column, bottom_row = near, far * _BIT_TO_EACH_COLUMN & _BOTTOM_ROW
+    else:
+        last_column, bottom_row = near | far << 7, 0
+    rest = canonical.crossed | (grid.nothing | last_column) << grid.side * grid.last | bottom_row
+    key: Key = limbs_in((canonical.dots, rest))
+    return key
+
+
+@inlined
+def _bucket_length(key: Key) -> int:
+    return _LIMBS_PER_LINE * len(key) >> 1
+
+
+@inlined
+def bucket_of(table: Array, key: Key) -> int:
+    digest, length = 0, _bucket_length(key)
+    for limb in key:
+        digest = mixed(digest) + limb
+    return length * home_slot(digest, len(table) // length)
+
+
+@inlined
+def prefetch_bucket(table: Array, bucket: int, key: Key) -> None:
+    """Have a bucket on its way from memory."""
+    prefetch(table, bucket)
+    if _bucket_length(key) > _LIMBS_PER_LINE:
+        prefetch(table, bucket + _LIMBS_PER_LINE)
+
+
+@inlined
+def _holds(table: Array, bucket: int, place: int, key: Key) -> bool:
+    at, differences = bucket + _KEYS + len(key) * place, 0
+    for limb in key:
+        differences |= load_shared(table, at) ^ limb
+        at += 1
+    return differences == 0
+
+
+@inlined
+def _entry_at(entries: int, place: int) -> int:
+    return entries >> _ENTRY_BITS * place & _ENTRY_MASK
+
+
+@inlined
+def probe(table: Array, bucket: int, key: Key) -> int:
+    version = load_shared(table, bucket + _VERSION)
+    entries, entry = load_shared(table, bucket + _ENTRIES), NO_ENTRY
+    for place in range(_ENTRIES_PER_BUCKET):
+        entry = choose(_holds(table, bucket, place, key), _entry_at(entries, place), entry)
+    undisturbed = load_shared(table, bucket + _VERSION) == version & ~1
+    return entry if undisturbed else NO_ENTRY
+
+
+@inlined
+def probe_position(table: Array, canonical: CanonicalPosition) -> int:
+    key = key_of(canonical)
+    return probe(table, bucket_of(table, key), key)
+
+
+@subroutine
+def store(table: Array, key: Key, entry: int) -> None:
+    bucket = bucket_of(table, key)
+    version = load_shared(table, bucket + _VERSION) & ~1
+    if not exchange_if(table, bucket + _VERSION, version, version + 1):
+        return
+    entries, lowest_rank = load_shared(table, bucket + _ENTRIES), _ENTRY_MASK + 1 << 2
+    for place in range(_ENTRIES_PER_BUCKET):
+        rank = choose(_holds(table, bucket, place, key), 0, _entry_at(entries, place) + 1)
+        lowest_rank = min(lowest_rank, rank << 2 | place)
+    place = lowest_rank & 3
+    at = bucket + _KEYS + len(key) * place
+    for limb in key:
+        store_shared(table, at, limb)
+        at += 1
+    change = (_entry_at(entries, place) ^ entry) << _ENTRY_BITS * place
+    store_shared(table, bucket + _ENTRIES, entries ^ change)
+    store_shared(table, bucket + _VERSION, version + 2)
+
+
+@kernel
+def probe_from_python(table: Array, canonical: CanonicalPosition) -> int:
+    return probe_position(table, canonical)
+
+
+@kernel
+def store_entries(table: Array, entries: Array, any_key: Key) -> None:
+    """Each row is a key and a note."""
+    for row in range(len(entries)):
+        store(table, read_like(entries[row], 0, any_key), entries[row, len(any_key)])
+
+
+@kernel
+def copy_entries(old: Array, new: Array, any_key: Key) -> None:
+    for bucket in range(0, len(old), _bucket_length(any_key)):
+        for place in range(_ENTRIES_PER_BUCKET):
+            entry = _entry_at(old[bucket + _ENTRIES], place)
+            if entry != NO_ENTRY:
+                store(new, read_like(old, bucket + _KEYS + len(any_key) * place, any_key), entry)
+
+
+class SavedEntries:
+    """Its notes are rows of a key and the note, as in the cache."""
+
+    def __init__(self, path: Path, variant: Variant) -> None:
+        self._row_length = key_length(variant.grid) + 1
+        self._can_cut = True  # a failure is remembered, as each try reads the whole file
+        # Another engine may mean something else by a key.
+        self._journal = Journal(path, f"{variant}, engine {SOURCE_DIGEST}")
+
+    def entries(self) -> Array:
+        """Oldest first."""
+        words = b"".join(map(base64.b64decode, self._journal.entries()))
+        return np.frombuffer(words, _WORD).astype(np.int64).reshape(-1, self._row_length)
+
+    def add(self, entries: Array, listener: Listener) -> None:
+        """The file is cut before it is added to, so that one that cannot be cut stays small."""
+        for line in _lines(entries):
+            if self._journal.size + len(line) + _BYTES_PER_CHECKSUM > _MOST_BYTES:
+                self._can_cut = self._can_cut and self._cut(listener)
+                if not self._can_cut:
+                    return
+            self._journal.add(line, listener)
+
+    def _cut(self, listener: Listener) -> bool:
+        return self._journal.replace(_lines(_worth_keeping(self.entries())), listener)
+
+
+def _lines(entries: Array) -> list[bytes]:
+    parts = (entries[span].astype(_WORD) for span in spans(len(entries), _ENTRIES_PER_LINE))
+    return [base64.b64encode(part.tobytes()) for part in parts]
+
+
+def _worth_keeping(entries: Array) -> Array:
+    """Half a notebook: the latest notes, for the question in hand, and the dearest of the rest."""
+    quarter = _MOST_BYTES // len(base64.b64encode(bytes(entries.itemsize * entries.shape[1]))) // 4
+    older = np.unique(entries[:-quarter], axis=0)
+    return np.concatenate([older[np.argsort(older[:, -1])[-quarter:]], entries[-quarter:]])

@@ -1,1 +1,0 @@
-"""Which cells hold the games. Nothing here knows a format."""

@@ -1,1 +1,0 @@
-"""The rows of each command, which the command line and the API share."""

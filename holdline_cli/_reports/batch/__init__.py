@@ -1,1 +1,0 @@
-"""A question asked of each row of a sheet."""

@@ -1,1 +1,0 @@
-"""Trials of another person's program: of its rules, and of its play."""

@@ -1,0 +1,1 @@
+"""Users' sheets: reading a file, detecting which cells hold the games, and writing rows."""

@@ -1,0 +1,1 @@
+"""Detecting which cells hold the games. Nothing here knows a format."""

@@ -1,0 +1,87 @@
+"""Our own output as input. Its `path` is a copy of an earlier column, and either may be edited."""
+
+from collections.abc import Sequence
+
+from holdline_cli._game.notation import Dot
+from holdline_cli._game.parsing import parse_path
+from holdline_cli._sheets.cells import folded
+from holdline_cli._sheets.detect.evidence import PATH, PATH_NAMES, holds_path, series_in
+from holdline_cli._sheets.detect.layout import game_in
+from holdline_cli._sheets.inputs import GameRow, InputSheet, ReadOptions, sample
+from holdline_cli._support.errors import OptionError, UnreadablePathError
+from holdline_cli._support.text import quoted
+
+_AFTER_OUR_PATH = ("to_move", "move", "moves")
+_MOVES_WITHOUT_PATHS = (["move", "sequences"], ["move", "winner_before"])  # count, and review
+
+
+def checked_against_its_source(sheet: InputSheet, options: ReadOptions) -> InputSheet:
+    """With a problem in each row whose path is not what it was copied from, or made from."""
+    ours = sheet.names[(own := sheet.path_columns[0]) :]
+    if options.column is None and ours[:2] in _MOVES_WITHOUT_PATHS:
+        raise OptionError(
+            "these rows have moves, but not the paths that lead to them: add --move-per-row if "
+            "they are the moves of one game, or `--column move` to take each as an opening"
+        )
+    is_copy = ours[:2] in [[PATH, name] for name in _AFTER_OUR_PATH] and "error" in ours
+    is_checked = is_copy and options.column is None
+    sources = _sources(sheet.names[:own], list(sample(sheet.games()))) if is_checked else []
+
+    def checked(game: GameRow) -> GameRow:
+        if ours[0] == "path_after" and not game.path:
+            return game._replace(problem="`path_after` is empty, as that row had no move to play")
+        for columns in sources:
+            if _agrees(game, columns) is False:
+                cause = f"{quoted(sheet.names[columns[0]])} and 'path' hold different paths"
+                return game._replace(problem=f"the columns {cause}: choose one with --column")
+        return game
+
+    def was_list_of_dots(game: GameRow) -> bool:
+        return any(_lists_dots(game_in(game.cells, columns).path) for columns in sources)
+
+    return sheet._replace(
+        games=lambda: map(checked, sheet.games()), was_list_of_dots=was_list_of_dots
+    )
+
+
+def _sources(names: Sequence[str], games: Sequence[GameRow]) -> list[list[int]]:
+    """The columns that agree with `path` most. If none ever does, those that are named like it."""
+    series = [each for stem, each in series_in(names).items() if stem not in PATH_NAMES]
+    numbered = {index for each in series for index in each}
+    candidates = [*series, *([index] for index in range(len(names)) if index not in numbered)]
+    candidates = [each for each in candidates if any(holds_path(g.cells[each[0]]) for g in games)]
+    counts = [sum(bool(_agrees(game, columns)) for game in games) for columns in candidates]
+    most = max(counts, default=0)
+    sources = []
+    for columns, count in zip(candidates, counts, strict=True):
+        name = folded(names[columns[0]])
+        is_named = name in PATH_NAMES or name.endswith(("input_path", "move_1", "played"))
+        if count == most > 0 or (is_named and 2 * count >= most):
+            sources.append(columns)
+    return sources
+
+
+def _agrees(game: GameRow, columns: Sequence[int]) -> bool | None:
+    """None if the columns hold no path."""
+    theirs, in_pairs = _lines_in(game_in(game.cells, columns).path)
+    ours, are_ours_in_pairs = _lines_in(game.path)
+    if not theirs:
+        return None
+    # With --notation rc, a path in pairs is the mirror image of the same in names.
+    mirrored = [{Dot(dot.row, dot.column) for dot in line} for line in ours]
+    return theirs == ours or (in_pairs != are_ours_in_pairs and theirs == mirrored)
+
+
+def _lists_dots(text: str) -> bool:
+    try:
+        return parse_path(text).lists_dots
+    except UnreadablePathError:
+        return False
+
+
+def _lines_in(text: str) -> tuple[list[set[Dot]], bool]:
+    try:
+        typed = parse_path(text)
+    except UnreadablePathError:
+        return [], False
+    return [set(line) for line in typed.moves], typed.in_pairs
