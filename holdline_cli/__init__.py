@@ -18,6 +18,7 @@ from holdline_cli._support.version import VERSION as __version__
 
 __all__ = [
     "BestMove",
+    "Board",
     "FileError",
     "Game",
     "HoldlineError",
@@ -32,7 +33,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from holdline_cli._api import BestMove, Game, Outcome, Position
+    from holdline_cli._api import BestMove, Board, Game, Outcome, Position
 else:
 
     def __getattr__(name: str) -> object:

@@ -23,7 +23,8 @@ def run() -> None:
     if sys.stderr is None:
         sys.stderr = open(os.devnull, "w", errors="replace")  # noqa: PTH123, SIM115
     elif not sys.stderr.isatty():
-        lossy, encoding = _Lossy(sys.stderr.fileno(), "w", closefd=False), sys.stderr.encoding
+        lossy = _Lossy(sys.stderr.fileno(), "w", closefd=False)
+        encoding = sys.stderr.encoding
         sys.stderr = io.TextIOWrapper(lossy, encoding, "backslashreplace", write_through=True)
     try:
         from holdline_cli._commands.main import main
@@ -41,7 +42,7 @@ def _leave(signal_number: int, frame: object) -> None:
 
 
 class _Lossy(io.FileIO):
-    """Loses the messages that do not fit, rather than the answer or the exit status."""
+    """Standard error that ignores failed writes, so that they cost neither answer nor status."""
 
     def write(self, message: Any) -> int:
         with contextlib.suppress(OSError):
@@ -50,7 +51,7 @@ class _Lossy(io.FileIO):
 
 
 def _drop_unwritable_output() -> None:
-    """A failure has been reported, and Python would repeat it with a traceback as it exits."""
+    """Discard output that cannot be written, or Python would print a traceback as it exits."""
     try:
         if sys.stdout:
             sys.stdout.flush()

@@ -1,60 +1,47 @@
-"""The public Python API. Everything else in the package is private."""
+"""The public Python API. Each method hands its arguments to an operation in `_analysis`."""
 
 import io
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from holdline_cli._analysis import bots as matches
-from holdline_cli._analysis import crosscheck as checking
-from holdline_cli._analysis import perft as rules_alone
-from holdline_cli._analysis import puzzles as lessons
-from holdline_cli._analysis import query as questions
-from holdline_cli._analysis import tablebase as file_rows
-from holdline_cli._analysis.batch import AnsweredSheet
-from holdline_cli._analysis.bots import Opponent
-from holdline_cli._analysis.perft import LEGAL_MOVES
-from holdline_cli._analysis.players import players_sheet
-from holdline_cli._analysis.program import SECONDS_TO_MOVE, Program, Word
-from holdline_cli._analysis.puzzles import chosen_seed
-from holdline_cli._analysis.query import BEST_MOVE, DESCRIBE, MOVES, OUTCOME, ParsedPath, Question
-from holdline_cli._analysis.report import KINDS_OF_STATS, WHY_UNSETTLED
-from holdline_cli._analysis.review import (
-    REVIEW,
-    MarkedGame,
-    games_to_mark,
-    marked_games,
-    marked_path,
-    review_question,
+from holdline_cli._analysis import (
+    bots,
+    crosscheck,
+    perft,
+    playbook,
+    puzzles,
+    query,
+    review,
+    tablebase,
 )
-from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import NOTATIONS
+from holdline_cli._analysis.bots import Word
+from holdline_cli._analysis.report import Report
+from holdline_cli._analysis.session import Session
+from holdline_cli._game.game_state import GameState, ParsedPath
 from holdline_cli._game.parsing import is_line
-from holdline_cli._render.picture_files import check_pages, check_picture
+from holdline_cli._render.board import BoardView, Style
 from holdline_cli._sheets.detect.evidence import path_text
-from holdline_cli._sheets.inputs import InputSheet, ReadOptions
-from holdline_cli._sheets.load import find_games, games_in_list
+from holdline_cli._sheets.inputs import Document, ReadOptions, SheetRequest
 from holdline_cli._sheets.sheet import Sheet
-from holdline_cli._solver.solver import Solver, recent_solvers
-from holdline_cli._support.budget import Budget
+from holdline_cli._solver.answer import Wanted
+from holdline_cli._solver.solver import recent_solvers
 from holdline_cli._support.errors import LimitError, OptionError, PathError
-from holdline_cli._support.listener import Console
-from holdline_cli._support.machine import Resources
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FileName = str | os.PathLike[str]
 
-_QUESTIONS: dict[str, Question[Any]] = {
-    "outcome": OUTCOME,
-    "best_move": BEST_MOVE,
-    "moves": MOVES,
-    "review": REVIEW,
-    "describe": DESCRIBE,
+_QUESTIONS: dict[str, Callable[..., Report]] = {
+    "outcome": query.outcome,
+    "best_move": query.best_move,
+    "moves": query.moves,
+    "review": review.review,
+    "describe": query.describe,
 }
 
 
@@ -93,9 +80,13 @@ class Position:
         parts = ", ".join(filter(None, [self.diagram, self.path])) or "the empty board"
         return f"<holdline position: {self._inner.variant}, {parts}>"
 
+    def _repr_png_(self) -> bytes:
+        """The picture that a notebook shows."""
+        return BoardView(self._inner, self._notation or "a1", {}).png()
+
     @property
     def diagram(self) -> str | None:
-        """The one that its path starts from, if any."""
+        """The diagram that its path starts from, if any."""
         return self._inner.diagram and str(self._inner.diagram)
 
     @property
@@ -123,16 +114,31 @@ class Position:
         return Position(after, self._notation, self._is_order_known)
 
 
+@dataclass(frozen=True, repr=False, eq=False)
+class Board:
+    """What `Game.show` gives: text when it is printed, and a picture in a notebook."""
+
+    _view: BoardView
+    _style: Style
+
+    def __repr__(self) -> str:
+        return self._view.text(self._style).removesuffix("\n")
+
+    def _repr_png_(self) -> bytes:
+        return self._view.png()
+
+
 _Path = str | list[Any] | Position
+_Record = TypeVar("_Record", bound=Outcome)
 
 
 class Game:
     """One board and its rules. Its arguments and methods are the options and the commands.
 
     A path is text in any form that `--path` reads, a list of moves or a `Position`. Methods that
-    give rows give a pandas data frame with the command's columns. Bad input raises a
-    `HoldlineError`. Threads may share a game, and each call has the whole time limit to itself.
-    A method's `diagram` takes the place of the game's own for that call.
+    give rows give a pandas data frame with the command's columns, and warnings go to standard
+    error. Bad input raises a `HoldlineError`. Threads may share a game, and each call has the whole
+    time limit to itself. A method's `diagram` takes the place of the game's own for that call.
     """
 
     def __init__(
@@ -149,33 +155,37 @@ class Game:
         exact: bool = False,
         diagram: str | None = None,
     ) -> None:
-        if notation not in (None, *NOTATIONS):
-            raise OptionError(f"the notation is a1, xy or rc, not {notation!r}")
-        game = {"rules": rules, "max_length": max_length, "table": table, "notation": notation}
-        limits = {"time_limit": time_limit, "threads": threads, "memory": memory, "exact": exact}
-        self._arguments: dict[str, Any] = game | limits | {"size": size, "diagram": diagram}
-        self._notation, self._answer_in = notation, notation or "a1"
-        self._budget = Budget(time_limit, Console(), is_exact=bool(exact))
-        resources = Resources.parse(threads, memory)
-        self._solver = Solver.parse(size, rules, max_length, diagram, _path(table), resources)
-        self._other_solver = recent_solvers(resources)  # for diagrams of other sizes
+        self._options: dict[str, Any] = {
+            "size": size,
+            "rules": rules,
+            "max_length": max_length,
+            "table": _file(table),
+            "notation": notation,
+            "time_limit": time_limit,
+            "threads": threads,
+            "memory": memory,
+            "exact": exact,
+            "diagram": diagram,
+        }
+        self._base = Session.open(**self._options)
+        self._other_solver = recent_solvers(self._base.solver.resources)  # for other sizes
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, as for another process, starts afresh: locks and caches do not travel."""
-        return vars(self) | dict.fromkeys(["_solver", "_other_solver", "_budget"])
+        return vars(self) | dict.fromkeys(["_base", "_other_solver"])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        Game.__init__(self, **self._arguments)
+        Game.__init__(self, **self._options)
 
     def __repr__(self) -> str:
-        parts = filter(None, [self._solver.variant, self._solver.start.diagram])
+        parts = filter(None, [self._base.start.variant, self._base.start.diagram])
         return f"<holdline game: {', '.join(map(str, parts))}>"
 
     def position(self, path: _Path = "", *, diagram: str | None = None) -> Position:
         """The position after a path. This solves nothing."""
-        _, asked = self._read(path, diagram)
-        return Position(asked.position, self._notation, asked.is_order_known)
+        session, parsed = self._parse(path, diagram)
+        return Position(parsed.position, session.notation, parsed.is_order_known)
 
     def reply(
         self,
@@ -187,24 +197,20 @@ class Game:
         diagram: str | None = None,
     ) -> str:
         """The solver's move at a level of `holdline play`."""
-        (solver, asked), budget = self._read(path, diagram), self._renewed(exact)
-        move, after, _ = Opponent(solver, level, chosen_seed(seed)).reply(asked.position, budget)
-        name = move.name(self._answer_in)
-        if after.why_unsettled:
-            budget.listener.say(f"The reply {name} is unproved, because {after.why_unsettled}.")
-        return name
+        session, parsed = self._parse(path, diagram, exact)
+        return bots.reply(session, parsed, level=level, seed=seed).move.name(parsed.notation)
 
     def outcome(
         self, path: _Path = "", *, exact: bool = False, diagram: str | None = None
     ) -> Outcome:
         """Who wins with perfect play."""
-        return Outcome(**_row(OUTCOME, *self._ask(OUTCOME, path, diagram, exact)))
+        return self._record(Outcome, query.outcome(*self._parse(path, diagram, exact)))
 
     def best_move(
         self, path: _Path = "", *, exact: bool = False, diagram: str | None = None
     ) -> BestMove:
         """The fastest win, or else the longest resistance."""
-        return BestMove(**_row(BEST_MOVE, *self._ask(BEST_MOVE, path, diagram, exact)))
+        return self._record(BestMove, query.best_move(*self._parse(path, diagram, exact)))
 
     def moves(
         self,
@@ -215,8 +221,7 @@ class Game:
         diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Every legal move, best first. With `legal`, they are only listed."""
-        question: Question[Any] = LEGAL_MOVES if legal else MOVES
-        return _frame(question.sheet(*self._ask(question, path, diagram, exact)))
+        return self._frame(query.moves(*self._parse(path, diagram, exact), legal=legal))
 
     def review(
         self,
@@ -228,17 +233,27 @@ class Game:
         plot: _FileName | None = None,
     ) -> "pd.DataFrame":
         """Each move played, with the blunders explained. With `summary`, one row."""
-        question = review_question(summary)
-        if picture := _path(plot):
-            check_picture(picture)
-        asked, found = self._ask(question, path, diagram, exact)
-        if picture:
-            self._draw(marked_path(asked, found), picture)
-        return _frame(question.sheet(asked, found))
+        session, parsed = self._parse(path, diagram, exact)
+        return self._frame(review.review(session, parsed, summary=summary, plot=_file(plot)))
+
+    def show(
+        self,
+        path: _Path = "",
+        *,
+        hints: bool = False,
+        plot: _FileName | None = None,
+        exact: bool = False,
+        diagram: str | None = None,
+    ) -> Board:
+        """The board. With `hints`, each legal move is marked as a win or a loss."""
+        session, parsed = self._parse(path, diagram, exact)
+        view, report = query.show(session, parsed, hints=hints, plot=_file(plot))
+        self._rows(report)
+        return Board(view, session.board_style(parsed.notation))
 
     def describe(self, path: _Path = "", *, diagram: str | None = None) -> "pd.DataFrame":
         """One row: the position as a diagram, its class, its regions and its key in a table."""
-        return _frame(DESCRIBE.sheet(*self._ask(DESCRIBE, path, diagram, exact=False)))
+        return self._frame(query.describe(*self._parse(path, diagram)))
 
     def strategy(
         self,
@@ -247,82 +262,80 @@ class Game:
         yes: bool = False,
         exact: bool = False,
         diagram: str | None = None,
+        plot: _FileName | None = None,
     ) -> "pd.DataFrame":
         """The smallest playbook that can be found for the winner."""
-        solver, asked = self._read(path, diagram)
-        book = lessons.playbook(solver, asked.position, yes, self._renewed(exact))
-        return _frame(lessons.playbook_sheet(book, self._answer_in))
-
-    def puzzles(
-        self,
-        count: int = lessons.PUZZLES,
-        *,
-        moves_left: int | None = None,
-        seed: int | None = None,
-        exact: bool = False,
-        diagram: str | None = None,
-    ) -> "pd.DataFrame":
-        """Positions in which exactly one of at least three moves wins."""
-        solver, budget = self._solver_for(diagram), self._renewed(exact)
-        found, stopped_by = lessons.puzzles(solver, count, moves_left, chosen_seed(seed), budget)
-        return _frame(lessons.puzzles_sheet(found, solver.start, self._answer_in, stopped_by))
+        session, parsed = self._parse(path, diagram, exact)
+        return self._frame(playbook.strategy(session, parsed, yes=yes, plot=_file(plot)))
 
     def page(
         self,
         output: _FileName,
         *,
-        puzzles: int = lessons.PUZZLES_IN_A_PAGE,
+        puzzles: int = puzzles.PUZZLES_IN_A_PAGE,
         seed: int | None = None,
     ) -> None:
         """Write the web page for this game as one file, which needs no server."""
         from holdline_cli._web.page import write_page
 
-        if (target := _path(output)) is None:
+        if (target := _file(output)) is None:
             raise OptionError("a page needs the name of its file")
-        write_page(
-            self._whole_board("a page"), target, puzzles, chosen_seed(seed), self._budget.renewed()
+        write_page(self._session(), target, puzzles=puzzles, seed=seed)
+
+    def puzzles(
+        self,
+        count: int = puzzles.PUZZLES,
+        *,
+        moves_left: int | None = None,
+        seed: int | None = None,
+        exact: bool = False,
+        diagram: str | None = None,
+        plot: _FileName | None = None,
+    ) -> "pd.DataFrame":
+        """Positions in which exactly one of at least three moves wins."""
+        session = self._session(diagram, exact)
+        return self._frame(
+            puzzles.puzzles(session, count, moves_left=moves_left, seed=seed, plot=_file(plot))
         )
 
     def count(
         self, path: _Path = "", *, depth: int, diagram: str | None = None, by_move: bool = False
     ) -> "pd.DataFrame":
         """The sequences of 1 to `depth` more moves, or those of `depth` split `by_move`."""
-        (solver, asked), budget = self._read(path, diagram), self._budget.renewed()
-        return _frame(rules_alone.count(asked, depth, by_move, solver.resources, budget))
+        return self._frame(perft.count(*self._parse(path, diagram), depth=depth, by_move=by_move))
 
     def crosscheck(
         self,
         command: Word | Sequence[Word],
         *,
-        depth: int = checking.DEPTH,
-        games: int = checking.GAMES,
+        depth: int = crosscheck.DEPTH,
+        games: int = crosscheck.GAMES,
         seed: int | None = None,
-        move_time: float = SECONDS_TO_MOVE,
+        move_time: float = bots.SECONDS_TO_MOVE,
     ) -> "pd.DataFrame":
         """A program's wrong moves at the shortest path found, or no rows if it is right."""
-        start, budget = self._whole_board("`crosscheck`").start, self._budget.renewed()
-        seed = chosen_seed(seed)
-        with Program(command, move_time, self._answer_in, budget) as program:
-            found = checking.crosscheck(program, start, depth, games, seed, budget)
-        budget.listener.say(found.verdict)
-        return _frame(found.sheet)
+        report = crosscheck.crosscheck(
+            self._session(), command, depth=depth, games=games, seed=seed, move_time=move_time
+        )
+        return self._frame(report)
 
     def match(
         self,
         command: Word | Sequence[Word],
         *,
-        games: int = matches.GAMES,
+        games: int = bots.GAMES,
         as_: Literal["first", "second", "both"] = "both",
         level: str = "perfect",
         seed: int | None = None,
-        move_time: float = SECONDS_TO_MOVE,
+        move_time: float = bots.SECONDS_TO_MOVE,
         exact: bool = False,
     ) -> "pd.DataFrame":
         """A row for each game of a program against the solver."""
-        solver, budget = self._whole_board("`match`"), self._renewed(exact)
-        opponent = Opponent(solver, level, chosen_seed(seed))
-        with Program(command, move_time, self._answer_in, budget) as program:
-            return _frame(matches.match(program, solver, opponent, games, as_, budget))
+        session = self._session(exact=exact)
+        report = bots.match(
+            session, command, games=games, as_=as_, level=level, seed=seed, move_time=move_time
+        )
+        return self._frame(report)
 
     def batch(
         self,
@@ -345,51 +358,46 @@ class Game:
         plot: _FileName | None = None,
     ) -> "pd.DataFrame":
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
-        import pandas as pd
-
-        from holdline_cli._sheets.formats.frames import read_frame
-        from holdline_cli._sheets.load import read_sheet
-
-        if (asked := _QUESTIONS.get(str(question).replace("-", "_"))) is None:
+        operation = _QUESTIONS.get(str(question).replace("-", "_"))
+        if operation is None:
             raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
-        if legal and asked is not MOVES:
+        if legal and operation is not query.moves:
             raise OptionError("`legal` goes with the question moves")
-        if (summary or keep_legal or (players, plot) != (None, None)) and asked is not REVIEW:
+        if operation is review.review:
+            operation = partial(
+                operation,
+                summary=summary,
+                players=_column_pair(players),
+                keep_legal=keep_legal,
+                plot=_file(plot),
+            )
+        elif summary or keep_legal or (players, plot) != (None, None):
             raise OptionError(
                 "`summary`, `players`, `keep_legal` and `plot` go with the question review"
             )
-        if asked is REVIEW or legal:
-            asked = LEGAL_MOVES if legal else review_question(summary, players, keep)
-        choices = ReadOptions(
-            column, encoding, delimiter, header_row, bool(move_per_row), game_column
-        )
-        choices, listener = choices.checked(), self._budget.listener
-        solver = self._solver_for(diagram)
-        as_cell = partial(self._cell, solver.start)
-        if isinstance(paths, str | os.PathLike):
-            given = read_sheet(os.fspath(paths), choices, solver.resources.room(), listener)
-        elif isinstance(paths, pd.DataFrame):
-            given = find_games(read_frame(paths, as_cell), choices, listener)
-        else:
-            given = games_in_list(list(map(as_cell, _listed(paths))), choices, listener)
-        return self._batch(
-            solver, asked, given, players, keep, keep_legal, _path(plot), self._renewed(exact)
-        )
+        elif legal:
+            operation = partial(operation, legal=True)
+        session = self._session(diagram, exact)
+        options = ReadOptions(column, encoding, delimiter, header_row, move_per_row, game_column)
+        return self._frame(operation(session, SheetRequest(_source(paths, session), options, keep)))
 
     def openings(
-        self, *, distinct: bool = False, exact: bool = False, diagram: str | None = None
+        self,
+        *,
+        distinct: bool = False,
+        exact: bool = False,
+        diagram: str | None = None,
+        plot: _FileName | None = None,
     ) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
-        asked, found = self._ask(MOVES, "", diagram, exact)
-        return _frame(questions.openings_sheet(found, asked.position, distinct, self._answer_in))
+        session = self._session(diagram, exact)
+        return self._frame(query.openings(session, distinct=distinct, plot=_file(plot)))
 
-    def stats(self, *, by: str | None = None) -> "pd.DataFrame":
+    def stats(self, *, by: str | None = None, plot: _FileName | None = None) -> "pd.DataFrame":
         """Counts for the whole game, by move number and by `moves_left`, or `by` one kind."""
-        from holdline_cli._analysis.stats import only, stats
+        from holdline_cli._analysis.stats import stats
 
-        if by not in (None, *KINDS_OF_STATS):
-            raise OptionError(f"`by` is one of {', '.join(KINDS_OF_STATS)}, not {by!r}")
-        return _frame(only(stats(self._whole_board("`stats`"), self._budget.renewed()), by))
+        return self._frame(stats(self._session(), by=by, plot=_file(plot)))
 
     def export(
         self,
@@ -402,13 +410,13 @@ class Game:
         """Every sequence of up to `depth` moves, every class, or else every position."""
         from holdline_cli._analysis.export import export
 
-        notation, budget = self._answer_in, self._budget.renewed()
-        solver = self._whole_board("`export`")
-        return _frame(export(solver, depth, classes, moves_left, notation, yes, budget))
+        return self._frame(
+            export(self._session(), depth=depth, classes=classes, moves_left=moves_left, yes=yes)
+        )
 
     def solve(self, output: _FileName | None = None) -> "pd.DataFrame":
         """Write the table, to `output` or to where queries find it."""
-        return _frame(file_rows.solve(self._solver, _path(output), self._budget.renewed()))
+        return self._frame(tablebase.solve(self._session(), _file(output)))
 
     def prove(
         self,
@@ -420,8 +428,9 @@ class Game:
         diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Find the winner by search, and write the proof to `output` if it is given."""
-        (solver, asked), budget = self._read(path, diagram), self._renewed(exact)
-        return _frame(file_rows.prove(solver, asked, _path(output), scheduler, budget))
+        session, parsed = self._parse(path, diagram, exact)
+        report = tablebase.prove(session, parsed, output=_file(output), scheduler=scheduler)
+        return self._frame(report)
 
     def prove_openings(
         self,
@@ -432,111 +441,97 @@ class Game:
         diagram: str | None = None,
     ) -> "pd.DataFrame":
         """Find the winner of every opening by search."""
-        solver, budget, proof = self._solver_for(diagram), self._renewed(exact), _path(output)
-        with file_rows.prove_openings(solver, self._answer_in, proof, scheduler, budget) as sheet:
-            return _frame(sheet)
+        session = self._session(diagram, exact)
+        report = tablebase.prove_openings(session, output=_file(output), scheduler=scheduler)
+        return self._frame(report)
 
     def verify(self) -> "pd.DataFrame":
         """Check the table or the proof, and raise `FileError` at the first fault."""
-        return _frame(file_rows.verify(self._whole_board("`verify`"), self._budget.renewed()))
+        return self._frame(tablebase.verify(self._session()))
 
-    def _whole_board(self, work: str) -> Solver:
-        file_rows.check_whole_board(self._solver.start, work)
-        return self._solver
+    # ---- Arguments in
 
-    def _solver_for(self, diagram: str | None) -> Solver:
-        """A diagram chooses the size too, unless the game was given one or a table."""
-        own, given = self._solver, self._arguments
+    def _session(self, diagram: str | None = None, exact: bool = False) -> Session:
+        """The session for one call. Its diagram chooses the size too, unless the game has one."""
+        session = self._base.renewed()
+        if exact:
+            session = session._replace(wanted=Wanted.LENGTH)
         if diagram is None:
-            return own
-        size, limit = given["size"], given["max_length"]
-        if given["table"] is not None:
-            size, limit = own.variant.size, own.variant.max_length
-        start = GameState.parse(size, own.variant.rules, limit, diagram)
-        solver = own if start.variant == own.variant else self._other_solver(start.variant)
-        return solver.starting_from(start)
+            return session
+        start = GameState.parse(**session.chosen_settings, diagram=diagram)
+        if start.variant != session.solver.variant:
+            session = session._replace(solver=self._other_solver(start.variant))
+        return session._replace(start=start)
 
-    def _cell(self, start: GameState, given: Any) -> Any:
-        """A position as its path from `start`, and anything else as it is."""
-        if not isinstance(given, Position):
-            return given
-        if given._inner.variant != start.variant:
-            raise PathError(
-                f"the position is of {given._inner.variant}, and this game is {start.variant}"
-            )
-        if (own := given._inner.starting_board) != start.starting_board:
-            raise PathError(f"the position starts from {own}, and not from {start.starting_board}")
-        return given._inner.path(self._answer_in)
-
-    def _read(self, path: _Path, diagram: str | None) -> tuple[Solver, ParsedPath]:
-        """A position brings its own diagram."""
+    def _parse(
+        self, path: _Path, diagram: str | None, exact: bool = False
+    ) -> tuple[Session, ParsedPath]:
         if diagram is None and isinstance(path, Position):
             diagram = path.diagram
-        solver = self._solver_for(diagram)
-        text = path_text(self._cell(solver.start, path))
-        asked = ParsedPath.told(text, solver.start, self._notation, False, self._budget.listener)
+        session = self._session(diagram, exact)
+        parsed = session.parse_path(path_text(_as_cell(session, path)))
         if isinstance(path, Position):
-            asked = asked._replace(is_order_known=path._is_order_known)
-        return solver, asked
+            parsed = parsed._replace(is_order_known=path._is_order_known)
+        return session, parsed
 
-    def _renewed(self, exact: bool) -> Budget:
-        budget = self._budget.renewed()
-        budget.is_exact |= bool(exact)
-        return budget
+    # ---- Reports out
 
-    def _ask(
-        self, question: Question[Any], path: _Path, diagram: str | None, exact: bool
-    ) -> tuple[ParsedPath, Any]:
-        solver, asked = self._read(path, diagram)
-        return asked, question.ask(solver, asked, self._renewed(exact))
+    def _frame(self, report: Report) -> "pd.DataFrame":
+        from holdline_cli._sheets.formats.frames import to_frame
 
-    def _batch(
-        self,
-        solver: Solver,
-        question: Question[Any],
-        given: InputSheet,
-        players: object,
-        keep: str | Sequence[str] | None,
-        keep_legal: bool,
-        picture: Path | None,
-        budget: Budget,
-    ) -> "pd.DataFrame":
-        if picture:
-            check_picture(picture)
-            check_pages(picture, games_to_mark(given))
-        if question.is_solved:
-            # This raises if no row could be answered, for want of memory.
-            solver.locator.source(budget, solver.start)
-        read = partial(
-            ParsedPath.read, notation=self._notation, in_kind=False, keep_legal=keep_legal
-        )
-        answered = AnsweredSheet(
-            solver, question, given, self._arguments, read, budget, keeps_games=bool(picture)
-        )
-        if players is None:
-            frame = _frame(answered.sheet(keep))
-        else:
-            names = ",".join(map(str, players)) if isinstance(players, tuple | list) else players
-            frame = _frame(players_sheet(answered, given, str(names), budget))
-            answered.report(has_errors=False)
-        if picture:
-            self._draw(marked_games(answered, given, keep), picture)
+        frame = report.deliver(to_frame, self._base.listener)
+        if isinstance(report.deferred_error, LimitError):
+            report.deferred_error.partial = frame
+        if report.deferred_error:
+            raise report.deferred_error
         return frame
 
-    def _draw(self, games: Iterable[MarkedGame], picture: Path) -> None:
-        from holdline_cli._render.review_pages import save_reviews
+    def _rows(self, report: Report) -> list[dict[str, Any]]:
+        """Like `_frame`, but pandas is loaded only if an error needs its `partial`."""
+        if report.deferred_error:
+            self._frame(report)
+        return report.deliver(Sheet.records, self._base.listener)
 
-        save_reviews(games, picture, self._budget.listener)
+    def _record(self, kind: type[_Record], report: Report) -> _Record:
+        (row,) = self._rows(report)
+        cells: dict[str, Any] = {each.name: row.get(each.name) for each in fields(kind)}
+        return kind(**cells)
 
 
-def _row(question: Question[Any], asked: ParsedPath, found: Any) -> dict[str, Any]:
-    cells: Mapping[str, Any] = question.rows(asked, found)[0]
-    if cells.get(WHY_UNSETTLED):
-        _frame(question.sheet(asked, found))  # which raises, with the row as `partial`
-    return {name: cells.get(name) for name in question.columns}
+def _as_cell(session: Session, given: Any) -> Any:
+    """A position as its path from the session's start, and anything else as it is."""
+    if not isinstance(given, Position):
+        return given
+    position = given._inner
+    start = session.start
+    if position.variant != start.variant:
+        raise PathError(f"the position is of {position.variant}, and this game is {start.variant}")
+    if (own := position.starting_board) != start.starting_board:
+        raise PathError(f"the position starts from {own}, and not from {start.starting_board}")
+    return position.path(session.answer_notation)
 
 
-def _path(name: _FileName | None) -> Path | None:
+def _source(
+    paths: "_FileName | pd.DataFrame | Iterable[_Path]", session: Session
+) -> str | Document | list[Any]:
+    import pandas as pd
+
+    from holdline_cli._sheets.formats.frames import read_frame
+
+    if isinstance(paths, str | os.PathLike):
+        return os.fspath(paths)
+    if isinstance(paths, pd.DataFrame):
+        return read_frame(paths, partial(_as_cell, session))
+    return [_as_cell(session, path) for path in _listed(paths)]
+
+
+def _column_pair(players: object) -> str | None:
+    if isinstance(players, tuple | list):
+        return ",".join(map(str, players))
+    return None if players is None else str(players)
+
+
+def _file(name: _FileName | None) -> Path | None:
     if name is not None and not isinstance(name, str | os.PathLike):
         raise OptionError(f"a file is named by text or a Path, not by {name!r}")
     if name is not None and "\0" in str(Path(name)):
@@ -545,7 +540,7 @@ def _path(name: _FileName | None) -> Path | None:
 
 
 def _listed(paths: Iterable[_Path]) -> list[Any]:
-    """Open files and records can be iterated too, but what that gives is not paths."""
+    """Open files and dicts are iterable too, but they do not give paths, so they are refused."""
     if isinstance(paths, Iterable) and not isinstance(paths, Mapping | io.IOBase | bytes):
         listed: list[Any] = list(paths)
         if not any(isinstance(path, Mapping) and not is_line(path) for path in listed):
@@ -554,14 +549,3 @@ def _listed(paths: Iterable[_Path]) -> list[Any]:
         "the paths are a file's name, a data frame or a list of paths. "
         "Put records or columns in a pandas.DataFrame first"
     )
-
-
-def _frame(sheet: Sheet) -> "pd.DataFrame":
-    from holdline_cli._sheets.formats.frames import to_frame
-
-    frame = to_frame(sheet)
-    if isinstance(sheet.shortfall, LimitError):
-        sheet.shortfall.partial = frame
-    if sheet.shortfall:
-        raise sheet.shortfall
-    return frame

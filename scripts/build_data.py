@@ -22,8 +22,7 @@ from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import LONGEST_SIDE, Dot, Move, path_name
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.lengths import MOST_DOTS_UNASKED
-from holdline_cli._solver.prove import prove
+from holdline_cli._solver.answer import MOST_DOTS_UNASKED, Wanted
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.book import BOOK_FILE, write_book
 from holdline_cli._store.places import open_file, saved_entries_file
@@ -94,7 +93,9 @@ def middle_row_rows(board: Variant, earlier: list[Row], run: Settings) -> Drafts
     move = Move(Dot(0, middle), Dot(board.width - 1, middle))
     solver, budget, winner = Solver(board), Budget(run.seconds), ""
     with contextlib.suppress(LimitError):
-        winner = prove(solver, solver.start.after(move), None, None, budget).winner
+        winner = (
+            solver.prover(None, None).prove(solver.start.after(move), budget, Wanted.WINNER).winner
+        )
     nodes = budget.nodes + sum(int(row["nodes"]) for row in earlier)
     yield [{"size": board.size, "move": move.name(), "winner": winner, "nodes": nodes}]
 

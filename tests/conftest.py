@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 
 import pytest
 
@@ -8,6 +9,13 @@ from holdline_cli._store.book import NO_BOOK
 # The plain solver and the compiler make many objects and little garbage.
 gc.set_threshold(200_000)
 pytest.register_assert_rewrite("browsing", "forging", "running", "serving")
+
+
+# Under `nohup` or in the background, these are ignored, and the commands that tests start would
+# inherit that. They do not inherit a handler that does nothing.
+for number in (signal.SIGHUP, signal.SIGINT):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -48,10 +56,28 @@ def without_book(monkeypatch):
 @pytest.fixture
 def without_lengths(monkeypatch):
     """Positions that are not small get no length unasked, as on a large board."""
-    monkeypatch.setattr("holdline_cli._solver.lengths.MOST_DOTS_UNASKED", 0)
+    monkeypatch.setattr("holdline_cli._solver.answer.MOST_DOTS_UNASKED", 0)
 
 
 @pytest.fixture
 def searching(home, without_book, monkeypatch):
     """No table is built unasked, so that small boards are searched."""
     monkeypatch.setattr("holdline_cli._solver.sources.locator._SOLVED_UNASKED_DOTS", 0)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_heap():
+    """The product collects garbage at times. That is slow if it visits what all tests have left."""
+    yield
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kernels_compiled_once(shared_home, tmp_path_factory):
+    """Two workers compile half of the kernels each, and load the other half from the cache."""
+    import running  # only now, so that its assertions are rewritten
+
+    jobs = {"gw0": ["solve --size 3", "prove --size 4"], "gw1": ["prove --size 9x2"]}
+    for job in jobs.get(os.environ.get("PYTEST_XDIST_WORKER"), []):
+        running.run(*job.split(), "-o", tmp_path_factory.mktemp("kernels") / "file.parquet")

@@ -1,18 +1,26 @@
 """The Python API gives what the commands give."""
 
 import dataclasses
+import inspect
 import io
 import json
 import pickle
+import sys
 
 import pandas as pd
 import pytest
-from running import ROOT, row, rows
+from click.testing import CliRunner
+from running import CASES, ROOT, finish, planted, row, rows, run, spawn
 
 import holdline_cli
-from holdline_cli import Game, IllegalMoveError, OptionError
+from holdline_cli import Game, IllegalMoveError, LimitError, OptionError
+from holdline_cli._commands.main import main
 
 EXAMPLE = ROOT / "data" / "example-games.csv"
+FINISHED = json.loads((CASES / "games.json").read_text())[0]["path"]
+LARGE, BLANK = "a4-g4", "/".join(["." * 7] * 7)
+BAD_ROWS = CASES / "bad-rows.csv"
+BOT = planted(4, 4, None, "--one")
 
 
 def records(frame):
@@ -53,6 +61,110 @@ def records(frame):
 )
 def test_frames_hold_the_rows_of_the_commands(call, command):
     assert records(call(Game(rules="normal"))) == rows(*command, "--rules", "normal")
+
+
+# Commands that have no method, and options that only make sense for a terminal or a file of rows.
+WITHOUT_A_METHOD = {"play", "serve", "tables", "help", "completion"}
+FOR_THE_COMMAND_LINE = {"format_", "rows_file", "ascii_only"}
+# What Python says in another way: `batch(paths)`, `prove_openings()`, `export()` and `table=`.
+SAID_OTHERWISE = {"input_", "all_openings", "everything", "file"}
+GAME_KEYWORDS = set(inspect.signature(Game).parameters)
+
+
+def keywords_of(name):
+    return dict(list(inspect.signature(getattr(Game, name)).parameters.items())[1:])
+
+
+def options_of(command):
+    return {option.name: option for option in main.commands[command].params}
+
+
+@pytest.mark.parametrize("command", sorted(main.commands.keys() - WITHOUT_A_METHOD))
+def test_a_commands_options_are_its_methods_keywords(command):
+    options, own = options_of(command), keywords_of(command.replace("-", "_"))
+    of_sheets = keywords_of("batch") if "input_" in options else {}
+    unmatched = options.keys() - own.keys() - of_sheets.keys() - GAME_KEYWORDS
+    assert unmatched <= FOR_THE_COMMAND_LINE | SAID_OTHERWISE
+    assert own.keys() <= options.keys()
+    for name, keyword in own.items():
+        if keyword.default not in (keyword.empty, None, "", False):
+            assert options[name].default == keyword.default, name
+
+
+def test_every_keyword_of_batch_is_an_option():
+    asking = [options_of(name) for name in main.commands if "input_" in options_of(name)]
+    assert keywords_of("batch").keys() - set().union(*asking) == {"question", "paths"}
+    assert keywords_of("prove_openings").keys() <= options_of("prove").keys()
+
+
+@pytest.mark.parametrize(
+    ("call", "command"),
+    [
+        (lambda game: game.moves(FINISHED), ["moves", "--path", FINISHED]),
+        (lambda game: game.outcome("a1-a2-a3"), ["outcome", "--path", "a1-a2-a3"]),
+        (lambda game: game.strategy(), ["strategy"]),
+        (lambda game: game.openings(diagram="oo/oo"), ["openings", "--diagram", "oo/oo"]),
+        (lambda game: game.puzzles(moves_left=3), ["puzzles", "--moves-left", 3]),
+        (lambda game: game.batch("review", BAD_ROWS), ["review", "--input", BAD_ROWS]),
+        (lambda game: game.review(LARGE, diagram=BLANK), ["review", "--size", 7, "--path", LARGE]),
+        (
+            lambda game: game.match(BOT, games=2, seed=1),
+            ["match", "--games", 2, "--seed", 1, "--", *BOT],
+        ),
+    ],
+)
+def test_python_gets_the_warnings_of_the_commands(call, command, capsys):
+    call(Game())  # so that neither has to say that it compiles
+    capsys.readouterr()
+    call(Game())
+    said = capsys.readouterr().err
+    assert said
+    assert said == CliRunner().invoke(main, list(map(str, command))).stderr
+
+
+@pytest.mark.parametrize(
+    ("call", "command"),
+    [
+        (lambda game, plot: game.strategy(plot=plot), "strategy --size 3"),
+        (
+            lambda game, plot: game.puzzles(2, seed=1, plot=plot),
+            "puzzles --size 3 --count 2 --seed 1",
+        ),
+        (lambda game, plot: game.openings(plot=plot), "openings --size 3"),
+        (lambda game, plot: game.stats(plot=plot), "stats --size 3"),
+        (
+            lambda game, plot: game.show("a1-b2", hints=True, plot=plot),
+            "show --size 3 --path a1-b2 --hints",
+        ),
+    ],
+)
+def test_python_draws_the_pictures_of_the_commands(call, command, tmp_path):
+    call(Game(3), tmp_path / "python.svg")
+    run(*command.split(), "--plot", tmp_path / "command.svg")
+    assert (tmp_path / "python.svg").read_bytes() == (tmp_path / "command.svg").read_bytes()
+    with pytest.raises(OptionError, match="a picture's name"):
+        call(Game(3), tmp_path / "picture.txt")
+
+
+def test_a_board_is_text_when_printed_and_a_picture_in_a_notebook(tmp_path, capsys):
+    game, show = Game(), ["show", "--path", "a1-d4 d4-d2"]
+    print(board := game.show("a1-d4 d4-d2", hints=True))
+    assert capsys.readouterr().out == run(*show, "--hints").stdout
+    for shown, hints in ((board, ["--hints"]), (game.position("a1-d4 d4-d2"), [])):
+        run(*show, *hints, "--plot", tmp_path / "board.png")
+        assert shown._repr_png_() == (tmp_path / "board.png").read_bytes()
+
+
+def test_hints_that_are_cut_short_raise_with_the_moves(home):
+    with pytest.raises(LimitError) as raised:
+        Game(8, time_limit=1e-9).show("b2-c2", hints=True)
+    assert raised.value.partial.result.isna().all()
+
+
+def test_a_single_answer_loads_neither_pandas_nor_numba():
+    code = "import sys, holdline_cli; game = holdline_cli.Game(); game.best_move(); game.show()"
+    code += "; print({'pandas', 'numba', 'matplotlib'} & set(sys.modules))"
+    assert finish(spawn(command=[sys.executable, "-c", code]))[0] == "set()\n"
 
 
 def test_single_answers():

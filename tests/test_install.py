@@ -22,9 +22,18 @@ def pip(*arguments):
     )
 
 
+@pytest.fixture
+def site(tmp_path_factory):
+    """The same place for each install, so that the second finds the engine compiled."""
+    yield (folder := tmp_path_factory.getbasetemp() / "site")
+    for path in [folder, *folder.rglob("*")] if folder.exists() else []:
+        path.chmod(0o755)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_main_job_runs_from_a_read_only_install(tmp_path, home, origin):
-    source, site = tmp_path / "source", tmp_path / "site"
+def test_the_main_job_runs_from_a_read_only_install(tmp_path, home, site, origin):
+    source = tmp_path / "source"
     shutil.copytree(
         ROOT / "holdline_cli", source / "holdline_cli", ignore=shutil.ignore_patterns("__pycache__")
     )

@@ -1,4 +1,4 @@
-"""What was released keeps working. These tests use public names only.
+"""What was released keeps working. What these tests ask uses public names only.
 
 Each folder of `cases/releases/` is what one release offered and printed. Never change them.
 Where a release knew no lengths, and so not the best move, `filled-in.txt` has what a table prints.
@@ -18,9 +18,11 @@ from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
+from click.testing import CliRunner
 from serving import Served
 
 import holdline_cli
+from holdline_cli._commands.main import main
 
 CASES = Path(__file__).parent / "cases"
 RELEASES = sorted((CASES / "releases").iterdir())
@@ -64,13 +66,21 @@ def folder_of_old_files(tmp_path, monkeypatch):
 
 
 def shell(line):
+    """The exit status, the output and the messages. A plain command needs no new interpreter."""
+    if (
+        re.fullmatch(r"""holdline( +([\w.,/=:-]+|"[^"$`\\]*"|'[^']*'))*""", line)
+        and " -- " not in line
+    ):
+        done = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+        return done.exit_code, done.stdout, done.stderr
     python = shlex.quote(sys.executable)
     script = f"""
         PATH={shlex.quote(str(Path(sys.executable).parent))}:$PATH
         holdline() {{ {python} -m holdline_cli "$@"; }}
         check_proof() {{ {python} -m check_proof "$@"; }}
         {line}"""
-    return subprocess.run(script, shell=True, capture_output=True, encoding="utf-8")
+    ended = subprocess.run(script, shell=True, capture_output=True, encoding="utf-8")
+    return ended.returncode, ended.stdout, ended.stderr
 
 
 def in_released_columns(printed, found):
@@ -101,20 +111,20 @@ def holds(released, found):
 def test_commands_print_what_they_did(name, released):
     for step in steps_in(released):
         line, *printed, status = FILLED_IN.get(step[0], step)
-        done = shell(line)
-        assert f"[exit {done.returncode}]" == status, f"{line}\n{done.stderr}"
-        assert "Traceback" not in done.stderr
-        printed, found = in_released_columns(printed, done.stdout.splitlines())
+        code, output, messages = shell(line)
+        assert f"[exit {code}]" == status, f"{line}\n{messages}"
+        assert "Traceback" not in messages
+        printed, found = in_released_columns(printed, output.splitlines())
         while len(found) > len(printed) and re.match(r"\w+: ", found[-1]):
             found.pop()  # a new column, in a row that is written as a line for each
-        assert len(found) == len(printed), f"{line}\n{done.stdout}"
+        assert len(found) == len(printed), f"{line}\n{output}"
         assert [pair for pair in zip(printed, found, strict=True) if not holds(*pair)] == [], line
 
 
 @of_each_release(lambda release: names_in(release, "flags"))
 def test_every_flag_is_still_there(name, released):
     """A flag counts where the help declares it, and not where another's help mentions it."""
-    options = shell(f"holdline {name} --help").stdout.partition("\nOptions:\n")[2]
+    options = shell(f"holdline {name} --help")[1].partition("\nOptions:\n")[2]
     declared = re.findall(r"^  (-[\w-]+(?:, -[\w-]+)*)", options, re.MULTILINE)
     assert set(released) <= set(", ".join(declared).split(", "))
 

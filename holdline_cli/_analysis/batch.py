@@ -1,22 +1,33 @@
 """Asking one question of every row of a user's sheet."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import filterfalse
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
-from holdline_cli._analysis.query import ORDER_OF_MOVES_UNKNOWN, OUTCOME, ParsedPath, Question
-from holdline_cli._analysis.report import WHY_CUT, WHY_UNSETTLED, Cells, columns_of, unsettled
-from holdline_cli._analysis.review import row_of_no_game
+from holdline_cli._analysis.query import OUTCOME
+from holdline_cli._analysis.question import ORDER_OF_MOVES_UNKNOWN, Question
+from holdline_cli._analysis.report import (
+    WHY_CUT,
+    WHY_UNSETTLED,
+    Cells,
+    Report,
+    columns_of,
+    illegal_cells,
+    unsettled_error,
+)
+from holdline_cli._analysis.session import Session
 from holdline_cli._game.diagram import DIAGRAM
-from holdline_cli._game.game_state import GameState
+from holdline_cli._game.game_state import GameState, ParsedPath
 from holdline_cli._game.variant import Variant
 from holdline_cli._sheets.cells import columns_named, numbered
-from holdline_cli._sheets.inputs import GameRow, InputSheet
+from holdline_cli._sheets.inputs import GameRow, SheetRequest
+from holdline_cli._sheets.load import load_games
 from holdline_cli._sheets.row_settings import RowSettings, RowStart, SheetSettings
+from holdline_cli._sheets.save import is_input
 from holdline_cli._sheets.sheet import ROWS_AT_ONCE, Column, Row, Sheet, batches
-from holdline_cli._solver.solver import Solver
-from holdline_cli._support.budget import Budget
+from holdline_cli._solver.solver import Solver, recent_solvers
 from holdline_cli._support.errors import (
     CancelledError,
     HoldlineError,
@@ -27,185 +38,267 @@ from holdline_cli._support.errors import (
     PathError,
     UnreadablePathError,
 )
-from holdline_cli._support.listener import Listener
-from holdline_cli._support.text import counted, quoted
+from holdline_cli._support.text import counted, listed, quoted
 
 _BATCHES_KEPT = 25
 _MOVES_AT_ONCE = 20_000
-
-_Request = tuple[str, str | None, RowSettings]  # a row's path, problem and settings
-
 _MOST_DOUBTS_TOLD = 5
 _KEEP_LEGAL = "To review the moves before an illegal one, add --keep-legal"
 
+# All that a row's answer depends on: its path, its problem if it has one, and its settings.
+_Key = tuple[str, str | None, RowSettings]
+
 
 class AnsweredGame(NamedTuple):
-    """A game, its rows, and what they were made from, if it got that far."""
-
     game: GameRow
     rows: list[Cells]
-    asked: ParsedPath | None
+    parsed: ParsedPath | None  # this and `found` are None if the solver was not asked
     found: Any
 
 
-class AnsweredSheet:
-    """The user's columns, then the answer, the game and `error`.
+class Batch:
+    """Making one reads the sheet. Its rows are answered later, as they are written.
 
-    Once the budget is cancelled the rows end, or with `keeps_every_row`, go on without answers.
+    Once the budget is cancelled the rows end. If they go to a file they go on without answers
+    instead, since that file may be the input by another way, such as a pipe.
     """
 
     def __init__(
         self,
-        solver: Solver,
         question: Question[Any],
-        given: InputSheet,
-        options: Mapping[str, Any],
-        read: Callable[[str, GameState], ParsedPath],
-        budget: Budget,
-        keeps_every_row: bool = False,
+        session: Session,
+        request: SheetRequest,
+        *,
+        keep_legal: bool = False,
         keeps_games: bool = False,
     ) -> None:
-        """`options` has the size, the rules, the longest line and the table as they were given."""
-        self._question, self._given, self._read, self._budget = question, given, read, budget
-        self._variants = SheetSettings(given, solver, options, budget.listener)
-        self._keeps_every_row = keeps_every_row
-        self._fallback = OUTCOME if question.is_solved else question._replace(rows=_path_alone)
-        self._ours = columns_of(
-            question.columns, None if self._variants.has_normal else solver.variant
+        """With `keeps_games`, `games` collects each game with its answer."""
+        self.input = load_games(request, session.solver.resources.room(), session.listener)
+        self.games: list[AnsweredGame] = []
+        self._question = question
+        self._session = session
+        self._request = request
+        self._keep_legal = keep_legal
+        self._keeps_games = keeps_games
+        self._keeps_every_row = bool(session.output and session.output.file)
+        self._settings = SheetSettings(
+            self.input, session.start, session.chosen_settings, session.listener
         )
-        self._paths_at_once = min(self._batch_size(solver), given.most_rows_held)
-        self._notes, self._paths_done = SheetNotes(question.is_review, budget.listener), 0
-        self.games: list[AnsweredGame] | None = [] if keeps_games else None
-        self._found: dict[_Request, tuple[ParsedPath, Any]] = {}
+        self._other_solver = recent_solvers(session.solver.resources)
+        self._tally = _Tally(question.is_review)
+        self._paths_done = 0
+        self._found: dict[_Key, tuple[ParsedPath, Any]] = {}
 
     @property
-    def settings(self) -> list[str]:
+    def setting_columns(self) -> list[str]:
         """The columns that name the rows' games."""
-        return self._variants.columns
+        return self._settings.columns
 
-    def sheet(self, keep: str | Sequence[str] | None) -> Sheet:
-        """With all the user's columns, or those to `keep`."""
-        names, variants = self._given.names, self._variants
-        kept = sorted({*columns_to_keep(keep, names)} - variants.replaced_columns)
-        settings, our_names = self.settings, [column.name for column in self._ours]
+    def report(self, summarize: Callable[["Batch"], Sheet] | None = None) -> Report:
+        """A row for each answer, or else the sheet that `summarize` makes of `answers`."""
+        session = self._session
+        replaces_input = self._check_output(is_summary=summarize is not None)
+        # If no source fits in memory, every row would be an error. That must not take the place
+        # of the input, nor pass for success in Python, which has no exit status.
+        if self._question.needs_winner and (replaces_input or session.output is None):
+            session.solver.prepare(session.budget, session.start)
+        with session.keeping_ready_rows():
+            sheet = summarize(self) if summarize else self._sheet()
+        if replaces_input:
+            sheet = sheet._replace(dialect=self.input.dialect)
+        report = Report(sheet, while_writing=session.keeping_ready_rows())
+        report.after_writing.append(partial(self._conclude, report, summarize is None))
+        return report
+
+    def answers(self) -> Iterator[tuple[GameRow, RowStart, list[Cells]]]:
+        """Each game, with where it starts from and its rows of answers."""
+        budget = self._session.budget
+        at_once = min(self._batch_size(), self.input.most_rows_held)
+        recent: dict[_Key, list[Cells]] = {}  # as long sheets repeat their games
+        recent_rows = 0
+        with budget.listener.progress("answering", self.input.length, "paths") as advance:
+            for games in batches(self.input.games(), at_once):
+                if recent_rows > _BATCHES_KEPT * at_once or self._tally.unsettled.rows:
+                    recent = {}
+                    recent_rows = 0
+                keys = list(map(self._key_of, games))
+                fresh = self._answer(dict.fromkeys(filterfalse(recent.get, keys)), at_once)
+                recent |= fresh
+                recent_rows += sum(map(len, fresh.values()))
+                for game, key in zip(games, keys, strict=True):
+                    start = self._settings.start_of(key[2])
+                    rows = recent[key]
+                    self._tally.add(rows, start)
+                    if self._keeps_games:
+                        parsed, found = self._found.get(key, (None, None))
+                        self.games.append(AnsweredGame(game, rows, parsed, found))
+                    yield game, start, rows
+                self._paths_done += len(games)
+                advance(len(games))
+                if budget.is_cancelled and not self._keeps_every_row:
+                    return
+
+    # ---- The output
+
+    def _sheet(self) -> Sheet:
+        """The user's columns, then the answer, the game and `error`."""
+        names = self.input.names
+        settings = self._settings
+        kept = sorted({*columns_to_keep(self._request.keep, names)} - settings.replaced_columns)
+        variant = None if settings.has_normal else self._session.start.variant
+        ours = columns_of(self._question.columns, variant)
+        our_names = [column.name for column in ours]
+        setting_names = settings.columns
 
         def rows() -> Iterator[Row]:
-            for game, variant, answers in self.answers():
+            for game, start, answers in self.answers():
                 theirs = [game.cells[index] for index in kept]
-                its_game = [variant.cells[name] for name in settings]
+                its_game = [start.cells[name] for name in setting_names]
                 for cells in answers:
                     yield [*theirs, *map(cells.get, our_names), *its_game, cells.get("error")]
 
         # A bad row's path and game are the user's text, so they need the same care as theirs.
-        ours = [Column("path", "input") if each.name == "path" else each for each in self._ours]
-        ours += [*(Column(name, "input") for name in settings), Column("error")]
-        overruled = {names[index] for index in variants.overruled_columns}
+        ours = [Column("path", "input") if each.name == "path" else each for each in ours]
+        ours += [*(Column(name, "input") for name in setting_names), Column("error")]
+        overruled = {names[index] for index in settings.overruled_columns}
         columns = [*_renamed([names[index] for index in kept], ours, overruled), *ours]
-        return Sheet(columns, rows(), rows_at_once=min(ROWS_AT_ONCE, self._given.most_rows_held))
+        return Sheet(columns, rows(), rows_at_once=min(ROWS_AT_ONCE, self.input.most_rows_held))
 
-    def report(self, has_errors: bool = True) -> int:
-        """Once the rows are written, say what they lack, and give the exit status."""
-        say, status = self._budget.listener.say, self._notes.tell_failures(has_errors)
-        if self._budget.is_cancelled:
+    def _check_output(self, is_summary: bool) -> bool:
+        """Whether the output will replace the input. That is refused if it would lose anything."""
+        output = self._session.output
+        if not (output and output.file and is_input(output.file, str(self._request.source))):
+            return False
+        losses = ["games"] if is_summary else []
+        if self._request.keep is not None:
+            losses.append("other columns")
+        losses += self.input.losses
+        # Only CSV and TSV are written back in the input's encoding.
+        if output.format not in ("csv", "tsv") and not self.input.dialect.encoding.startswith(
+            "utf"
+        ):
+            losses.append("encoding")
+        if output.format == "text":
+            losses.append("paths, as text does not read back")
+        if losses:
+            raise OptionError(
+                f"writing the answers over {output.file} would lose its {listed(losses)}: "
+                "name another file with -o"
+            )
+        return True
+
+    def _conclude(self, report: Report, has_error_column: bool) -> None:
+        report.warnings += [*self._tally.doubts(), *self._tally.failures(has_error_column)]
+        report.status = self._tally.status
+        if self._session.budget.is_cancelled:
             extent = f"The output ends after {counted(self._paths_done, 'row')} of the input."
-            say(f"Interrupted. {'Every row is kept.' if self._keeps_every_row else extent}")
-            status = CancelledError.exit_status
-        return status
+            kept = "Every row is kept." if self._keeps_every_row else extent
+            report.warnings.append(f"Interrupted. {kept}")
+            report.status = CancelledError.exit_status
 
-    def answers(self) -> Iterator[tuple[GameRow, RowStart, list[Cells]]]:
-        """Each game with its rows. Long sheets repeat their games, so the latest rows are kept."""
-        known, held = dict[_Request, list[Cells]](), 0
-        with self._budget.listener.progress("answering", self._given.length, "paths") as advance:
-            for games in batches(self._given.games(), self._paths_at_once):
-                if held > _BATCHES_KEPT * self._paths_at_once or self._notes.unsettled.rows:
-                    known, held = {}, 0
-                requests = list(map(self._request, games))
-                known |= (fresh := self._answer(dict.fromkeys(filterfalse(known.get, requests))))
-                held += sum(map(len, fresh.values()))
-                for game, request in zip(games, requests, strict=True):
-                    variant = self._variants.start_of(request[2])
-                    self._note(game, request, variant, answers := known[request])
-                    yield game, variant, answers
-                self._paths_done += len(games)
-                advance(len(games))
-                if self._budget.is_cancelled and not self._keeps_every_row:
-                    return
-        self._notes.tell_doubts()
+    # ---- Asking the solver
 
-    def _batch_size(self, solver: Solver) -> int:
+    def _batch_size(self) -> int:
         """Rows of several games come in large batches, so that each solver gets many in a row."""
-        if self._question.is_solved and self._variants.has_one_start:
-            return solver.paths_at_once(self._budget, solver.start)
+        session = self._session
+        if self._question.needs_winner and self._settings.has_one_start:
+            return session.solver.paths_at_once(session.budget, session.start)
         if self._question.lists_moves:
-            return _MOVES_AT_ONCE // self._variants.most_moves
+            return _MOVES_AT_ONCE // self._settings.most_moves
         return ROWS_AT_ONCE
 
-    def _request(self, game: GameRow) -> _Request:
+    def _key_of(self, game: GameRow) -> _Key:
         problem = game.problem
-        if self._question.is_review and self._given.was_list_of_dots(game):
+        if self._question.is_review and self.input.was_list_of_dots(game):
             problem = problem or ORDER_OF_MOVES_UNKNOWN
-        return game.path, problem, self._variants.settings_of(game.cells)
+        return game.path, problem, self._settings.settings_of(game.cells)
 
-    def _answer(self, requests: Iterable[_Request]) -> dict[_Request, list[Cells]]:
-        answers: dict[_Request, list[Cells]] = {}
-        groups: dict[tuple[Variant, bool], list[tuple[_Request, ParsedPath]]] = {}
-        for request in requests:
-            path, problem, settings = request
+    def _answer(self, keys: Iterable[_Key], at_once: int) -> dict[_Key, list[Cells]]:
+        """Parse each path, and then ask about those of one kind of game together."""
+        answers: dict[_Key, list[Cells]] = {}
+        groups: dict[tuple[Variant, bool], list[tuple[_Key, ParsedPath]]] = {}
+        for key in keys:
+            path, problem, _ = key
             try:
-                if problem:
-                    raise UnreadablePathError(problem)
-                asked = self._read(path, self._variants.start(settings))
-                self._question.check(asked)
+                parsed = self._parse(key)
             except (PathError, OptionError) as error:
-                # Behind a question mark, half a path is not answered when it is read back.
-                answers[request] = [{"path": "? " * bool(problem) + path, WHY_UNSETTLED: error}]
+                # The question mark keeps half a path from being answered when it is read back.
+                answers[key] = [{"path": f"? {path}" if problem else path, WHY_UNSETTLED: error}]
                 continue
-            self._notes.note_path(asked)
-            if self._question.is_review and not asked.position.moves:
-                answers[request] = [row_of_no_game(asked, path)]
+            if self._question.is_review and not parsed.position.moves:
+                answers[key] = [_row_without_moves(parsed, path)]
             else:
-                kind = asked.position.variant, asked.position.is_set_up
-                groups.setdefault(kind, []).append((request, asked))
+                kind = parsed.position.variant, parsed.position.is_set_up
+                groups.setdefault(kind, []).append((key, parsed))
         for (variant, _), alike in groups.items():
-            for paths in map(dict, batches(alike, self._paths_at_once_like(alike[0][1].position))):
-                try:
-                    answers |= self._ask(self._question, variant, paths)
-                    # A finished game has no moves, but it keeps a row.
-                    without_rows = {key: asked for key, asked in paths.items() if not answers[key]}
-                    answers |= self._ask(self._fallback, variant, without_rows)
-                except (LimitError, CancelledError, NotCoveredError) as error:
-                    answers |= {key: [{"path": key[0], WHY_UNSETTLED: error}] for key in paths}
+            _, first = alike[0]
+            for paths in batches(alike, self._paths_at_once(first.position, at_once)):
+                answers |= self._answer_alike(variant, dict(paths))
         return answers
 
-    def _paths_at_once_like(self, position: GameState) -> int:
-        """A solver that cannot be had says why when it is asked, for all the rows at once."""
+    def _parse(self, key: _Key) -> ParsedPath:
+        path, problem, settings = key
+        if problem:
+            raise UnreadablePathError(problem)
+        session = self._session
+        start = self._settings.start(settings)
+        parsed = ParsedPath.parse(
+            path, start, session.notation, session.writes_text, self._keep_legal
+        )
+        self._question.check(parsed)
+        if parsed.doubt:
+            self._tally.add_doubt(parsed.doubt)
+        return parsed
+
+    def _paths_at_once(self, like: GameState, default: int) -> int:
+        # If the solver cannot be loaded, the same error comes again when it is asked.
         with contextlib.suppress(LimitError, CancelledError):
-            if self._question.is_solved:
-                return self._variants.solver(position.variant).paths_at_once(self._budget, position)
-        return self._paths_at_once
+            if self._question.needs_winner:
+                return self._solver_for(like.variant).paths_at_once(self._session.budget, like)
+        return default
+
+    def _answer_alike(
+        self, variant: Variant, paths: dict[_Key, ParsedPath]
+    ) -> dict[_Key, list[Cells]]:
+        question = self._question
+        try:
+            answers = self._ask(question, variant, paths)
+            # A finished game has no moves to list, so its one row is filled by a simpler question.
+            if finished := {key: parsed for key, parsed in paths.items() if not answers[key]}:
+                fallback = OUTCOME if question.needs_winner else question._replace(rows=_path_alone)
+                answers |= self._ask(fallback, variant, finished)
+        except (LimitError, CancelledError, NotCoveredError) as error:
+            return {key: [{"path": key[0], WHY_UNSETTLED: error}] for key in paths}
+        return answers
 
     def _ask(
-        self, question: Question[Any], variant: Variant, paths: dict[_Request, ParsedPath]
-    ) -> dict[_Request, list[Cells]]:
-        solver = self._variants.solver(variant)
-        positions = [asked.position for asked in paths.values()]
-        found = question.find(solver, positions, self._budget.renewed()) if paths else []
-        if self.games is not None:
+        self, question: Question[Any], variant: Variant, paths: dict[_Key, ParsedPath]
+    ) -> dict[_Key, list[Cells]]:
+        session = self._session.renewed()._replace(solver=self._solver_for(variant))
+        found = question.find(session, [parsed.position for parsed in paths.values()])
+        if self._keeps_games:
             self._found |= zip(paths, zip(paths.values(), found, strict=True), strict=True)
         return dict(zip(paths, map(question.rows, paths.values(), found), strict=True))
 
-    def _note(
-        self, game: GameRow, request: _Request, variant: RowStart, answers: list[Cells]
-    ) -> None:
-        self._notes.note_rows(answers)
-        if answers[0].get("path") == "" and not is_bad(answers[0]):
-            self._notes.empty_paths += self._question.is_review or not variant.cells[DIAGRAM]
-        if self.games is not None:
-            self.games.append(AnsweredGame(game, answers, *self._found.get(request, (None, None))))
+    def _solver_for(self, variant: Variant) -> Solver:
+        if self._settings.has_one_variant:
+            return self._session.solver
+        return self._other_solver(variant)
 
 
-def _path_alone(asked: ParsedPath, found: object) -> list[Cells]:
-    return [{"path": asked.position.path(asked.notation)}]
+def _row_without_moves(parsed: ParsedPath, typed: str) -> Cells:
+    """The review of a row that has no legal move. Nobody wins it, and it counts for nobody."""
+    if parsed.cut_at:
+        return {**illegal_cells(parsed.cut_at), "path": typed, WHY_UNSETTLED: parsed.cut_at.error}
+    return {"path": "", "moves": 0}
+
+
+def is_no_game(row: Cells) -> bool:
+    return row.get("moves") == 0
+
+
+def _path_alone(parsed: ParsedPath, found: object) -> list[Cells]:
+    return [{"path": parsed.position.path(parsed.notation)}]
 
 
 def columns_to_keep(wanted: str | Sequence[str] | None, names: Sequence[str]) -> list[int]:
@@ -243,60 +336,70 @@ class _Failures:
         self.rows, self.first = self.rows + 1, self.first or why
 
 
-class SheetNotes:
-    def __init__(self, is_review: bool, listener: Listener) -> None:
-        self._is_review, self._say = is_review, listener.say
+def is_bad(cells: Cells) -> bool:
+    """Whether the row's game has no answer, as opposed to one that was not reached."""
+    why = cells.get(WHY_UNSETTLED)
+    return why is not None and not isinstance(why, LimitError | CancelledError)
+
+
+class _Tally:
+    """Counts what went wrong in a sheet's rows, for the warnings and the exit status."""
+
+    def __init__(self, is_review: bool) -> None:
+        self.unsettled = _Failures()  # a limit came before their answer
+        self._bad = _Failures()  # they can have no answer
+        self._cut = _Failures()  # their review stops at an illegal move
+        self._is_review = is_review
         self._doubts: dict[str, None] = {}
         self._has_legal_part = False
-        self._bad, self._cut, self.unsettled = _Failures(), _Failures(), _Failures()
-        self._rows = self.empty_paths = 0
+        self._rows = 0
+        self._empty_paths = 0
 
-    def note_path(self, asked: ParsedPath) -> None:
-        if asked.doubt and len(self._doubts) <= _MOST_DOUBTS_TOLD:
-            self._doubts[asked.doubt] = None
+    def add_doubt(self, doubt: str) -> None:
+        if len(self._doubts) <= _MOST_DOUBTS_TOLD:
+            self._doubts[doubt] = None
 
-    def note_rows(self, rows: list[Cells]) -> None:
-        """This also fills in their `error`."""
+    def add(self, rows: list[Cells], start: RowStart) -> None:
+        """Count one game's rows, and fill in their `error`."""
         self._rows += len(rows)
         for cells in rows:
             if isinstance(why := cells.get(WHY_UNSETTLED), HoldlineError):
                 cells["error"] = str(why)
                 (self._bad if is_bad(cells) else self.unsettled).add(why)
             if self._is_review and isinstance(why, IllegalMoveError) and why.move_number > 1:
-                cells["error"], self._has_legal_part = f"{why}. {_KEEP_LEGAL}", True
+                cells["error"] = f"{why}. {_KEEP_LEGAL}"
+                self._has_legal_part = True
             if isinstance(cut := cells.get(WHY_CUT), HoldlineError):
                 cells["error"] = f"{cut}; and {why}" if why else str(cut)
                 self._cut.add(cut)
+        if rows[0].get("path") == "" and not is_bad(rows[0]):
+            self._empty_paths += self._is_review or not start.cells[DIAGRAM]
 
-    def tell_doubts(self) -> None:
-        """About what was answered as it stands, but may not have been meant."""
-        if self.empty_paths:
+    def doubts(self) -> Iterator[str]:
+        """Warnings about what was answered as it stands, but may not have been meant."""
+        if self._empty_paths:
             meaning = "which stands for the empty board"
             if self._is_review:
                 meaning = "and a row with no moves is no game"
-            self._say(f"The path is empty in {counted(self.empty_paths, 'row')}, {meaning}.")
-        for doubt in list(self._doubts)[:_MOST_DOUBTS_TOLD]:
-            self._say(doubt)
+            yield f"The path is empty in {counted(self._empty_paths, 'row')}, {meaning}."
+        yield from islice(self._doubts, _MOST_DOUBTS_TOLD)
         if len(self._doubts) > _MOST_DOUBTS_TOLD:
-            self._say("There are doubts like these about more paths.")
+            yield "There are doubts like these about more paths."
 
-    def tell_failures(self, has_errors: bool) -> int:
-        """Gives the exit status. `has_errors` is whether the rows have that column."""
-        status, advice = 0, ": see the `error` column. The first says: {}" * has_errors
+    def failures(self, has_error_column: bool) -> Iterator[str]:
+        advice = ": see the `error` column. The first says: {}" if has_error_column else ""
         if why := self.unsettled.first:
-            self._say(f"{unsettled(self.unsettled.rows, self._rows, why)}.")
-            status = why.exit_status
+            yield f"{unsettled_error(self.unsettled.rows, self._rows, why)}."
         if why := self._bad.first:
-            self._say(f"{counted(self._bad.rows, 'row')} had no answer{advice.format(why)}.")
+            yield f"{counted(self._bad.rows, 'row')} had no answer{advice.format(why)}."
         if self._has_legal_part:
-            self._say(f"{_KEEP_LEGAL}.")
+            yield f"{_KEEP_LEGAL}."
         if why := self._cut.first:
             games = counted(self._cut.rows, "game")
-            self._say(f"The review of {games} stops at an illegal move{advice.format(why)}.")
-        return HoldlineError.exit_status if self._bad.rows or self._cut.rows else status
+            yield f"The review of {games} stops at an illegal move{advice.format(why)}."
 
-
-def is_bad(cells: Cells) -> bool:
-    """Whether the row's game has no answer, as opposed to one that was not reached."""
-    why = cells.get(WHY_UNSETTLED)
-    return why is not None and not isinstance(why, LimitError | CancelledError)
+    @property
+    def status(self) -> int:
+        if self._bad.rows or self._cut.rows:
+            return HoldlineError.exit_status
+        return self.unsettled.first.exit_status if self.unsettled.first else 0

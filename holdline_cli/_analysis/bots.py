@@ -1,16 +1,18 @@
-"""An opponent to play against."""
+"""The solver as an opponent, at several levels, and `match`, which plays it against a program."""
 
+import contextlib
 import math
-import random
+import os
+from collections.abc import Sequence
+from random import Random
+from typing import TYPE_CHECKING
 
-from holdline_cli._analysis.program import Program
-from holdline_cli._analysis.query import ParsedPath
-from holdline_cli._analysis.report import WHY_UNSETTLED, Cells, sheet_of, whole_number, with_game
-from holdline_cli._analysis.review import CHANCES
-from holdline_cli._game.game_state import GameState
+from holdline_cli._analysis.report import WHY_UNSETTLED, Cells, Report, report_of
+from holdline_cli._analysis.review import WITH_CHANCES
+from holdline_cli._analysis.session import Session, chosen_seed, whole_number
+from holdline_cli._game.game_state import GameState, ParsedPath
 from holdline_cli._game.notation import PLAYERS, Player, player_after
-from holdline_cli._sheets.sheet import Sheet
-from holdline_cli._solver.answer import Answer, Reply
+from holdline_cli._solver.answer import Answer, Reply, Wanted
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import (
@@ -22,9 +24,16 @@ from holdline_cli._support.errors import (
 )
 from holdline_cli._support.text import counted
 
+if TYPE_CHECKING:
+    from holdline_cli._analysis.program import Program
+
+# A program's command line.
+Word = str | os.PathLike[str]
+
 # A level plays at random until this few dots are in reach, and as well as it can from there.
 LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "perfect": math.inf}
 
+SECONDS_TO_MOVE = 10
 GAMES = 20
 SIDES = (*PLAYERS, "both")
 
@@ -36,51 +45,91 @@ def plays_at_random(level: str, position: GameState) -> bool:
 
 
 class Opponent:
-    def __init__(self, solver: Solver, level: str, seed: int | None) -> None:
+    def __init__(
+        self, solver: Solver, level: str, seed: int | None, wanted: Wanted = Wanted.CHEAP_LENGTH
+    ) -> None:
         if level not in tuple(LEVELS):
             raise OptionError(f"the level is one of {', '.join(LEVELS)}, not {level!r}")
-        self._solver, self._level = solver, level
-        self._random = random.Random(seed)
+        self._solver = solver
+        self._level = level
+        self._wanted = wanted
+        self._rng = Random(seed)
 
     @property
     def is_always_random(self) -> bool:
         return LEVELS[self._level] == 0
 
     def reply(self, position: GameState, budget: Budget) -> Reply:
-        """Nothing is known of a move that is played at random."""
+        """The opponent's move. For one that is played at random, the answer is empty."""
         if position.is_over:
             raise PathError(f"there is no move to play. The game is over: {position.winner} wins.")
         if plays_at_random(self._level, position):
-            return Reply(self._random.choice(position.legal_moves), Answer())
-        return self._solver.reply(position, self._random, budget)
+            return Reply(self._rng.choice(position.legal_moves), Answer())
+        return self._solver.reply(position, self._rng, budget, self._wanted)
+
+
+def reply(session: Session, parsed: ParsedPath, *, level: str, seed: int | None) -> Reply:
+    """One move of the opponent. If it is unproved, the listener is told."""
+    opponent = Opponent(session.solver, level, chosen_seed(seed), session.wanted)
+    played = opponent.reply(parsed.position, session.budget)
+    if why := played.after.why_unsettled:
+        name = played.move.name(parsed.notation)
+        session.listener.say(f"The reply {name} is unproved, because {why}.")
+    return played
 
 
 def match(
-    program: Program, solver: Solver, opponent: Opponent, games: int, side: str, budget: Budget
-) -> Sheet:
-    """A row for each game. If the budget is cancelled, those that were played to the end."""
-    games, rows = whole_number(games, "the games"), list[Cells]()
-    if side not in SIDES:
-        raise OptionError(f"the program plays as first, second or both, not {side!r}")
-    stopped = None
-    try:
-        with budget.progress("playing", games, "games") as advance:
-            for played in range(games):
-                plays = player_after(played if side == "both" else SIDES.index(side))
-                position, error = _play(program, plays, solver.start, opponent, budget)
-                if error and not any(row["error"] for row in rows):
-                    budget.listener.say(f"Game {played + 1:,} is lost: {error}.")
-                row = _marked(ParsedPath(position, program.notation), plays, solver, budget)
-                rows.append(row | {"game": played + 1, "error": error})
-                advance(1)
-    except CancelledError:
-        stopped = CancelledError(f"the rows are those of {len(rows):,} of {counted(games, 'game')}")
-    sheet = with_game(sheet_of(_COLUMNS, rows), solver.start)
-    return sheet._replace(shortfall=stopped or sheet.shortfall)
+    session: Session,
+    command: Word | Sequence[Word],
+    *,
+    games: int = GAMES,
+    as_: str = "both",
+    level: str = "perfect",
+    seed: int | None = None,
+    move_time: float = SECONDS_TO_MOVE,
+) -> Report:
+    """A row for each game. After Ctrl-C, the rows are those of the games that were finished."""
+    from holdline_cli._analysis.program import Program  # which is slow to load
+
+    session.refuse_diagram("`match`")
+    games = whole_number(games, "the games")
+    if as_ not in SIDES:
+        raise OptionError(f"the program plays as first, second or both, not {as_!r}")
+    opponent = Opponent(session.solver, level, chosen_seed(seed), session.wanted)
+    rows: list[Cells] = []
+    with (
+        Program(command, move_time, session.answer_notation, session.budget) as program,
+        session.keeping_ready_rows(),
+        contextlib.suppress(CancelledError),
+        session.budget.progress("playing", games, "games") as advance,
+    ):
+        for played in range(games):
+            plays = player_after(played if as_ == "both" else SIDES.index(as_))
+            position, error = _play(program, plays, session.start, opponent, session.budget)
+            if error and not any(row["error"] for row in rows):
+                session.listener.say(f"Game {played + 1:,} is lost: {error}.")
+            row = _game_row(session, ParsedPath(position, program.notation), plays)
+            rows.append(row | {"game": played + 1, "error": error})
+            advance(1)
+    return _match_report(session, rows, games)
+
+
+def _match_report(session: Session, rows: list[Cells], games: int) -> Report:
+    report = report_of(_COLUMNS, rows, session.start)
+    wins = sum(row["result"] == "win" for row in rows)
+    errors = sum(row["error"] is not None for row in rows)
+    lost = f" It lost {errors:,} by an error: see that column." if errors else ""
+    report.warnings.append(f"The program won {wins:,} of {counted(len(rows), 'game')}.{lost}")
+    if session.budget.is_cancelled:
+        extent = f"the rows are those of {len(rows):,} of {counted(games, 'game')}"
+        report.deferred_error = CancelledError(extent)
+    elif errors:
+        report.status = ProgramError.exit_status
+    return report
 
 
 def _play(
-    program: Program, plays: Player, position: GameState, opponent: Opponent, budget: Budget
+    program: "Program", plays: Player, position: GameState, opponent: Opponent, budget: Budget
 ) -> tuple[GameState, str | None]:
     """The game as far as it was legal, and what ended it early."""
     while not position.is_over:
@@ -98,10 +147,10 @@ def _play(
     return position, None
 
 
-def _marked(asked: ParsedPath, plays: Player, solver: Solver, budget: Budget) -> Cells:
-    """A game that is not over is lost by the program, whose turn it is."""
-    (game,) = CHANCES.rows(asked, CHANCES.ask(solver, asked, budget.renewed()))
-    winner = asked.position.winner or player_after(len(asked.position.moves) + 1)
+def _game_row(session: Session, parsed: ParsedPath, plays: Player) -> Cells:
+    """A game's row. One that is not over is lost by the program, as it failed to move."""
+    (game,) = WITH_CHANCES.rows(parsed, WITH_CHANCES.ask(session.renewed(), parsed))
+    winner = parsed.position.winner or player_after(len(parsed.position.moves) + 1)
     marks = {name: game[f"{plays}_{name}"] for name in ("chances", "blunders")}
     return {
         "plays": plays,

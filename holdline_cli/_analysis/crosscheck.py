@@ -1,30 +1,29 @@
-"""Finding the shortest path at which a program lists the wrong moves."""
+"""`crosscheck`: finding the shortest path at which a program lists the wrong moves."""
 
 import contextlib
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from random import Random
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from holdline_cli._analysis.program import Listing, Program
-from holdline_cli._analysis.report import Cells, sheet_of, whole_number, with_game
+from holdline_cli._analysis.bots import SECONDS_TO_MOVE, Word
+from holdline_cli._analysis.report import Cells, Report, report_of
+from holdline_cli._analysis.session import Session, chosen_seed, whole_number
 from holdline_cli._game.game_state import GameState
-from holdline_cli._sheets.sheet import Sheet
+from holdline_cli._render.board import draw_board
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import IllegalMoveError
+from holdline_cli._support.errors import IllegalMoveError, ProgramError
 from holdline_cli._support.text import counted
 
-DEPTH, GAMES = 3, 200
+if TYPE_CHECKING:
+    from holdline_cli._analysis.program import Listing, Program
+
+DEPTH = 3
+GAMES = 200
 
 _COLUMNS = ("path", "move", "fault", "reason")
-
-
-class Examination(NamedTuple):
-    sheet: Sheet
-    wrong_at: GameState | None
-    verdict: str  # a sentence, which says how far it went
 
 
 class _Disagreement(NamedTuple):
@@ -33,35 +32,63 @@ class _Disagreement(NamedTuple):
 
 
 def crosscheck(
-    program: Program, start: GameState, depth: int, games: int, seed: int, budget: Budget
-) -> Examination:
-    depth, games = whole_number(depth, "the depth", 0), whole_number(games, "the games", 0)
-    examiner, size = _Examiner(program, start, budget), start.variant.size
-    found = examiner.first_to_depth(depth) or examiner.shortest_in_games(depth, games, Random(seed))
+    session: Session,
+    command: Word | Sequence[Word],
+    *,
+    depth: int = DEPTH,
+    games: int = GAMES,
+    seed: int | None = None,
+    move_time: float = SECONDS_TO_MOVE,
+) -> Report:
+    """A row for each wrong move at the shortest path found, or no rows if the program is right."""
+    from holdline_cli._analysis.program import Program  # which is slow to load
+
+    session.refuse_diagram("`crosscheck`")
+    depth = whole_number(depth, "the depth", least=0)
+    games = whole_number(games, "the games", least=0)
+    seed = chosen_seed(seed)
+    with Program(command, move_time, session.answer_notation, session.budget) as program:
+        examiner = _Examiner(program, session.start, session.budget)
+        found = examiner.first_to_depth(depth)
+        found = found or examiner.shortest_in_games(depth, games, Random(seed))
+        if found:
+            program.check_by_asking_again()
+    report = report_of(_COLUMNS, found.rows if found else [], session.start)
+    size = session.start.variant.size
     at_random = f"{counted(games, 'random game')} (--seed {seed})"
     if found is None:
         extent = f"every path of up to {counted(depth, 'move')}"
-        extent += f", and {at_random}" * bool(games)
-        verdict = f"No fault on {size} in {counted(examiner.questions, 'answer')}: {extent}."
-        return Examination(with_game(sheet_of(_COLUMNS, []), start), None, verdict)
-    program.check_by_asking_again()
-    if (moves := len(found.position.moves)) == 0:
-        where = "about the first line"
-    elif moves <= depth + 1:
-        where = f"after {counted(moves, 'move')}, and right on every shorter path"
-    else:
-        where = f"after {moves} moves, which is the shortest path found from {at_random}"
-    verdict = f"On {size}, the program is wrong {where}."
-    return Examination(with_game(sheet_of(_COLUMNS, found.rows), start), found.position, verdict)
+        extent += f", and {at_random}" if games else ""
+        answers = counted(examiner.questions, "answer")
+        report.warnings.append(f"No fault on {size} in {answers}: {extent}.")
+        report.sheet = report.sheet._replace(outline=[])
+        return report
+    where = _where(len(found.position.moves), depth, at_random)
+    report.warnings.append(f"On {size}, the program is wrong {where}.")
+    report.status = ProgramError.exit_status
+    board = draw_board(found.position, session.board_style(program.notation))
+    report.sheet = report.sheet._replace(above=f"{board}\n")
+    return report
+
+
+def _where(moves: int, depth: int, at_random: str) -> str:
+    if moves == 0:
+        return "about the first line"
+    if moves <= depth + 1:
+        return f"after {counted(moves, 'move')}, and right on every shorter path"
+    return f"after {moves} moves, which is the shortest path found from {at_random}"
 
 
 class _Examiner:
-    def __init__(self, program: Program, start: GameState, budget: Budget) -> None:
-        self._program, self._start, self._budget = program, start, budget
-        self.questions, self._has_repeated = 0, False
+    def __init__(self, program: "Program", start: GameState, budget: Budget) -> None:
+        self._program = program
+        self._start = start
+        self._budget = budget
+        self.questions = 0
+        self._has_repeated = False
 
     def first_to_depth(self, depth: int) -> _Disagreement | None:
-        """Every order of the moves is asked, as a program may keep them and not just the board."""
+        """Ask about every path up to a depth, in every order, as a program may depend on that."""
         for length in range(min(depth, self._start.variant.dot_count - 1) + 1):
             with self._budget.progress(f"depth {length}", None, "paths") as advance:
                 for position in _paths(self._start, length):
@@ -71,11 +98,12 @@ class _Examiner:
         return None
 
     def shortest_in_games(self, depth: int, games: int, rng: Random) -> _Disagreement | None:
-        """Past the depth. Once a fault is found, the other games look for a shorter path."""
+        """Look past the depth, in random games. After a fault, the rest look for a shorter path."""
         found = None
         with self._budget.progress("playing", games, "games") as advance:
             for _ in range(games):
-                position, longest = self._start, len(found.position.moves) if found else math.inf
+                position = self._start
+                longest = len(found.position.moves) if found else math.inf
                 while not position.is_over and len(position.moves) + 1 < longest:
                     position = position.after(rng.choice(position.legal_moves))
                     if len(position.moves) > depth and (wrong := self._ask(position)):
@@ -92,9 +120,11 @@ class _Examiner:
 
     def _ask(self, position: GameState) -> _Disagreement | None:
         self.questions += 1
-        listing, notation = self._program.listed_moves(position), self._program.notation
+        listing = self._program.listed_moves(position)
+        notation = self._program.notation
         if not self._has_repeated and len(set(listing.legal)) < len(listing.legal):
-            self._has_repeated, ((move, _),) = True, Counter(listing.legal).most_common(1)
+            self._has_repeated = True
+            ((move, _),) = Counter(listing.legal).most_common(1)
             self._budget.listener.say(
                 f"The program lists some moves more than once, such as {move.name(notation)}. "
                 "That is no fault here, but it would raise a count."
@@ -104,8 +134,9 @@ class _Examiner:
         return None
 
 
-def _fault_rows(position: GameState, listing: Listing, notation: str) -> list[Cells]:
-    (legal, illegal, missing), path = listing, position.path(notation)
+def _fault_rows(position: GameState, listing: "Listing", notation: str) -> list[Cells]:
+    legal, illegal, missing = listing
+    path = position.path(notation)
     faults = [(name, "illegal", why) for name, why in illegal.items()]
     outcome = "but was not listed" if legal or illegal else "so the game is not over"
     for name in missing:

@@ -1,17 +1,17 @@
-"""Every sequence of moves to some depth, every position or every class, with its answer."""
+"""`export`: every sequence of moves to some depth, every position or every class, with answers."""
 
 import contextlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from holdline_cli._analysis.report import columns_of, whole_number, with_game
+from holdline_cli._analysis.report import Report, columns_of, with_game
+from holdline_cli._analysis.session import Session, whole_number
 from holdline_cli._analysis.stats import classes_by_moves_left
 from holdline_cli._engine.compiler import explaining_compiles
 from holdline_cli._engine.retrograde.expand import MOST_DOTS_FOR_IDENTITIES
 from holdline_cli._engine.retrograde.levels import DEFAULT_MEMORY, levels
 from holdline_cli._sheets.sheet import Row, Sheet
 from holdline_cli._solver.build import position_estimate, rounded
-from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.walk import LARGEST_BUNDLE, ROWS_PER_BUCKET, Walk
 from holdline_cli._store.table import Table
 from holdline_cli._support.arrays import Array
@@ -31,35 +31,35 @@ _MEMORY_PER_STORED_POSITION = 400
 
 
 def export(
-    solver: Solver,
-    depth: int | None,
-    classes: bool,
-    moves_left: int | None,
-    notation: str,
-    confirmed: bool,
-    budget: Budget,
-) -> Sheet:
+    session: Session,
+    *,
+    depth: int | None = None,
+    classes: bool = False,
+    moves_left: int | None = None,
+    yes: bool = False,
+) -> Report:
     """Every sequence of up to `depth` moves, or every class, or else every distinct position."""
+    session.refuse_diagram("`export`")
     if moves_left is not None and not classes:
         raise OptionError("--moves-left goes with --classes, which was not given")
     if classes and depth is not None:
         raise OptionError("give --depth or --classes, not both")
     if classes:
-        sheet = _classes(solver, moves_left, notation, confirmed, budget)
+        sheet = _classes(session, moves_left, yes)
     elif depth is None:
-        sheet = _positions(solver, notation, confirmed, budget)
+        sheet = _positions(session, yes)
     else:
-        depth = min(whole_number(depth, "the depth"), solver.variant.dot_count - 1)
-        sheet = _sequences(solver, depth, notation, confirmed, budget)
-    return with_game(sheet, solver.start)
+        depth = min(whole_number(depth, "the depth"), session.start.variant.dot_count - 1)
+        sheet = _sequences(session, depth, yes)
+    return Report(with_game(sheet, session.start))
 
 
-def _classes(
-    solver: Solver, moves_left: int | None, notation: str, confirmed: bool, budget: Budget
-) -> Sheet:
+def _classes(session: Session, moves_left: int | None, confirmed: bool) -> Sheet:
+    solver = session.solver
+    budget = session.budget
     if moves_left is not None:
         whole_number(moves_left, "the number of moves left", least=0)
-    table = solver.locator.table(budget)
+    table = solver.table(budget)
     classes = table.file.rows
     bucket = _MEMORY_PER_STORED_POSITION * min(classes, ROWS_PER_BUCKET)
     least = ENGINE_MEMORY + table.memory + classes // 8 + bucket
@@ -69,7 +69,8 @@ def _classes(
     bundle_size = min(_SMALLEST_BUNDLE + spare // _MEMORY_PER_BUNDLED_POSITION, ROWS_PER_BUCKET)
 
     def chosen() -> Iterator[dict[str, Array]]:
-        parts, missing = Walk(table.variant, notation, bundle_size).classes(table), rows
+        parts = Walk(table.variant, session.answer_notation, bundle_size).classes(table)
+        missing = rows
         with contextlib.closing(parts), budget.progress("walking", classes, "classes") as advance:
             while missing and (part := next(parts, None)):
                 advance(len(part["path"]))
@@ -81,8 +82,11 @@ def _classes(
     return _sheet(table, chosen(), rows, budget)
 
 
-def _sequences(solver: Solver, depth: int, notation: str, confirmed: bool, budget: Budget) -> Sheet:
-    table, per_position = solver.locator.table(budget), (depth + 1) * _MEMORY_PER_BUNDLED_POSITION
+def _sequences(session: Session, depth: int, confirmed: bool) -> Sheet:
+    solver = session.solver
+    budget = session.budget
+    table = solver.table(budget)
+    per_position = (depth + 1) * _MEMORY_PER_BUNDLED_POSITION
     least = ENGINE_MEMORY + table.memory + _SMALLEST_BUNDLE * per_position
     spare = solver.resources.spare_memory(least, "this export", DEFAULT_MEMORY)
     rows, is_exact = 0, False
@@ -92,13 +96,15 @@ def _sequences(solver: Solver, depth: int, notation: str, confirmed: bool, budge
             rows, is_exact = rows + level.total(), level.is_last or number == depth
     _confirm(rows, "" if is_exact else "more than ", confirmed, budget)
     bundle_size = min(_SMALLEST_BUNDLE + spare // per_position, LARGEST_BUNDLE)
-    walk = Walk(table.variant, notation, bundle_size)
+    walk = Walk(table.variant, session.answer_notation, bundle_size)
     bundles = chain.from_iterable(map(walk.sequences, range(1, depth + 1)))
     described = (walk.described(bundle, table.look_up) for bundle in bundles)
     return _sheet(table, described, rows if is_exact else None, budget)
 
 
-def _positions(solver: Solver, notation: str, confirmed: bool, budget: Budget) -> Sheet:
+def _positions(session: Session, confirmed: bool) -> Sheet:
+    solver = session.solver
+    budget = session.budget
     variant = solver.variant
     rows = rounded(position_estimate(variant))
     many = f"{variant.size} has about {rows:,} positions"
@@ -111,7 +117,8 @@ def _positions(solver: Solver, notation: str, confirmed: bool, budget: Budget) -
     except LimitError as error:
         raise LimitError(f"{many}, and {error}, or use --depth instead") from error
     _confirm(rows, "about ", confirmed, budget)
-    table, walk = solver.locator.table(budget), Walk(variant, notation)
+    table = solver.table(budget)
+    walk = Walk(variant, session.answer_notation)
     bundles = chain([walk.empty_board], walk.distinct(lambda moved: moved.identities(variant)))
     return _sheet(table, (walk.described(each, table.look_up) for each in bundles), rows, budget)
 

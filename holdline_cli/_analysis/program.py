@@ -20,6 +20,7 @@ from typing import IO, Any, NamedTuple, Self
 
 import psutil
 
+from holdline_cli._analysis.bots import Word
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, Move
 from holdline_cli._game.parsing import TypedPath, parse_path
@@ -33,9 +34,6 @@ from holdline_cli._support.errors import (
 from holdline_cli._support.files import reason
 from holdline_cli._support.text import quoted
 
-SECONDS_TO_MOVE = 10
-
-Word = str | os.PathLike[str]
 _EXAMPLE = Move(Dot(0, 0), Dot(1, 1))
 _ONE_MOVE = "one move"
 _EVERY_MOVE = "the moves with spaces between, or an empty line if the game is over"
@@ -57,7 +55,7 @@ class Listing(NamedTuple):
 
 
 class Program:
-    """It runs for a `with` block. If it fails to answer, the next question starts it anew."""
+    """The program runs for a `with` block. If it fails to answer, the next question restarts it."""
 
     def __init__(
         self, command: Word | Sequence[Word], move_time: float, notation: str, budget: Budget
@@ -67,8 +65,12 @@ class Program:
             raise OptionError(f"the command is a list of words, not {command!r}")
         if not (isinstance(move_time, int | float) and move_time > 0):
             raise OptionError(f"the move time must be more than 0 seconds, not {move_time!r}")
-        self.notation, self._seconds, self._budget = notation, move_time, budget
-        self._command, self._path, self._answer = list(map(os.fspath, words)), "", ""
+        self.notation = notation
+        self._seconds = move_time
+        self._budget = budget
+        self._command = list(map(os.fspath, words))
+        self._path = ""
+        self._answer = ""
         self._start()
 
     def __enter__(self) -> Self:
@@ -102,7 +104,7 @@ class Program:
         return Listing(legal, illegal, [name for name in named if named[name] not in listed])
 
     def _check_in_step(self) -> None:
-        """Call this before an answer is called wrong, as it may be that to another question."""
+        """Check that the last answer was to the last question, before calling it wrong."""
         with self._naming_the_question():
             self._child.check_in_step(self._answer)
 
@@ -124,7 +126,7 @@ class Program:
         return self._answer
 
     def _move_in(self, text: str, wanted: str) -> TypedPath:
-        """Pairs need a notation, which says in what order they are."""
+        """Parse one move. Number pairs are taken only if a notation says in what order they are."""
         with contextlib.suppress(UnreadablePathError):
             typed = parse_path(text)
             is_doubtful = typed.doubt or (typed.in_pairs and self.notation == "a1")
@@ -145,8 +147,8 @@ class Program:
         try:
             yield
         except ProgramError as error:
-            asked = self._path or "the empty board (an empty line)"
-            raise ProgramError(f"asked about {asked}, the program {error}") from error
+            parsed = self._path or "the empty board (an empty line)"
+            raise ProgramError(f"asked about {parsed}, the program {error}") from error
 
 
 def _is_word(word: object) -> bool:
@@ -154,10 +156,11 @@ def _is_word(word: object) -> bool:
 
 
 class ChildProcess:
-    """It runs until `stop`, which any failure to answer calls."""
+    """A running program that answers each line with one line. Any failure to answer stops it."""
 
     def __init__(self, command: Sequence[str]) -> None:
-        self._flood, self._killed = "", threading.Event()
+        self._flood = ""
+        self._killed = threading.Event()
         self._questions: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # an empty one ends each
         # A signal raises in the main thread alone, so it cannot cut this start short.
@@ -188,7 +191,7 @@ class ChildProcess:
         return self._killed.is_set()
 
     def ask(self, question: str, seconds: float, budget: Budget) -> str:
-        """The message of a `ProgramError` from here says what it did in place of answering."""
+        """Its answer to a line. Otherwise a `ProgramError` says what it did instead."""
         if line := self._line_after(question, seconds, budget):
             return _text(line)
         # What it has started may keep its output open after its end.
@@ -199,7 +202,7 @@ class ChildProcess:
         )
 
     def check_in_step(self, answer: str) -> None:
-        """After a line too many, each answer is to another question, and must not be judged."""
+        """Raise if it wrote a line too many, since its answers are then to other questions."""
         extra = self._next_line(_GLANCE)
         if extra == b"":
             self._lines.put(extra)  # the end of its output is for the next question to meet
@@ -277,7 +280,8 @@ class ChildProcess:
         return self._awaited_line(seconds, budget)
 
     def _awaited_line(self, seconds: float, budget: Budget) -> bytes | None:
-        give_up, line = time.monotonic() + seconds, None
+        give_up = time.monotonic() + seconds
+        line = None
         while line is None and (left := give_up - time.monotonic()) > 0:
             budget.check_cancelled()
             line = self._next_line(min(left, _GLANCE))
@@ -290,7 +294,7 @@ class ChildProcess:
             return None
 
     def _why_late(self, question: str, seconds: float) -> str:
-        """Once it is stopped, as that makes it flush its output."""
+        """Explain a late answer. Stop the program first, as that makes it flush its output."""
         if line := self._next_line(_GLANCE):
             return (
                 f"held back {quoted(_text(line))} for over {seconds:g} s. End each answer with a "

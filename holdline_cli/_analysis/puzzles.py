@@ -1,25 +1,25 @@
-"""Finding puzzles: positions in which exactly one of at least three moves wins."""
+"""`puzzles`: positions in which exactly one of at least three moves wins."""
 
-import math
-import random
-from collections.abc import Hashable, Iterator
-from itertools import count, islice
-from numbers import Integral
+import textwrap
+from collections.abc import Hashable, Iterator, Sequence
+from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from holdline_cli._analysis.playbook import Playbook, find_playbook
-from holdline_cli._analysis.report import Cells, columns_of, sheet_of, whole_number, with_game
+from holdline_cli._analysis.report import Cells, Report, report_of
+from holdline_cli._analysis.session import Session, chosen_seed, whole_number
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._sheets.sheet import Sheet
-from holdline_cli._solver.answer import raise_if_unsettled
-from holdline_cli._solver.lengths import MOST_DOTS_UNASKED
-from holdline_cli._solver.solver import Solver
-from holdline_cli._support.budget import Budget
+from holdline_cli._render.phrases import goal_of
+from holdline_cli._solver.answer import Wanted, raise_if_unsettled
 from holdline_cli._support.errors import FileError, LimitError, OptionError
 from holdline_cli._support.text import counted
 
+if TYPE_CHECKING:
+    from holdline_cli._render.canvas import Page
+
+_COLUMNS = ("number", "path", "to_move", "moves_left", "solution", "choices")
+_LETTERS_PER_LINE = 105
 _LEAST_CHOICES = 3
 _MEMORY_PER_CLASS = 1000
 # Small positions are far quicker to go through, and have puzzles enough up to this length.
@@ -27,9 +27,6 @@ _LONGEST_WHILE_SMALL = 14
 
 PUZZLES = 12  # fill two pages, and their answers one
 PUZZLES_IN_A_PAGE = 60
-
-_MOST_ROWS_UNCONFIRMED = 100_000
-_PUZZLE = ("number", "path", "to_move", "moves_left", "solution", "choices")
 
 
 class Puzzle(NamedTuple):
@@ -39,92 +36,204 @@ class Puzzle(NamedTuple):
     choices: int
 
 
-def most_dots(solver: Solver, moves_left: int | None, budget: Budget) -> float:
-    """How many dots a puzzle may have in reach."""
-    source = solver.locator.source(budget, solver.start)
-    if source.search and budget.is_exact:
-        return math.inf
-    if source.search and (moves_left or 0) > _LONGEST_WHILE_SMALL:
-        return MOST_DOTS_UNASKED
-    return source.most_dots_with_length
+def puzzles(
+    session: Session,
+    count: int = PUZZLES,
+    *,
+    moves_left: int | None = None,
+    seed: int | None = None,
+    plot: Path | None = None,
+) -> Report:
+    if plot:
+        session.prepare_picture(plot)
+    used_seed = chosen_seed(seed)
+    found, stopped_by = find_puzzles(session, count, moves_left, used_seed)
+    notation = session.answer_notation
+    rows: list[Cells] = [
+        {
+            "number": number,
+            "path": puzzle.position.path(notation),
+            "to_move": puzzle.position.to_move,
+            "moves_left": puzzle.moves_left,
+            "solution": puzzle.solution.name(notation),
+            "choices": puzzle.choices,
+        }
+        for number, puzzle in enumerate(found, 1)
+    ]
+    report = report_of(_COLUMNS, rows, session.start)
+    report.deferred_error = stopped_by
+    if found and seed is None:
+        report.warnings.append(f"For the same puzzles again, add --seed {used_seed}.")
+    if plot:
+        from holdline_cli._render.canvas import save_pages
+
+        flags = _flags_to_repeat(session.start, count, moves_left, used_seed)
+        save_pages(puzzle_pages(found, flags, notation), plot, session.listener)
+    return report
 
 
-class PuzzleSearch:
-    """A seed's puzzles: one of each class that the solver knows the `moves_left` of.
+# ---- The handout
 
-    Those of one game look alike, so all but one of them are put off until there are no others.
-    A call that runs out of time leaves its work for the next, which may bring another solver.
-    """
 
-    def __init__(self, solver: Solver, moves_left: int | None, seed: int) -> None:
-        self._moves_left, self._rng = moves_left, Random(seed)
-        self._check_room = solver.resources.room_for(_MEMORY_PER_CLASS)
-        self._stretches = _stretches(solver.start, moves_left or 1, self._rng)
-        self._stretch = next(self._stretches)
-        self._found: list[Puzzle] = []
-        self.put_off: list[Puzzle] = []
-        self.classes = 0  # that it has been through, and has to remember
+def _flags_to_repeat(start: GameState, count: int, moves_left: int | None, seed: int) -> str:
+    length = f" --moves-left {moves_left}" if moves_left else ""
+    diagram = f' --diagram "{start.diagram}"' if start.diagram else ""
+    return f"{start.variant.options} --count {count}{length} --seed {seed}{diagram}"
 
-    def puzzle(self, place: int, solver: Solver, budget: Budget) -> Puzzle | None:
-        """The one that has so many before it, or None if there are fewer."""
-        while place >= len(self._found) and self._stretch:
-            self._go_through_stretch(solver, budget)
-        if place < len(self._found):
-            return self._found[place]
-        place -= len(self._found)
-        return self.put_off[place] if place < len(self.put_off) else None
 
-    def _go_through_stretch(self, solver: Solver, budget: Budget) -> None:
-        budget.check()
-        self._check_room(self.classes + len(self._stretch))
-        most = most_dots(solver, self._moves_left, budget)
-        known = [each for each in self._stretch if each.dots_in_reach <= most]
-        found = list(_puzzles_among(known, solver, self._moves_left, budget))
-        self._rng.shuffle(found)
-        self._found += found[:1]
-        self.put_off += found[1:]
-        self.classes += len(self._stretch)
-        self._stretch = next(self._stretches, [])
+def puzzle_pages(found: Sequence[Puzzle], flags: str, notation: str) -> "list[Page]":
+    """The puzzles, and then their answers on pages of their own."""
+    from holdline_cli._render.canvas import with_page_numbers
+    from holdline_cli._render.handouts import PrintedBoard, board_pages
+
+    if not found:
+        return []
+    questions = []
+    answers = []
+    for number, (position, solution, moves_left, choices) in enumerate(found, 1):
+        title = f"{number}. Only one of your {choices} moves wins."
+        length = f"With best play, the game ends in {counted(moves_left, 'move')}."
+        questions.append(PrintedBoard(position, title, length))
+        answers.append(PrintedBoard(position, f"{number}. {solution.name(notation)}", "", solution))
+    variant = found[0].position.variant
+    limit = f" of up to {counted(variant.max_length, 'step')}" if variant.max_length else ""
+    or_holes = ", or a missing dot (×)" if found[0].position.starting_board.holes else ""
+    rules = (
+        f"It is your turn. Draw a straight line{limit} from a ringed end: level, upright or at "
+        f"45°.\nNever touch or cross the path{or_holes}. {goal_of(variant)}"
+    )
+    recipe = textwrap.fill(
+        f"Made by: holdline puzzles {flags}", _LETTERS_PER_LINE, max_lines=2, break_on_hyphens=False
+    )
+    key = f"The arrow is the only move that wins.\n{recipe}"
+    name = f"Hold That Line, {variant.title}"
+    pages = board_pages(f"{name}: puzzles", rules, questions, 2, 3, notation)
+    pages += board_pages(f"{name}: answers", key, answers, 3, 4, notation)
+    return with_page_numbers(pages)
+
+
+# ---- Finding puzzles
 
 
 def find_puzzles(
-    solver: Solver, moves_left: int | None, seed: int, budget: Budget
-) -> Iterator[Puzzle]:
-    """If a limit is reached, those that were put off come before its error."""
-    source, search = (
-        solver.locator.source(budget, solver.start),
-        PuzzleSearch(solver, moves_left, seed),
-    )
-    if source.file and not source.most_dots_with_length:
-        raise FileError(f"{source.file.file.path} is a proof, and puzzles need a table or a search")
+    session: Session, count: int, moves_left: int | None, seed: int
+) -> tuple[list[Puzzle], LimitError | None]:
+    """The puzzles, shortest first, and any limit that stopped the search for more."""
+    whole_number(count, "the number of puzzles")
+    if moves_left is not None:
+        whole_number(moves_left, "the number of moves left")
+    if why := why_no_puzzles(session, moves_left):
+        session.listener.say(f"There are no such puzzles: {why}.")
+        return [], None
+    if proof := session.solver.proof_file:
+        raise FileError(f"{proof} is a proof, and puzzles need a table or a search")
+    search = PuzzleSearch(session, moves_left, seed)
+    found: list[Puzzle] = []
+    stopped_by = None
     try:
-        for place in count():
-            if not (puzzle := search.puzzle(place, solver, budget)):
-                return
-            yield puzzle
-    except LimitError:
-        yield from search.put_off
-        raise
+        with session.budget.progress("finding", count, "puzzles") as advance:
+            while len(found) < count and (puzzle := search.puzzle(len(found), session)):
+                found.append(puzzle)
+                advance(1)
+    except LimitError as error:
+        found += search.put_off[: count - len(found)]
+        if len(found) < count:
+            stopped_by = LimitError(f"only {len(found):,} of {count:,} were found, because {error}")
+    if len(found) < count and not stopped_by:
+        session.listener.say(_how_few_exist(len(found), session, moves_left))
+    return sorted(found, key=lambda puzzle: puzzle.moves_left), stopped_by
+
+
+def why_no_puzzles(session: Session, moves_left: int | None) -> str | None:
+    """What rules them out before any is looked for."""
+    variant = session.start.variant
+    most = _most_dots(session, moves_left)
+    if moves_left is None:
+        return None
+    if variant.winner_after(moves_left) != "first":
+        parity = "an even" if variant.misere else "an odd"
+        return (
+            f"under {variant.rules} rules, a player who can win has {parity} number of moves left"
+        )
+    if 0 < most < moves_left < session.start.dots_in_reach:
+        raise OptionError(f"without a table or --exact, puzzles have at most {most} moves left")
+    return None
+
+
+def _how_few_exist(number: int, session: Session, moves_left: int | None) -> str:
+    start = session.start
+    most = _most_dots(session, moves_left)
+    within = f", with {most} dots or fewer in reach" if most < start.dots_in_reach else ""
+    scope = f"on {'this diagram' if start.is_set_up else start.variant}{within}"
+    if not number:
+        return f"No such puzzle exists {scope}."
+    return f"Only {counted(number, 'such puzzle')} {'exists' if number == 1 else 'exist'} {scope}."
+
+
+def _most_dots(session: Session, moves_left: int | None) -> float:
+    """How many dots a puzzle may have in reach."""
+    wanted = session.wanted
+    if wanted is Wanted.CHEAP_LENGTH and (moves_left or 0) <= _LONGEST_WHILE_SMALL:
+        wanted = Wanted.WINNER  # so only positions whose lengths come free
+    return session.solver.most_dots_with_length(session.start, session.budget, wanted)
+
+
+class PuzzleSearch:
+    """Goes through a seed's puzzles in a fixed order, with at most one from each class.
+
+    Puzzles from one game look alike, so all but one of them are put off until there are no others.
+    A call that runs out of time leaves its work for the next, which may bring another session.
+    """
+
+    def __init__(self, session: Session, moves_left: int | None, seed: int) -> None:
+        self.put_off: list[Puzzle] = []
+        self.classes = 0  # that it has been through, and has to remember
+        self._found: list[Puzzle] = []
+        self._moves_left = moves_left
+        self._rng = Random(seed)
+        self._check_room = session.solver.resources.room_for(_MEMORY_PER_CLASS)
+        self._runs = _random_runs(session.start, moves_left or 1, self._rng)
+        self._run = next(self._runs)
+
+    def puzzle(self, index: int, session: Session) -> Puzzle | None:
+        """The puzzle at an index from 0, or None if there are not so many."""
+        while index >= len(self._found) and self._run:
+            self._go_through_run(session)
+        if index < len(self._found):
+            return self._found[index]
+        index -= len(self._found)
+        return self.put_off[index] if index < len(self.put_off) else None
+
+    def _go_through_run(self, session: Session) -> None:
+        session.budget.check()
+        self._check_room(self.classes + len(self._run))
+        most = _most_dots(session, self._moves_left)
+        candidates = [position for position in self._run if position.dots_in_reach <= most]
+        found = list(_puzzles_among(candidates, session, self._moves_left))
+        self._rng.shuffle(found)
+        self._found += found[:1]
+        self.put_off += found[1:]
+        self.classes += len(self._run)
+        self._run = next(self._runs, [])
 
 
 def _puzzles_among(
-    positions: list[GameState], solver: Solver, moves_left: int | None, budget: Budget
+    positions: list[GameState], session: Session, moves_left: int | None
 ) -> Iterator[Puzzle]:
-    answers = solver.answers(positions, budget)
+    answers = session.solver.answers(positions, session.budget, session.wanted)
     for position, (winner, left, *_) in zip(positions, answers, strict=True):
         if left is None:  # to pass over it would change what the seed gives
-            budget.check()
+            session.budget.check()
         if left and moves_left in (None, left) and winner == position.to_move:
-            with budget.winners_only():
-                moves = solver.moves(position, budget)
+            moves = session.solver.moves(position, session.budget, Wanted.WINNER)
             raise_if_unsettled(moves.values())
             wins = [move for move, after in moves.items() if after.winner == winner]
             if len(wins) == 1 and len(moves) >= _LEAST_CHOICES:
                 yield Puzzle(position, wins[0], left, len(moves))
 
 
-def _stretches(start: GameState, least_dots: int, rng: Random) -> Iterator[list[GameState]]:
-    """Stretches of random games, which between them meet each class with so many dots once.
+def _random_runs(start: GameState, least_dots: int, rng: Random) -> Iterator[list[GameState]]:
+    """Runs of random play, which between them meet each class with so many dots exactly once.
 
     Each branches off an earlier one, as near the start as still leads to something new.
     """
@@ -138,107 +247,20 @@ def _stretches(start: GameState, least_dots: int, rng: Random) -> Iterator[list[
                 seen.add(key)
                 yield child
 
-    def stretch_from(position: GameState | None) -> Iterator[GameState]:
+    def run_from(position: GameState | None) -> Iterator[GameState]:
         while position:
             yield position
             children = new_children(position)
             unfinished.setdefault(len(position.moves), []).append(children)
             position = next(children, None)
 
-    yield list(stretch_from(start))
+    yield list(run_from(start))
     while unfinished:
         branches = unfinished[played := min(unfinished)]
         place = rng.randrange(len(branches))
         if child := next(branches[place], None):
-            yield list(stretch_from(child))
+            yield list(run_from(child))
         else:
             del branches[place]
             if not branches:
                 del unfinished[played]
-
-
-def playbook(solver: Solver, start: GameState, confirmed: bool, budget: Budget) -> Playbook:
-    book = find_playbook(solver, start, budget)
-    if book.rows > _MOST_ROWS_UNCONFIRMED and not confirmed:
-        raise OptionError(f"this playbook has {book.rows:,} rows: add --yes if you mean it")
-    return book
-
-
-def playbook_sheet(book: Playbook, notation: str) -> Sheet:
-    rows = ((at.path(notation), move.name(notation), left) for at, move, left in book.steps())
-    why = book.why_inexact
-    shortfall = why and type(why)(f"some rows have no `moves_left`, because {why}")
-    columns = columns_of(("path", "move", "moves_left"))
-    return with_game(Sheet(columns, rows, shortfall), book.start)
-
-
-def chosen_seed(given: object) -> int:
-    """Unless one is given, one that is short enough to type again."""
-    if given is None:
-        return random.randrange(10_000)
-    if not isinstance(given, Integral):
-        raise OptionError(f"the seed is a whole number, not {given!r}")
-    return int(given)
-
-
-def puzzles(
-    solver: Solver, count: int, moves_left: int | None, seed: int, budget: Budget
-) -> tuple[list[Puzzle], LimitError | None]:
-    """The puzzles, easiest first, and what stopped the hunt for more, if anything did."""
-    whole_number(count, "the number of puzzles")
-    if moves_left is not None:
-        whole_number(moves_left, "the number of moves left")
-    found: list[Puzzle] = []
-    stopped_by, say = None, budget.listener.say
-    if why := why_no_puzzles(solver, moves_left, budget):
-        say(f"There are no such puzzles: {why}.")
-        return found, None
-    try:
-        with budget.progress("finding", count, "puzzles") as advance:
-            for puzzle in islice(find_puzzles(solver, moves_left, seed, budget), min(count, 10**9)):
-                found.append(puzzle)
-                advance(1)
-    except LimitError as error:
-        stopped_by = LimitError(f"only {len(found):,} of {count:,} were found, because {error}")
-    if len(found) < count and not stopped_by:
-        exist = f"Only {counted(len(found), 'such puzzle')} exist{'s' * (len(found) == 1)}"
-        say(f"{exist if found else 'No such puzzle exists'} {_scope(solver, moves_left, budget)}.")
-    return sorted(found, key=lambda puzzle: puzzle.moves_left), stopped_by
-
-
-def why_no_puzzles(solver: Solver, moves_left: int | None, budget: Budget) -> str | None:
-    """What rules them out before any is looked for."""
-    variant, most = solver.variant, most_dots(solver, moves_left, budget)
-    if moves_left is None:
-        return None
-    if variant.winner_after(moves_left) != "first":
-        parity = "an even" if variant.misere else "an odd"
-        return (
-            f"under {variant.rules} rules, a player who can win has {parity} number of moves left"
-        )
-    if 0 < most < moves_left < solver.start.dots_in_reach:
-        raise OptionError(f"without a table or --exact, puzzles have at most {most} moves left")
-    return None
-
-
-def puzzles_sheet(
-    found: list[Puzzle], start: GameState, notation: str, stopped_by: LimitError | None
-) -> Sheet:
-    rows: list[Cells] = [
-        {
-            "number": number,
-            "path": position.path(notation),
-            "to_move": position.to_move,
-            "moves_left": moves_left,
-            "solution": solution.name(notation),
-            "choices": choices,
-        }
-        for number, (position, solution, moves_left, choices) in enumerate(found, 1)
-    ]
-    return with_game(sheet_of(_PUZZLE, rows)._replace(shortfall=stopped_by), start)
-
-
-def _scope(solver: Solver, moves_left: int | None, budget: Budget) -> str:
-    start, most = solver.start, most_dots(solver, moves_left, budget)
-    within = f", with {most} dots or fewer in reach" if most < start.dots_in_reach else ""
-    return f"on {'this diagram' if start.is_set_up else start.variant}{within}"

@@ -1,157 +1,85 @@
-"""The questions about a path. Each finds typed values for many positions, and then makes rows."""
+"""Questions about a position: `outcome`, `best-move`, `moves`, `openings`, `describe`, `show`."""
 
-from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
-from holdline_cli._analysis.report import Cells, cells_of, sheet_of, with_game
+from holdline_cli._analysis.question import Games, Question
+from holdline_cli._analysis.report import Cells, Report, cells_of, report_of
+from holdline_cli._analysis.session import Session
 from holdline_cli._game.anatomy import class_diagram, regions, table_key
-from holdline_cli._game.game_state import GameState
+from holdline_cli._game.game_state import GameState, ParsedPath
 from holdline_cli._game.notation import Move, path_name, player_after
-from holdline_cli._game.parsing import TypedPath, parse_path
-from holdline_cli._sheets.sheet import Sheet
-from holdline_cli._solver.answer import Answer, PrincipalVariation, raise_if_unsettled
-from holdline_cli._solver.solver import Solver
-from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import IllegalMoveError, NotCoveredError, UnreadablePathError
-from holdline_cli._support.listener import Listener
-
-_Found = TypeVar("_Found")
-
-ORDER_OF_MOVES_UNKNOWN = (
-    "a list of dots does not tell in what order its lines were drawn, so it has no review: "
-    "write each move by its two ends, in the order of play, as in a1-d4 d4-d2 a1-a3"
-)
+from holdline_cli._render.board import BoardView, draw_board
+from holdline_cli._render.phrases import state_of
+from holdline_cli._solver.answer import Answer, PrincipalVariation, Wanted, raise_if_unsettled
+from holdline_cli._support.errors import NotCoveredError
+from holdline_cli._support.machine import PLAIN_MEMORY
 
 _REGIONS = ("region_1", "region_2")
 _KEY = ("key_board", "key_ends")
 _GRUNDIES = ("grundy", "grundy_1", "grundy_2")
-_DESCRIPTION = (
-    "path",
-    "to_move",
-    "position",
-    "class",
-    "dots_in_reach",
-    *_REGIONS,
-    *_KEY,
-    *_GRUNDIES,
-)
 
 
-class IllegalMove(NamedTuple):
-    name: str
-    error: IllegalMoveError
+def _answer(question: Question[Any], session: Session, games: Games) -> Report:
+    if isinstance(games, ParsedPath):
+        return question.report(games, question.ask(session, games))
+    from holdline_cli._analysis.batch import Batch  # a single path needs no readers
+
+    return Batch(question, session, games).report()
 
 
-class ParsedPath(NamedTuple):
-    """A position that a user has typed, and the notation to answer in."""
-
-    position: GameState
-    notation: str = "a1"
-    is_order_known: bool = True
-    doubt: str | None = None
-    cut_at: IllegalMove | None = None  # which was typed next
-
-    @classmethod
-    def read(
-        cls,
-        text: str,
-        start: GameState,
-        notation: str | None,
-        in_kind: bool,
-        keep_legal: bool = False,
-    ) -> "ParsedPath":
-        """With `in_kind` and no notation, a path in number pairs is answered in pairs."""
-        typed, cut_at = parse_path(text), None
-        answer_in = notation or (typed.notation if in_kind else "a1")
-        try:
-            position = start.play(typed, notation)
-        except IllegalMoveError as error:
-            if not keep_legal:
-                raise
-            *legal, illegal = typed.moves[: error.move_number]
-            position = start.play(typed._replace(moves=legal), notation)
-            cut_at = IllegalMove(illegal.name(typed.notation), error)
-        return cls(position, answer_in, _tells_the_order(typed, start), typed.doubt, cut_at)
-
-    @classmethod
-    def told(
-        cls,
-        text: str | None,
-        start: GameState,
-        notation: str | None,
-        in_kind: bool,
-        listener: Listener,
-    ) -> "ParsedPath":
-        """`read` for a single path, with any doubt about it said at once."""
-        asked = cls.read(text or "", start, notation, in_kind)
-        if asked.doubt:
-            listener.say(asked.doubt)
-        return asked
+# ---- outcome
 
 
-def _tells_the_order(typed: TypedPath, start: GameState) -> bool:
-    """A list of dots does so only if it runs on, unbroken, from an end that a diagram gives."""
-    if not typed.lists_dots:
-        return True
-    return bool(start.ends) and all(
-        move.stop == after.start for move, after in pairwise(typed.moves)
-    )
+def outcome(session: Session, games: Games) -> Report:
+    return _answer(OUTCOME, session, games)
 
 
-class Question(NamedTuple, Generic[_Found]):
-    """If a search is stopped, `find` raises, unless the question has rows to leave unsettled."""
-
-    columns: tuple[str, ...]
-    find: Callable[[Solver, Sequence[GameState], Budget], list[_Found]]
-    rows: Callable[[ParsedPath, _Found], list[Cells]]
-    is_review: bool = False  # of the moves, and not just the position that they lead to
-    is_solved: bool = True  # or else it needs no winner
-    lists_moves: bool = False  # with a row for each, of which an empty board can have thousands
-
-    def check(self, asked: ParsedPath) -> None:
-        """A review of moves in an invented order would find blunders that nobody made."""
-        if self.is_review and not asked.is_order_known:
-            raise UnreadablePathError(ORDER_OF_MOVES_UNKNOWN)
-
-    def ask(self, solver: Solver, asked: ParsedPath, budget: Budget) -> _Found:
-        self.check(asked)
-        return self.find(solver, [asked.position], budget)[0]
-
-    def sheet(self, asked: ParsedPath, found: _Found) -> Sheet:
-        sheet = sheet_of(self.columns, self.rows(asked, found), asked.position.variant)
-        return with_game(sheet, asked.position)
-
-
-def _outcomes(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Answer]:
-    answers = solver.answers(positions, budget)
+def _find_outcomes(session: Session, positions: Sequence[GameState]) -> list[Answer]:
+    answers = session.solver.answers(positions, session.budget, session.wanted)
     raise_if_unsettled(answer for answer in answers if not answer.winner)
     return answers
 
 
-def _outcome_rows(asked: ParsedPath, answer: Answer) -> list[Cells]:
-    position = asked.position
+def _outcome_rows(parsed: ParsedPath, answer: Answer) -> list[Cells]:
+    position = parsed.position
     to_move = None if answer.moves_left == 0 else player_after(len(position.moves))
-    return [{"path": position.path(asked.notation), "to_move": to_move, **cells_of(answer)}]
+    return [{"path": position.path(parsed.notation), "to_move": to_move, **cells_of(answer)}]
 
 
-def _best_play(
-    solver: Solver, positions: Sequence[GameState], budget: Budget
-) -> list[tuple[Answer, PrincipalVariation]]:
-    with budget.winners_only():  # as a perfect line tells its length
-        answers = _outcomes(solver, positions, budget)
-    lines, say = solver.lines(positions, budget), budget.listener.say
+OUTCOME = Question(
+    ("path", "to_move", "winner", "moves_left", "grundy"), _find_outcomes, _outcome_rows
+)
+
+# ---- best-move
+
+_BestPlay = tuple[Answer, PrincipalVariation]
+
+
+def best_move(session: Session, games: Games) -> Report:
+    if isinstance(games, ParsedPath) and session.writes_text:
+        return _best_move_below_its_board(session, games)
+    return _answer(BEST_MOVE, session, games)
+
+
+def _find_best_play(session: Session, positions: Sequence[GameState]) -> list[_BestPlay]:
+    # The winners will do, as a perfect line shows the length of the game.
+    answers = _find_outcomes(session._replace(wanted=Wanted.WINNER), positions)
+    lines = session.solver.principal_variations(positions, session.budget, session.wanted)
     if not all(line.is_whole for line in lines):
-        say("The time limit came before the end of the game, so `line` is empty.")
+        session.listener.say("The time limit came before the end of the game, so `line` is empty.")
     if any(line.is_whole and not line.is_perfect for line in lines):
-        budget.listener.say_once(
+        session.listener.say_once(
             "Where `moves_left` is empty, `line` keeps the winner, but may not be perfect play."
         )
-    return list(zip(map(_answer_beside, answers, lines), lines, strict=True))
+    return list(zip(map(_with_length_of_line, answers, lines), lines, strict=True))
 
 
-def _answer_beside(answer: Answer, line: PrincipalVariation) -> Answer:
-    """A row with a line has a `moves_left` only if that line is perfect."""
+def _with_length_of_line(answer: Answer, line: PrincipalVariation) -> Answer:
+    """A row that shows a line has a `moves_left` only if that line is perfect."""
     if not line.is_whole:
         return answer if answer.moves_left else answer._replace(why_unsettled=line.why_unsettled)
     if not line.is_perfect:
@@ -159,29 +87,78 @@ def _answer_beside(answer: Answer, line: PrincipalVariation) -> Answer:
     return answer._replace(moves_left=len(line.moves)) if answer.moves_left is None else answer
 
 
-def _best_move_rows(asked: ParsedPath, found: tuple[Answer, PrincipalVariation]) -> list[Cells]:
-    answer, (moves, is_whole, *_) = found
-    (row,) = _outcome_rows(asked, answer)
-    if moves:
-        row["best_move"] = best = moves[0].name(asked.notation)
-        row["line"] = path_name(moves, asked.notation) if is_whole else None
+def _best_move_rows(parsed: ParsedPath, found: _BestPlay) -> list[Cells]:
+    answer, line = found
+    (row,) = _outcome_rows(parsed, answer)
+    if line.moves:
+        row["best_move"] = best = line.moves[0].name(parsed.notation)
+        row["line"] = path_name(line.moves, parsed.notation) if line.is_whole else None
         row["path_after"] = _joined(str(row["path"]), best)
     return [row]
 
 
-def _moves(
-    solver: Solver, positions: Sequence[GameState], budget: Budget
-) -> list[dict[Move, Answer]]:
-    ranked = solver.ranked_moves(positions, budget)
+BEST_MOVE = Question(
+    ("path", "to_move", "winner", "moves_left", "best_move", "line", "grundy", "path_after"),
+    _find_best_play,
+    _best_move_rows,
+)
+
+
+def _best_move_below_its_board(session: Session, parsed: ParsedPath) -> Report:
+    is_shown = _show_board_early(session, parsed)
+    answer, line = BEST_MOVE.ask(session, parsed)
+    report = BEST_MOVE.report(parsed, (answer, line))
+    if not is_shown:
+        board = _board_with_move(session, parsed, answer, next(iter(line.moves), None))
+        report.sheet = report.sheet._replace(above=board)
+    return report
+
+
+def _show_board_early(session: Session, parsed: ParsedPath) -> bool:
+    """The whole line can take far longer than its first move, so a terminal gets the board first.
+
+    Gives False if it has to wait, as the search for the length may still change the move.
+    """
+    if session.output is None or session.output.file:
+        return False
+    answer = OUTCOME.ask(session._replace(wanted=Wanted.WINNER), parsed)
+    if answer.lacks_length(parsed.position, session.wanted):
+        return False
+    with session.keeping_ready_rows():
+        move = session.solver.best_move(parsed.position, session.budget, session.wanted)
+    session.output.write_ahead(_board_with_move(session, parsed, answer, move))
+    return True
+
+
+def _board_with_move(
+    session: Session, parsed: ParsedPath, answer: Answer, move: Move | None
+) -> str:
+    style = session.board_style(parsed.notation)
+    return draw_board(parsed.position, style, move and (answer, move)) + "\n"
+
+
+# ---- moves
+
+
+def moves(session: Session, games: Games, *, legal: bool = False) -> Report:
+    report = _answer(LEGAL_MOVES if legal else MOVES, session, games)
+    if isinstance(games, ParsedPath) and games.position.is_over:
+        report.warnings.append(state_of(games.position))
+    return report
+
+
+def _find_moves(session: Session, positions: Sequence[GameState]) -> list[dict[Move, Answer]]:
+    ranked = session.solver.ranked_moves(positions, session.budget, session.wanted)
     raise_if_unsettled(chain.from_iterable(map(dict.values, ranked)), by=NotCoveredError)
     return ranked
 
 
-def _move_rows(asked: ParsedPath, answers: dict[Move, Answer]) -> list[Cells]:
-    path, mover = asked.position.path(asked.notation), asked.position.to_move
+def _move_rows(parsed: ParsedPath, answers: dict[Move, Answer]) -> list[Cells]:
+    path = parsed.position.path(parsed.notation)
+    mover = parsed.position.to_move
     return [
         {
-            **move_cells(path, move.name(asked.notation)),
+            **_move_cells(path, move.name(parsed.notation)),
             "result": answer.winner and ("win" if answer.winner == mover else "loss"),
             **cells_of(answer),
         }
@@ -189,7 +166,16 @@ def _move_rows(asked: ParsedPath, answers: dict[Move, Answer]) -> list[Cells]:
     ]
 
 
-def move_cells(path: str, move: str) -> Cells:
+def _find_legal_moves(session: Session, positions: Sequence[GameState]) -> list[list[Move]]:
+    return [position.legal_moves for position in positions]
+
+
+def _legal_move_rows(parsed: ParsedPath, legal: list[Move]) -> list[Cells]:
+    path = parsed.position.path(parsed.notation)
+    return [_move_cells(path, move.name(parsed.notation)) for move in legal]
+
+
+def _move_cells(path: str, move: str) -> Cells:
     return {"path": path, "move": move, "path_after": _joined(path, move)}
 
 
@@ -197,39 +183,70 @@ def _joined(path: str, move: str) -> str:
     return f"{path} {move}" if path else move
 
 
-_OUTCOME = ("path", "to_move", "winner", "moves_left")
-_BEST_MOVE = (*_OUTCOME, "best_move", "line", "grundy", "path_after")
-_MOVES = ("path", "move", "result", "winner", "moves_left", "grundy", "path_after")
+MOVES = Question(
+    ("path", "move", "result", "winner", "moves_left", "grundy", "path_after"),
+    _find_moves,
+    _move_rows,
+    lists_moves=True,
+)
+LEGAL_MOVES = Question(
+    ("path", "move", "path_after"),
+    _find_legal_moves,
+    _legal_move_rows,
+    needs_winner=False,
+    lists_moves=True,
+)
 
-OUTCOME = Question((*_OUTCOME, "grundy"), _outcomes, _outcome_rows)
-BEST_MOVE = Question(_BEST_MOVE, _best_play, _best_move_rows)
-MOVES = Question(_MOVES, _moves, _move_rows, lists_moves=True)
+# ---- openings
 
 
-def distinct_openings(openings: dict[Move, Answer], start: GameState) -> dict[Move, Answer]:
-    """One for each group of turns and mirrors."""
-    standard = start.starting_board.standard_opening
-    return {move: openings[move] for move in openings if move == standard(move)}
-
-
-def openings_sheet(
-    openings: dict[Move, Answer], start: GameState, distinct: bool, notation: str
-) -> Sheet:
-    listed = distinct_openings(openings, start) if distinct else openings
+def openings(session: Session, *, distinct: bool = False, plot: Path | None = None) -> Report:
+    start = session.start
+    notation = session.answer_notation
+    same_as = start.starting_board.standard_opening
+    if plot:
+        session.prepare_picture(plot, boards=len(set(map(same_as, start.legal_moves))))
+    found = MOVES.ask(session, ParsedPath(start))
     rows: list[Cells] = [
         {
             "move": move.name(notation),
             "path": move.name(notation),
-            "same_as": start.starting_board.standard_opening(move).name(notation),
-            **cells_of(listed[move]),
+            "same_as": same_as(move).name(notation),
+            **cells_of(found[move]),
         }
-        for move in sorted(listed)
+        for move in sorted(distinct_openings(found, start) if distinct else found)
     ]
-    names = ("move", "winner", "moves_left", "same_as", "grundy", "path")
-    return with_game(sheet_of(names, rows, start.variant), start)
+    report = report_of(("move", "winner", "moves_left", "same_as", "grundy", "path"), rows, start)
+    if start.is_over:
+        report.warnings.append(state_of(start) + (f" So {plot} was not written." if plot else ""))
+    elif plot:
+        from holdline_cli._render.canvas import save
+        from holdline_cli._render.charts import openings_chart
+
+        drawn = distinct_openings(found, start)
+        save(partial(openings_chart, start, drawn, notation, "the distinct openings"), plot)
+    return report
 
 
-def _parts(solver: Solver, position: GameState, budget: Budget) -> Cells:
+def distinct_openings(answers: dict[Move, Answer], start: GameState) -> dict[Move, Answer]:
+    """One opening for each group of turns and mirrors."""
+    same_as = start.starting_board.standard_opening
+    return {move: answer for move, answer in answers.items() if move == same_as(move)}
+
+
+# ---- describe
+
+
+def describe(session: Session, games: Games) -> Report:
+    """What a position is made of. This never searches for a winner."""
+    return _answer(DESCRIBE, session, games)
+
+
+def _find_parts(session: Session, positions: Sequence[GameState]) -> list[Cells]:
+    return [_parts_of(position, session) for position in positions]
+
+
+def _parts_of(position: GameState, session: Session) -> Cells:
     apart = regions(position)
     cells: Cells = {
         "position": str(position.as_diagram()),
@@ -239,18 +256,37 @@ def _parts(solver: Solver, position: GameState, budget: Budget) -> Cells:
     cells.update(zip(_REGIONS, (str(class_diagram(each)) for each in apart), strict=False))
     cells.update(zip(_KEY, table_key(position) or (), strict=False))
     if not position.variant.misere:
-        grundies = (solver.grundy(each, budget) for each in (position, *apart))
+        grundies = (session.solver.grundy(each, session.budget) for each in (position, *apart))
         cells.update(zip(_GRUNDIES, grundies, strict=False))
     return cells
 
 
-def _descriptions(solver: Solver, positions: Sequence[GameState], budget: Budget) -> list[Cells]:
-    return [_parts(solver, position, budget) for position in positions]
+def _description_rows(parsed: ParsedPath, parts: Cells) -> list[Cells]:
+    position = parsed.position
+    return [{"path": position.path(parsed.notation), "to_move": position.to_move, **parts}]
 
 
-def _description_rows(asked: ParsedPath, parts: Cells) -> list[Cells]:
-    position = asked.position
-    return [{"path": position.path(asked.notation), "to_move": position.to_move, **parts}]
+DESCRIBE = Question(
+    ("path", "to_move", "position", "class", "dots_in_reach", *_REGIONS, *_KEY, *_GRUNDIES),
+    _find_parts,
+    _description_rows,
+    needs_winner=False,
+)
+
+# ---- show
 
 
-DESCRIBE = Question(_DESCRIPTION, _descriptions, _description_rows, is_solved=False)
+def show(
+    session: Session, parsed: ParsedPath, *, hints: bool = False, plot: Path | None = None
+) -> tuple[BoardView, Report]:
+    """The board to show, and a report whose rows are its hints."""
+    position = parsed.position
+    if plot:
+        draws_each_opening = hints and not position.ends
+        session.prepare_picture(plot, len(position.legal_moves) if draws_each_opening else 1)
+    answers = MOVES.ask(session, parsed) if hints else {}
+    board = BoardView(position, parsed.notation, answers)
+    if plot:
+        session.solver.resources.spare_memory(PLAIN_MEMORY / 2, "this picture")  # without Arrow
+        board.save(plot)
+    return board, MOVES.report(parsed, answers)

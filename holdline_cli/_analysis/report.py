@@ -1,21 +1,27 @@
-"""The columns that reports share, and sheets made of them."""
+"""What an operation gives: rows, warnings and a status. Also the columns that operations share."""
 
-import math
-from collections.abc import Sequence
-from numbers import Integral
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from holdline_cli._game.game_state import GameState
+from holdline_cli._game.game_state import GameState, IllegalMove
+from holdline_cli._game.notation import player_after
 from holdline_cli._game.variant import Variant
 from holdline_cli._sheets.sheet import Column, Sheet
 from holdline_cli._solver.answer import Answer
-from holdline_cli._support.errors import HoldlineError, OptionError
+from holdline_cli._support.errors import HoldlineError
+from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import counted
 
-# One row, by the names of its columns. A cell that is left out is empty. Under WHY_UNSETTLED,
-# which is no column, is the error that kept a search from filling the row. Under WHY_CUT is that
-# of an illegal move, where the rows are of the game before it.
+_Written = TypeVar("_Written")
+
+# One row, by the names of its columns. A cell that is left out is empty.
 Cells = dict[str, str | int | HoldlineError | None]
-WHY_UNSETTLED, WHY_CUT = "why_unsettled", "why_cut"
+# Two keys of such a row are not columns, and hold errors.
+WHY_UNSETTLED = "why_unsettled"  # what kept the row from being answered in full
+WHY_CUT = "why_cut"  # the illegal move before which a game's review stops
+
 
 KINDS_OF_STATS = ("move_number", "moves_left", "total")
 
@@ -30,25 +36,57 @@ _COLUMNS = {
 }
 
 
-def columns_of(names: Sequence[str], variant: Variant | None = None) -> list[Column]:
-    """The columns with these names. Grundy values belong to normal rules alone."""
-    return [
-        _COLUMNS.get(name) or Column(name)
-        for name in names
-        if not (name.startswith("grundy") and variant and variant.misere)
-    ]
+@dataclass
+class Report:
+    """The result of an operation, whichever face asked for it.
+
+    Long sheets are answered while they are written, so `warnings` and `status` are final only
+    after `deliver`. Messages that cannot wait, such as "Building the table", go to the listener.
+    """
+
+    sheet: Sheet
+    # What left cells empty. The face raises it once the rows are delivered.
+    deferred_error: HoldlineError | None = None
+    warnings: list[str] = field(default_factory=list)
+    status: int = 0  # the exit status, for failures that the rows or the warnings describe
+    while_writing: contextlib.AbstractContextManager[object] = field(
+        default_factory=contextlib.nullcontext
+    )
+    after_writing: list[Callable[[], object]] = field(default_factory=list)
+
+    def deliver(self, write: Callable[[Sheet], _Written], listener: Listener) -> _Written:
+        """Write the rows, do the work that had to wait for that, and say the warnings."""
+        with self.while_writing:
+            written = write(self.sheet)
+        try:
+            for step in self.after_writing:
+                step()
+        finally:
+            for warning in self.warnings:
+                listener.say(warning)
+        return written
 
 
-def sheet_of(names: Sequence[str], rows: Sequence[Cells], variant: Variant | None = None) -> Sheet:
-    columns = columns_of(names, variant)
-    cells = [[row.get(column.name) for column in columns] for row in rows]
+def report_of(
+    columns: Sequence[str | Column], rows: Sequence[Cells], game: GameState | None = None
+) -> Report:
+    """A report of rows that are all at hand. With `game`, they gain the columns that name it."""
+    typed = columns_of(columns, game and game.variant)
+    sheet = Sheet(typed, [[row.get(column.name) for column in typed] for row in rows])
     errors = [why for row in rows if isinstance(why := row.get(WHY_UNSETTLED), HoldlineError)]
-    shortfall = unsettled(len(errors), len(rows), errors[0]) if errors else None
-    return Sheet(columns, cells, shortfall)
+    error = unsettled_error(len(errors), len(rows), errors[0]) if errors else None
+    return Report(with_game(sheet, game) if game else sheet, error)
+
+
+def columns_of(names: Sequence[str | Column], variant: Variant | None = None) -> list[Column]:
+    """The columns with these names. Under misère rules, those of Grundy values are left out."""
+    columns = [_COLUMNS.get(it, Column(it)) if isinstance(it, str) else it for it in names]
+    is_misere = variant is not None and variant.misere
+    return [column for column in columns if not (is_misere and column.name.startswith("grundy"))]
 
 
 def with_game(sheet: Sheet, position: GameState) -> Sheet:
-    """Rows name their game, or their paths would be read back as those of the default one."""
+    """Add the columns that name the game. Without them, rows would read back as 4x4 misère."""
     if not (settings := position.unusual_settings):
         return sheet
     place = len(sheet.columns) - (sheet.columns[-1].name == "error")
@@ -59,19 +97,17 @@ def with_game(sheet: Sheet, position: GameState) -> Sheet:
     return sheet._replace(columns=columns, rows=rows if is_stream else list(rows))
 
 
-def unsettled(number: int, total: int, why: HoldlineError) -> HoldlineError:
+def unsettled_error(number: int, total: int, why: HoldlineError) -> HoldlineError:
     """An error of the same kind as `why`, which says how many rows it has cost."""
     verb = "is" if number == 1 else "are"
     return type(why)(f"{number:,} of {counted(total, 'row')} {verb} unsettled, because {why}")
 
 
-def whole_number(given: object, what: str, least: int = 1, most: float = math.inf) -> int:
-    if isinstance(given, Integral) and not isinstance(given, bool) and least <= int(given) <= most:
-        return int(given)
-    allowed = "or more" if most == math.inf else f"to {most:,}"
-    raise OptionError(f"{what} must be a whole number, {least} {allowed}, not {given!r}")
-
-
 def cells_of(answer: Answer) -> Cells:
     winner, moves_left, grundy, why = answer
     return {"winner": winner, "moves_left": moves_left, "grundy": grundy, WHY_UNSETTLED: why}
+
+
+def illegal_cells(move: IllegalMove) -> Cells:
+    number = move.error.move_number
+    return {"number": number, "player": player_after(number - 1), "move": move.name}

@@ -1,17 +1,22 @@
-"""Counts for the whole game, by move number and by `moves_left`."""
+"""`stats`: counts for the whole game, by move number and by `moves_left`."""
 
 from collections import Counter, defaultdict
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from holdline_cli._analysis.report import with_game
+from holdline_cli._analysis.report import KINDS_OF_STATS, Report, with_game
+from holdline_cli._analysis.session import Session
 from holdline_cli._engine.compiler import explaining_compiles
 from holdline_cli._engine.retrograde.levels import DEFAULT_MEMORY, levels
 from holdline_cli._game.variant import Variant
+from holdline_cli._render.picture_files import check_picture
 from holdline_cli._sheets.sheet import Column, Row, Sheet
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.table import Table
 from holdline_cli._support.budget import Budget
+from holdline_cli._support.errors import OptionError
 from holdline_cli._support.machine import ENGINE_MEMORY
 from holdline_cli._support.text import in_bytes
 
@@ -36,15 +41,28 @@ class _Tally:
             counts.update(dict.fromkeys(names, sequences))
 
 
-def only(sheet: Sheet, by: str | None) -> Sheet:
-    """Each kind of row counts the whole game, so a sum should take one."""
-    return sheet._replace(rows=[row for row in sheet.rows if by in (None, row[0])])
+def stats(session: Session, *, by: str | None = None, plot: Path | None = None) -> Report:
+    """Each kind of row counts the whole game. `by` keeps one kind, so that the rows add up."""
+    session.refuse_diagram("`stats`")
+    if by not in (None, *KINDS_OF_STATS):
+        raise OptionError(f"`by` is one of {', '.join(KINDS_OF_STATS)}, not {by!r}")
+    if plot:
+        check_picture(plot)  # it needs no memory of its own, as counting gives its memory back
+    sheet = with_game(Sheet(_COLUMNS, _count(session.solver, session.budget)), session.start)
+    if plot:
+        from holdline_cli._render.canvas import save
+        from holdline_cli._render.charts import stats_chart
+
+        save(partial(stats_chart, session.start.variant, sheet), plot)
+    return Report(sheet._replace(rows=[row for row in sheet.rows if by in (None, row[0])]))
 
 
-def stats(solver: Solver, budget: Budget) -> Sheet:
-    table, resources = solver.locator.table(budget), solver.resources
+def _count(solver: Solver, budget: Budget) -> list[Row]:
+    table = solver.table(budget)
+    resources = solver.resources
     spare = resources.spare_memory(ENGINE_MEMORY + table.memory, "counting", DEFAULT_MEMORY)
-    tally, classes_by_move = _Tally(table.variant), {}
+    tally = _Tally(table.variant)
+    classes_by_move = {}
     tally.add(0, table.summary.moves_left, 1)
     with (
         explaining_compiles(budget.listener),
@@ -57,7 +75,8 @@ def stats(solver: Solver, budget: Budget) -> Sheet:
                 tally.add(move_number, left, level.total(moves_left == left))
             advance(1)
     rows = [_row("move_number", n, classes_by_move.get(n), c) for n, c in tally.by_move.items()]
-    whole, classes = level.is_last, classes_by_moves_left(table, budget)
+    whole = level.is_last
+    classes = classes_by_moves_left(table, budget)
     for left in sorted({*classes, table.summary.moves_left}):
         rows.append(_row("moves_left", left, classes[left], tally.by_moves_left[left], whole))
     if whole:
@@ -71,7 +90,7 @@ def stats(solver: Solver, budget: Budget) -> Sheet:
             f"Positions are counted up to move {move_number}, as the next needs more than "
             f"{in_bytes(limit)}. Counts that depend on later moves are empty; --memory allows more."
         )
-    return with_game(Sheet(_COLUMNS, rows), solver.start)
+    return rows
 
 
 def _row(

@@ -1,1 +1,1 @@
-"""The command line: options in, one library call, rows out."""
+"""The command line. Each command hands its options to an operation, and writes the report."""

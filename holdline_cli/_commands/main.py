@@ -8,16 +8,7 @@ from typing import Any, NoReturn
 
 import click
 
-from holdline_cli._commands import (
-    learning,
-    options,
-    play,
-    queries,
-    serve,
-    tables_and_proofs,
-    trials,
-    whole_game,
-)
+from holdline_cli._commands import options, play, programs, queries, serve, whole_game
 from holdline_cli._game.notation import DOT_NAME
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
 from holdline_cli._support.files import check_standard_output, is_closed_pipe, reason
@@ -99,6 +90,7 @@ def main() -> None:
 
     \b
     Examples:
+      holdline solve
       holdline best-move --path a1-b1
       holdline openings --distinct
     """
@@ -141,7 +133,7 @@ def help_(context: click.Context, command: str | None) -> None:
 
 
 _GROUPS = {
-    "Play and learn": [serve.serve, serve.page, play.play, learning.strategy, learning.puzzles],
+    "Solve and prove": [whole_game.solve, whole_game.prove, whole_game.verify, whole_game.tables],
     "Ask about a game": [
         queries.outcome,
         queries.best_move,
@@ -150,14 +142,9 @@ _GROUPS = {
         queries.show,
         queries.describe,
     ],
+    "Play and learn": [serve.serve, serve.page, play.play, whole_game.strategy, whole_game.puzzles],
     "Study a board": [whole_game.openings, whole_game.stats, whole_game.export],
-    "Test your own version": [trials.crosscheck, trials.match, whole_game.count],
-    "Solve and prove": [
-        tables_and_proofs.solve,
-        tables_and_proofs.prove,
-        tables_and_proofs.verify,
-        tables_and_proofs.tables,
-    ],
+    "Test your own version": [programs.crosscheck, programs.match, programs.count],
     "Set up and help": [completion, help_],
 }
 for _command in chain.from_iterable(_GROUPS.values()):

@@ -1,44 +1,64 @@
-"""The options that commands share, gathered into the objects that their work needs."""
+"""The options that commands share, the session that they make, and writing a report."""
 
-import contextlib
 import functools
 import os
-import signal
-import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from holdline_cli._analysis.bots import LEVELS
+from holdline_cli._analysis.report import Report
+from holdline_cli._analysis.session import Output, Session
 from holdline_cli._game.diagram import EXAMPLE_DIAGRAM, parse_diagram
 from holdline_cli._game.notation import NOTATIONS
 from holdline_cli._game.variant import RULES, SETTINGS, Variant
-from holdline_cli._render.board import Style, can_show_unicode
-from holdline_cli._render.picture_files import check_picture
-from holdline_cli._sheets.save import check_holds_no_other_work, choose_format, write_sheet
-from holdline_cli._sheets.sheet import BINARY_FORMATS, FORMATS, Dialect, Sheet, format_named_by
-from holdline_cli._solver.solver import Solver
+from holdline_cli._sheets.save import check_holds_no_other_work, choose_format, is_input
+from holdline_cli._sheets.sheet import FORMATS, format_named_by
 from holdline_cli._store.places import check_target
-from holdline_cli._support.budget import Budget
-from holdline_cli._support.files import check_standard_output, is_same_file
-from holdline_cli._support.listener import Console
-from holdline_cli._support.machine import Resources
 from holdline_cli._support.text import quoted
 
-Command = Callable[..., Any]
-Decorator = Callable[[Command], Command]
+Function = Callable[..., Any]
+Decorator = Callable[[Function], Function]
 
 FILE = click.Path(path_type=Path, readable=False)
 SECONDS_TO_SEARCH = 30
 # While a person waits. With what a search may overrun, that stays within 3 s.
 SECONDS_TO_THINK = 2
 
-# Mostly for the libraries of these formats, and for the models with which chardet decodes text.
-_MEMORY_FOR_LIBRARY = {"parquet": 90 * 10**6, "xlsx": 20 * 10**6, "decoding": 35 * 10**6}
+# The sections of a command's help, in their order.
+COMMON = "Options"
+SHEET = "To answer a whole sheet"
+ODD_SHEET = "If a sheet is misread"
+LIMITS = "Limits"
+
+# The options that go into the session, by the names of their parameters.
+_SESSION_OPTIONS = (*SETTINGS, "table", "notation", "exact", "time_limit", "threads", "memory")
+
+
+class _Option(click.Option):
+    def __init__(self, *arguments: Any, section: str, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.section = section
+
+
+class _Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for section in (COMMON, SHEET, ODD_SHEET, LIMITS):
+            own = (it for it in self.get_params(ctx) if getattr(it, "section", COMMON) == section)
+            if records := list(filter(None, (option.get_help_record(ctx) for option in own))):
+                with formatter.section(section):
+                    formatter.write_dl(records)
+
+
+def command(function: Function) -> click.Command:
+    return click.command(cls=_Command)(function)
+
+
+def option_in(section: str, *names: str, **settings: Any) -> Decorator:
+    return click.option(*names, cls=_Option, section=section, **settings)
 
 
 def stacked(*decorators: Decorator) -> Decorator:
@@ -53,21 +73,6 @@ def unaccented(word: str) -> str:
     return word.replace("è", "e")
 
 
-def _word_of(words: tuple[str, ...]) -> click.Choice[str]:
-    return click.Choice(words, case_sensitive=False)
-
-
-def time_limit(default: float | None) -> Decorator:
-    return click.option(
-        "--time-limit",
-        type=float,
-        default=default,
-        show_default=True,
-        metavar="SECONDS",
-        help="Give up a search after this long.",
-    )
-
-
 def _one_path(
     context: click.Context, option: click.Parameter, paths: tuple[str, ...]
 ) -> str | None:
@@ -78,17 +83,8 @@ def _one_path(
     return paths[0] if paths else None
 
 
-_path = click.option(
-    "--path",
-    multiple=True,
-    callback=_one_path,
-    metavar="PATH",
-    help='The moves so far, such as "a1-d4 d4-d2".',
-)
-
-
 def _given_once(meaning: Callable[[Any], object] = str) -> dict[str, Any]:
-    """For an option that chooses the game. Click would keep the last of two values, in silence."""
+    """Settings for an option that must not be given two values. Click would keep the last."""
 
     def only_value(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
         if len(values) > 1 and len(set(map(meaning, values))) > 1:
@@ -99,85 +95,7 @@ def _given_once(meaning: Callable[[Any], object] = str) -> dict[str, Any]:
     return {"multiple": True, "callback": only_value}
 
 
-diagram = click.option(
-    "--diagram",
-    metavar="TEXT",
-    help=f'A board to start from, such as "{EXAMPLE_DIAGRAM}".',
-    **_given_once(parse_diagram),
-)
-position = stacked(_path, diagram)
-notation = click.option(
-    "--notation",
-    type=_word_of(NOTATIONS),
-    help="Write dots as a1, as (x,y) or as (row,column), and read pairs that way.",
-    **_given_once(),
-)
-table = click.option(
-    "--table",
-    type=FILE,
-    metavar="FILE",
-    help="Use this table or proof, with its size and rules.",
-    **_given_once(os.path.realpath),
-)
-exact = click.option(
-    "--exact", is_flag=True, help="Find how long the game lasts, even with over 36 dots in reach."
-)
-ascii_only = click.option("--ascii", "ascii_only", is_flag=True, help="Draw without Unicode.")
-format_ = click.option(
-    "--format",
-    "format_",
-    type=_word_of(FORMATS),
-    help="The default is text on a terminal and csv in a pipe.",
-)
-
-
-def _gather_solver(command: Command) -> Command:
-    @functools.wraps(command)
-    def with_solver(threads: int | None, memory: str | None, **options: Any) -> Any:
-        resources, seconds = Resources.parse(threads, memory), options.pop("time_limit", None)
-        size, rules, limit, board = (options.pop(name, None) for name in SETTINGS)
-        solver = Solver.parse(size, rules, limit, board, options.pop("table", None), resources)
-        solver.reserve(_memory_for_sheets(options))
-        source = click.get_current_context().get_parameter_source("time_limit")
-        is_users, is_exact = source is not ParameterSource.DEFAULT, options.pop("exact", False)
-        budget = Budget(seconds, Console(), is_users=is_users, is_exact=is_exact)
-        return command(solver=solver, budget=budget, **options)
-
-    return with_solver
-
-
-@contextlib.contextmanager
-def keeping_ready_rows(budget: Budget) -> Iterator[None]:
-    """Let Ctrl-C cancel the budget, so that the block ends with what it has.
-
-    A second one ends the command at once, as does the first while there is nothing to keep.
-    """
-
-    def interrupt(number: int, frame: object) -> None:
-        if budget.is_cancelled or budget.is_paused:
-            raise KeyboardInterrupt
-        budget.cancel()
-        with contextlib.suppress(OSError):  # not through sys.stderr, which may be in mid-write
-            os.write(2, b"\nStopping, with the rows that are ready. Ctrl-C again gives them up.\n")
-
-    is_heard = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    with contextlib.ExitStack() as stack:
-        if is_heard and threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
-        yield
-
-
-def _memory_for_sheets(options: dict[str, Any]) -> int:
-    used = {options["output"].format} if "output" in options else set()
-    if source := options.get("input_"):
-        read = format_named_by(source)
-        used.add(read if read in BINARY_FORMATS else "decoding")
-    return sum(size for name, size in _MEMORY_FOR_LIBRARY.items() if name in used)
-
-
-def memory_for_picture(boards: int = 100) -> int:
-    """Pages take the default, as an image has a few, and a PDF draws one at a time."""
-    return 45 * 10**6 + 600_000 * boards
+# ---- The game
 
 
 variant = stacked(
@@ -189,17 +107,39 @@ variant = stacked(
     ),
     click.option(
         "--rules",
-        type=_word_of(RULES),
+        type=click.Choice(RULES, case_sensitive=False),
         help="The last line loses (misere) or wins (normal).  [default: misere]",
         **_given_once(),
     ),
     click.option(
-        "--max-length", type=int, metavar="N", help="The longest line, in steps.", **_given_once()
+        "--max-length",
+        type=int,
+        metavar="N",
+        help="Allow no line longer than N steps.",
+        **_given_once(),
     ),
 )
-resources = stacked(
-    click.option("--threads", type=int, metavar="N", help="Use fewer than all the cores."),
-    click.option("--memory", metavar="AMOUNT", help="A cap on memory, such as 4GB."),
+diagram = click.option(
+    "--diagram",
+    metavar="TEXT",
+    help=f'A board to start from, such as "{EXAMPLE_DIAGRAM}".',
+    **_given_once(parse_diagram),
+)
+position = stacked(
+    click.option(
+        "--path",
+        multiple=True,
+        callback=_one_path,
+        metavar="PATH",
+        help='The moves so far, such as "a1-d4 d4-d2".',
+    ),
+    diagram,
+)
+notation = click.option(
+    "--notation",
+    type=click.Choice(NOTATIONS, case_sensitive=False),
+    help="Write dots as a1, as (x,y) or as (row,column), and read pairs that way.",
+    **_given_once(),
 )
 opponent = stacked(
     click.option(
@@ -210,92 +150,132 @@ opponent = stacked(
         help="How well the solver plays.",
     ),
     click.option(
-        "--seed", type=int, metavar="N", help="Repeat the solver's choices among its moves."
+        "--seed", type=int, metavar="N", help="Make the solver choose the same moves each time."
     ),
 )
 
+# ---- The solver
 
-def solver(*extra: Decorator) -> Decorator:
-    """The variant's options and any extra ones of a solver, passed on as `solver` and `budget`."""
-    return stacked(variant, *extra, resources, _gather_solver)
-
-
-answering_solver = solver(table, exact, time_limit(SECONDS_TO_SEARCH))
-
-
-class Output(NamedTuple):
-    format: str
-    file: Path | None = None
-    dialect: Dialect = Dialect()
-
-    def write(self, sheet: Sheet) -> None:
-        """Write every row, and then raise if some are unsettled."""
-        write_sheet(sheet, self.format, self.file, self.dialect)
-        if sheet.shortfall:
-            raise sheet.shortfall
-
-    def style(self, notation: str) -> Style:
-        """How to draw a board above the rows."""
-        return Style(notation) if self.file else terminal_style(notation)
+table = click.option(
+    "--table",
+    type=FILE,
+    metavar="FILE",
+    help="Answer from this table or proof, with its size and rules.",
+    **_given_once(os.path.realpath),
+)
+exact = click.option(
+    "--exact",
+    is_flag=True,
+    help="Also find how long the game lasts when over 36 dots are in reach. This can be slow.",
+)
+resources = stacked(
+    option_in(LIMITS, "--threads", type=int, metavar="N", help="Use at most N cores."),
+    option_in(LIMITS, "--memory", metavar="AMOUNT", help="A cap on memory, such as 4GB."),
+)
 
 
-def is_input(file: Path, input_: str | None) -> bool:
-    return input_ is not None and is_same_file(file, "/dev/stdin" if input_ == "-" else input_)
+def time_limit(default: float | None) -> Decorator:
+    return option_in(
+        LIMITS,
+        "--time-limit",
+        type=float,
+        default=default,
+        show_default=True,
+        metavar="SECONDS",
+        help="Give up a search after this long.",
+    )
 
 
-def _gather_output(command: Command) -> Command:
-    @functools.wraps(command)
-    def with_output(format_: str | None, output: Path | None = None, **options: Any) -> Any:
-        output = None if output == Path("-") else output
-        chosen = Output(choose_format(format_, output), output)
-        if output:
-            check_target(output, "rows")
-            if not is_input(output, options.get("input_")):
-                check_holds_no_other_work(output)
-        return command(output=chosen, **options)
+# ---- The output
 
-    return with_output
-
-
-output = stacked(
-    format_,
+ascii_only = click.option("--ascii", "ascii_only", is_flag=True, help="Draw without Unicode.")
+_format = click.option(
+    "--format",
+    "format_",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="The default is text on a terminal and csv in a pipe.",
+)
+rows = stacked(
+    _format,
     click.option(
         "-o",
         "--output",
+        "rows_file",
         type=FILE,
         metavar="FILE",
         help="Write the rows here. The ending picks the format.",
     ),
-    _gather_output,
 )
 
 
 def parquet_output(what: str) -> Decorator:
-    """For commands whose -o names a table or a proof, passed on as `target`."""
-    target = click.option(
-        "-o",
-        "--output",
-        "target",
-        type=FILE,
-        metavar="FILE",
-        help=f"Write the {what} here, as Parquet.",
-    )
-    return stacked(format_, target, _gather_output)
+    """For commands whose -o names a table or a proof. Their rows go to standard output."""
+    help = f"Write the {what} here, as Parquet."
+    return stacked(_format, click.option("-o", "--output", type=FILE, metavar="FILE", help=help))
 
 
-def picture(*names: str, help: str) -> Decorator:
-    def check(context: click.Context, option: click.Parameter, file: Path | None) -> Path | None:
-        if file:
-            check_picture(file)
-        return file
-
-    return click.option(*names, "picture", type=FILE, metavar="FILE", callback=check, help=help)
+def plot(help: str) -> Decorator:
+    return click.option("--plot", type=FILE, metavar="FILE", help=help)
 
 
-def terminal_style(notation: str, ascii_only: bool = False) -> Style:
-    """How to draw a board on standard output."""
-    check_standard_output()
-    colour = (
-        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    )
-    return Style(notation, not ascii_only and can_show_unicode(sys.stdout.encoding), colour)
+def chosen_output(format_: str | None, file: Path | None, input_name: str | None = None) -> Output:
+    """Where the rows go. A file that must not be written over is refused now, before any work."""
+    file = None if file == Path("-") else file
+    output = Output(choose_format(format_, file), file)
+    if file:
+        check_target(file, "rows")
+        if not is_input(file, input_name):
+            check_holds_no_other_work(file)
+    return output
+
+
+# ---- From options to an operation, and back
+
+
+def session(*extra: Decorator) -> Decorator:
+    """Add the options of the game, any `extra` ones and the limits.
+
+    The command gets a `session` in place of those, and of its options for notation and output.
+    """
+    return stacked(variant, *extra, resources, _opening_session)
+
+
+def _opening_session(function: Function) -> Function:
+    @functools.wraps(function)
+    def with_session(**given: Any) -> Any:
+        input_name = given.get("input_")
+        if "format_" in given:
+            output = chosen_output(given.pop("format_"), given.pop("rows_file", None), input_name)
+        else:
+            output = Output("text", ascii_only=given.pop("ascii_only", False))
+        source = click.get_current_context().get_parameter_source("time_limit")
+        opened = Session.open(
+            **{name: given.pop(name) for name in _SESSION_OPTIONS if name in given},
+            is_users_time_limit=source is not ParameterSource.DEFAULT,
+            output=output,
+        )
+        opened.reserve_for_formats(input_name)
+        return function(opened, **given)
+
+    return with_session
+
+
+# For the commands that may have to search for an answer.
+answering_session = session(table, exact, time_limit(SECONDS_TO_SEARCH))
+
+
+def write(session: Session, report: Report) -> None:
+    """Write a report's rows where the session's options say, and end the command."""
+    assert session.output
+    report.deliver(session.output.write, session.listener)
+    finish(session, report)
+
+
+def finish(session: Session, report: Report) -> None:
+    """End the command with the report's status. A failure outranks a deferred error."""
+    if report.status:
+        if report.deferred_error:
+            session.listener.say(f"{report.deferred_error}.")
+        raise click.exceptions.Exit(report.status)
+    if report.deferred_error:
+        raise report.deferred_error

@@ -8,23 +8,20 @@ from functools import reduce
 import click
 
 from holdline_cli._analysis.bots import Opponent
-from holdline_cli._analysis.query import ParsedPath
-from holdline_cli._analysis.review import REVIEW, explained
+from holdline_cli._analysis.review import BY_MOVE
+from holdline_cli._analysis.session import Session
 from holdline_cli._commands import options
-from holdline_cli._game.game_state import GameState
+from holdline_cli._game.game_state import GameState, ParsedPath
 from holdline_cli._game.notation import PLAYERS, player_after
 from holdline_cli._game.parsing import parse_path
-from holdline_cli._render.board import Style, draw_board
+from holdline_cli._render.board import draw_board
 from holdline_cli._render.phrases import advice, blunder_note, goal_of, review_summary
-from holdline_cli._solver.answer import Review, last_possible_blunder
-from holdline_cli._solver.solver import Solver
-from holdline_cli._store.book import Book
-from holdline_cli._support.budget import Budget
+from holdline_cli._solver.answer import Review, Wanted, last_possible_blunder
 from holdline_cli._support.errors import LimitError, NotCoveredError, PathError
 from holdline_cli._support.text import printable
 
 
-@click.command()
+@options.command
 @click.option(
     "--as",
     "side",
@@ -36,17 +33,14 @@ from holdline_cli._support.text import printable
 @options.position
 @options.ascii_only
 @options.notation
-@options.solver(options.table, options.exact, options.time_limit(options.SECONDS_TO_THINK))
+@options.session(options.table, options.exact, options.time_limit(options.SECONDS_TO_THINK))
 def play(
-    solver: Solver,
-    budget: Budget,
+    session: Session,
     side: str | None,
     level: str,
     two_players: bool,
     seed: int | None,
     path: str | None,
-    ascii_only: bool,
-    notation: str | None,
 ) -> None:
     """Play a game against the solver, or against a friend.
 
@@ -59,25 +53,24 @@ def play(
     """
     with contextlib.suppress(ImportError):
         importlib.import_module("readline")  # gives `input` its arrow keys
-    start = ParsedPath.told(path, solver.start, notation, in_kind=True, listener=budget.listener)
+    start = session.parse_path(path)
     people = PLAYERS if two_players else (side or player_after(len(start.position.moves)),)
-    style = options.terminal_style(start.notation, ascii_only)
-    _Match(solver, budget, start, people, Opponent(solver, level, seed), style).run()
+    opponent = Opponent(session.solver, level, seed, session.wanted)
+    _TerminalGame(session, start, people, opponent).run()
 
 
-class _Match:
+class _TerminalGame:
     def __init__(
-        self,
-        solver: Solver,
-        budget: Budget,
-        start: ParsedPath,
-        people: tuple[str, ...],
-        opponent: Opponent,
-        style: Style,
+        self, session: Session, start: ParsedPath, people: tuple[str, ...], opponent: Opponent
     ) -> None:
-        self._solver, self._people, self._opponent, self._style = solver, people, opponent, style
-        self._start, self._position = start, start.position
-        self._budget = budget
+        self._solver = session.solver
+        self._budget = session.budget
+        self._wanted = session.wanted
+        self._style = session.board_style(start.notation)
+        self._start = start
+        self._people = people
+        self._opponent = opponent
+        self._position = start.position
         self._before_each_turn: list[GameState] = []
 
     def run(self) -> None:
@@ -87,10 +80,10 @@ class _Match:
             click.echo(self._instructions)
         try:
             # Load the solver now, so that no reply waits for it, unless the book can start at once.
-            is_in_book = self._solver.locator.is_in_book([self._position], Book.has_best_move)
+            is_in_book = self._solver.has_reply_in_book(self._position, Wanted.WINNER)
             if self._has_thinking_opponent and not is_in_book:
                 with contextlib.suppress(LimitError):  # each reply will say so
-                    self._solver.locator.source(self._budget, self._position)
+                    self._solver.prepare(self._budget, self._position)
             while not self._position.is_over:
                 if self._position.to_move in self._people:
                     self._take_turn()
@@ -114,7 +107,7 @@ class _Match:
 
     @property
     def _instructions(self) -> str:
-        first = self._solver.start.legal_moves[0].name(self._style.notation)
+        first = self._start.position.origin.legal_moves[0].name(self._style.notation)
         return f"Type a move such as {first}, or hint, undo or quit. Type why after a blunder."
 
     def _draw(self) -> None:
@@ -170,7 +163,7 @@ class _Match:
             click.echo("There is no move of yours to undo.")
 
     def _hint(self) -> None:
-        reply = self._solver.reply(self._position, None, self._budget.renewed())
+        reply = self._solver.reply(self._position, None, self._budget.renewed(), self._wanted)
         click.echo(printable(f"Hint: {advice(self._position, reply, self._style.notation)}"))
 
     def _let_solver_move(self) -> None:
@@ -215,8 +208,10 @@ class _Match:
 
     def _reviewed(self) -> Review | None:
         try:
-            REVIEW.check(self._start)
-            return explained(self._solver, [self._position], self._budget.renewed())[0]
+            BY_MOVE.check(self._start)
+            budget = self._budget.renewed()
+            games = [self._position]
+            return self._solver.reviews(games, budget, self._wanted, with_refutations=True)[0]
         except (NotCoveredError, PathError) as error:
             click.echo(printable(f"No review: {error}."))
             return None

@@ -1,48 +1,68 @@
 """The commands that answer or draw a path, or answer a sheet of paths."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from holdline_cli._analysis.perft import LEGAL_MOVES
-from holdline_cli._analysis.query import BEST_MOVE, DESCRIBE, MOVES, OUTCOME, ParsedPath
-from holdline_cli._analysis.review import review_question
+from holdline_cli._analysis import query
+from holdline_cli._analysis import review as reviewing
+from holdline_cli._analysis.question import Games
+from holdline_cli._analysis.session import Session
 from holdline_cli._commands import options
-from holdline_cli._commands.asking import ask
-from holdline_cli._render.board import draw_board, list_hints
-from holdline_cli._render.phrases import Hints
-from holdline_cli._solver.solver import Solver
-from holdline_cli._support.budget import Budget
+from holdline_cli._commands.options import ODD_SHEET, SHEET, option_in
+from holdline_cli._sheets.cells import option_for
+from holdline_cli._sheets.inputs import ReadOptions, SheetRequest
 from holdline_cli._support.errors import OptionError
-from holdline_cli._support.machine import PLAIN_MEMORY
 
-_asking = options.stacked(
+_path_or_sheet = options.stacked(
     options.position,
-    click.option(
+    option_in(
+        SHEET,
         "--input",
         "input_",
         type=click.Path(allow_dash=True, readable=False),
         metavar="FILE",
-        help="Answer every row of this sheet; - is standard input.",
+        help="Answer every row of this CSV, xlsx, JSON or Parquet file. - is standard input.",
     ),
-    click.option("--column", metavar="NAME", help="The sheet's column of paths."),
-    click.option("--encoding", metavar="NAME", help="The sheet's encoding, such as cp1250."),
-    click.option("--delimiter", metavar="CHAR", help="What is between cells: ';', tab, none..."),
-    click.option("--header-row", type=int, metavar="N", help="The header's row; 0 is none."),
-    click.option("--move-per-row", is_flag=True, help="The rows are the moves of one game."),
-    click.option("--game-column", metavar="NAME", help="The column that tells such games apart."),
-    click.option("--keep", metavar="A,B", help="Carry on only these of the sheet's columns."),
+    option_in(SHEET, "--keep", metavar="A,B", help="Copy only these columns to the answer."),
+    option_in(ODD_SHEET, "--column", metavar="NAME", help="The column that holds the paths."),
+    option_in(ODD_SHEET, "--encoding", metavar="NAME", help="Its encoding, such as cp1250."),
+    option_in(
+        ODD_SHEET, "--delimiter", metavar="CHAR", help="What is between cells: ';', tab, none..."
+    ),
+    option_in(
+        ODD_SHEET, "--header-row", type=int, metavar="N", help="The header's row, or 0 for none."
+    ),
+    option_in(ODD_SHEET, "--move-per-row", is_flag=True, help="Each row is one move of a game."),
+    option_in(
+        ODD_SHEET,
+        "--game-column",
+        metavar="NAME",
+        help="With --move-per-row, the column that says which game a move is from.",
+    ),
     options.notation,
-    options.output,
+    options.rows,
 )
-_query_options = options.stacked(_asking, options.answering_solver)
 
 
-@click.command()
-@_query_options
-def outcome(**given: Any) -> None:
+def _games(session: Session, path: str | None, input_: str | None, **about_input: Any) -> Games:
+    """The path of --path, or the sheet of --input with the options for reading it."""
+    if input_ is None:
+        for name, value in about_input.items():
+            if value is not None and value is not False:
+                raise OptionError(f"{option_for(name)} is about --input, which was not given")
+        return session.parse_path(path)
+    if path is not None:
+        raise OptionError("give --path or --input, not both")
+    keep = about_input.pop("keep")
+    return SheetRequest(input_, ReadOptions(**about_input), keep)
+
+
+@options.command
+@_path_or_sheet
+@options.answering_session
+def outcome(session: Session, **given: Any) -> None:
     """Say who wins from a path, and in how many moves.
 
     \b
@@ -50,29 +70,28 @@ def outcome(**given: Any) -> None:
       holdline outcome --path "a1-d4 d4-d2"
       holdline outcome --input games.csv -o answers.xlsx
     """
-    ask(OUTCOME, **given)
+    options.write(session, query.outcome(session, _games(session, **given)))
 
 
-@click.command()
-@_query_options
-def best_move(**given: Any) -> None:
+@options.command
+@_path_or_sheet
+@options.answering_session
+def best_move(session: Session, **given: Any) -> None:
     """Give the best move, and a line of play to the end.
-
-    The line is perfect play wherever its row has a moves_left. Without a table, that is with 36
-    dots or fewer in reach, or with --exact.
 
     \b
     Examples:
       holdline best-move --path a1-b1
       holdline best-move --size 7x7 --path "a4-g4 a4-a7"
     """
-    ask(BEST_MOVE, **given)
+    options.write(session, query.best_move(session, _games(session, **given)))
 
 
-@click.command()
-@click.option("--legal", is_flag=True, help="Only list them, by the rules alone.")
-@_query_options
-def moves(legal: bool, **given: Any) -> None:
+@options.command
+@click.option("--legal", is_flag=True, help="Only list the moves, and do not solve them.")
+@_path_or_sheet
+@options.answering_session
+def moves(session: Session, legal: bool, **given: Any) -> None:
     """List every legal move, best first.
 
     \b
@@ -80,22 +99,29 @@ def moves(legal: bool, **given: Any) -> None:
       holdline moves --path "a1-d4 d4-d2"
       holdline moves --legal --size 8x8 --path a1-h8
     """
-    ask(LEGAL_MOVES if legal else MOVES, **given)
+    options.write(session, query.moves(session, _games(session, **given), legal=legal))
 
 
-@click.command()
-@click.option("--summary", is_flag=True, help="One row for each game.")
-@click.option(
+@options.command
+@click.option("--summary", is_flag=True, help="Give one row for each game, not for each move.")
+@options.plot("Also draw a page for each game, to print: PDF, or else PNG or SVG.")
+@_path_or_sheet
+@option_in(
+    SHEET,
     "--players",
     metavar="A,B",
-    help="One row for each player in these two columns of --input. A moved first.",
+    help="Give one row for each player. Column A names who moved first, and B who moved second.",
 )
-@click.option(
-    "--keep-legal", is_flag=True, help="Review a game of --input up to its first illegal move."
-)
-@options.picture("--plot", help="Also draw a page for each game, to print: PDF, or PNG or SVG.")
-@_query_options
-def review(summary: bool, players: str | None, **given: Any) -> None:
+@option_in(SHEET, "--keep-legal", is_flag=True, help="Review a game up to its first illegal move.")
+@options.answering_session
+def review(
+    session: Session,
+    summary: bool,
+    players: str | None,
+    keep_legal: bool,
+    plot: Path | None,
+    **given: Any,
+) -> None:
     """Go through a game and explain each blunder.
 
     \b
@@ -104,45 +130,43 @@ def review(summary: bool, players: str | None, **given: Any) -> None:
       holdline review --input games.csv --summary
       holdline review --input games.csv --keep-legal --plot marked.pdf
     """
-    if players is not None and given["input_"] is None:
-        raise OptionError("--players names columns of --input, which was not given")
-    if given["picture"]:
-        given["solver"].reserve(options.memory_for_picture())
-    ask(review_question(summary, players, given["keep"]), players=players, **given)
+    games = _games(session, **given)
+    report = reviewing.review(
+        session, games, summary=summary, players=players, keep_legal=keep_legal, plot=plot
+    )
+    options.write(session, report)
 
 
-@click.command()
-@_asking
-@options.solver(options.table)
-def describe(**given: Any) -> None:
-    """Give a position's diagram, class, regions and key in a table.
+@options.command
+@_path_or_sheet
+@options.session(options.table)
+def describe(session: Session, **given: Any) -> None:
+    """Turn a path into a diagram, and show what the position is made of.
 
     \b
     Examples:
       holdline describe --path "a1-d4 d4-d2"
       holdline describe --diagram "E../.../ooo/..E" --rules normal
     """
-    ask(DESCRIBE, **given)
+    options.write(session, query.describe(session, _games(session, **given)))
 
 
-@click.command()
+@options.command
 @options.position
+@click.option("--hints", is_flag=True, help="Mark each legal move as a win or a loss.")
 @click.option(
-    "--hints", "with_hints", is_flag=True, help="Mark each legal move as a win or a loss."
+    "-o",
+    "--output",
+    "--plot",
+    "plot",
+    type=options.FILE,
+    metavar="FILE",
+    help="Write a picture: PNG, SVG or PDF.",
 )
-@options.picture("-o", "--output", "--plot", help="Write a picture: PNG, SVG or PDF.")
 @options.ascii_only
 @options.notation
-@options.answering_solver
-def show(
-    solver: Solver,
-    budget: Budget,
-    path: str | None,
-    with_hints: bool,
-    picture: Path | None,
-    ascii_only: bool,
-    notation: str | None,
-) -> None:
+@options.answering_session
+def show(session: Session, path: str | None, hints: bool, plot: Path | None) -> None:
     """Draw the board, in the terminal or as a picture.
 
     \b
@@ -150,33 +174,7 @@ def show(
       holdline show --path "a1-d4 d4-d2"
       holdline show --path "a1-d4 d4-d2" --hints --plot lesson.png
     """
-    asked = ParsedPath.told(path, solver.start, notation, in_kind=True, listener=budget.listener)
-    position, hints = asked.position, {}
-    if picture:
-        boards = len(position.legal_moves) if with_hints and not position.ends else 1
-        solver.reserve(options.memory_for_picture(boards))
-    if with_hints:
-        with options.keeping_ready_rows(budget):
-            hints = MOVES.ask(solver, asked, budget)
-    if picture:
-        _save_picture(solver, asked, hints, picture)
-    else:
-        style = options.terminal_style(asked.notation, ascii_only)
-        hinted = list_hints(position, hints, asked.notation)
-        click.echo(draw_board(position, style) + hinted, nl=False)
-    if shortfall := MOVES.sheet(asked, hints).shortfall:
-        raise shortfall
-
-
-def _save_picture(solver: Solver, asked: ParsedPath, hints: Hints, picture: Path) -> None:
-    solver.resources.spare_memory(PLAIN_MEMORY / 2, "this picture")  # which needs no Arrow
-    from holdline_cli._render.canvas import save
-    from holdline_cli._render.charts import board_picture, openings_chart
-
-    if hints and not asked.position.ends:
-        # First lines lie on top of each other, so each gets a board of its own.
-        save(
-            partial(openings_chart, asked.position, hints, asked.notation, "every opening"), picture
-        )
-    else:
-        save(partial(board_picture, asked.position, asked.notation, hints), picture)
+    board, report = query.show(session, session.parse_path(path), hints=hints, plot=plot)
+    if not plot:
+        click.echo(board.text(session.board_style(board.notation)), nl=False)
+    options.finish(session, report)

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from holdline_cli._analysis import puzzles as lessons
+from holdline_cli._analysis.puzzles import PUZZLES_IN_A_PAGE
+from holdline_cli._analysis.session import Session
 from holdline_cli._commands import options
-from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.files import check_standard_output
 from holdline_cli._support.listener import Console
@@ -23,10 +23,10 @@ from holdline_cli._support.machine import Resources
 @click.option("--exact", type=bool, default=False)
 @options.time_limit(None)
 def _query() -> None:
-    """All that a request may ask for. None of it names a file."""
+    """The options that a request may hold. None of them names a file."""
 
 
-@click.command()
+@options.command
 @click.option(
     "--host",
     default="127.0.0.1",
@@ -40,7 +40,7 @@ def _query() -> None:
     default=8000,
     show_default=True,
     metavar="N",
-    help="0 takes a free one.",
+    help="Listen on this port. 0 takes any free one.",
 )
 @click.option("--no-browser", is_flag=True, help="Do not open the page.")
 @options.variant
@@ -72,7 +72,9 @@ def serve(
     from holdline_cli._web.solver_pool import SolverPool
 
     check_standard_output()
-    reader, seconds, console = QueryReader(_query, game), Budget(time_limit).seconds, Console()
+    reader = QueryReader(_query, game)
+    seconds = Budget(time_limit).seconds
+    console = Console()
     solvers = SolverPool(reader.variant, Resources.parse(threads, memory), console)
     server = Server(host, port)
     click.echo(server.address)
@@ -85,11 +87,10 @@ def serve(
     server.run(app, on_start=solvers.open)
 
 
-@click.command()
+@options.command
 @click.option(
     "-o",
     "--output",
-    "target",
     type=options.FILE,
     required=True,
     metavar="FILE",
@@ -98,14 +99,14 @@ def serve(
 @click.option(
     "--puzzles",
     type=int,
-    default=lessons.PUZZLES_IN_A_PAGE,
+    default=PUZZLES_IN_A_PAGE,
     show_default=True,
     metavar="N",
-    help="How many to put in.",
+    help="How many puzzles to put in.",
 )
-@click.option("--seed", type=int, metavar="N", help="Repeat a set of puzzles.")
-@options.solver()
-def page(solver: Solver, budget: Budget, target: Path, puzzles: int, seed: int | None) -> None:
+@click.option("--seed", type=int, metavar="N", help="Get the same puzzles each time.")
+@options.session()
+def page(session: Session, output: Path, puzzles: int, seed: int | None) -> None:
     """Write the web page as one file, which needs no server.
 
     It plays one board, of up to 20 dots. Open it from a disk, or put it on any website.
@@ -116,5 +117,4 @@ def page(solver: Solver, budget: Budget, target: Path, puzzles: int, seed: int |
     """
     from holdline_cli._web.page import write_page
 
-    write_page(solver, target, puzzles, lessons.chosen_seed(seed), budget)
-    budget.listener.say(f"Wrote {target}. Open it in a browser, or put it on a website.")
+    write_page(session, output, puzzles=puzzles, seed=seed)

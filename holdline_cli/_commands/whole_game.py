@@ -1,39 +1,119 @@
-"""The commands that list or count the whole game."""
+"""The commands about a whole game: solving and proving it, studying it, and learning to win it."""
 
-from functools import partial
+import functools
 from pathlib import Path
+from typing import Any
 
 import click
 
-from holdline_cli._analysis import perft as rules_alone
-from holdline_cli._analysis import query as questions
-from holdline_cli._analysis.query import ParsedPath
+from holdline_cli._analysis import playbook, query, tablebase
+from holdline_cli._analysis import puzzles as puzzling
 from holdline_cli._analysis.report import KINDS_OF_STATS
+from holdline_cli._analysis.session import Session
 from holdline_cli._commands import options
-from holdline_cli._commands.options import Output
-from holdline_cli._render.phrases import state_of
-from holdline_cli._solver.solver import Solver
-from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 
-_table_options = options.stacked(options.output, options.solver(options.table))
+
+@options.command
+@click.option("--diagram", hidden=True)  # so that it is refused with the reason
+@options.parquet_output("table")
+@options.session()
+def solve(session: Session, output: Path | None) -> None:
+    """Work through the whole game, and write a table of every outcome.
+
+    Without -o, the table goes where the other commands find it. A solve that was stopped resumes
+    when you run the same command again.
+
+    \b
+    Examples:
+      holdline solve
+      holdline solve --size 5x5 --rules normal -o 5x5.parquet
+    """
+    options.write(session, tablebase.solve(session, output))
 
 
-@click.command()
-@click.option("--distinct", is_flag=True, help="Only one of each group of turns and mirrors.")
-@options.diagram
-@options.picture("--plot", help="Also draw the distinct openings, as PNG, SVG or PDF.")
+@options.command
+@options.position
+@click.option(
+    "--all-openings", is_flag=True, help="Give a row for each first line. A stopped run resumes."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 @options.notation
-@options.output
-@options.answering_solver
-def openings(
-    solver: Solver,
-    budget: Budget,
-    output: Output,
-    distinct: bool,
-    picture: Path | None,
-    notation: str | None,
-) -> None:
+@options.parquet_output("proof")
+@options.session(
+    click.option("--exact", is_flag=True, help="Also find moves_left, and the fastest win."),
+    options.time_limit(None),
+)
+def prove(session: Session, path: str | None, all_openings: bool, **given: Any) -> None:
+    """Find the winner by search, with a proof to check.
+
+    \b
+    Examples:
+      holdline prove --size 7x7 -o 7x7-proof.parquet
+      holdline prove --size 5x4 --all-openings
+      holdline prove --size 6x6 --exact
+    """
+    if all_openings and path is not None:
+        raise OptionError("give --path or --all-openings, not both")
+    if all_openings:
+        options.write(session, tablebase.prove_openings(session, **given))
+    else:
+        options.write(session, tablebase.prove(session, session.parse_path(path), **given))
+
+
+def _file_is_table(function: options.Function) -> options.Function:
+    @functools.wraps(function)
+    def with_table(file: Path | None, table: Path | None, **given: Any) -> Any:
+        if file and table:
+            raise OptionError("give FILE or --table, not both")
+        return function(table=file or table, **given)
+
+    return with_table
+
+
+@options.command
+@click.argument("file", type=options.FILE, required=False)
+@options.rows
+@options.session(options.table, _file_is_table)
+def verify(session: Session) -> None:
+    """Check a table or a proof, for damage and for logic.
+
+    Without FILE, it checks the stored table for the size and the rules.
+
+    \b
+    Example:
+      holdline verify --size 4x4
+    """
+    options.write(session, tablebase.verify(session))
+
+
+@options.command
+@options.rows
+@options.variant
+def tables(format_: str | None, rows_file: Path | None, **game: Any) -> None:
+    """List the stored tables, with their rules and files.
+
+    They lie in $HOLDLINE_HOME, or else in your data folder. With --size, --rules or --max-length,
+    only the table for that game is listed.
+
+    \b
+    Example:
+      holdline tables
+    """
+    session = Session.open(**game, output=options.chosen_output(format_, rows_file))
+    options.write(session, tablebase.tables(session))
+
+
+@options.command
+@click.option(
+    "--distinct", is_flag=True, help="Leave out the rotations and reflections of each opening."
+)
+@options.diagram
+@options.plot("Also draw the distinct openings, as PNG, SVG or PDF.")
+@options.notation
+@options.rows
+@options.answering_session
+def openings(session: Session, **given: Any) -> None:
     """List the first lines, and who wins after each.
 
     \b
@@ -41,35 +121,19 @@ def openings(
       holdline openings --distinct --plot openings.png
       holdline openings --size 7x4 --time-limit 600
     """
-    start, notation = solver.start, notation or "a1"
-    if picture:
-        standard = set(map(start.starting_board.standard_opening, start.legal_moves))
-        solver.reserve(options.memory_for_picture(len(standard)))
-    with options.keeping_ready_rows(budget):
-        found = questions.MOVES.ask(solver, ParsedPath(start), budget)
-    sheet = questions.openings_sheet(found, start, distinct, notation)
-    if start.is_over:
-        budget.listener.say(state_of(start) + f" So {picture} was not written." * bool(picture))
-    elif picture:
-        from holdline_cli._render.canvas import save
-        from holdline_cli._render.charts import openings_chart
-
-        drawn = questions.distinct_openings(found, start)
-        save(partial(openings_chart, start, drawn, notation, "the distinct openings"), picture)
-    output.write(sheet)
+    options.write(session, query.openings(session, **given))
 
 
-@click.command()
+@options.command
 @click.option(
     "--by",
     type=click.Choice(KINDS_OF_STATS),
-    help="Only this kind of row. Each kind counts the whole game.",
+    help="Give only this kind of row, so that a column adds up to the whole game.",
 )
-@options.picture("--plot", help="Also draw the counts, as PNG, SVG or PDF.")
-@_table_options
-def stats(
-    solver: Solver, budget: Budget, output: Output, by: str | None, picture: Path | None
-) -> None:
+@options.plot("Also draw the counts, as PNG, SVG or PDF.")
+@options.rows
+@options.session(options.table)
+def stats(session: Session, **given: Any) -> None:
     """Count positions, wins and games.
 
     A position counts once for each sequence of moves that reaches it. On boards past 25 dots,
@@ -80,65 +144,30 @@ def stats(
       holdline stats --plot stats.png
       holdline stats --by move_number
     """
-    from holdline_cli._analysis.stats import only, stats
+    from holdline_cli._analysis.stats import stats  # which loads the engine
 
-    sheet = stats(solver, budget)
-    if picture:  # drawn in the memory that counting has given back
-        from holdline_cli._render.canvas import save
-        from holdline_cli._render.charts import stats_chart
-
-        save(partial(stats_chart, solver.variant, sheet), picture)
-    output.write(only(sheet, by))
+    options.write(session, stats(session, **given))
 
 
-@click.command()
-@click.option("--depth", type=int, required=True, metavar="N", help="Count 1 to N more moves.")
-@click.option("--by-move", is_flag=True, help="Count N moves only, split by the next move.")
-@options.position
-@options.notation
-@options.output
-@options.solver(options.time_limit(options.SECONDS_TO_SEARCH))
-def count(
-    solver: Solver,
-    budget: Budget,
-    output: Output,
-    depth: int,
-    by_move: bool,
-    path: str | None,
-    notation: str | None,
-) -> None:
-    """Count sequences of moves, to check your own rules against.
-
-    \b
-    Examples:
-      holdline count --depth 3
-      holdline count --size 8x8 --path a1-h8 --depth 2 --by-move
-    """
-    asked = ParsedPath.told(path, solver.start, notation, output.format == "text", budget.listener)
-    with options.keeping_ready_rows(budget):
-        sheet = rules_alone.count(asked, depth, by_move, solver.resources, budget)
-    output.write(sheet)
-
-
-@click.command()
-@click.option("--depth", type=int, metavar="N", help="Every sequence of 1 to N moves.")
-@click.option("--all", "everything", is_flag=True, help="Every distinct position.")
-@click.option("--classes", is_flag=True, help="One path for each row of the table.")
-@click.option("--moves-left", type=int, metavar="K", help="Only the classes with so many.")
+@options.command
+@click.option("--depth", type=int, metavar="N", help="Write every sequence of 1 to N moves.")
+@click.option("--all", "everything", is_flag=True, help="Write every distinct position.")
+@click.option(
+    "--classes",
+    is_flag=True,
+    help="Write one position for each group of those that play alike: a row of the table.",
+)
+@click.option(
+    "--moves-left",
+    type=int,
+    metavar="K",
+    help="With --classes, keep only the positions where perfect play lasts K more moves.",
+)
 @click.option("--yes", is_flag=True, help="Go ahead with more than ten million rows.")
 @options.notation
-@_table_options
-def export(
-    solver: Solver,
-    budget: Budget,
-    output: Output,
-    depth: int | None,
-    everything: bool,
-    classes: bool,
-    moves_left: int | None,
-    yes: bool,
-    notation: str | None,
-) -> None:
+@options.rows
+@options.session(options.table)
+def export(session: Session, everything: bool, **given: Any) -> None:
     """Write many positions with their answers.
 
     \b
@@ -147,8 +176,54 @@ def export(
       holdline export --all --size 3x3 -o positions.csv
       holdline export --classes --moves-left 12
     """
-    if everything + classes + (depth is not None) != 1:
+    if everything + given["classes"] + (given["depth"] is not None) != 1:
         raise OptionError("give one of --classes, --depth N or --all")
-    from holdline_cli._analysis.export import export
+    from holdline_cli._analysis.export import export  # which loads the engine
 
-    output.write(export(solver, depth, classes, moves_left, notation or "a1", yes, budget))
+    options.write(session, export(session, **given))
+
+
+@options.command
+@options.position
+@options.plot("Also draw the boards, to print: PDF, or else PNG or SVG.")
+@click.option("--yes", is_flag=True, help="Go ahead with more than 100,000 rows.")
+@options.notation
+@options.rows
+@options.answering_session
+def strategy(session: Session, path: str | None, **given: Any) -> None:
+    """Write the winner's playbook: an answer to every reply.
+
+    \b
+    Examples:
+      holdline strategy --plot playbook.pdf
+      holdline strategy --path a1-a4
+    """
+    options.write(session, playbook.strategy(session, session.parse_path(path), **given))
+
+
+@options.command
+@click.option(
+    "--count", default=puzzling.PUZZLES, show_default=True, metavar="N", help="How many puzzles."
+)
+@click.option(
+    "--moves-left",
+    type=int,
+    metavar="K",
+    help="How many more moves perfect play lasts: 2, 4, 6..., or 1, 3, 5... under normal rules. "
+    "More is harder.  [default: any]",
+)
+@click.option("--seed", type=int, metavar="N", help="Get the same puzzles each time.")
+@options.diagram
+@options.plot("Also draw a handout and its answers: PDF, or else PNG or SVG.")
+@options.notation
+@options.rows
+@options.answering_session
+def puzzles(session: Session, **given: Any) -> None:
+    """Find positions in which only one move wins.
+
+    \b
+    Examples:
+      holdline puzzles --count 6 --moves-left 4 --plot handout.pdf
+      holdline puzzles --size 5x4 --seed 1
+    """
+    options.write(session, puzzling.puzzles(session, **given))

@@ -52,7 +52,7 @@ def processor() -> tuple[str, str]:
 
 
 def name_for(function: Callable[..., Any], signature: tuple[Any, ...]) -> str:
-    """The same in every process for one version of a kernel, and different for any other."""
+    """A name for one version of a kernel, which is the same in every process."""
     return _digest([function.__module__, function.__name__, str(signature)])
 
 
@@ -90,7 +90,7 @@ def _cache_for(dispatcher: Any) -> Path | None:
 
 
 def _seal_of(folder: Path) -> Path:
-    """An empty file that is named for all that Numba has saved in a folder."""
+    """The seal: an empty file whose name is a checksum of all that Numba has saved there."""
     digest = hashlib.sha256()
     for file in sorted(folder.rglob(_NUMBAS_FILES)):
         digest.update(hashlib.sha256(file.read_bytes() if file.is_file() else b"").digest())

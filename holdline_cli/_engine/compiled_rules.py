@@ -39,7 +39,8 @@ def _lowest(word: Emitted) -> Any:
 
 def _lowest_alone(word: Emitted) -> Emitted:
     """Limb by limb, as the borrow of a wide negation would not be vectorised."""
-    builder, (*highs, low) = word.builder, (word & word.each(word.builder.neg)).limbs
+    builder = word.builder
+    *highs, low = (word & word.each(word.builder.neg)).limbs
     kept = [builder.select(cgutils.is_null(builder, low), high, LIMB(0)) for high in highs]
     return Emitted(builder, [*kept, low])
 
@@ -51,7 +52,8 @@ def _highest(word: Emitted) -> Any:
 
 def _column_and_row(grid: Grid, place: Emitted) -> Any:
     """In 16 bits, as vectors have no quick way to divide larger numbers."""
-    builder, short = place.builder, place.builder.trunc(place.value, _SHORT)
+    builder = place.builder
+    short = place.builder.trunc(place.value, _SHORT)
     parts = (divide(short, _SHORT(grid.side)) for divide in (builder.udiv, builder.urem))
     return cgutils.pack_array(builder, [builder.zext(part, LIMB) for part in parts])
 

@@ -51,7 +51,7 @@ def kernel(function: _Function) -> _Function:
 
 
 class Kernel:
-    """It has a version, compiled apart from the others, for each set of argument types."""
+    """A function with its machine code, compiled separately for each set of argument types."""
 
     def __init__(self, function: FunctionType) -> None:
         self.function = function
@@ -126,7 +126,7 @@ def _callees(function: FunctionType) -> dict[str, FunctionType]:
 
 @functools.cache
 def _vanishes(function: FunctionType) -> bool:
-    """Whether it is inlined with all that it calls. It leaves no name, so one copy serves all."""
+    """Whether it and all its callees are inlined. Then it leaves no symbol, and can be shared."""
     return _is_inlined.get(function, False) and all(map(_vanishes, _callees(function).values()))
 
 

@@ -43,7 +43,8 @@ def _on_word(result: Any, emit: _Emit) -> Callable[..., Any]:
 
 
 def _emit_prefetch(builder: Any, address: Any) -> Any:
-    flag, address = ir.IntType(32), builder.bitcast(address, cgutils.voidptr_t)
+    flag = ir.IntType(32)
+    address = builder.bitcast(address, cgutils.voidptr_t)
     shape = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
     function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
     for_reading, in_every_cache, as_data = flag(0), flag(3), flag(1)

@@ -2,6 +2,9 @@
 
 Numba has no integer of 128 bits. LLVM has, but does not vectorise loops over it. So a wide word is
 two limbs, the high one first, and each operator that the rules use is written out here.
+
+In a row or a key, a word's limbs follow each other. In the field of a batch all the high limbs come
+first, as a loop over lanes needs.
 """
 
 import operator
@@ -67,7 +70,7 @@ def _grid_among(kinds: Iterable[Any]) -> Grid:
 
     def is_wide(kind: Any) -> bool:
         if isinstance(kind, types.Record):
-            return tuple(kind.fields) == Halves._fields or is_wide(kind.canonicals[0][1])
+            return tuple(kind.fields) == Halves._fields or is_wide(kind.members[0][1])
         if isinstance(kind, types.BaseTuple):
             return any(map(is_wide, kind))
         return kind in (WIDE_WORD, _GridType(WIDE.side))
@@ -120,7 +123,8 @@ class Emitted:
     """A word or a number while it is being compiled. Its operators emit instructions."""
 
     def __init__(self, builder: Any, limbs: list[Any]) -> None:
-        self.builder, self.limbs = builder, limbs
+        self.builder = builder
+        self.limbs = limbs
 
     @classmethod
     def of(cls, builder: Any, value: Any) -> "Emitted":
@@ -154,9 +158,11 @@ class Emitted:
 
     def __sub__(self, other: "Emitted") -> "Emitted":
         """The borrow comes from the top bits: a comparison would not be vectorised."""
-        builder, unborrowed = self.builder, self.each(self.builder.sub, other)
+        builder = self.builder
+        unborrowed = self.each(self.builder.sub, other)
         borrows = ~self & other | ~(self ^ other) & unborrowed
-        (high, low), borrow = unborrowed.limbs, builder.lshr(borrows.limbs[1], LIMB(LIMB_BITS - 1))
+        high, low = unborrowed.limbs
+        borrow = builder.lshr(borrows.limbs[1], LIMB(LIMB_BITS - 1))
         return Emitted(builder, [builder.sub(high, borrow), low])
 
     def __lshift__(self, places: "Emitted | int") -> "Emitted":
@@ -167,7 +173,8 @@ class Emitted:
 
     def _shifted(self, limbs: list[Any], by: "Emitted | int", shift: str, funnel: str) -> list[Any]:
         """Towards the first of the limbs."""
-        builder, places = self.builder, LIMB(by) if isinstance(by, int) else by.value
+        builder = self.builder
+        places = LIMB(by) if isinstance(by, int) else by.value
         if len(limbs) == 1:
             return [getattr(builder, shift)(*limbs, places)]
         leading = call(builder, f"llvm.{funnel}.i64", *self.limbs, places)
@@ -295,7 +302,8 @@ def write_at(typing: Any, array: Any, index: Any, words: Any) -> Any:
 
 
 def _lane_addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    field, first = signature.args[0], builder.bitcast(values[0], LIMB.as_pointer())
+    field = signature.args[0]
+    first = builder.bitcast(values[0], LIMB.as_pointer())
     starts = (LIMB(field.offset(name) // 8) for name in field.fields)  # a limb has eight bytes
     return [builder.gep(first, [builder.add(values[1], start)], True) for start in starts]
 

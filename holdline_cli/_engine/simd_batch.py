@@ -1,4 +1,4 @@
-"""A batch of moves that are played and reduced to classes side by side.
+"""A SIMD batch: moves that are played and reduced to their classes side by side.
 
 Each step is a short loop over LANES moves with no branch in it, which the compiler turns into
 vector instructions. The arrays are fields of one record, so it knows that they do not overlap.
@@ -95,7 +95,8 @@ def add_lines(batch: Batch, size: int, position: Bitboard, start: int, targets: 
 @subroutine
 def add_moves(batch: Batch, position: Bitboard, max_length: int) -> int:
     """Fill a batch with one position's legal moves, and count them."""
-    size, origins = 0, starts(position)
+    size = 0
+    origins = starts(position)
     while origins:
         start = lowest(origins)
         targets = stops(grid_of(batch), position, start, max_length)
@@ -114,14 +115,15 @@ def play(batch: Batch, index: int) -> Bitboard:
 
 @inlined
 def first_reach(grid: Grid, position: Bitboard) -> int:
-    """Three steps from the ends, which is seldom all the way."""
+    """The dots within three steps of the ends, which is where the flood fill starts."""
     return widened(grid, position, widened(grid, position, widened(grid, position, position.ends)))
 
 
 @inlined
 def widen(batch: Batch, reach: Array, index: int) -> int:
-    """Reach further in a position. The result is 0 if there is no further to go."""
-    grid, position = grid_of(batch), position_at(batch, index)
+    """Two more steps of the flood fill. The result is 0 once it is complete."""
+    grid = grid_of(batch)
+    position = position_at(batch, index)
     nearer = widened(grid, position, widened(grid, position, reach[index]))
     reach[index] = further = widened(grid, position, nearer)
     return further ^ nearer
@@ -129,7 +131,7 @@ def widen(batch: Batch, reach: Array, index: int) -> int:
 
 @inlined
 def in_whole_vectors(size: int) -> int:
-    """So many lanes and a few spare ones, which are quicker to work on than to leave out."""
+    """Round up to whole vectors. Spare lanes are quicker to work on than to leave out."""
     return (size + _LANES_PER_VECTOR - 1) & -_LANES_PER_VECTOR
 
 

@@ -61,11 +61,12 @@ def table_key(position: GameState) -> tuple[int, int] | None:
 
 
 class ClassGraph(NamedTuple):
-    """Each class is a row of numbers, and the empty board comes last.
+    """A small game as a graph of its classes, which a program that knows no rules can follow.
 
-    A row has `moves_left` and the dots in reach. Then it has two numbers for each move: that of its
-    step, and that of the class that follows. A step is a line in the class's own columns and rows,
-    and where in those the next class lies.
+    Each class is a row of numbers, and the empty board comes last. A row has `moves_left` and the
+    dots in reach. Then it has two numbers for each move: that of its step, and that of the class
+    that follows. A step is a line in the class's own columns and rows, and where in those the next
+    class lies.
     """
 
     classes: list[list[int]]
@@ -79,7 +80,8 @@ def class_graph(variant: Variant, advance: Advance) -> ClassGraph:
     steps: dict[tuple[Move, Placement], int] = {}
 
     def add(position: rules.Bitboard) -> int:
-        edges, lengths = list[int](), []
+        edges: list[int] = []
+        lengths = []
         for move in rules.legal_moves(grid, position, longest):
             canonical, placement = placed_class(grid, rules.after(grid, position, *move))
             if canonical not in numbers:

@@ -25,7 +25,7 @@ _LINE = re.compile(rf"([a-z][0-9]{{1,2}})(?:{DASH})?([a-z][0-9]{{1,2}})", re.IGN
 
 
 class Diagram(NamedTuple):
-    """Each is written in one way only, so two are equal if they look the same."""
+    """A board as signs and lines. There is one way to write each, so equal boards compare equal."""
 
     rows: tuple[str, ...]  # of signs, from the top
     lines: tuple[Move, ...] = ()
@@ -93,7 +93,7 @@ def _forwards(line: Move) -> Move:
 
 
 def _longest_lines(lines: Iterable[Move]) -> tuple[Move, ...]:
-    """The same strokes, by name, with those that carry on each other joined."""
+    """The same lines in the order of their names, with those that continue each other joined."""
     starts: dict[tuple[Dot, int, int], Dot] = {}  # by the stop and the heading
     for step in sorted({Move(*pair) for line in lines for pair in pairwise(sorted(line.dots))}):
         heading = step.across, step.down
@@ -104,11 +104,9 @@ def _longest_lines(lines: Iterable[Move]) -> tuple[Move, ...]:
 @lru_cache(maxsize=16)
 def _symmetries(diagram: Diagram) -> list[dict[Dot, Dot]]:
     """The turns and mirrors that leave its signs and its diagonals as they are."""
-    dots, right, bottom = (
-        diagram.dots_with(FREE + USED + END),
-        diagram.width - 1,
-        diagram.height - 1,
-    )
+    dots = diagram.dots_with(FREE + USED + END)
+    right = diagram.width - 1
+    bottom = diagram.height - 1
     images = [
         {dot: Dot(abs(column - dot.column), abs(row - dot.row)) for dot in dots}
         for column, row in product((0, right), (0, bottom))
@@ -142,7 +140,7 @@ def parse_diagram(text: str) -> Diagram:
 
 
 def is_like_diagram(cell: Any) -> bool:
-    """Whether it was meant as one, with a slip or without. A caption or a file's name was not."""
+    """Whether a cell was meant as a diagram, even a mistyped one, and not as a caption."""
     words = _words_in(_LINE.sub("", cell[:LONGEST_DIAGRAM]) if isinstance(cell, str) else "")
     signs = [char for char in words[0] if char in _SIGNS]
     strangers = set(words[0]) - {*_SIGNS, "/"}
@@ -154,13 +152,14 @@ def is_like_diagram(cell: Any) -> bool:
 
 
 def _words_in(text: str) -> list[str]:
-    """Normal form gives back the three dots of which a word processor has made an ellipsis."""
+    """Split at spaces. Normalising also turns a word processor's ellipsis back into three dots."""
     plain = unicodedata.normalize("NFKC", visible(text)).replace(",", " ")
     return re.sub(" ?/ ?", "/", " ".join(plain.split())).split(" ")
 
 
 def _rows_in(grid: str) -> tuple[str, ...]:
-    rows, limit = grid.split("/"), f"and a board has at most {LONGEST_SIDE}"
+    rows = grid.split("/")
+    limit = f"and a board has at most {LONGEST_SIDE}"
     if "" in rows:
         raise OptionError(
             f"row {rows.index('') + 1:,} of the diagram is empty: put a slash ('/') only between "

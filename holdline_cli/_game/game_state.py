@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import lru_cache, reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import or_
 from typing import NamedTuple
 
@@ -66,7 +66,7 @@ class GameState(NamedTuple):
 
     @property
     def starting_board(self) -> Diagram:
-        """Its diagram, or a blank one if none was given."""
+        """The diagram that the game started from, or a blank one if none was given."""
         return self.diagram or Diagram((FREE * self.variant.width,) * self.variant.height)
 
     @property
@@ -81,7 +81,7 @@ class GameState(NamedTuple):
 
     @property
     def unusual_settings(self) -> dict[str, str | int | None]:
-        """Those that are not the default."""
+        """The settings that are not the default."""
         return {
             name: value for name, value in self.settings.items() if value != DEFAULT_SETTINGS[name]
         }
@@ -93,7 +93,7 @@ class GameState(NamedTuple):
 
     @property
     def awaits_first_line(self) -> bool:
-        """If so, its value comes from those after its moves, as the engines need an end."""
+        """Whether no line is drawn yet. The engines need an end, so they value its moves."""
         return not self.bitboard.ends and not self.is_over
 
     @property
@@ -132,7 +132,7 @@ class GameState(NamedTuple):
 
     @property
     def moves_by_class(self) -> list[list[Move]]:
-        """The moves to each class, from the likeliest to win to the hardest-looking."""
+        """The legal moves, grouped by the class that they lead to, the likeliest to win first."""
         groups = likeliest_first(self.bitboard, self.variant).values()
         return [[move_of(self.variant.grid, move) for move in moves] for moves in groups]
 
@@ -141,7 +141,8 @@ class GameState(NamedTuple):
 
     def as_diagram(self) -> Diagram:
         """The board as it stands."""
-        free, (width, height, *_) = dots_in(self.variant.grid, self.bitboard.free), self.variant
+        free = dots_in(self.variant.grid, self.bitboard.free)
+        width, height, *_ = self.variant
         return Diagram.of(width, height, free, self.ends, self.starting_board.lines + self.moves)
 
     def stages(self) -> list["GameState"]:
@@ -178,7 +179,8 @@ class GameState(NamedTuple):
     def _checked(self, typed: Move, notation: str) -> "GameState":
         """A move may be written backwards. Errors name it as it was typed."""
         if not (cause := why_misshapen(self.variant, typed, notation)):
-            stroke, ends = _stroke(self.variant, typed), self.bitboard.ends
+            stroke = _stroke(self.variant, typed)
+            ends = self.bitboard.ends
             if not ends >> stroke.start & 1 if ends else stroke.stop < stroke.start:
                 stroke = _stroke(self.variant, Move(typed.stop, typed.start))
             if not (cause := self._fault(stroke, notation)):
@@ -189,7 +191,8 @@ class GameState(NamedTuple):
 
     def _fault(self, stroke: "_Stroke", notation: str) -> str | None:
         """Why a straight line on the board may not be drawn, or None if it may."""
-        (free, ends, crossed), (move, grid, start, stop, (dots, cells)) = self.bitboard, stroke
+        free, ends, crossed = self.bitboard
+        move, grid, start, stop, (dots, cells) = stroke
         if ends and not ends >> start & 1:
             return f"does not start from an end of the path: {describe_ends(self.ends, notation)}"
         if used := dots & ~free & ~(ends & 1 << start):
@@ -207,6 +210,56 @@ class GameState(NamedTuple):
 
 
 DEFAULT_SETTINGS = GameState.parse().settings
+
+
+class IllegalMove(NamedTuple):
+    name: str
+    error: IllegalMoveError
+
+
+class ParsedPath(NamedTuple):
+    """The position that a user's path leads to, and what else the text showed."""
+
+    position: GameState
+    notation: str = "a1"  # to answer in
+    is_order_known: bool = True  # which a list of dots leaves open
+    doubt: str | None = None  # a warning about how the text was read
+    cut_at: IllegalMove | None = None  # the move after the position, if that was illegal
+
+    @classmethod
+    def parse(
+        cls,
+        text: str,
+        start: GameState,
+        notation: str | None,
+        echoes_notation: bool = False,
+        keep_legal: bool = False,
+    ) -> "ParsedPath":
+        """With `echoes_notation` and no `notation`, a path in number pairs is answered in pairs.
+
+        An illegal move raises. With `keep_legal`, the path ends before it instead.
+        """
+        typed = parse_path(text)
+        answer_in = notation or (typed.notation if echoes_notation else "a1")
+        cut_at = None
+        try:
+            position = start.play(typed, notation)
+        except IllegalMoveError as error:
+            if not keep_legal:
+                raise
+            *legal, illegal = typed.moves[: error.move_number]
+            position = start.play(typed._replace(moves=legal), notation)
+            cut_at = IllegalMove(illegal.name(typed.notation), error)
+        return cls(position, answer_in, _tells_the_order(typed, start), typed.doubt, cut_at)
+
+
+def _tells_the_order(typed: TypedPath, start: GameState) -> bool:
+    """A list of dots does so only if it runs on, unbroken, from an end that a diagram gives."""
+    if not typed.lists_dots:
+        return True
+    return bool(start.ends) and all(
+        move.stop == after.start for move, after in pairwise(typed.moves)
+    )
 
 
 class _Stroke(NamedTuple):
@@ -242,7 +295,8 @@ def _pair_order(position: GameState, notation: str | None) -> str:
     """The order matters unless swapping rows and columns leaves the start as it is."""
     if notation in ("xy", "rc"):
         return notation
-    variant, diagram = position.variant, position.diagram
+    variant = position.variant
+    diagram = position.diagram
     if variant.width == variant.height and (diagram is None or diagram.is_own_transpose):
         return "xy"
     raise PairOrderError(

@@ -54,7 +54,8 @@ class Move(NamedTuple):
     @property
     def dots(self) -> list[Dot]:
         """The dots of a straight line, from its start to its stop."""
-        (column, row), steps = self.start, self.steps
+        column, row = self.start
+        steps = self.steps
         across, down = self.across // steps, self.down // steps
         return [Dot(column + step * across, row + step * down) for step in range(steps + 1)]
 

@@ -62,7 +62,7 @@ class TypedPath(NamedTuple):
 
     @property
     def notation(self) -> str:
-        """The notation that answers in kind."""
+        """The notation that echoes how it was typed."""
         return "xy" if self.in_pairs else "a1"
 
 
@@ -75,7 +75,8 @@ def parse_path(text: str) -> TypedPath:
         with contextlib.suppress(ValueError, RecursionError):
             text = structure_text(json.loads(text.replace("'", '"')))  # or as Python prints it
     scan = _Scan(unicodedata.normalize("NFKC", visible(text)))
-    moves, dots = _moves_of(scan), sum(map(len, scan.chains))
+    moves = _moves_of(scan)
+    dots = sum(map(len, scan.chains))
     lists_dots = dots < 2 * len(moves)
     doubt = scan.remark and f"Took {quoted(scan.remark)} for a remark."
     if scan.repeats_a_number:
@@ -105,7 +106,7 @@ def is_in_digits(text: str) -> bool:
 
 @cache
 def _token_pattern(in_digits: bool, is_past_nine: bool) -> re.Pattern[str]:
-    """Among bare digits, "12." is a dot and a full stop, until the moves are numbered that far."""
+    """The tokenizer's pattern. Among bare digits, "12." is a dot until nine moves are numbered."""
     if in_digits:
         number = "[0-9]{1,2}" if is_past_nine else "[0-9]"
         own = rf"(?P<count>{number}(?:\.+|[):])(?!$)) | (?P<pair>{_DIGITS})"
@@ -120,14 +121,18 @@ class _Scan:
     def __init__(self, text: str) -> None:
         self.chains: list[_Chain] = []
         self.joints: list[str] = []  # what stands between each dot and the next
-        self.counts, self.has_brackets = 0, False  # either sets moves apart
+        self.counts = 0  # of numbers such as "1." before a move
+        self.has_brackets = False  # like numbers, they set moves apart
         self.remark: str | None = None
         self.repeats_a_number = False
-        self._text, self._kinds = text, set[str]()
+        self._text = text
+        self._kinds: set[str] = set()
         self._brackets: list[tuple[str, int]] = []  # each open one, and the chains before it
         self._enclosures = set[str]()  # the brackets that were open at each dot
         self._counted = 0  # the number of chains before the last count
-        self._last_number, self._lacks_a_move, self._starts_late = 0, False, False
+        self._last_number = 0
+        self._lacks_a_move = False
+        self._starts_late = False
         self._joined_by: str | None = None
         self._end_of_dot = self._end_of_moves = 0
         self._read()
@@ -135,7 +140,8 @@ class _Scan:
         self.notation = "xy" if self._kinds - {"name"} else "a1"
 
     def _read(self) -> None:
-        place, in_digits = 0, is_in_digits(self._text)
+        place = 0
+        in_digits = is_in_digits(self._text)
         while place < len(self._text):
             token = _token_pattern(in_digits, self.counts >= 9).match(self._text, place)
             if not (token and self._take(token)):
@@ -182,7 +188,8 @@ class _Scan:
             self.chains.append([])
         self.chains[-1].append(_dot_written(token[0]))
         self._enclosures.add("".join(bracket for bracket, _ in self._brackets))
-        self._joined_by, self._end_of_dot = "dot", token.end()
+        self._joined_by = "dot"
+        self._end_of_dot = token.end()
 
     def _take_count(self, number: int, is_reply: bool) -> None:
         since = len(self.chains) - self._counted
@@ -193,14 +200,18 @@ class _Scan:
             self.repeats_a_number |= number + is_reply <= self._last_number  # as in "2... d4-d2"
         self._lacks_a_move |= self.counts > 0 and number - self._last_number > since
         self._join_counted()
-        self.counts, self._counted, self._last_number = self.counts + 1, len(self.chains), number
+        self.counts = self.counts + 1
+        self._counted = len(self.chains)
+        self._last_number = number
 
     def _take_remark(self, place: int) -> None:
         rest = self._text[self._end_of_moves :]
         is_amid_moves = any(first < len(self.chains) for _, first in self._brackets)
         if is_amid_moves or not (self.chains and is_remark(rest, "name" not in self._kinds)):
             raise self._unreadable_at(place)
-        self._brackets, self._joined_by, self.remark = [], None, rest.strip(" ,;")
+        self._brackets = []
+        self._joined_by = None
+        self.remark = rest.strip(" ,;")
 
     def _close_bracket(self) -> None:
         """Dots in a bracket of their own belong together, as in [[0,0],[3,3]]."""
@@ -208,10 +219,11 @@ class _Scan:
             raise UnreadablePathError("the path closes a bracket that it did not open")
         _, first = self._brackets.pop()
         if dots := self._lone_dots_from(first):
-            self.chains[first:], self.has_brackets = [dots], True
+            self.chains[first:] = [dots]
+            self.has_brackets = True
 
     def _join_counted(self) -> None:
-        """So do the dots of a line after a move's number."""
+        """The dots of one straight line after a move's number belong together too."""
         if self.counts and _is_line(dots := self._lone_dots_from(self._counted)):
             self.chains[self._counted :] = [dots]
 
@@ -245,7 +257,7 @@ class _Scan:
 
     @property
     def _hint(self) -> str:
-        """A bare 10 is the pair 1,0. Beside any other way to write a pair, that is refused."""
+        """Advice for a bare 10, which reads as the pair 1,0."""
         has_ten = is_in_digits(self._text) and re.search(r"\b10\b", self._text)
         return ". A pair with 10 in it needs brackets, as in (10,0)" if has_ten else ""
 
@@ -291,7 +303,10 @@ def _moves_in_list(dots: _Chain, joints: list[str]) -> list[Move]:
 
 
 def _starts_anew(dots: _Chain) -> bool:
-    """No path returns to a dot. But "a1 b1 b2 a1" is more likely one that tries to."""
+    """Whether the dots are pairs for moves, as a repeated dot shows: a path never returns to one.
+
+    The exception is "a1 b1 b2 a1", which is more likely a path that tries to.
+    """
     if len(dots) == 4 and dots[3] == dots[0] and dots[2] != dots[1]:
         return not all(map(float.is_integer, _heading(Move(dots[1], dots[2]))))
     return bool({*dots[:2]} & {*dots[2:4]})
@@ -341,7 +356,7 @@ def _heading(move: Move) -> tuple[float, float]:
 
 
 def structure_text(path: Sequence[Any] | dict[Any, Any]) -> str:
-    """What is no dot, line or list of them stays JSON, for an error to quote."""
+    """Nested dots and lines as a path. Anything else stays JSON, for an error to quote."""
     given = [path] if isinstance(path, dict) else path
     steps = list(map(_plain, given))
     if all(isinstance(step, str) for step in steps):

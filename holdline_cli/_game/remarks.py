@@ -85,7 +85,7 @@ def has_word(text: str) -> bool:
 
 
 def hidden_cause(text: str, place: int) -> str | None:
-    """The word at `place` is the first that could not be read."""
+    """Why a path cannot be read from `place` on, where that is not plain to see."""
     if "/" in text and is_like_diagram(text):
         return "it looks like a diagram, which goes in --diagram, or in a column named 'diagram'"
     if letter := re.search(_LONE_FOREIGN_LETTER, text[place:].partition(" ")[0]):

@@ -90,9 +90,9 @@ class Variant(NamedTuple):
         return player_after(not mover_wins(moves, self.misere))
 
     def move_score(self, moves_left: int | None) -> int:
-        """How good a move is that leaves so many: the fastest win is best.
+        """How good a move is that leaves so many moves: the fastest win is best.
 
-        An unknown length lies between the merits of all wins and of all losses.
+        An unknown length scores below every win and above every loss.
         """
         return LONGEST_GAME if moves_left is None else move_score(moves_left, self.misere)
 

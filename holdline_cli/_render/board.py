@@ -1,5 +1,7 @@
 """The board as text. Colour only repeats what the characters say."""
 
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import click
@@ -35,6 +37,28 @@ class Style(NamedTuple):
     colour: bool = False
 
 
+class BoardView(NamedTuple):
+    """A board with any hints, to print or to draw. Only drawing loads Matplotlib."""
+
+    position: GameState
+    notation: str
+    hints: Hints
+
+    def text(self, style: Style) -> str:
+        board = draw_board(self.position, style)
+        return board + _list_hints(*self) if self.hints else board
+
+    def save(self, file: Path) -> None:
+        from holdline_cli._render import canvas, charts
+
+        canvas.save(partial(charts.board_picture, *self), file)
+
+    def png(self) -> bytes:
+        from holdline_cli._render import canvas, charts
+
+        return canvas.as_png(partial(charts.board_picture, *self))
+
+
 def can_show_unicode(encoding: str | None) -> bool:
     try:
         "".join(_UNICODE).encode(encoding or "ascii")
@@ -48,7 +72,8 @@ def draw_board(position: GameState, style: Style, best: tuple[Answer, Move] | No
 
     `best` is the position's answer and the move to mark.
     """
-    glyphs, variant = _UNICODE if style.unicode else _ASCII, position.variant
+    glyphs = _UNICODE if style.unicode else _ASCII
+    variant = position.variant
     marks = {_place(dot): glyphs.free for dot in variant.dots}
     marks |= {_place(dot): glyphs.missing for dot in position.starting_board.holes}
     for line in position.starting_board.lines:
@@ -71,9 +96,7 @@ def draw_board(position: GameState, style: Style, best: tuple[Answer, Move] | No
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
-def list_hints(position: GameState, hints: Hints, notation: str) -> str:
-    if not hints:
-        return ""
+def _list_hints(position: GameState, notation: str, hints: Hints) -> str:
     cells = [f"{move.name(notation)} {hint_mark(position, hints[move]):<3}" for move in hints]
     lines = [
         "   ".join(cells[first : first + _HINTS_PER_LINE]).rstrip()

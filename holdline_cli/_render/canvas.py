@@ -2,11 +2,13 @@
 
 import contextlib
 import gc
+import io
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import matplotlib as mpl
 from matplotlib import font_manager
@@ -61,7 +63,7 @@ def short_of_stop(move: Move, steps: float) -> tuple[float, float]:
 
 
 def place_of_number(move: Move) -> tuple[float, float]:
-    """The middle of a line of even length is a dot, which the number would hide."""
+    """Where a move's number goes: near its middle, but never on a dot, which it would hide."""
     return short_of_stop(move, move.steps // 2 + 0.5)
 
 
@@ -89,27 +91,37 @@ def own_style() -> Iterator[None]:
 
 
 def _is_worth_telling(record: logging.LogRecord) -> bool:
-    """A font for another script may have no bold face, and its plain one will do."""
+    """Drop warnings about font weights: a font for another script may have no bold face."""
     return "font weight" not in record.getMessage()
 
 
 @own_style()
 def save(draw: Callable[[], Figure], path: Path, is_trimmed: bool = True) -> None:
-    kind = path.suffix.lower().lstrip(".")
     with replacing(path) as stream:
-        draw().savefig(
-            stream,
-            format=kind,
-            dpi=130,
-            bbox_inches="tight" if is_trimmed else None,
-            pad_inches=0.2,
-            metadata=_UNDATED[kind],
-        )
+        _write(draw(), stream, path.suffix.lower().lstrip("."), is_trimmed)
+
+
+@own_style()
+def as_png(draw: Callable[[], Figure]) -> bytes:
+    stream = io.BytesIO()
+    _write(draw(), stream, "png", is_trimmed=True)
+    return stream.getvalue()
+
+
+def _write(figure: Figure, stream: BinaryIO, kind: str, is_trimmed: bool) -> None:
+    figure.savefig(
+        stream,
+        format=kind,
+        dpi=130,
+        bbox_inches="tight" if is_trimmed else None,
+        pad_inches=0.2,
+        metadata=_UNDATED[kind],
+    )
 
 
 @own_style()
 def save_pages(pages: Sequence[Page], path: Path, listener: Listener) -> None:
-    """An image has the pages one below another."""
+    """Save pages as a PDF, or as one image with each page below the last."""
     check_pages(path, len(pages))
     if not pages:
         listener.say(f"There is no board to draw, so {path} was not written.")
@@ -130,7 +142,8 @@ def save_pages(pages: Sequence[Page], path: Path, listener: Listener) -> None:
 
 
 def _stacked(pages: Sequence[Page]) -> Figure:
-    figure, share = Figure(figsize=(PAGE_WIDTH, PAGE_HEIGHT * len(pages))), 1 / len(pages)
+    figure = Figure(figsize=(PAGE_WIDTH, PAGE_HEIGHT * len(pages)))
+    share = 1 / len(pages)
     for number, page in enumerate(pages, 1):
         place = (0, 1 - number * share, 1, share)
         axes = figure.add_axes(place, xlim=(0, PAGE_WIDTH), ylim=(PAGE_HEIGHT, 0))

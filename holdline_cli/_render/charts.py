@@ -39,6 +39,9 @@ _BOARD, _RIM, _GAP, _LABEL = 1.15, 0.08, 0.42, 0.77
 
 
 def board_picture(position: GameState, notation: str, hints: Hints) -> Figure:
+    if hints and not position.ends:
+        # First lines lie on top of each other, so each gets a board of its own.
+        return openings_chart(position, hints, notation, "every opening")
     variant = position.variant
     size = [
         _INCHES_PER_STEP * (side - 1 + 2 * _BOARD_MARGIN)
@@ -100,7 +103,7 @@ def _draw_move(axes: Axes, move: Move, played: int) -> None:
 
 
 def _draw_hint(axes: Axes, move: Move, mark: str, wins: bool) -> None:
-    """The label lies on the way in, as both ends may reach the same dot."""
+    """Draw a legal move. Its label lies short of the dot, as both ends may reach that."""
     axes.plot(*zip(*move, strict=True), color=FAINT, linewidth=1, linestyle=":", zorder=1)
     place = short_of_stop(move, 0.26 if move.across and move.down else 0.3)
     fill, edge, ink = (_WIN_COLOUR, _WIN_COLOUR, "white") if wins else ("white", FAINT, INK)
@@ -124,9 +127,11 @@ def _label(
 
 
 def _draw_key(axes: Axes, hints: Hints, has_holes: bool) -> None:
-    holes = [Line2D([], [], color=INK, linestyle="none", marker="x", ms=10, label="missing")]
+    handles = [*(_player_line(who, []) for who in PLAYERS), _end_ring([])]
+    if has_holes:
+        handles.append(Line2D([], [], color=INK, ls="none", marker="x", ms=10, label="missing"))
     axes.legend(
-        handles=[*(_player_line(who, []) for who in PLAYERS), _end_ring([]), *holes * has_holes],
+        handles=handles,
         title=hint_key(hints).replace("; ", ";\n").replace(". ", ".\n") if hints else None,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),

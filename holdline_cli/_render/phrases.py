@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from holdline_cli._analysis.playbook import Playbook
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move, path_name
 from holdline_cli._game.variant import Variant
@@ -30,7 +29,8 @@ def hint_key(hints: Hints) -> str:
 
 
 def advice(position: GameState, reply: Reply, notation: str) -> str:
-    name, (winner, left, _, why_unsettled) = reply.move.name(notation), reply.after
+    name = reply.move.name(notation)
+    winner, left, _, why_unsettled = reply.after
     if winner is None:
         return f"{name} is not shown to lose, but it is unproved, because {why_unsettled}."
     wins = winner == position.to_move
@@ -60,36 +60,10 @@ def state_of(position: GameState) -> str:
     return f"The game is over: {position.winner} wins."
 
 
-def playbook_title(book: Playbook) -> str:
-    which = "the smallest playbook" if book.is_least else "a playbook"
-    return f"{which} for {book.winner}, in {counted(book.rows, 'row')}"
-
-
-def playbook_rule(book: Playbook) -> str:
-    """A sentence to append, for the one playbook that a rule sums up."""
-    if book.start != GameState.start(Variant(4, 4)):
-        return ""
-    return (
-        " The rule: if you can draw a line after which every reply ends the game, draw it. "
-        "Otherwise mirror your opponent's line in the diagonal a4-d1."
-    )
-
-
-def playbook_outline(book: Playbook, notation: str) -> Iterator[str]:
-    start, title = book.start, playbook_title(book)
-    board = f" from {start.diagram}" if start.diagram else ""
-    yield f"{f'After {start.path(notation)}' if start.moves else start.variant}{board}: {title}."
-    if start.variant.misere:
-        yield f"A line that is not listed ends the game, and loses it.{playbook_rule(book)}"
-    yield ""
-    for position, move, _ in book.steps():
-        later = len(position.moves) - len(start.moves)
-        cue = f"if {position.moves[-1].name(notation)}, play" if later else "play"
-        yield f"{'    ' * (later // 2)}{cue} {move.name(notation)}"
-
-
 def blunder_note(blunder: ReviewedMove, notation: str) -> str:
-    move, better, line = blunder.move.name(notation), blunder.best_move, blunder.refutation
+    move = blunder.move.name(notation)
+    better = blunder.best_move
+    line = blunder.refutation
     note = f"Move {blunder.number}, {move} by {blunder.player}, was a blunder"
     note += f": {better.name(notation)} kept the win." if better else "."
     if line is None:
@@ -114,8 +88,8 @@ def review_caveats(review: Sequence[ReviewedMove]) -> Iterator[str]:
         yield f"The review is complete from move {unsettled[-1] + 1} on."
     if inexact:
         yield (
-            f"For a best move up to move {inexact[-1]}, {_ONLY_THE_WINNER}: it wins if any move "
-            "does, but may not be the fastest or the most stubborn."
+            f"Up to move {inexact[-1]}, the length of the game is not known. So the best move "
+            "shown there wins if any move does, but may not be the fastest win or the slowest loss."
         )
 
 

@@ -5,14 +5,13 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 
-from holdline_cli._analysis.query import ParsedPath
-from holdline_cli._analysis.review import MarkedGame
+from holdline_cli._game.game_state import ParsedPath
 from holdline_cli._render.canvas import (
     PAGE_HEIGHT,
     PAGE_MARGIN,
@@ -23,7 +22,7 @@ from holdline_cli._render.canvas import (
 )
 from holdline_cli._render.handouts import PrintedBoard, print_board
 from holdline_cli._render.phrases import goal_of, review_summary, state_of
-from holdline_cli._solver.answer import ReviewedMove
+from holdline_cli._solver.answer import Review, ReviewedMove
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import as_it_looks, counted, printable
 
@@ -31,7 +30,9 @@ from holdline_cli._support.text import as_it_looks, counted, printable
 _WIDTH, _SIDE = PAGE_WIDTH - 2 * PAGE_MARGIN, 3.7
 _GAME, _BLUNDERS = 1.6, 5.3
 # In letters.
-_LONGEST_CELL, _HEADING_LINE, _NOTES_LINE = 60, 75, 50
+_LONGEST_CELL = 60
+_HEADING_LINE = 75
+_NOTES_LINE = 50
 _HEADING_LINES = 3
 _KEY = "On each board below, the hatched line was played, and the arrow would have kept the win."
 
@@ -40,14 +41,23 @@ _FONTS = """DejaVu Sans, Noto Sans CJK JP, Noto Sans Devanagari, Noto Sans Thai,
 Yu Gothic, Malgun Gothic, Nirmala UI, Leelawadee UI, Arial Unicode MS"""
 
 
+class ReviewPage(NamedTuple):
+    parsed: ParsedPath | None  # None if the game has no review, and then `error` says why
+    review: Review
+    cells: Sequence[tuple[str, str]] = ()  # the row's other cells, each with its column's name
+    typed: str = ""  # the path as it was written
+    error: object = None
+
+
 class Lettering:
     def __init__(self, listener: Listener) -> None:
-        installed, self._listener = font_manager.get_font_names(), listener
+        installed = font_manager.get_font_names()
+        self._listener = listener
         self._names = [name for name in map(str.strip, _FONTS.split(",")) if name in installed]
         self._fonts = [font_manager.get_font(font_manager.findfont(name)) for name in self._names]
 
     def legible(self, text: str) -> str:
-        """On one line. A letter that no font has is spelled out, as a terminal would have it."""
+        """The text on one line. A letter that no font has is spelled out as an escape."""
         return "".join(map(self._drawable, printable(as_it_looks(text))))
 
     def write(
@@ -58,7 +68,7 @@ class Lettering:
         text: str,
         **looks: Any,
     ) -> None:
-        """Lines that are `legible`, made smaller if they need more room, in inches."""
+        """Draw `legible` text, made smaller if it does not fit its room, which is in inches."""
         looks |= {"family": self._names, "va": "top", "linespacing": 1.4}
         drawn = axes.text(*corner, text, parse_math=False, **looks)
         # Left to itself, each measurement would take a canvas as large as the whole figure.
@@ -76,7 +86,7 @@ class Lettering:
 
 
 @own_style()
-def save_reviews(games: Iterable[MarkedGame], file: Path, listener: Listener) -> None:
+def save_reviews(games: Iterable[ReviewPage], file: Path, listener: Listener) -> None:
     lettering = Lettering(listener)
     pages = [
         partial(_draw_page, game, _heading(game.cells, lettering, listener), lettering)
@@ -85,28 +95,28 @@ def save_reviews(games: Iterable[MarkedGame], file: Path, listener: Listener) ->
     save_pages(with_page_numbers(pages), file, listener)
 
 
-def _draw_page(game: MarkedGame, heading: str, lettering: Lettering, axes: Axes) -> None:
+def _draw_page(game: ReviewPage, heading: str, lettering: Lettering, axes: Axes) -> None:
     lettering.write(
         axes, (PAGE_MARGIN, PAGE_MARGIN), (_WIDTH, _GAME), heading, size=12, weight="bold"
     )
-    if game.asked is None:
+    if game.parsed is None:
         notes = [f"This game has no review: {game.error}.", f"It was written as: {game.typed}"]
         text = _paragraphs(notes, 2 * _NOTES_LINE, lettering)
         lettering.write(axes, (PAGE_MARGIN, _GAME), (_WIDTH, _SIDE), text, size=10)
         return
-    position, notation = game.asked.position, game.asked.notation
+    position, notation = game.parsed.position, game.parsed.notation
     key = "First’s numbers are in circles."
     board = PrintedBoard(
         position, f"Hold That Line, {position.variant.title}", key, numbers_moves=True
     )
     print_board(axes, board, (PAGE_MARGIN, _GAME), (_SIDE, _SIDE), notation)
-    text = _paragraphs(_notes(game, game.asked), _NOTES_LINE, lettering)
+    text = _paragraphs(_notes(game, game.parsed), _NOTES_LINE, lettering)
     lettering.write(axes, (PAGE_MARGIN + _SIDE, _GAME), (_WIDTH - _SIDE, _SIDE - 0.2), text, size=9)
     _draw_blunders(axes, [each for each in game.review if each.is_blunder], notation)
 
 
 def _heading(cells: Sequence[tuple[str, str]], lettering: Lettering, listener: Listener) -> str:
-    """A long note is cut short, so that it leaves room for the names."""
+    """The row's cells as a heading. A long one is cut short, to leave room for the names."""
 
     def short(text: str) -> str:
         return lettering.legible(text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL))
@@ -119,13 +129,13 @@ def _heading(cells: Sequence[tuple[str, str]], lettering: Lettering, listener: L
     return "\n".join(lines[:_HEADING_LINES])
 
 
-def _notes(game: MarkedGame, asked: ParsedPath) -> list[str]:
-    position, notation = asked.position, asked.notation
+def _notes(game: ReviewPage, parsed: ParsedPath) -> list[str]:
+    position, notation = parsed.position, parsed.notation
     blunders = sum(bool(each.is_blunder) for each in game.review)
     return [
-        game.typed if asked.cut_at else position.path(notation),
+        game.typed if parsed.cut_at else position.path(notation),
         f"{goal_of(position.variant)} {state_of(position)}",
-        *([f"The review stops early: {asked.cut_at.error}."] if asked.cut_at else []),
+        *([f"The review stops early: {parsed.cut_at.error}."] if parsed.cut_at else []),
         *review_summary(position, game.review, notation),
         *([f"{counted(blunders, 'blunder')}. {_KEY}"] if blunders else []),
     ]
@@ -137,12 +147,13 @@ def _paragraphs(notes: Iterable[str], letters: int, lettering: Lettering) -> str
 
 
 def _draw_blunders(axes: Axes, blunders: Sequence[ReviewedMove], notation: str) -> None:
-    """The more there are, the smaller they are drawn."""
+    """A small board for each blunder. The more there are, the smaller they are drawn."""
     across = max(round(math.sqrt(2 * len(blunders))), 3)
     down = max(math.ceil(len(blunders) / across), 2)
     room = _WIDTH / across, (PAGE_HEIGHT - PAGE_MARGIN - _BLUNDERS) / down
     for place, blunder in enumerate(blunders):
-        (row, column), better = divmod(place, across), blunder.best_move
+        row, column = divmod(place, across)
+        better = blunder.best_move
         board = PrintedBoard(
             blunder.position_before,
             f"{blunder.number}. {blunder.player.capitalize()}: {blunder.move.name(notation)}",

@@ -80,7 +80,9 @@ def column_number(wanted: str | None) -> int | None:
 
 def columns_named(wanted: str, header: Row) -> list[int]:
     """The columns that an option means: by their name, else in any letter case, else by number."""
-    names, name, number = unique_names(header), folded(wanted), column_number(wanted)
+    names = unique_names(header)
+    name = folded(wanted)
+    number = column_number(wanted)
     if wanted in names:
         return [names.index(wanted)]
     spellings = enumerate(zip(names, header, strict=True))
@@ -91,7 +93,9 @@ def columns_named(wanted: str, header: Row) -> list[int]:
 def unique_names(header: Row) -> list[str]:
     """A name for each column: a blank is named by its place, and a repeat gets a number."""
     given = [cell_text(cell).strip() for cell in header]
-    reserved, last_number, names = set(given), dict[str, int](), dict[str, None]()
+    reserved = set(given)
+    last_number: dict[str, int] = {}
+    names: dict[str, None] = {}
     for index, own_name in enumerate(given):
         name = stem = own_name or f"column_{index + 1}"
         while name in names or (name != own_name and name in reserved):

@@ -28,7 +28,7 @@ MOST_COLUMNS = 10_000
 
 
 class FlawedRow(list[Any]):
-    """Cells of which some may not mean what they hold. No game may rest on one of those."""
+    """A row with cells that may not mean what they hold, such as text that is struck out."""
 
     def __init__(self, cells: Iterable[Any], flaws: dict[int, str]) -> None:
         super().__init__(cells)
@@ -132,7 +132,7 @@ class ReadOptions(NamedTuple):
     game_column: str | None = None
 
     def checked(self) -> "ReadOptions":
-        """The same, with the encoding and the delimiter spelt in one way."""
+        """Check the options, and spell the encoding and the delimiter in one way."""
         row = self.header_row
         if row is not None and (type(row) is not int or row < 0):
             raise OptionError(f"the header's row is a number from 1, or 0 for none, not {row!r}")
@@ -142,6 +142,14 @@ class ReadOptions(NamedTuple):
             encoding=None if self.encoding is None else _encoding(str(self.encoding)),
             delimiter=None if self.delimiter is None else _delimiter(str(self.delimiter)),
         )
+
+
+class SheetRequest(NamedTuple):
+    """A sheet of games that is still to be read."""
+
+    source: str | Document | list[Any]  # a file's name or "-", a data frame's cells, or paths
+    options: ReadOptions = ReadOptions()
+    keep: str | Sequence[str] | None = None  # the columns to carry into the answer; None is all
 
 
 def _encoding(name: str) -> str:

@@ -13,7 +13,13 @@ from holdline_cli._sheets.detect.move_logs import check_is_no_log, joined_moves
 from holdline_cli._sheets.detect.nested import games_in_values
 from holdline_cli._sheets.detect.own_output import checked_against_its_source
 from holdline_cli._sheets.formats.delimited import read_delimited
-from holdline_cli._sheets.formats.input_file import SAVE_AS, InputFile, TextFile, open_input
+from holdline_cli._sheets.formats.input_file import (
+    SAVE_AS,
+    ZIP_SIGNATURES,
+    InputFile,
+    TextFile,
+    open_input,
+)
 from holdline_cli._sheets.formats.json_values import is_json, read_json
 from holdline_cli._sheets.inputs import (
     Document,
@@ -21,6 +27,7 @@ from holdline_cli._sheets.inputs import (
     InputSheet,
     RawTable,
     ReadOptions,
+    SheetRequest,
     empty_file,
     sample,
 )
@@ -31,11 +38,21 @@ from holdline_cli._support.text import listed, quoted
 _BINARY_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 
 
+def load_games(request: SheetRequest, room: int, listener: Listener) -> InputSheet:
+    """`room` is the bytes of memory that reading may take."""
+    options = request.options.checked()
+    if isinstance(request.source, str):
+        return read_sheet(request.source, options, room, listener)
+    if isinstance(request.source, Document):
+        return find_games(request.source, options, listener)
+    return _games_in_list(request.source, options, listener)
+
+
 def read_sheet(source: str, options: ReadOptions, room: int, listener: Listener) -> InputSheet:
     """All of the file, or of standard input for "-". Its content tells its format."""
     with open_input(source, room) as file:
         # Workbooks and Parquet are imported late: their libraries take longer than most files.
-        if file.head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        if file.head.startswith(ZIP_SIGNATURES):
             from holdline_cli._sheets.formats.xlsx_reader import read_workbook
 
             return find_games(read_workbook(file, listener), options, listener)
@@ -45,7 +62,7 @@ def read_sheet(source: str, options: ReadOptions, room: int, listener: Listener)
 
 
 def _read_parquet(file: InputFile, options: ReadOptions, listener: Listener) -> InputSheet:
-    """One of our own tables names its game in its footer, and not in its rows."""
+    """Read a Parquet file. One of our own tables names its game in its footer."""
     from holdline_cli._sheets.formats.parquet import read_parquet
     from holdline_cli._store.container import facts_in
 
@@ -88,8 +105,8 @@ def find_games(document: Document, options: ReadOptions, listener: Listener) -> 
     return _finished(sheet, document.name, options, listener)
 
 
-def games_in_list(paths: Sequence[Any], options: ReadOptions, listener: Listener) -> InputSheet:
-    """There is nothing to work out in a list, and even None keeps its row."""
+def _games_in_list(paths: Sequence[Any], options: ReadOptions, listener: Listener) -> InputSheet:
+    """Each item of a list is a path, even None."""
     games = [GameRow([path], path_text(path)) for path in paths]
     sheet = InputSheet(["path"], games.__iter__, len(games), 0, (0,))
     return _finished(sheet, "the list", options, listener)
@@ -107,7 +124,9 @@ def _games_in_worksheets(
 ) -> InputSheet:
     tables = {table.worksheet: table for table in document.tables if next(table.rows(), None)}
     with_paths = {title for title, table in tables.items() if _has_paths(table)}
-    found, heard, refusals = {}, {title: Listener() for title in tables}, list[Exception]()
+    found = {}
+    heard = {title: Listener() for title in tables}
+    refusals: list[Exception] = []
     for title, table in tables.items():
         try:
             found[title] = detect_layout([table], options, heard[title]).sheet(heard[title])
@@ -143,12 +162,12 @@ def _by_name(sheet: InputSheet) -> list[int]:
 
 
 def _columns_of(sheet: InputSheet) -> tuple[tuple[str, bool], ...]:
-    """Each one's name and whether it holds the paths, whatever their order."""
+    """Each column's name and whether it holds the paths, sorted by name."""
     return tuple((sheet.names[i].casefold(), i in sheet.path_columns) for i in _by_name(sheet))
 
 
 def _joined(found: dict[str, InputSheet]) -> InputSheet:
-    """They gain a column that tells them apart."""
+    """The games of several worksheets, with a column that says which each came from."""
     first, *_ = sheets = found.values()
 
     def games() -> Iterator[GameRow]:

@@ -17,7 +17,6 @@ from holdline_cli._game.variant import RULES, SETTINGS, Variant
 from holdline_cli._sheets.cells import NO_VALUE, cell_text, folded, option_for
 from holdline_cli._sheets.inputs import InputSheet
 from holdline_cli._sheets.sheet import ROWS_AT_ONCE, Row, batches
-from holdline_cli._solver.solver import Solver, recent_solvers
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import quoted, visible
@@ -70,7 +69,7 @@ class Mention(NamedTuple):
 
     @property
     def is_named_for_it(self) -> bool:
-        """If so, it counts even beside a row's own cell for the setting. A note does not."""
+        """Whether its column is named for the setting. Then it counts beside a row's own cell."""
         pattern = _NAMED_FOR.get(self.setting)
         return bool(pattern and re.search(pattern, _bare(self.name)))
 
@@ -92,17 +91,18 @@ class RowStart(NamedTuple):
 
 
 class SheetSettings:
-    """An option that was given, or a table that was named, holds for every row.
+    """Works out the game of each row. A row that names none starts from `default`.
 
-    Only a diagram gives way to a row's own, as that row's path would make no sense on it.
+    The size, rules and longest line in `options` overrule a row's cells. The default's diagram does
+    not overrule a row's own, as that row's path would make no sense on it.
     """
 
     def __init__(
-        self, sheet: InputSheet, solver: Solver, options: Mapping[str, Any], listener: Listener
+        self, sheet: InputSheet, default: GameState, options: Mapping[str, Any], listener: Listener
     ) -> None:
-        self._default, self._listener = solver, listener
-        self._solver_for = recent_solvers(solver.resources)
-        self._options = _options_for_every_row(solver, options)
+        self._default = default
+        self._options = dict(options)
+        self._listener = listener
         self._names = list(map(folded, sheet.names))
         self._own = {name: self._names.index(name) for name in SETTINGS if name in self._names}
         captions = (mentions_in(folded(name), text) for name, text in sheet.captions)
@@ -112,7 +112,7 @@ class SheetSettings:
 
         # Reading the rows fills these in, as the answer's columns depend on all of them.
         self._variants: set[Variant] = set()
-        self._named = {*self._own, *solver.start.unusual_settings}
+        self._named = {*self._own, *default.unusual_settings}
         self._not_copied: set[str] = set()  # settings whose column has a cell that ours lacks
         self._overruled: set[str] = set()  # the names of columns
         self._told: set[str] = set()  # the settings for which that was said
@@ -126,12 +126,12 @@ class SheetSettings:
 
     @property
     def replaced_columns(self) -> set[int]:
-        """Those of the user's that hold nothing but what the answer's own will."""
+        """The user's columns that hold nothing but what the answer's own will."""
         return {index for name, index in self._own.items() if name not in self._not_copied}
 
     @property
     def overruled_columns(self) -> set[int]:
-        """Those of the user's that must not be taken for settings when the answer is read."""
+        """The user's columns that must not be taken for settings when the answer is read back."""
         names = {*self._own, *self._overruled}
         return {index for index, name in enumerate(self._names) if name in names}
 
@@ -156,7 +156,7 @@ class SheetSettings:
 
     @property
     def has_one_start(self) -> bool:
-        return DIAGRAM not in self._own and self._are_all_default
+        return DIAGRAM not in self._own and self.has_one_variant
 
     @property
     def most_moves(self) -> int:
@@ -164,11 +164,8 @@ class SheetSettings:
         boards = {self._default.variant, *self._variants}
         return max(each.dot_count * (each.width + each.height) for each in boards)
 
-    def solver(self, variant: Variant) -> Solver:
-        return self._default if self._are_all_default else self._solver_for(variant)
-
     @property
-    def _are_all_default(self) -> bool:
+    def has_one_variant(self) -> bool:
         return self._variants <= {self._default.variant}
 
     def _survey(self, rows: Sequence[Row]) -> None:
@@ -205,8 +202,8 @@ class SheetSettings:
     def _start_of(self, settings: RowSettings) -> RowStart:
         texts = dict(zip(self._own, settings.own, strict=True))
         chosen = {name: text for name, text in texts.items() if _is_setting(name, text)}
-        if self._default.start.diagram:
-            chosen.setdefault(DIAGRAM, str(self._default.start.diagram))
+        if self._default.diagram:
+            chosen.setdefault(DIAGRAM, str(self._default.diagram))
         as_written = dict.fromkeys(SETTINGS) | chosen | self._options
         try:
             free = (name for name in chosen if name not in self._options)
@@ -240,19 +237,10 @@ class SheetSettings:
                 yield mention
 
     def _counts(self, mention: Mention) -> bool:
-        """Our own output has cells that were overruled, and diagrams of where paths lead."""
+        """False for the overruled cells and the diagrams that our own output has."""
         if mention.name.startswith("input_") and mention.setting in self._own:
             return False
         return mention.setting != DIAGRAM or "dots_in_reach" not in self._names
-
-
-def _options_for_every_row(solver: Solver, options: Mapping[str, Any]) -> dict[str, Any]:
-    settings = solver.start.settings
-    if options["table"] is not None:
-        return {name: settings[name] for name in _VALUES}
-    # A longest line that is no limit on this board may be one on a row's own.
-    settings |= {"max_length": options["max_length"]}
-    return {name: settings[name] for name in _VALUES if options[name] is not None}
 
 
 def _is_empty(text: str) -> bool:
@@ -285,7 +273,8 @@ def _value_of(name: str, text: str) -> Any:
 
 
 def _why_in_doubt(mention: Mention) -> str:
-    setting, option = mention.setting, option_for(mention.setting)
+    setting = mention.setting
+    option = option_for(mention.setting)
     return (
         f"{mention}, which may mean another game: write {quoted(mention.value)} in just one "
         f"column, named {quoted(setting)}, or choose the game of all the rows with {option}"
@@ -328,7 +317,7 @@ _SIGNS_BY_NAME = {
 
 
 def plainly(text: str) -> str:
-    """Without the spelling that people vary."""
+    """The text in lower case, without the accents and signs that people vary."""
     text = visible(text).strip().lower()
     return (
         text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PLAIN_SPELLING)
@@ -336,10 +325,11 @@ def plainly(text: str) -> str:
 
 
 def mentions_in(name: str, text: str) -> list[Mention]:
-    """`name` is that of the text's column, in lower case and with _ for spaces."""
+    """The mentions in a text. `name` is its column's, in lower case and with _ for spaces."""
     if _bare(name) in _NAMED_FOR_PUPILS:
         return []
-    text, found = plainly(text), {}
+    text = plainly(text)
+    found = {}
     signs = [sign for word, sign in _SIGNS_BY_WORD.items() if word in text]
     for sign in [*signs, *_signs_under(name)]:
         for match in re.finditer(sign.pattern, text):

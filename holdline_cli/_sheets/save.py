@@ -9,21 +9,18 @@ from typing import BinaryIO
 
 from holdline_cli._sheets.cells import cell_text
 from holdline_cli._sheets.formats.delimited import write_delimited
+from holdline_cli._sheets.formats.input_file import OLD_OFFICE_SIGNATURE, ZIP_SIGNATURES
 from holdline_cli._sheets.sheet import (
     BINARY_FORMATS,
     FORMAT_OF_ENDING,
-    Dialect,
     Row,
     Sheet,
     batches,
     format_named_by,
 )
 from holdline_cli._support.errors import OptionError
-from holdline_cli._support.files import check_standard_output, replacing, write_errors
+from holdline_cli._support.files import check_standard_output, is_same_file, replacing, write_errors
 from holdline_cli._support.text import printable, width_of
-
-_PLAIN = Dialect()
-_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # the second is old, or has a password
 
 _GAP = "  "
 # A longer cell is shown whole, but does not push every other row's cells to the right.
@@ -37,7 +34,8 @@ def choose_format(requested: str | None, output: Path | None) -> str:
         if sys.stdout.isatty() and requested in BINARY_FORMATS:
             raise OptionError(f"a terminal cannot show {requested}: add -o FILE.{requested}")
         return requested or ("text" if sys.stdout.isatty() else "csv")
-    by_ending, name = format_named_by(output.name), printable(str(output))
+    by_ending = format_named_by(output.name)
+    name = printable(str(output))
     if by_ending and requested and by_ending != requested:
         raise OptionError(
             f"--format {requested} conflicts with -o {name}, whose ending means {by_ending}: "
@@ -49,12 +47,18 @@ def choose_format(requested: str | None, output: Path | None) -> str:
     raise OptionError(f"the ending of {name} names no format: {advice}")
 
 
+def is_input(output: Path, input_name: str | None) -> bool:
+    if input_name is None:
+        return False
+    return is_same_file(output, "/dev/stdin" if input_name == "-" else input_name)
+
+
 def check_holds_no_other_work(output: Path) -> None:
-    """Rows replace the whole of a file, while a user may expect a workbook to gain a worksheet."""
+    """Refuse to replace someone's workbook. They may expect it to gain a worksheet instead."""
     if not output.is_file():
         return
     with write_errors(output), output.open("rb") as stream:
-        if not stream.read(4).startswith(_OFFICE_SIGNATURES):
+        if not stream.read(4).startswith((*ZIP_SIGNATURES, OLD_OFFICE_SIGNATURE)):
             return
         from holdline_cli._sheets.formats.xlsx_writer import is_our_workbook
 
@@ -65,17 +69,17 @@ def check_holds_no_other_work(output: Path) -> None:
             )
 
 
-def write_sheet(sheet: Sheet, format: str, output: Path | None, dialect: Dialect = _PLAIN) -> None:
+def write_sheet(sheet: Sheet, format: str, output: Path | None) -> None:
     """Write the rows to `output`, whole or not at all, or to standard output if it is None."""
     with _standard_output() if output is None else replacing(output) as stream:
         match format:
             case "text":
                 write_text(sheet, stream, "utf-8" if output else sys.stdout.encoding)
             case "csv" | "tsv":
-                delimiter = dialect.delimiter or ("," if format == "csv" else "\t")
+                delimiter = sheet.dialect.delimiter or ("," if format == "csv" else "\t")
                 is_file = output is not None and stream.seekable()
                 sheet = _harmless(sheet) if stream.isatty() else sheet
-                write_delimited(sheet, stream, Dialect(delimiter, dialect.encoding), is_file)
+                write_delimited(sheet, stream, delimiter, for_excel=is_file)
             # The rest are imported late: their libraries take longer to load than a query.
             case "json" | "jsonl":
                 from holdline_cli._sheets.formats.json_values import write_json
@@ -92,7 +96,7 @@ def write_sheet(sheet: Sheet, format: str, output: Path | None, dialect: Dialect
 
 
 def _harmless(sheet: Sheet) -> Sheet:
-    """With control characters spelled out, as a terminal would obey them."""
+    """The same rows with control characters spelled out, as a terminal would obey them."""
     columns = [column._replace(name=printable(column.name)) for column in sheet.columns]
     rows = ([printable(cell_text(cell)) for cell in row] for row in sheet.rows)
     return sheet._replace(columns=columns, rows=rows)

@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import PurePath
 from typing import IO, Any, Literal, NamedTuple, TypeVar
 
-from holdline_cli._support.errors import HoldlineError
 from holdline_cli._support.files import temporary_file, temporary_file_errors
 
 Row = Sequence[Any]
@@ -48,20 +47,23 @@ class Column(NamedTuple):
     marked: str | None = None
 
 
-class Sheet(NamedTuple):
-    """Rows that may be a stream, to be read once.
+class Dialect(NamedTuple):
+    """How a text file is written. Without a delimiter, its format picks one."""
 
-    If a search left cells empty, `shortfall` is the error to raise once the rows are delivered.
-    A writer holds `rows_at_once` rows in memory, which is fewer where they are huge. The text
-    format gives the `outline` in place of the rows, if there is one, between `above` and `below`.
-    """
+    delimiter: str | None = None
+    encoding: str = "utf-8"
+
+
+class Sheet(NamedTuple):
+    """Rows that may be a stream, to be read once."""
 
     columns: Sequence[Column]
     rows: Iterable[Row]
-    shortfall: HoldlineError | None = None
-    rows_at_once: int = ROWS_AT_ONCE
-    outline: Iterable[str] | None = None
+    rows_at_once: int = ROWS_AT_ONCE  # how many a writer may hold in memory
+    dialect: Dialect = Dialect()
+    # For the text format alone.
     above: str = ""
+    outline: Iterable[str] | None = None  # lines to show in place of the rows
     below: str = ""
 
     def batches(self) -> Iterator[list[Row]]:
@@ -71,13 +73,6 @@ class Sheet(NamedTuple):
         """Every row, by the names of the columns."""
         names = [column.name for column in self.columns]
         return [dict(zip(names, row, strict=True)) for row in self.rows]
-
-
-class Dialect(NamedTuple):
-    """How a text file is written. Without a delimiter, its format picks one."""
-
-    delimiter: str | None = None
-    encoding: str = "utf-8"
 
 
 def format_named_by(file_name: str) -> str | None:
@@ -92,11 +87,16 @@ def batches(rows: Iterable[_Item], size: int = ROWS_AT_ONCE) -> Iterator[list[_I
 
 
 class Spool:
-    """Its file is nameless and its own, which is why unpickling it is safe."""
+    """A list that keeps its items on disk, for rows that must be read more than once.
+
+    Its file is nameless and private, which is why unpickling it is safe.
+    """
 
     def __init__(self, held_characters: float = HELD_CHARACTERS) -> None:
         self.length = self.largest = self._size = 0
-        self._held, self._offsets, self._most = list[Any](), list[int](), held_characters
+        self._held: list[Any] = []
+        self._offsets: list[int] = []
+        self._most = held_characters
 
     @cached_property
     def _file(self) -> IO[bytes]:
@@ -114,7 +114,8 @@ class Spool:
                 self._offsets.append(self._file.seek(0, os.SEEK_END))
                 pickle.dump(self._held, self._file)
                 self._file.flush()
-            self._held, self._size = [], 0
+            self._held = []
+            self._size = 0
 
     def __iter__(self) -> Iterator[Any]:
         for offset in self._offsets:

@@ -1,6 +1,8 @@
 """What can be asked of the solver, what it answers, and which of several answers is the best."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, auto
 from functools import cache
 from random import Random
 from typing import NamedTuple, TypeVar
@@ -12,6 +14,27 @@ from holdline_cli._support.errors import HoldlineError
 
 _Option = TypeVar("_Option")
 
+# With so many dots in reach, a length takes seconds at the most.
+MOST_DOTS_UNASKED = 36
+
+
+class Wanted(Enum):
+    """How much a caller wants to know. A length that comes free is always given."""
+
+    WINNER = auto()
+    CHEAP_LENGTH = auto()  # with few dots in reach, and only if the limits allow
+    LENGTH = auto()  # in any position. An answer without it is unsettled
+
+    @property
+    def most_dots(self) -> float:
+        """With up to so many dots in reach, a length is searched for."""
+        if self is Wanted.WINNER:
+            return 0
+        return MOST_DOTS_UNASKED if self is Wanted.CHEAP_LENGTH else math.inf
+
+    def includes_length(self, position: GameState) -> bool:
+        return self is not Wanted.WINNER and position.dots_in_reach <= self.most_dots
+
 
 class Answer(NamedTuple):
     """A position's value with perfect play. Whatever is unsettled is None, and never a guess."""
@@ -20,6 +43,10 @@ class Answer(NamedTuple):
     moves_left: int | None = None
     grundy: int | None = None  # under normal rules only
     why_unsettled: HoldlineError | None = None  # if the winner is missing, or a length that is due
+
+    def lacks_length(self, position: GameState, wanted: Wanted) -> bool:
+        """Whether the winner is known, and a length that is wanted is not."""
+        return self.moves_left is None and bool(self.winner) and wanted.includes_length(position)
 
     @staticmethod
     @cache
@@ -45,7 +72,7 @@ class Answer(NamedTuple):
 
 
 class PrincipalVariation(NamedTuple):
-    """Play that keeps the winner, to the end of the game unless the time ran out."""
+    """The `line` of `best-move`: play that keeps the winner, to the end unless time ran out."""
 
     moves: tuple[Move, ...]
     is_whole: bool
@@ -71,8 +98,8 @@ class ReviewedMove(NamedTuple):
     best_move: Move | None
     choices: int  # the number of legal moves
     why_unsettled: HoldlineError | None = None  # if it lacks a verdict, or a length that is due
-    refutation: tuple[Move, ...] | None = None  # this and the next are None until they are found
-    could_lose: bool | None = None
+    refutation: tuple[Move, ...] | None = None  # if refutations were asked for, and it was found
+    could_lose: bool | None = None  # whether any move lost, if chances were asked for
     is_refuted_perfectly: bool = False
 
     @property
@@ -92,6 +119,18 @@ class ReviewedMove(NamedTuple):
     def lacks_refutation(self) -> bool:
         return bool(self.is_blunder) and self.refutation is None
 
+    def lacks_perfect_refutation(self, wanted: Wanted) -> bool:
+        is_imperfect = bool(self.is_blunder) and not self.is_refuted_perfectly
+        return is_imperfect and wanted.includes_length(self.position)
+
+    def lacks_length(self, wanted: Wanted) -> bool:
+        """Whether a search has more to say of its quality, its best move or its refutation."""
+        return (
+            self.after.lacks_length(self.position, wanted)
+            or self.before.lacks_length(self.position_before, wanted)
+            or self.lacks_perfect_refutation(wanted)
+        )
+
     @property
     def had_the_win(self) -> bool | None:
         return self.before.winner and self.before.winner == self.player
@@ -103,7 +142,7 @@ class ReviewedMove(NamedTuple):
 
     @property
     def quality(self) -> str | None:
-        """None where it is not proved, as for a win of unknown length."""
+        """The column `quality`, or None where that is not proved."""
         before, after = self.before.moves_left, self.after.moves_left
         if self.choices == 1:
             return "forced"
@@ -127,7 +166,7 @@ def last_possible_blunder(review: Sequence[ReviewedMove]) -> ReviewedMove | None
 def raise_if_unsettled(
     answers: Iterable[Answer | ReviewedMove], by: type[HoldlineError] = HoldlineError
 ) -> None:
-    """Raise what left anything unsettled, or only errors of one kind."""
+    """Raise the error of the first unsettled answer. With `by`, only errors of that kind count."""
     for answer in answers:
         if isinstance(answer.why_unsettled, by):
             raise answer.why_unsettled
@@ -136,11 +175,13 @@ def raise_if_unsettled(
 def best_first(
     position: GameState, answers: Mapping[Move, Answer], leader: Move | None = None
 ) -> dict[Move, Answer]:
-    """Wins, then unsettled moves, then losses. An unknown length ranks as the longest game.
+    """Wins, fastest first, then unsettled moves, then losses, slowest first. Names break ties.
 
-    While any is unknown, lengths cannot tell which move is the best, so `leader` goes first.
+    An unknown length ranks as the longest game. While any is unknown, lengths cannot tell which
+    move is the best, so `leader` goes first.
     """
-    variant, mover = position.variant, position.to_move
+    variant = position.variant
+    mover = position.to_move
     if leader and all(answer.moves_left is not None for answer in answers.values()):
         leader = None
 
@@ -159,7 +200,7 @@ def best_first(
 def loosely_shuffled(
     options: Sequence[_Option], rng: Random | None, spread: float = 4
 ) -> list[_Option]:
-    """The options, each sent up to `spread` times as far down the list."""
+    """The options in a random order, in which none falls more than `spread` times as far down."""
     keys = [(1 + place) * spread ** (rng.random() if rng else 0) for place in range(len(options))]
     return [options[place] for place in sorted(range(len(options)), key=keys.__getitem__)]
 

@@ -40,7 +40,7 @@ _DISK_PER_CLASS = 18
 ERROR = 0.15
 
 
-def solve(
+def build_table(
     variant: Variant,
     target: Path,
     resources: Resources,
@@ -72,7 +72,9 @@ def solve(
                 _write(variant, target, Evaluation(variant, checkpoint, workers), rows, budget)
 
 
-def solve_unasked(variant: Variant, resources: Resources, budget: Budget, owner: object) -> Path:
+def build_table_unasked(
+    variant: Variant, resources: Resources, budget: Budget, owner: object
+) -> Path:
     """Store a small table, or failing that, put it in a folder that lasts as long as `owner`."""
     target = stored_table(variant)
     _spare_memory(variant, resources)  # refuses before anything is announced
@@ -80,12 +82,12 @@ def solve_unasked(variant: Variant, resources: Resources, budget: Budget, owner:
         make_home_folder()
         check_writable(target)
         budget.listener.say(f"Building the table for {variant}, once, in {target.parent}.")
-        solve(variant, target, resources, budget, keep_existing=True)
+        build_table(variant, target, resources, budget, keep_existing=True)
     except FileError as refusal:
         budget.listener.say(f"Solving {variant} without keeping its table: {refusal}.")
         try:
             target = temporary_table(variant, owner)
-            solve(variant, target, resources, budget)
+            build_table(variant, target, resources, budget)
         except (OSError, FileError) as error:
             raise NowhereToWriteError(str(refusal)) from error
     return target
@@ -143,8 +145,9 @@ def _add_readable_rows(
 
 
 def _spare_memory(variant: Variant, resources: Resources, classes: int | None = None) -> float:
-    """What is left for threads. A board that does not fit with one is refused."""
-    estimate, limit = class_estimate(variant), resources.memory_limit() - resources.reserved
+    """The bytes that are left for threads. A board that does not fit with one thread is refused."""
+    estimate = class_estimate(variant)
+    limit = resources.memory_limit() - resources.reserved
     need = _memory_for(classes or estimate)
     if need <= limit and variant.fits_a_table:
         return limit - need + MEMORY_PER_THREAD

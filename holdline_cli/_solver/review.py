@@ -1,18 +1,21 @@
-"""What a review can go on to find: how each blunder is punished, and where one was possible."""
+"""The later steps of a review: how each blunder is punished, and where a blunder was possible."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from holdline_cli._solver.answer import Review, ReviewedMove
-from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.answer import Review, ReviewedMove, Wanted
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError, NotCoveredError
+
+if TYPE_CHECKING:
+    from holdline_cli._solver.solver import Solver
 
 _Place = tuple[int, int]  # of a game among the reviews, and of a move in it
 
 
-def with_refutations(solver: Solver, reviews: Sequence[Review], budget: Budget) -> list[Review]:
-    """The latest blunders go first, as the cheapest. One that is not reached goes without."""
+def add_refutations(solver: "Solver", reviews: Sequence[Review], budget: Budget) -> list[Review]:
+    """The latest blunders are the cheapest, so they go first. A limit leaves the rest without."""
     found = list(map(list, reviews))
     blunders = {at: each.position for at, each in _moves(reviews) if each.is_blunder}
     at_once = solver.paths_at_once(budget, next(iter(blunders.values()))) if blunders else 1
@@ -20,11 +23,8 @@ def with_refutations(solver: Solver, reviews: Sequence[Review], budget: Budget) 
     for first in range(0, len(latest_first), at_once):
         batch = dict(latest_first[first : first + at_once])
         lines = []
-        with (
-            contextlib.suppress(LimitError, CancelledError, NotCoveredError),
-            budget.winners_only(),
-        ):
-            lines = solver.lines(list(batch.values()), budget)
+        with contextlib.suppress(LimitError, CancelledError, NotCoveredError):
+            lines = solver.principal_variations(list(batch.values()), budget, Wanted.WINNER)
         for (game, move), line in zip(batch, lines, strict=False):
             if line.is_whole:
                 found[game][move] = found[game][move]._replace(
@@ -33,8 +33,8 @@ def with_refutations(solver: Solver, reviews: Sequence[Review], budget: Budget) 
     return found
 
 
-def with_chances(solver: Solver, reviews: Sequence[Review], budget: Budget) -> list[Review]:
-    """Each round tries one more move of the won positions in which none has lost so far."""
+def add_chances(solver: "Solver", reviews: Sequence[Review], budget: Budget) -> list[Review]:
+    """Find out which won positions had a losing move. Each round tries one more move in each."""
     found = list(map(list, reviews))
     won = {
         place: move.position_before
@@ -45,8 +45,7 @@ def with_chances(solver: Solver, reviews: Sequence[Review], budget: Budget) -> l
     errors = {}
     while untried:
         tried = {place: won[place].after(moves.pop()) for place, moves in untried.items()}
-        with budget.winners_only():
-            answers = solver.answers(list(tried.values()), budget)
+        answers = solver.answers(list(tried.values()), budget, Wanted.WINNER)
         for place, answer in zip(tried, answers, strict=True):
             game, move = place
             reviewed = found[game][move]

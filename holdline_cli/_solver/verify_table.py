@@ -89,7 +89,8 @@ class _Window:
     """Some consecutive blocks, held in memory to be looked up as children."""
 
     def __init__(self, table: Table, blocks: range) -> None:
-        self._misere, rows = table.variant.misere, _row_count(table, blocks)
+        self._misere = table.variant.misere
+        rows = _row_count(table, blocks)
         # An absent child's row is -1, so it gets these last entries, which change nothing.
         self._move_scores = np.append(move_scores(table.variant), np.int16(-1))
         self._moves_left = np.full(rows + 1, -1, np.int8)
@@ -107,7 +108,8 @@ class _Window:
             yield keys
 
     def evidence(self, children: Array, counts: Array, scratch: Scratch) -> _FromChildren:
-        rows, grundies = self._index.find(children, scratch), np.zeros(0, np.int64)
+        rows = self._index.find(children, scratch)
+        grundies = np.zeros(0, np.int64)
         if not self._misere:
             grundies = reduce_groups(np.bitwise_or, _grundy_bits(self._grundies[rows]), counts, 0)
         return _FromChildren(
@@ -170,7 +172,8 @@ def _check_readable(table: Table, resources: Resources, budget: Budget) -> None:
     source = TableSource(table, resources)
     with budget.progress("replaying paths", table.file.rows, "rows") as advance:
         for number, first_row in enumerate(table.file.block_starts[:-1]):
-            block, texts = table.block(number), table.file.texts(number, READABLE_COLUMNS)
+            block = table.block(number)
+            texts = table.file.texts(number, READABLE_COLUMNS)
             for span in spans(len(block.keys), source.paths_at_once):
                 positions = [_replayed(table, path) for path in texts["path"][span]]
                 found = positions, table.keys_of(positions), source.best_moves(positions, budget)

@@ -39,7 +39,8 @@ class Walk:
     def __init__(
         self, variant: Variant, notation: str = "a1", bundle_size: int = LARGEST_BUNDLE
     ) -> None:
-        self._variant, self._bundle_size = variant, bundle_size
+        self._variant = variant
+        self._bundle_size = bundle_size
         self._names = by_code(lambda move: move.name(notation), variant)
         spaced_names = by_code(lambda move: f" {move.name(notation)}", variant)
         self._first_or_later_names = np.stack([self._names, spaced_names])
@@ -57,7 +58,8 @@ class Walk:
 
     def distinct(self, identify: Identify) -> Iterator[Bundle]:
         """A shortest path to each identity, after one move or more. Identities are numbers."""
-        seen, level = np.array([-1]), [self.empty_board]
+        seen = np.array([-1])
+        level = [self.empty_board]
         while level:
             parts = [self._unseen_children(bundle, identify, seen) for bundle in level]
             identities = np.concatenate([identities for _, identities in parts])
@@ -104,7 +106,8 @@ class Walk:
         return self._described(bundle, moved, look_up(moved.keys))
 
     def _described(self, bundle: Bundle, moved: Children, after: TableRows) -> dict[str, Array]:
-        variant, played = self._variant, bundle.moves_played
+        variant = self._variant
+        played = bundle.moves_played
         best = best_places(after.moves_left, moved.counts, variant)
         # NO_MOVE, being -1, picks what is appended.
         moves_left = np.append(after.moves_left, -1)[best] + 1
@@ -152,7 +155,7 @@ def _joined(bundles: list[Bundle]) -> Bundle:
 class _Buckets:
     """Keeps one position for each row of a table on disk, until it is wanted.
 
-    A shelf takes a few blocks of one layer. The more it takes, the fewer times each block of their
+    A bucket takes a few blocks of one layer. The more it takes, the fewer times each block of their
     children has to be read.
     """
 
@@ -177,7 +180,7 @@ class _Buckets:
                 pickle.dump(bundle.take(slice(first, end)), stream)
 
     def highest_first(self) -> Iterator[Bundle]:
-        """Each shelf as it is by the time that it is asked for."""
+        """The buckets from the highest layer down. Each is read only when its turn comes."""
         for file in map(self._file, reversed(range(len(self._starts)))):
             if file.exists():
                 bundle = _joined(list(_unpickled(file)))

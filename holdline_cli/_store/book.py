@@ -43,7 +43,7 @@ class Book:
         }
 
     def winner(self, position: GameState) -> Player | None:
-        """It knows the empty board, each opening, and those replies whose result follows."""
+        """Known for the empty board, for each opening, and for the replies whose result follows."""
         if not self._covers(position, most_moves=2):
             return None
         if not position.moves:
@@ -62,7 +62,7 @@ class Book:
         return 1 + max(lengths, key=position.variant.move_score) if is_known else None
 
     def best_moves(self, position: GameState) -> list[Move]:
-        """All that keep to its `moves_left`, by name. There are none if that is not known."""
+        """Every move that achieves its `moves_left`, by name, or none if that is not known."""
         if (left := self.moves_left(position)) is None:
             return []
         if position.moves:
@@ -117,5 +117,5 @@ def _whole_lines() -> list[str]:
 
 
 def _checksum_line(lines: list[str]) -> str:
-    """It leaves out the line ends, which Git may change."""
+    """The checksum ignores line ends, which Git may change."""
     return f"checksum,{zlib.crc32(';'.join(lines).encode())},"

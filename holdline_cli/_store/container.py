@@ -96,7 +96,8 @@ class Container:
             self._facts = facts_in(self._parquet.metadata.metadata)
             if not self._facts:
                 raise self._foreign("it is a Parquet file without Holdline's metadata")
-            self.kind, version = self._facts.get("kind", ""), self._facts.get("format_version", "")
+            self.kind = self._facts.get("kind", "")
+            version = self._facts.get("format_version", "")
             self.version = int(version) if version.isdecimal() else 0
 
     def check_metadata(self) -> None:
@@ -110,13 +111,14 @@ class Container:
             self.block_starts = [0, *accumulate(length for length, _ in self._blocks)]
             self.rows = self.block_starts[-1]
             self._group_starts = self._checked_layout()
-            self.size, self._whole = self.path.stat().st_size, None
+            self.size = self.path.stat().st_size
+            self._whole = None
             if self.size < _READ_WHOLE_BELOW:
                 self._whole = self._parquet.read(use_threads=False)
                 self.close()
 
     def fact(self, name: str, is_possible: Callable[[Any], bool]) -> Any:
-        """A value of the metadata. Its checksum shows only that it is as it was written."""
+        """A value of the metadata, if it is possible. A right checksum does not show that."""
         with contextlib.suppress(ValueError, TypeError, LookupError, RecursionError):
             if is_possible(value := json.loads(self._text(name))):
                 return value

@@ -45,7 +45,8 @@ def _column_types(grid: Grid) -> dict[str, str]:
 
 def write_proof(path: Path, variant: Variant, claims: Sequence[Claim], strategy: Array) -> None:
     """Write a strategy: rows of a class's limbs and the two dots of its move."""
-    version, types = _FORMAT_VERSIONS[variant.grid], _column_types(variant.grid)
+    version = _FORMAT_VERSIONS[variant.grid]
+    types = _column_types(variant.grid)
     with container.writing(path, "proof", version, variant, types) as writer:
         for span in spans(len(strategy), _ROWS_PER_BLOCK):
             columns = zip(types.items(), strategy[span].T, strict=True)
@@ -55,8 +56,10 @@ def write_proof(path: Path, variant: Variant, claims: Sequence[Claim], strategy:
 
 class Proof:
     def __init__(self, file: Container) -> None:
-        self.file, self.variant = file, file.variant
-        self._grid, self._types = file.variant.grid, _column_types(file.variant.grid)
+        self.file = file
+        self.variant = file.variant
+        self._grid = file.variant.grid
+        self._types = _column_types(file.variant.grid)
         if file.version != _FORMAT_VERSIONS[self._grid]:
             raise file.damaged(f"format {file.version} is not that of a proof for {self.variant}")
         file.check_columns(list(self._types))
@@ -64,7 +67,7 @@ class Proof:
 
     @property
     def memory(self) -> int:
-        """The most that looking up takes."""
+        """The most bytes that look-ups hold."""
         return _MEMORY_PER_ROW_AND_LIMB * self._grid.limbs * self.file.rows
 
     def check_for_damage(self) -> None:
@@ -105,7 +108,7 @@ class Proof:
         return bool(claims)
 
     def _move_for(self, canonical: CanonicalPosition) -> BitMove | None:
-        """The winning move in the position that stands for a class, if the proof has one."""
+        """The winning move in a canonical position, if there is one."""
         first, end = 0, self.file.rows
         limbs = np.array(self._grid.limbs_of(canonical)).view(np.uint64)
         for column, limb in zip(self._columns, limbs, strict=False):

@@ -1,4 +1,4 @@
-"""The table: the value of every class, in order of layer and then of key."""
+"""The table, or tablebase: the value of every class, in order of layer and then of key."""
 
 import contextlib
 from collections.abc import Iterable, Iterator
@@ -58,7 +58,8 @@ class Summary(NamedTuple):
 
 class TableWriter:
     def __init__(self, writer: container.Writer, variant: Variant) -> None:
-        self._writer, self._types = writer, _number_types(variant)
+        self._writer = writer
+        self._types = _number_types(variant)
         self._first_keys: list[int] = []
 
     def add(self, rows: TableRows, texts: Texts | None = None) -> None:
@@ -86,7 +87,8 @@ def writing_table(path: Path, variant: Variant, readable: bool) -> Iterator[Tabl
 
 class Table:
     def __init__(self, file: Container) -> None:
-        self.file, self.variant = file, file.variant
+        self.file = file
+        self.variant = file.variant
         file.check_columns(*(list(_column_types(self.variant, each)) for each in (True, False)))
         if not self.variant.fits_a_table:
             raise file.damaged(f"no table has the size {self.variant.size}")
@@ -107,7 +109,7 @@ class Table:
 
     @property
     def memory(self) -> int:
-        """The most that looking up keeps: the footer, and the blocks last read beyond a first."""
+        """The most bytes that look-ups hold: the footer, and the cached blocks after the first."""
         kept = max(min(self.file.rows, _BLOCKS_IN_MEMORY * ROWS_PER_BLOCK) - ROWS_PER_BLOCK, 0)
         return _MEMORY_PER_KEPT_ROW * kept + _FOOTER_PER_BLOCK * self.file.block_count
 
@@ -131,7 +133,7 @@ class Table:
         )
 
     def keys_of(self, positions: Iterable[GameState]) -> Array:
-        """By the plain rules. None of the positions may await its first line."""
+        """The positions' keys, by the uncompiled rules. None may await its first line."""
         frame = frame_of(self.variant)
         return np.array(
             [pack(class_of(NARROW, each.bitboard), frame) for each in positions], np.int64
@@ -139,13 +141,15 @@ class Table:
 
     def block(self, number: int) -> TableRows:
         numbers = self.file.numbers(number, _number_types(self.variant))
-        keys, moves_left = numbers["board"] << ENDS_BITS | numbers["ends"], numbers["moves_left"]
+        keys = numbers["board"] << ENDS_BITS | numbers["ends"]
+        moves_left = numbers["moves_left"]
         # A move uses up a dot, and one of a class's dots is an end.
         most = max(int(self._block_layers[number]) - 1, 0)
         for name, least in (("moves_left", min(most, 1)), ("grundy", 0)):
             values = numbers.get(name, moves_left)
             if (wrong := (values < least) | (values > most)).any():
-                row, value = self.file.block_starts[number] + wrong.argmax(), values[wrong][0]
+                row = self.file.block_starts[number] + wrong.argmax()
+                value = values[wrong][0]
                 raise self.file.damaged(f"row {row + 1:,} has {name} {value}, which is impossible")
         return TableRows(keys, moves_left, numbers.get("grundy", moves_left))
 
@@ -167,7 +171,7 @@ class Table:
         return found, row_numbers
 
     def _are_first_keys(self, keys: Any) -> bool:
-        """One for each block, in the table's order, from the finished game on."""
+        """Whether there is a key for each block, in order, from the finished game on."""
         ranks = [(layer_of(key), key) for key in keys if is_within(key, 0, 2**63 - 1)]
         is_whole = len(ranks) == len(keys) == self.file.block_count and keys[0] == 0
         fits = is_whole and ranks[-1][0] <= self.variant.dot_count
@@ -177,7 +181,8 @@ class Table:
         """Each block that is needed, with the places of the keys that would lie in it."""
         layers = layers_of(keys)
         for layer in np.bincount(layers).nonzero()[0].tolist():
-            (places,), (first, end) = (layers == layer).nonzero(), self._layer_starts[layer:][:2]
+            (places,) = (layers == layer).nonzero()
+            first, end = self._layer_starts[layer:][:2]
             if end - first <= 1:
                 yield min(first, self.file.block_count - 1), places
                 continue
@@ -188,7 +193,7 @@ class Table:
 
 
 def _places_in(block: TableRows, keys: Array) -> Array | None:
-    """None unless it has them all."""
+    """The keys' places in a block, or None if any is missing."""
     places: Array = block.keys.searchsorted(keys, "right") - 1
     return places if (block.keys[places] == keys).all() else None
 
@@ -200,7 +205,8 @@ def layers_of(keys: Array) -> Array:
 
 
 def _summary_of(file: Container) -> Summary:
-    longest, misere = file.variant.dot_count - 1, file.variant.misere
+    longest = file.variant.dot_count - 1
+    misere = file.variant.misere
     return Summary(
         file.fact("moves_left", lambda left: is_within(left, 1, longest)),
         file.fact(

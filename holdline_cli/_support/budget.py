@@ -28,14 +28,14 @@ _LEAST_SHARE = 1 << 11
 
 
 class _ShareSpentError(BaseException):
-    """It is the next task's turn. That is no failure, so no `except Exception` may take it."""
+    """A task has used its share. That is no failure, so no `except Exception` may catch it."""
 
 
 class Budget:
-    """The seconds, which count from now, and the nodes limit searches. Cancelling stops any work.
+    """How much one call may search, and what it has spent. The seconds count from now.
 
-    Messages give the seconds only if `is_users`, that is, if the user chose them. A call that
-    `is_exact` asks for the length of the game in any position, and is unsettled without it.
+    Seconds and nodes limit searches only, while cancelling stops any work. Messages name the
+    seconds only if `is_users`, that is, if the user chose them.
     """
 
     def __init__(
@@ -45,25 +45,28 @@ class Budget:
         *,
         most_nodes: float = math.inf,
         is_users: bool = True,
-        is_exact: bool = False,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
             raise OptionError(f"the time limit must be more than 0 seconds, not {seconds!r}")
         self.seconds = math.inf if seconds is None or seconds > sys.float_info.max else seconds
-        self.listener, self.is_users = listener or Listener(), is_users
-        self.is_exact, self.wants_lengths = is_exact, True
+        self.listener = listener or Listener()
+        self.is_users = is_users
+        self._clock = clock
         self.nodes = 0  # searched so far
-        self._most_nodes, self._end_of_share = most_nodes, math.inf
-        self._end = time.monotonic() + self.seconds
+        self._most_nodes = most_nodes
+        self._end_of_share = math.inf
+        self._end = self._clock() + self.seconds
         self._cancelled, self._paused = threading.Event(), threading.Event()
         self._show_nodes: Advance = lambda nodes: None
 
     def renewed(self, at_most: float = math.inf) -> "Budget":
-        """The same again, for the next question. Cancelling either cancels both."""
+        """A fresh budget with the same limits. Cancelling either one cancels both."""
         fresh = copy.copy(self)
-        fresh.seconds, fresh.nodes = min(self.seconds, at_most), 0
+        fresh.seconds = min(self.seconds, at_most)
+        fresh.nodes = 0
         fresh.is_users = self.is_users and fresh.seconds == self.seconds
-        fresh._end = time.monotonic() + fresh.seconds
+        fresh._end = self._clock() + fresh.seconds
         return fresh
 
     def cancel(self) -> None:
@@ -81,7 +84,7 @@ class Budget:
     def check(self) -> None:
         """Raise if a search should stop."""
         self.check_cancelled()
-        is_late = time.monotonic() > self._end
+        is_late = self._clock() > self._end
         if is_late or self.nodes >= self._most_nodes:
             cause = (
                 f"the time limit of {self.seconds:g} s came before the answer"
@@ -100,20 +103,12 @@ class Budget:
     @contextlib.contextmanager
     def cut_to(self, nodes: int) -> Iterator[None]:
         """Allow the block no more than so many nodes."""
-        before, self._most_nodes = self._most_nodes, min(self._most_nodes, self.nodes + nodes)
+        before = self._most_nodes
+        self._most_nodes = min(self._most_nodes, self.nodes + nodes)
         try:
             yield
         finally:
             self._most_nodes = before
-
-    @contextlib.contextmanager
-    def winners_only(self) -> Iterator[None]:
-        """Spend nothing on lengths during the block. Those that come free are still given."""
-        before, self.wants_lengths = self.wants_lengths, False
-        try:
-            yield
-        finally:
-            self.wants_lengths = before
 
     @contextlib.contextmanager
     def charging(self, task: _Task, tally: Counter[_Task]) -> Iterator[None]:
@@ -131,11 +126,11 @@ class Budget:
     def in_rounds(
         self, work: Callable[[_Task], _Result], tasks: Sequence[_Task]
     ) -> Iterator[tuple[_Task, _Result | HoldlineError]]:
-        """Each task with its result, as it comes, or with the error that left it unsettled.
+        """Run the tasks in rounds. Give each with its result or its error, as it ends.
 
-        Every round gives each unfinished task a share, so a dear one starves no other. Shares
-        double from round to round. They shrink along the list, which should start with the
-        cheapest-looking: equal shares for many dear tasks might finish none.
+        Every round gives each unfinished task a share of nodes, so an expensive one starves no
+        other. Shares double from round to round. They shrink along the list, which should start
+        with the cheapest-looking: equal shares for many expensive tasks might finish none.
         """
         listener = self.listener if len(tasks) > 1 else Listener()
         with listener.progress("settling", len(tasks), "positions") as advance:
@@ -151,7 +146,8 @@ class Budget:
                     else:
                         advance(1)
                         yield task, found
-                tasks, share = unfinished, 2 * share
+                tasks = unfinished
+                share = 2 * share
 
     def _attempt(
         self, work: Callable[[_Task], _Result], task: _Task, nodes: int
@@ -180,12 +176,12 @@ class Budget:
 
     @contextlib.contextmanager
     def off_the_clock(self) -> Iterator[None]:
-        """For work that may have to compile."""
-        began = time.monotonic()
+        """Do not count the block's time, as for work that may have to compile."""
+        began = self._clock()
         try:
             yield
         finally:
-            self._end += time.monotonic() - began
+            self._end += self._clock() - began
 
     @contextlib.contextmanager
     def searching(self) -> Iterator[None]:

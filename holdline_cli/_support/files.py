@@ -57,7 +57,7 @@ def write_errors(target: Path | str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def temporary_file_errors() -> Iterator[None]:
-    """For work on a temporary file, whose failure is no fault of the input or the output."""
+    """Blame the temporary folder for a failure in the block, and not the input or the output."""
     try:
         yield
     except OSError as error:
@@ -117,7 +117,7 @@ def check_writable(target: Path) -> None:
 
 
 def _check_can_give_way(file: Path) -> None:
-    """A folder that takes new files can still refuse to let an old one go."""
+    """Check that the file can be replaced, which even a writable folder may refuse."""
     folder = file.parent.stat()
     if folder.st_mode & stat.S_ISVTX and os.geteuid() not in (0, folder.st_uid, file.stat().st_uid):
         raise PermissionError(errno.EPERM, "")

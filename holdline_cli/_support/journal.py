@@ -19,7 +19,8 @@ _MOST_BYTES_READ = 16 * 10**6  # twice what any journal grows to
 
 class Journal:
     def __init__(self, path: Path, stamp: str) -> None:
-        self.path, self._seed = path, zlib.crc32(f"{stamp} ".encode())
+        self.path = path
+        self._seed = zlib.crc32(f"{stamp} ".encode())
 
     @property
     def size(self) -> int:
@@ -28,7 +29,7 @@ class Journal:
         return 0
 
     def entries(self) -> Iterator[bytes]:
-        """The whole ones, oldest first."""
+        """The undamaged entries, oldest first."""
         with contextlib.suppress(OSError), self._open("rb") as stream:
             while line := stream.readline(_MOST_BYTES_READ - stream.tell()):
                 entry, _, checksum = line.rstrip(b"\n").rpartition(b" ")
@@ -36,7 +37,7 @@ class Journal:
                     yield entry
 
     def add(self, entry: bytes, listener: Listener) -> None:
-        """An entry has no line end in it."""
+        """Append an entry, which must not hold a line end."""
         try:
             with write_errors(self.path):
                 self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -46,7 +47,7 @@ class Journal:
             listener.say_once(_not_kept(error))
 
     def replace(self, entries: Iterable[bytes], listener: Listener) -> bool:
-        """Whether it could be done. What others add meanwhile is lost."""
+        """Rewrite the file, and say if that worked. What others add meanwhile is lost."""
         try:
             with replacing(self.path) as stream:
                 stream.writelines(map(self._line, entries))
@@ -65,7 +66,7 @@ class Journal:
         return self.path.open(mode)
 
     def _line(self, entry: bytes) -> bytes:
-        """It starts with the line end, which parts it from a torn line."""
+        """The line end comes first, to keep the entry apart from a torn line before it."""
         return b"\n%b %b" % (entry, self._checksum(entry))
 
     def _checksum(self, entry: bytes) -> bytes:

@@ -27,7 +27,7 @@ class Listener:
 
     @contextlib.contextmanager
     def progress(self, phase: str, total: int | None, unit: str) -> Iterator[Advance]:
-        """Call what it gives with each amount done."""
+        """Gives a function to call with each amount of work done."""
         yield lambda amount: None
 
 

@@ -17,7 +17,7 @@ MEMORY_PER_THREAD = 20 * 10**6
 
 _MOST_THREADS = 1024
 _SHARE_OF_AVAILABLE = 0.9
-_SHARE_FOR_BOOKKEEPING = 0.1  # the rest is for a table, the engine and its cache
+_SHARE_FOR_BOOKKEEPING = 0.1  # the rest is for a table, the engine and its search
 _AMOUNT = re.compile(r"\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*(?:([kmgt])(i?))?(b?)\s*", re.IGNORECASE)
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUP = Path("/proc/self/cgroup")
@@ -41,7 +41,7 @@ class Resources(NamedTuple):
         return self._replace(reserved=self.reserved + memory)
 
     def thread_count(self, spare_memory: float = math.inf, each: int = MEMORY_PER_THREAD) -> int:
-        """As many as are asked for and have a core and room for their arrays, and at least one."""
+        """As many threads as are asked for and have a core and memory, but at least one."""
         return int(min(self.threads or math.inf, _cores(), max(spare_memory / each, 1)))
 
     def memory_limit(self, default_at_most: float = math.inf) -> int:
@@ -61,8 +61,9 @@ class Resources(NamedTuple):
         return max(limit - self.reserved - PLAIN_MEMORY, limit // 10)
 
     def room_for(self, bytes_each: int) -> Callable[[int], None]:
-        """For work that cannot tell how many things it will keep. Call this with their number."""
-        limit, room = self.memory_limit(), _SHARE_FOR_BOOKKEEPING * self.room()
+        """Gives a check to call with the number of things held, which raises if they do not fit."""
+        limit = self.memory_limit()
+        room = _SHARE_FOR_BOOKKEEPING * self.room()
 
         def check(number: int) -> None:
             if number * bytes_each > room:
@@ -71,7 +72,7 @@ class Resources(NamedTuple):
         return check
 
     def too_little(self, need: float, job: str, limit: int) -> LimitError:
-        """The figures are rounded apart, so that the one named is enough."""
+        """The refusal. The need is rounded up and the limit down, so the figure named is enough."""
         return LimitError(
             f"{job} needs about {in_bytes(need + self.reserved, math.ceil)} of memory, and the "
             f"limit is {in_bytes(limit, math.floor)}: raise it with --memory"

@@ -29,7 +29,7 @@ _SECONDS_BETWEEN_TRIES = 0.05
 
 
 class Workers:
-    """The caller is one of the `threads`, so no core waits to be handed from one to another."""
+    """A thread pool in which the caller works too, so that no core waits for a handover."""
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
@@ -63,7 +63,8 @@ class Workers:
 
 class _Job(Generic[_Result]):
     def __init__(self, work: Callable[[], _Result], pool: ThreadPoolExecutor) -> None:
-        self._work, self.future = work, pool.submit(work)
+        self._work = work
+        self.future = pool.submit(work)
 
     def do_here_unless_begun(self) -> None:
         if self.future.cancel():
@@ -75,7 +76,7 @@ class _Job(Generic[_Result]):
 
 
 def _first_result(ahead: deque[_Job[_Result]]) -> _Result:
-    """The caller works while it waits."""
+    """Wait for the oldest job, and meanwhile do any that no thread has begun."""
     for job in ahead:
         if ahead[0].future.done():
             break
@@ -89,7 +90,8 @@ class RankedLock:
     def __init__(self) -> None:
         self._tickets: list[tuple[float, int]] = []  # each a rank and a number
         self._holder: tuple[float, int] | None = None
-        self._numbers, self._changed = itertools.count(), threading.Condition()
+        self._numbers = itertools.count()
+        self._changed = threading.Condition()
 
     @property
     def lowest_rank_waiting(self) -> float:

@@ -7,14 +7,13 @@ from collections.abc import Iterable
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from holdline_cli._analysis import puzzles as lessons
 from holdline_cli._analysis.bots import LEVELS
-from holdline_cli._analysis.report import whole_number
+from holdline_cli._analysis.puzzles import find_puzzles
+from holdline_cli._analysis.session import Session, chosen_seed, whole_number
 from holdline_cli._game.anatomy import class_graph
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, column_name, player_after, row_name
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import check_writable, replacing
@@ -28,7 +27,8 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 
 
 def game_data(position: GameState) -> dict[str, object]:
-    variant, board = position.variant, position.starting_board
+    variant = position.variant
+    board = position.starting_board
     return {
         "size": variant.size,
         "rules": variant.rules,
@@ -64,8 +64,10 @@ def _names(dots: Iterable[Dot]) -> list[str]:
     return [dot.name() for dot in dots]
 
 
-def write_page(solver: Solver, target: Path, puzzles: int, seed: int, budget: Budget) -> None:
-    variant = solver.variant
+def write_page(session: Session, target: Path, *, puzzles: int, seed: int | None) -> None:
+    """The work of `page`: one file with the page's scripts, its styles and the whole game."""
+    session.refuse_diagram("a page")
+    variant = session.start.variant
     if variant.dot_count > _MOST_DOTS:
         raise OptionError(
             f"a page in one file holds a board of up to {_MOST_DOTS} dots, and {variant.size} has "
@@ -75,17 +77,19 @@ def write_page(solver: Solver, target: Path, puzzles: int, seed: int, budget: Bu
         raise OptionError(f"a page's name ends in .html, so it cannot be {target}")
     check_writable(target)
     besides = ENGINE_MEMORY if puzzles else PLAIN_MEMORY
-    solver.resources.spare_memory(
+    session.solver.resources.spare_memory(
         besides + _MEMORY_PER_SET_OF_DOTS * 2**variant.dot_count, "this page"
     )
-    page = _page_with(_puzzle_data(solver, puzzles, seed, budget) | _graph_data(variant, budget))
+    data = _puzzle_data(session, puzzles, chosen_seed(seed)) | _graph_data(variant, session.budget)
+    page = _page_with(data)
     with replacing(target) as stream:
         stream.write(page.encode())
+    session.listener.say(f"Wrote {target}. Open it in a browser, or put it on a website.")
 
 
-def _puzzle_data(solver: Solver, count: int, seed: int, budget: Budget) -> dict[str, object]:
+def _puzzle_data(session: Session, count: int, seed: int) -> dict[str, object]:
     whole_number(count, "the number of puzzles", least=0)
-    found, stopped_by = lessons.puzzles(solver, count, None, seed, budget) if count else ([], None)
+    found, stopped_by = find_puzzles(session, count, None, seed) if count else ([], None)
     if stopped_by:
         raise stopped_by
     listed = [{"path": each.position.path(), "moves_left": each.moves_left} for each in found]
@@ -108,7 +112,8 @@ def _graph_data(variant: Variant, budget: Budget) -> dict[str, object]:
 
 def _page_with(data: dict[str, object]) -> str:
     """The served page, with each of its links replaced by what it links to."""
-    page, icon = _read("index.html"), base64.b64encode((STATIC / "icon.svg").read_bytes()).decode()
+    page = _read("index.html")
+    icon = base64.b64encode((STATIC / "icon.svg").read_bytes()).decode()
     page = page.replace("/static/icon.svg", f"data:image/svg+xml;base64,{icon}")
     page = re.sub(
         r'<link rel="stylesheet" href="/static/(.+)" />',
@@ -126,7 +131,8 @@ def _page_with(data: dict[str, object]) -> str:
 
 def _joined_modules(entry: Path) -> str:
     """A module and all that it imports, as one. No two of them may declare the same name."""
-    imports, waiting = dict[Path, list[Path]](), [entry]
+    imports: dict[Path, list[Path]] = {}
+    waiting = [entry]
     for file in waiting:
         if file not in imports:
             imports[file] = [(file.parent / it).resolve() for it in _IMPORT.findall(_read(file))]

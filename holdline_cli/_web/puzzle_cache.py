@@ -1,14 +1,11 @@
-"""Puzzles for the page, each found from where the hunt for the one before it stopped."""
+"""Puzzles for the page, each found from where the search for the one before it stopped."""
 
 import threading
 from operator import attrgetter
 
-from holdline_cli._analysis import puzzles as lessons
-from holdline_cli._analysis.puzzles import PuzzleSearch
-from holdline_cli._analysis.query import ParsedPath
+from holdline_cli._analysis.puzzles import PuzzleSearch, why_no_puzzles
+from holdline_cli._analysis.session import Session
 from holdline_cli._game.game_state import GameState
-from holdline_cli._solver.solver import Solver
-from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError, OptionError
 from holdline_cli._web.page import track_data
 
@@ -24,23 +21,16 @@ class PuzzleCache:
         self._lock = threading.Lock()
 
     def answer(
-        self,
-        number: int,
-        moves_left: int | None,
-        seed: int,
-        asked: ParsedPath,
-        solver: Solver,
-        budget: Budget,
+        self, number: int, moves_left: int | None, seed: int, session: Session
     ) -> dict[str, object]:
         """The puzzle's `track`, or `why_not`, or neither while there is more to search."""
-        solver = solver.starting_from(asked.position.origin)
-        key = solver.start, moves_left, seed
-        with self._lock:  # a request has a hunt to itself
-            search = self._searches.pop(key, None) or PuzzleSearch(solver, moves_left, seed)
+        key = session.start, moves_left, seed
+        with self._lock:  # a request has a search to itself
+            search = self._searches.pop(key, None) or PuzzleSearch(session, moves_left, seed)
         try:
-            if why := lessons.why_no_puzzles(solver, moves_left, budget):
+            if why := why_no_puzzles(session, moves_left):
                 return {"why_not": why}
-            puzzle = search.puzzle(number - 1, solver, budget)
+            puzzle = search.puzzle(number - 1, session)
         except OptionError:
             return {"why_not": "puzzles of that length are too hard to find on this board"}
         except (LimitError, CancelledError):
@@ -48,11 +38,11 @@ class PuzzleCache:
         finally:
             self._keep(key, search)
         if not puzzle:
-            return {"why_not": f"this game has no {'more ' * (number > 1)}such puzzles"}
+            return {"why_not": f"this game has no {'more ' if number > 1 else ''}such puzzles"}
         return {"track": track_data(puzzle.position)}
 
     def _keep(self, key: _Key, search: PuzzleSearch) -> None:
-        """The latest stays however large it is, or else it could never end."""
+        """Drop old searches to make room. The latest always stays, or it could never finish."""
         with self._lock:
             searches = self._searches
             searches[key] = max(search, searches.pop(key, search), key=attrgetter("classes"))

@@ -6,29 +6,36 @@ from typing import Any, NamedTuple
 
 import click
 
-from holdline_cli._analysis.query import ParsedPath
-from holdline_cli._game.game_state import GameState
+from holdline_cli._analysis.session import Session
+from holdline_cli._game.game_state import GameState, ParsedPath
 from holdline_cli._game.variant import SETTINGS
+from holdline_cli._solver.answer import Wanted
+from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.text import quoted
 
 
 class Query(NamedTuple):
-    asked: ParsedPath
+    parsed: ParsedPath
     level: str
     seed: int | None
     budget: Budget
+    wanted: Wanted
+
+    def session(self, solver: Solver, budget: Budget) -> Session:
+        return Session(solver, self.parsed.position.origin, budget, self.wanted)
 
 
 class QueryReader:
     """A query may hold the options of `command`. `defaults` are the server's own, as typed."""
 
     def __init__(self, command: click.Command, defaults: Mapping[str, str | int | None]) -> None:
-        self._command, self._defaults = command, defaults
+        self._command = command
+        self._defaults = defaults
         self._flags = {str(option.name): option.opts[0] for option in command.params}
         self._recent_options = lru_cache(64)(self._options)  # Click takes as long as a look-up
-        self.variant = self.read([]).asked.position.variant
+        self.variant = self.read([]).parsed.position.variant
 
     def knows(self, name: str) -> bool:
         return name in self._flags
@@ -39,9 +46,9 @@ class QueryReader:
         others = (pair for pair in pairs if pair[0] != "path" or len(paths) > 1)
         given = self._recent_options(tuple(others))
         start = GameState.parse(**{name: given[name] for name in SETTINGS})
-        asked = ParsedPath.read("".join(paths), start, given["notation"], in_kind=False)
-        budget = Budget(given["time_limit"], is_exact=given["exact"])
-        return Query(asked, given["level"], given["seed"], budget)
+        parsed = ParsedPath.parse("".join(paths), start, given["notation"])
+        wanted = Wanted.LENGTH if given["exact"] else Wanted.CHEAP_LENGTH
+        return Query(parsed, given["level"], given["seed"], Budget(given["time_limit"]), wanted)
 
     def _options(self, pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
         """An empty option is left out, except that an empty `max_length` lifts the limit."""

@@ -1,6 +1,5 @@
 """What the server answers. The routes under /api/ are public, and those under /page/ are not."""
 
-import contextlib
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,17 +10,15 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from holdline_cli._analysis.bots import LEVELS, Opponent, plays_at_random
-from holdline_cli._analysis.query import MOVES, ParsedPath
-from holdline_cli._analysis.review import REVIEW
-from holdline_cli._game.game_state import GameState
+from holdline_cli._analysis.bots import LEVELS, plays_at_random, reply
+from holdline_cli._analysis.query import MOVES
+from holdline_cli._analysis.review import BY_MOVE, review
+from holdline_cli._analysis.session import Session
+from holdline_cli._game.game_state import ParsedPath
 from holdline_cli._game.notation import LONGEST_SIDE
 from holdline_cli._render.phrases import blunder_note, review_summary
-from holdline_cli._solver.answer import Answer
-from holdline_cli._solver.lengths import lacks_length, review_lacks_length, wants_length
+from holdline_cli._solver.answer import Answer, Wanted
 from holdline_cli._solver.solver import Solver
-from holdline_cli._solver.sources.locator import BookTest
-from holdline_cli._store.book import Book
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError, PathError
 from holdline_cli._support.text import quoted
@@ -45,10 +42,13 @@ _OF_A_MOVE = ("move", "result", "winner", "moves_left")
 
 class Routes:
     def __init__(self, reader: QueryReader, solvers: SolverPool, most_seconds: float) -> None:
-        self._reader, self._solvers, self._most_seconds = reader, solvers, most_seconds
+        self._reader = reader
+        self._solvers = solvers
+        self._most_seconds = most_seconds
         # The first positions of a game have the most moves, and everyone asks about them.
         self._recent: dict[ParsedPath, bytes] = {}
-        self._shared, self._searches = SharedWork[Response](), PuzzleCache()
+        self._shared = SharedWork[Response]()
+        self._puzzles = PuzzleCache()
 
     def all(self) -> list[BaseRoute]:
         return [
@@ -64,76 +64,70 @@ class Routes:
         ]
 
     async def _position(self, request: Request) -> Response:
-        query, waits = self._read(request), _WINNERS_FIRST not in request.query_params
-        if known := self._recent.get(query.asked):
+        query = self._read(request)
+        if known := self._recent.get(query.parsed):
             return Response(known, media_type=JSONResponse.media_type)
-        key = query.asked, query.budget.seconds, query.budget.is_exact, waits
-        work = partial(self._find_position, query, waits)
+        wanted = _wanted_now(request, query)
+        key = query.parsed, query.budget.seconds, query.wanted, wanted
+        work = partial(self._find_position, query, wanted)
         return await self._shared.result(key, work, request.is_disconnected)
 
-    async def _find_position(self, query: Query, waits: bool, has_left: HasLeft) -> Response:
-        def in_book(book: Book, position: GameState) -> bool:
-            return book.has_every_move(position) and not (
-                waits and any(_is_past_book(book, c, query.budget) for c in position.children())
-            )
-
-        question = partial(_position_with_moves, waits)
-        content, was_ready = await self._ask(has_left, query, question, in_book)
+    async def _find_position(self, query: Query, wanted: Wanted, has_left: HasLeft) -> Response:
+        position = query.parsed.position
+        is_in_book = Solver(position.variant).has_moves_in_book(position, wanted)
+        question = partial(_position_with_moves, query.parsed, wanted)
+        content, was_ready = await self._ask(has_left, query, question, is_in_book)
         response = _response(content, was_ready)
         if content["moves_left"] is not None:  # so there is no more to find
-            self._recent[query.asked] = bytes(response.body)
+            self._recent[query.parsed] = bytes(response.body)
             if len(self._recent) > _MOST_RECENT:
                 del self._recent[next(iter(self._recent))]
         return response
 
     async def _review(self, request: Request) -> Response:
-        content, was_ready = await self._ask(
-            request.is_disconnected, self._read(request), partial(_review_with_summary, True)
-        )
-        return _response(content["rows"], was_ready)
+        query = self._read(request)
+        question = partial(review, games=query.parsed)
+        report, was_ready = await self._ask(request.is_disconnected, query, question)
+        return _response(report.sheet.records(), was_ready)
 
     async def _explained_review(self, request: Request) -> Response:
-        question = partial(_review_with_summary, _WINNERS_FIRST not in request.query_params)
-        return _response(*await self._ask(request.is_disconnected, self._read(request), question))
+        query = self._read(request)
+        question = partial(_review_with_summary, query.parsed, _wanted_now(request, query))
+        return _response(*await self._ask(request.is_disconnected, query, question))
 
     async def _reply(self, request: Request) -> Response:
         query = self._read(request)
-        position = query.asked.position
-
-        def reply(level: str, asked: ParsedPath, solver: Solver, budget: Budget) -> object:
-            move, after, _ = Opponent(solver, level, query.seed).reply(position, budget)
-            return {
-                "move": move.name(asked.notation),
-                "proved": after.winner is not None,
-                "at_random": plays_at_random(level, position),
-            }
-
-        def in_book(book: Book, position: GameState) -> bool:
-            return book.has_best_move(position) and not _is_past_book(book, position, query.budget)
-
-        # A move at random needs no solver, nor does refusing a finished game. With none ready, any
-        # other move would be a guess in disguise.
-        at_random = partial(reply, "beginner")
+        position = query.parsed.position
+        solver = Solver(position.variant)
+        # A random move needs no solver to be ready, and nor does refusing a finished game.
+        at_random = partial(_reply_at_level, query, "beginner")
         if position.is_over or plays_at_random(query.level, position):
-            return JSONResponse(at_random(query.asked, Solver(position.variant), query.budget))
-        at_level, has_left = partial(reply, query.level), request.is_disconnected
-        return _response(*await self._ask(has_left, query, at_level, in_book, instead=at_random))
+            return JSONResponse(at_random(query.session(solver, query.budget)))
+        # If no solver is ready in time, the reply is openly random, and not a guess in disguise.
+        found = await self._ask(
+            request.is_disconnected,
+            query,
+            partial(_reply_at_level, query, query.level),
+            solver.has_reply_in_book(position, query.wanted),
+            fallback=at_random,
+        )
+        return _response(*found)
 
     async def _puzzle(self, request: Request) -> Response:
         own = ("puzzle", "moves_left")
         number, moves_left = (_number_in(request, name) for name in own)
-        query = self._read(request, own)
-        query.budget.is_exact = False  # or puzzles would be looked for in the largest positions too
-        question = partial(self._searches.answer, number or 1, moves_left, query.seed or 0)
+        # With `exact`, puzzles would be looked for in the largest positions too.
+        query = self._read(request, own)._replace(wanted=Wanted.CHEAP_LENGTH)
+        question = partial(self._puzzles.answer, number or 1, moves_left, query.seed or 0)
         # A solver that is not ready knows no lengths, and would pass over every puzzle.
         found = await self._ask(
-            request.is_disconnected, query, question, is_long=True, instead=lambda *_: {}
+            request.is_disconnected, query, question, is_long=True, fallback=lambda _: {}
         )
         return _response(*found)
 
     async def _track(self, request: Request) -> Response:
         """The game of `path` and then `later`, and how many of its moves are in `path`."""
-        shown, _, is_order_known, doubt, _ = self._read(request, ["later"]).asked
+        shown, _, is_order_known, doubt, _ = self._read(request, ["later"]).parsed
         whole = shown.play(request.query_params.get("later", ""))
         remarks = [doubt, None if is_order_known else _TAKEN_FROM_END_TO_END]
         return JSONResponse(
@@ -152,7 +146,8 @@ class Routes:
 
     async def _page(self, request: Request) -> Response:
         """A browser gets the page even for a bad address, and the page says what is wrong."""
-        status, pairs = 200, request.query_params.multi_items()
+        status = 200
+        pairs = request.query_params.multi_items()
         try:
             self._reader.read([pair for pair in pairs if self._reader.knows(pair[0])])
         except (OptionError, PathError):
@@ -162,29 +157,36 @@ class Routes:
         return FileResponse(STATIC / "index.html", status)
 
     def _read(self, request: Request, own: Sequence[str] = (_WINNERS_FIRST,)) -> Query:
-        """All but the route's `own` names."""
+        """Read the query, apart from the parameters that are the route's `own`."""
         return self._reader.read([p for p in request.query_params.multi_items() if p[0] not in own])
 
     async def _ask(
         self,
         has_left: HasLeft,
         query: Query,
-        question: Callable[[ParsedPath, Solver, Budget], _Found],
-        in_book: BookTest | None = None,
+        question: Callable[[Session], _Found],
+        is_in_book: bool = False,
         is_long: bool = False,
-        instead: Callable[[ParsedPath, Solver, Budget], _Found] | None = None,
+        fallback: Callable[[Session], _Found] | None = None,
     ) -> Found[_Found]:
-        position = query.asked.position
-        if in_book and (solver := Solver(position.variant)).locator.is_in_book([position], in_book):
+        """The opening book answers at once. Anything else waits for a solver of the pool."""
+        position = query.parsed.position
+        if is_in_book:
             self._solvers.open(position)
-            return Found(question(query.asked, solver, query.budget.renewed()), True)
+            session = query.session(Solver(position.variant), query.budget.renewed())
+            return Found(question(session), True)
+
+        def in_session(work: Callable[[Session], _Found]) -> Callable[[Solver, Budget], _Found]:
+            return lambda solver, budget: work(query.session(solver, budget))
+
+        budget = query.budget.renewed(at_most=self._most_seconds)
         return await self._solvers.ask(
             position,
-            partial(question, query.asked),
-            query.budget.renewed(at_most=self._most_seconds),
+            in_session(question),
+            budget,
             has_left,
             is_long,
-            instead and partial(instead, query.asked),
+            fallback and in_session(fallback),
         )
 
 
@@ -192,22 +194,30 @@ def _response(content: object, was_ready: bool) -> Response:
     return JSONResponse(content, headers=None if was_ready else {"Retry-After": "1"})
 
 
-def _is_past_book(book: Book, position: GameState, budget: Budget) -> bool:
-    return book.moves_left(position) is None and wants_length(position, budget)
+def _wanted_now(request: Request, query: Query) -> Wanted:
+    return Wanted.WINNER if _WINNERS_FIRST in request.query_params else query.wanted
+
+
+def _reply_at_level(query: Query, level: str, session: Session) -> dict[str, object]:
+    move, after, _ = reply(session, query.parsed, level=level, seed=query.seed)
+    return {
+        "move": move.name(query.parsed.notation),
+        "proved": after.winner is not None,
+        "at_random": plays_at_random(level, query.parsed.position),
+    }
 
 
 def _position_with_moves(
-    waits: bool, asked: ParsedPath, solver: Solver, budget: Budget
+    parsed: ParsedPath, wanted_now: Wanted, session: Session
 ) -> dict[str, object]:
-    position = asked.position
-    with contextlib.nullcontext() if waits else budget.winners_only():
-        after = MOVES.ask(solver, asked, budget)
+    position = parsed.position
+    after = MOVES.ask(session._replace(wanted=wanted_now), parsed)
     inexact = (move for move, answer in after.items() if answer.moves_left is None)
-    due = sum(lacks_length(position.after(move), after[move], budget) for move in inexact)
+    due = sum(after[move].lacks_length(position.after(move), session.wanted) for move in inexact)
     winner, moves_left, *_ = Answer.from_moves(position, list(after.values()))
-    rows = MOVES.rows(asked, after)
+    rows = MOVES.rows(parsed, after)
     return {
-        "path": position.path(asked.notation),
+        "path": position.path(parsed.notation),
         "to_move": position.to_move,
         "winner": winner,
         "moves_left": moves_left,
@@ -219,16 +229,16 @@ def _position_with_moves(
 
 
 def _review_with_summary(
-    waits: bool, asked: ParsedPath, solver: Solver, budget: Budget
+    parsed: ParsedPath, wanted_now: Wanted, session: Session
 ) -> dict[str, object]:
-    with contextlib.nullcontext() if waits else budget.winners_only():
-        review = REVIEW.ask(solver, asked, budget)
+    found = BY_MOVE.ask(session._replace(wanted=wanted_now), parsed)
+    moves = found.review
     return {
-        "rows": REVIEW.sheet(asked, review).records(),
-        "summary": review_summary(asked.position, review, asked.notation),
-        "notes": {it.number: blunder_note(it, asked.notation) for it in review if it.is_blunder},
-        "open": [it.number for it in review if it.lacks_verdict or it.lacks_refutation],
-        "inexact": [it.number for it in review if review_lacks_length(it, budget)],
+        "rows": BY_MOVE.report(parsed, found).sheet.records(),
+        "summary": review_summary(parsed.position, moves, parsed.notation),
+        "notes": {it.number: blunder_note(it, parsed.notation) for it in moves if it.is_blunder},
+        "open": [it.number for it in moves if it.lacks_verdict or it.lacks_refutation],
+        "inexact": [it.number for it in moves if it.lacks_length(session.wanted)],
     }
 
 

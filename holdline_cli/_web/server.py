@@ -52,7 +52,7 @@ _HEADERS = [
 
 
 class _BoundedSocket(socket.socket):
-    """Hangs up on connections past a limit. Uvicorn's own only answers requests with a 503."""
+    """Hangs up on connections past a limit. Uvicorn's limit only answers requests with a 503."""
 
     def __init__(self, listening: socket.socket, most_connections: int) -> None:
         super().__init__(fileno=listening.detach())
@@ -79,7 +79,8 @@ class Server:
         except (OSError, UnicodeError) as error:
             raise OptionError(f"the host {quoted(host)} is no address of this machine") from error
         family, *_, place = min(found)  # IPv4 first
-        self._host, self._bound = host, ipaddress.ip_address(place[0])
+        self._host = host
+        self._bound = ipaddress.ip_address(place[0])
         try:
             self._socket = socket.create_server(place, family=family, backlog=_MOST_CONNECTIONS)
         except OSError as error:
@@ -97,7 +98,7 @@ class Server:
 
     @property
     def addresses_for_others(self) -> list[str]:
-        """Those of the machine's networks, if it listens on them all."""
+        """The addresses at which other machines may reach it, if it listens on every network."""
         if not self._bound.is_unspecified:
             return []
         import psutil
@@ -176,7 +177,7 @@ def _bracketed(host: str) -> str:
 def application(
     routes: list[BaseRoute], hosts: Collection[str] | None, listener: Listener
 ) -> ASGIApp:
-    """With `hosts`, a request for any other is refused: it may be a foreign page's doing."""
+    """The web app. With `hosts`, other Host headers are refused, which stops DNS rebinding."""
 
     async def failed(request: Request, error: Exception) -> Response:
         if isinstance(error, OptionError | PathError):
@@ -213,7 +214,7 @@ def _without_flags(error: HoldlineError) -> str:
 
 
 def _lacks_files(error: BaseException | None) -> bool:
-    """Whether it came of the connections having taken all the files that may be open."""
+    """Whether the cause is that the connections have used up the limit on open files."""
     if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE):
         return True
     return error is not None and _lacks_files(error.__cause__)

@@ -1,7 +1,7 @@
 """Sharing solvers among requests, within bounds on time, memory and threads.
 
 Small tables answer on the event loop, as a look-up is quicker than a change of thread. Whatever may
-take long has a thread, and only the loop gives out seats and counts their users.
+take long has a thread, and only the loop gives out slots and counts their users.
 """
 
 import asyncio
@@ -14,7 +14,6 @@ from typing import Generic, NamedTuple, TypeVar
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
-from holdline_cli._solver.sources.table import TableSource
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import HoldlineError, LimitError
 from holdline_cli._support.listener import Listener
@@ -39,28 +38,24 @@ class Found(NamedTuple, Generic[_Found]):
 
 
 class _SlotKey(NamedTuple):
-    """Diagrams have a seat of their own, so that whole boards never wait for their search."""
+    """Diagrams have a slot of their own, so that whole boards never wait for their search."""
 
     variant: Variant
     is_set_up: bool = False
 
 
 class _Slot:
-    """A game's place in the memory."""
+    """One game's place in the pool."""
 
     def __init__(self, solver: Solver, preparing: Budget) -> None:
-        self.solver, self.preparing, self.users = solver, preparing, 0
+        self.solver = solver
+        self.preparing = preparing
+        self.users = 0
         self.is_ready = self.is_quick = False
 
 
 def _slot_key(position: GameState) -> _SlotKey:
     return _SlotKey(position.variant, position.is_set_up)
-
-
-def _unready_solver(variant: Variant) -> Solver:
-    solver = Solver(variant)
-    solver.locator.refuse(LimitError("the solver for this game is not ready"))
-    return solver
 
 
 class SharedWork(Generic[_Found]):
@@ -101,12 +96,13 @@ class SolverPool:
     """Keeps the solvers of the default game and of the last few others, in equal shares."""
 
     def __init__(self, default: Variant, resources: Resources, listener: Listener) -> None:
-        # The default game never gives up its seat, so there have to be two.
+        # The default game never gives up its slot, so there have to be two.
         need = _SERVER_MEMORY + 2 * _LEAST_MEMORY_PER_GAME
         spare = resources.spare_memory(need, "the server", _DEFAULT_MEMORY) + need - _SERVER_MEMORY
         self._most_games = min(spare // _LEAST_MEMORY_PER_GAME, _MOST_GAMES)
         self._share = Resources(resources.threads, ENGINE_MEMORY + spare // self._most_games)
-        self._default, self._listener = _SlotKey(default), listener
+        self._default = _SlotKey(default)
+        self._listener = listener
         self._slots: dict[_SlotKey, _Slot] = {}  # the one that was used last comes last
         self._searches = 0
         self._preparing = ThreadPoolExecutor(self._most_games)
@@ -123,14 +119,15 @@ class SolverPool:
         budget: Budget,
         has_left: HasLeft,
         is_long: bool = False,
-        instead: Callable[[Solver, Budget], _Found] | None = None,
+        fallback: Callable[[Solver, Budget], _Found] | None = None,
     ) -> Found[_Found]:
         """The budget's clock starts once a solver is ready. Work stops if the client leaves.
 
         A question that `is_long` gets a thread even if a small table answers it. If no solver is
-        ready in time, one that settles nothing gets the question, or the one to ask `instead`.
+        ready in time, the question or its `fallback` goes to one that settles nothing.
         """
-        give_up, slot = time.monotonic() + _SECONDS_TO_WAIT, None
+        give_up = time.monotonic() + _SECONDS_TO_WAIT
+        slot = None
         try:
             while True:
                 if slot is None and (slot := self._slot(_slot_key(position))):
@@ -140,9 +137,9 @@ class SolverPool:
                 if slot and slot.is_ready and self._searches < _MOST_SEARCHES:
                     return Found(await self._search(slot, question, budget, has_left), True)
                 if time.monotonic() > give_up or await has_left():
-                    return Found(
-                        (instead or question)(_unready_solver(position.variant), budget), False
-                    )
+                    why = LimitError("the solver for this game is not ready")
+                    unready = Solver.unavailable(position.variant, why)
+                    return Found((fallback or question)(unready, budget), False)
                 await asyncio.sleep(_SECONDS_PER_TICK)
         finally:
             if slot:
@@ -168,7 +165,7 @@ class SolverPool:
             self._searches -= 1
 
     def _slot(self, key: _SlotKey) -> _Slot | None:
-        """None while every seat is in use."""
+        """The game's slot, which is made if need be. None while every slot is in use."""
         slot = self._slots.pop(key, None)
         if slot is None:
             is_full = len(self._slots) == self._most_games
@@ -191,14 +188,15 @@ class SolverPool:
         if slot.preparing.is_cancelled:
             return
         if follows_another:
-            gc.collect()  # a stopped search's errors hold on to its cache, in cycles
+            gc.collect()  # a stopped search's errors hold on to its memory, in cycles
         try:
-            locator = slot.solver.locator
-            source = (locator.search_source if key.is_set_up else locator.source)(slot.preparing)
-            slot.is_quick = isinstance(source, TableSource) and source.file.stays_in_memory
+            if key.is_set_up:
+                slot.solver.prepare_search(slot.preparing)
+            else:
+                slot.solver.prepare(slot.preparing)
+            slot.is_quick = slot.solver.answers_from_memory
         except HoldlineError:
             return
         finally:
             slot.is_ready = True
-        if isinstance(source, TableSource):
-            source.load_engine(slot.preparing)
+        slot.solver.prepare_for_many_paths(slot.preparing)

@@ -1,5 +1,6 @@
 """What every command shares: columns, streams, exit statuses and start-up."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -159,3 +160,9 @@ def test_completion(monkeypatch):
 def test_every_command_tells_its_doubt_about_a_path(command):
     said = run(command, "--path", "a1-d4 d4-d2 oops again", input="quit\n").stderr
     assert said.count("Took 'oops again' for a remark.") == 1
+
+
+def test_help_starts_with_the_main_job_and_keeps_the_rare_options_apart():
+    assert re.findall(r"^  ([a-z][a-z-]+)  ", run("--help").stdout, re.MULTILINE)[0] == "solve"
+    common, odd = run("outcome", "--help").stdout.split("If a sheet is misread:")
+    assert ("--input" in common, "--encoding" in common, "--encoding" in odd) == (True, False, True)

@@ -9,7 +9,6 @@ from plain_solver import PlainGame
 from running import COMMAND, run
 
 from holdline_cli._analysis.bots import LEVELS, Opponent
-from holdline_cli._commands import options
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.locator import SourceLocator
@@ -159,7 +158,7 @@ def test_a_solver_that_runs_out_of_time_says_so_and_names_only_a_limit_that_was_
     assert "is not shown to lose, but it is unproved" in output
     assert "The review is not complete" in output
     assert set(re.findall("time limit of (.*?) s", output)) == {"0.05"}
-    monkeypatch.setattr(options, "Budget", partial(Budget, most_nodes=100))
+    monkeypatch.setattr("holdline_cli._analysis.session.Budget", partial(Budget, most_nodes=100))
     output = run("play", "--size", 8, **script).stdout
     assert ("That move is unproved" in output, "time limit of" in output) == (True, False)
 

@@ -108,7 +108,7 @@ def engine_kernels():
 def test_the_digest_covers_every_function_that_is_compiled():
     functions = [*(kernel.function for kernel in engine_kernels()), *compiler._is_inlined]
     files = {Path(function.__code__.co_filename) for function in functions}
-    assert {"rules.py", "keyset.py", "depth_first.py"} <= {file.name for file in files}
+    assert {"rules.py", "discover.py", "depth_first.py"} <= {file.name for file in files}
     assert {file for file in files if ROOT / "tests" not in file.parents} <= set(
         code_cache.compiled_sources()
     )

@@ -70,11 +70,11 @@ def test_children_of_positions_and_of_keys(size, max_length):
     ]
     assert keys_of(np.array(expected), variant).tolist() == moved.keys.tolist()
 
-    canonicals = [class_of(NARROW, position) for position in positions if position.ends]
+    canonical_positions = [class_of(NARROW, position) for position in positions if position.ends]
     keys, counts = child_keys(
-        np.array([pack(m, frame_of(variant)) for m in canonicals]), variant, Scratch()
+        np.array([pack(m, frame_of(variant)) for m in canonical_positions]), variant, Scratch()
     )
-    groups = [plain_children(bitboard_of(canonical), variant) for canonical in canonicals]
+    groups = [plain_children(bitboard_of(canonical), variant) for canonical in canonical_positions]
     assert counts.tolist() == [len(group) for group in groups]
     assert keys.tolist() == [
         pack(class_of(NARROW, c), frame_of(variant)) for group in groups for c in group
@@ -111,8 +111,10 @@ each_grid = pytest.mark.parametrize("grid", [NARROW, WIDE], ids=["narrow", "wide
 
 def classes_of_the_whole(grid, max_length=2):
     variant, positions = positions_of(f"{grid.side}", max_length)
-    canonicals = dict.fromkeys(class_of(grid, position) for position in positions if position.ends)
-    return variant, [canonical for canonical in canonicals if canonical != FINISHED]
+    canonical_positions = dict.fromkeys(
+        class_of(grid, position) for position in positions if position.ends
+    )
+    return variant, [canonical for canonical in canonical_positions if canonical != FINISHED]
 
 
 def laid_out_classes(ply, size):
@@ -124,13 +126,15 @@ def laid_out_classes(ply, size):
 @each_grid
 @pytest.mark.parametrize("max_length", [2, None])
 def test_children_in_a_search_where_every_bit_counts(grid, max_length):
-    variant, canonicals = classes_of_the_whole(grid, max_length)
-    assert any(canonical.dots >> grid.side**2 - 1 for canonical in canonicals)
+    variant, canonical_positions = classes_of_the_whole(grid, max_length)
+    assert any(canonical.dots >> grid.side**2 - 1 for canonical in canonical_positions)
     # With both ends in the middle, a class has as many moves as any.
     middle, whole = (grid.side + 1) * (grid.last // 2), grid.rectangle(grid.side, grid.side)
-    canonicals.append(CanonicalPosition(whole, 1 << middle | 1 << middle + grid.side + 2, 0))
+    canonical_positions.append(
+        CanonicalPosition(whole, 1 << middle | 1 << middle + grid.side + 2, 0)
+    )
     plies, notes, longest = new_plies(grid), transposition.new_table(128), longest_line(variant)
-    for canonical in canonicals:
+    for canonical in canonical_positions:
         size, ply = fill_ply(plies, for_kernel(grid, canonical), longest, notes), plies[0]
         expected = plain_children(bitboard_of(canonical), variant)
         apart = [decomposed_class(grid, child) for child in expected]
@@ -176,27 +180,33 @@ def test_no_two_classes_share_a_key_in_a_cache(grid):
     dots, places = grid.rectangle(grid.side, grid.side), range(grid.side**2)
     crossings = (0, grid.cells, 1 << grid.cells.bit_length() - 1)
     ends = {1 << near | 1 << far for near in places for far in places}
-    canonicals = [CanonicalPosition(dots, each, cells) for each in ends for cells in crossings]
-    assert len({key_in_cache(for_kernel(grid, canonical)) for canonical in canonicals}) == len(
-        canonicals
-    )
+    canonical_positions = [
+        CanonicalPosition(dots, each, cells) for each in ends for cells in crossings
+    ]
+    assert len(
+        {key_in_cache(for_kernel(grid, canonical)) for canonical in canonical_positions}
+    ) == len(canonical_positions)
 
 
 @each_grid
 def test_a_tiny_cache_forgets_but_never_confuses(grid):
-    canonicals = [for_kernel(grid, canonical) for canonical in classes_of_the_whole(grid)[1]]
+    canonical_positions = [
+        for_kernel(grid, canonical) for canonical in classes_of_the_whole(grid)[1]
+    ]
     notes = transposition.new_table(128)
-    for note, canonical in enumerate(canonicals, 1):
+    for note, canonical in enumerate(canonical_positions, 1):
         assert transposition.probe_from_python(notes, canonical) == NO_ENTRY
         put_note(notes, canonical, note)
         assert transposition.probe_from_python(notes, canonical) == note
     larger = transposition.new_table(1 << 16)
-    transposition.copy_entries(notes, larger, key_in_cache(canonicals[0]))
-    found = [transposition.probe_from_python(larger, canonical) for canonical in canonicals]
+    transposition.copy_entries(notes, larger, key_in_cache(canonical_positions[0]))
+    found = [
+        transposition.probe_from_python(larger, canonical) for canonical in canonical_positions
+    ]
     kept = [(place, note) for place, note in enumerate(found, 1) if note != NO_ENTRY]
     assert len(kept) == transposition.capacity(grid, notes)
     assert all(place == note for place, note in kept)
-    assert found[-3:] == [*range(len(canonicals) - 2, len(canonicals) + 1)]
+    assert found[-3:] == [*range(len(canonical_positions) - 2, len(canonical_positions) + 1)]
 
 
 def test_threads_that_fight_over_one_bucket_never_read_a_wrong_note():

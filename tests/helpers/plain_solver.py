@@ -90,6 +90,25 @@ class PlainGame:
         grundy = min(set(range(len(children) + 1)) - {child.grundy for child in children})
         return Value(bool(wins), left + 1, grundy, sum(child.games for child in children))
 
+    def what_matters(self, state):
+        """The dots in reach, and the ends and crossings among them, at doubled coordinates."""
+        free, seen = self.dots - state.used, list(state.ends)
+        marks, blocked = set(), []
+        for x, y in seen:
+            for dx, dy in DIRECTIONS:
+                if (dot := (x + dx, y + dy)) not in free:
+                    continue
+                if (middle := (2 * x + dx, 2 * y + dy)) in state.crossings:
+                    blocked.append((middle, dot))
+                    continue
+                marks.add((2 * x, 2 * y, "end" if (x, y) in state.ends else "free"))
+                if dot not in seen:
+                    seen.append(dot)
+                    marks.add((2 * dot[0], 2 * dot[1], "free"))
+        marks |= {(*middle, "crossing") for middle, dot in blocked if dot in seen}
+        left, top = (min((mark[axis] for mark in marks), default=0) for axis in (0, 1))
+        return frozenset((x - left, y - top, kind) for x, y, kind in marks)
+
     def play(self, path):
         state = self.start
         for move in path.split():
@@ -116,6 +135,16 @@ class PlainGame:
             path.append(random.choice(sorted(moves)))
             state = moves[path[-1]]
         return " ".join(path)
+
+
+class PrunedGame(PlainGame):
+    """The same values, sooner: positions that differ only out of reach are worked out once."""
+
+    def value(self, state):
+        key = self.what_matters(state) if state.ends else state
+        if key not in self.known:
+            self.known[key] = self._work_out([self.value(s) for s in self.moves(state).values()])
+        return self.known[key]
 
 
 if __name__ == "__main__":

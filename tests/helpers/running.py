@@ -84,3 +84,15 @@ def planted(width, height, fault=None, *flags):
 def script(code):
     """The command of a program that quickly starts, and buffers its output as Python would."""
     return [sys.executable, "-I", "-S", "-c", f"import os, sys, time\n{code}"]
+
+
+class FakeClock:
+    """A clock for a budget. It stands still until `skip` moves it on."""
+
+    now = 0
+
+    def __call__(self):
+        return self.now
+
+    def skip(self, seconds):
+        self.now += seconds

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 from pandas.testing import assert_frame_equal
 from plain_solver import PlainGame
-from running import CASES, read_csv, row, rows, run
+from running import CASES, FakeClock, read_csv, row, rows, run
 
 from holdline_cli import Game, LimitError
 from holdline_cli._engine.search import depth_first, local
@@ -18,6 +18,7 @@ from holdline_cli._engine.search.local import LocalSearch
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver import lengths
+from holdline_cli._support.budget import Budget
 
 
 def without_grundy(frame):
@@ -58,9 +59,11 @@ def test_a_long_puzzle_needs_no_table(home):
     assert wins == [(puzzle["solution"], 17)]
 
 
-def test_a_hunt_for_puzzles_passes_over_no_position_for_want_of_its_length(at_lengths):
+def test_a_search_for_puzzles_passes_over_no_position_for_want_of_its_length(
+    at_lengths, use_up_the_time
+):
     at_lengths(use_up_the_time)
-    asked = ["puzzles", "--size", "6x5", "--moves-left", 20, "--time-limit", "inf"]
+    asked = ["puzzles", "--size", "6x5", "--moves-left", 20, "--time-limit", 1000]
     assert "only 0 of 12 were found" in run(*asked, status=3).stderr
 
 
@@ -121,23 +124,30 @@ def at_lengths(home, without_book, monkeypatch):
     return set_action
 
 
-def use_up_the_time(budget):
-    budget._end = 0
+@pytest.fixture
+def use_up_the_time(monkeypatch):
+    """An action for `at_lengths`, which moves the clock of every budget past its time limit."""
+    clock = FakeClock()
+    monkeypatch.setattr("holdline_cli._analysis.session.Budget", partial(Budget, clock=clock))
+    return lambda budget: clock.skip(10**6)
 
 
 @pytest.mark.parametrize("command", ["outcome", "best-move", "moves", "review", "strategy"])
-def test_if_the_time_runs_out_the_rows_are_those_of_the_winners(at_lengths, monkeypatch, command):
+def test_if_the_time_runs_out_the_rows_are_those_of_the_winners(
+    at_lengths, use_up_the_time, monkeypatch, command
+):
     asked = [command, "--size", "6x5", "--path", "a1-e5 e5-e3", "--format", "json"]
     with monkeypatch.context() as patch:
-        patch.setattr(lengths, "MOST_DOTS_UNASKED", 0)
+        patch.setattr("holdline_cli._solver.answer.MOST_DOTS_UNASKED", 0)
         winners = json.loads(run(*asked).stdout) if command != "strategy" else None
     at_lengths(use_up_the_time)
-    result = run(*asked, "--time-limit", "inf")
+    result = run(*asked, "--time-limit", 1000)
     assert "The search for lengths was cut short, because" in result.stderr
     assert command == "strategy" or json.loads(result.stdout) == winners
-    exact = run(*asked, "--exact", "--time-limit", "inf", status=3)
+    exact = run(*asked, "--exact", "--time-limit", 1000, status=3)
     assert json.loads(exact.stdout) == json.loads(result.stdout)
-    assert "because only the winner is proved, as the time limit" in exact.stderr
+    cause = "the search ran out of time" if command == "strategy" else "the time limit"
+    assert f"because only the winner is proved, as {cause}" in exact.stderr
 
 
 def test_a_length_from_the_book_never_stands_beside_another_line(home, monkeypatch):
@@ -151,7 +161,7 @@ def test_a_length_from_the_book_never_stands_beside_another_line(home, monkeypat
     assert (found["moves_left"], found["best_move"], found["line"]) == (16, "a3-f3", None)
 
 
-def test_a_sheet_and_the_api_keep_the_winner_of_a_row_with_no_length(at_lengths):
+def test_a_sheet_and_the_api_keep_the_winner_of_a_row_with_no_length(at_lengths, use_up_the_time):
     at_lengths(use_up_the_time)
     ask = partial(rows, "outcome", "--size", "6x5", "--input", "-", input="b2-c3\na1-d1\n")
     found = [(each["winner"], each["moves_left"], each["error"]) for each in ask()]
@@ -159,17 +169,16 @@ def test_a_sheet_and_the_api_keep_the_winner_of_a_row_with_no_length(at_lengths)
     found = [(each["winner"], bool(each["error"])) for each in ask("--exact", status=3)]
     assert found == [("second", True)] * 2
     with pytest.raises(LimitError) as raised:
-        Game("6x5").best_move("b2-c3", exact=True)
+        Game("6x5", time_limit=1000).best_move("b2-c3", exact=True)
     assert list(raised.value.partial.winner) == ["second"]
-    assert (
-        Game("6x5").reply("b2-c3") in Game("6x5").moves("b2-c3").query("result == 'win'").move.array
-    )
+    game = Game("6x5", time_limit=1000)
+    assert game.reply("b2-c3") in game.moves("b2-c3").query("result == 'win'").move.array
 
 
 @pytest.mark.parametrize("options", [[], ["--exact"]], ids=str)
-def test_play_says_when_it_has_no_time_to_hurry(at_lengths, options):
+def test_play_says_when_it_has_no_time_to_hurry(at_lengths, use_up_the_time, options):
     at_lengths(use_up_the_time)
-    asked = ["play", "--size", "6x5", "--path", "b2-c3", "--as", "first", "--time-limit", "inf"]
+    asked = ["play", "--size", "6x5", "--path", "b2-c3", "--as", "first", "--time-limit", 1000]
     result = run(*asked, *options, input="")
     assert ("The solver plays" in result.stdout, "unproved" in result.stdout) == (True, False)
     assert ("may not be the best" if options else "lengths was cut short") in result.stderr

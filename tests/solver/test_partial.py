@@ -12,9 +12,7 @@ import pytest
 from plain_solver import PlainGame
 from running import COMMAND, read_csv, rows, run
 
-from holdline_cli import Game, LimitError, _api
-from holdline_cli._analysis.review import explained
-from holdline_cli._commands import options
+from holdline_cli import Game, LimitError
 from holdline_cli._engine.search import depth_first, grundy, local
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
@@ -42,8 +40,8 @@ def allow(home, monkeypatch):
     """Sets how many nodes the commands and the API may search."""
 
     def set_nodes(nodes):
-        for face in (options, _api):
-            monkeypatch.setattr(face, "Budget", partial(Budget, most_nodes=nodes))
+        limited = partial(Budget, most_nodes=nodes)
+        monkeypatch.setattr("holdline_cli._analysis.session.Budget", limited)
 
     return set_nodes
 
@@ -74,7 +72,8 @@ def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, vari
         fresh = partial(Solver, variant, Resources(threads))
         game = fresh().start.play(plain.random_path(rng))
         stages = game.stages()
-        for each in explained(fresh(), [game], Budget(most_nodes=nodes))[0]:
+        (review,) = fresh().reviews([game], Budget(most_nodes=nodes), with_refutations=True)
+        for each in review:
             before = stages[each.number - 1]
             winners = check(before, each.before), check(stages[each.number], each.after)
             assert each.is_blunder in (None, winners[0] != winners[1])
@@ -95,7 +94,7 @@ def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, vari
     assert seen == {"first", "second", None}
 
 
-def test_a_dear_task_starves_no_cheap_one():
+def test_an_expensive_task_starves_no_cheap_one():
     budget, needs = Budget(most_nodes=10**6), {"dear": 10**9, "dearer": 10**10, "cheap": 50_000}
 
     def work(task):
@@ -160,7 +159,7 @@ def test_a_review_starts_from_the_end(allow, without_lengths):
     text = run(*review, "--format", "text", status=3).stdout
     assert "decided at move 5: f6-f2 gave the win to second, where f6-b6 kept it" in text
     assert "The review is complete from move 5 on." in text
-    assert "up to move 12, only the winner is proved" in text
+    assert "Up to move 12, the length of the game is not known" in text
     result = run(*review, status=3)
     assert result.stdout.splitlines()[4] == "4,second,d4-f6,,first,,,,,7x7"
     assert "complete from move 5 on" in result.stderr

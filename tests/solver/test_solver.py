@@ -9,15 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow.parquet as pq
 import pytest
 from plain_solver import PlainGame
-from running import CASES, row, run
+from running import CASES, FakeClock, row, run
 
 from holdline_cli import IllegalMoveError, LimitError
 from holdline_cli._analysis import tablebase
-from holdline_cli._analysis.query import ParsedPath
-from holdline_cli._game.game_state import GameState
+from holdline_cli._analysis.session import Session
+from holdline_cli._game.game_state import GameState, ParsedPath
 from holdline_cli._game.notation import Dot, Move
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.answer import Answer, best_first
+from holdline_cli._solver.answer import Answer, Wanted, best_first
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import open_file, shipped_table
 from holdline_cli._support.budget import Budget
@@ -103,9 +103,9 @@ def test_a_cancelled_solve_stops_and_resumes(tmp_path):
     solver, target = Solver(Variant(4, 3)), tmp_path / "table.parquet"
     budget = Budget(listener=Watcher(lambda: budget.cancel()))
     with pytest.raises(CancelledError):
-        solver.locator.solve(target, budget)
+        solver.solve(target, budget)
     assert not target.exists()
-    solver.locator.solve(target, again := Budget())
+    solver.solve(target, again := Budget())
     assert "Resuming" in again.listener.messages[0]
 
 
@@ -117,7 +117,9 @@ def test_threads_that_share_a_solver_get_what_each_would_alone(home, size):
     budgets = [Budget() for _ in positions]
 
     def ask(solver, position, budget):
-        return list(solver.moves(position, budget).items()), solver.lines([position], budget)
+        return list(solver.moves(position, budget).items()), solver.principal_variations(
+            [position], budget
+        )
 
     with ThreadPoolExecutor(8) as pool:
         found = list(pool.map(ask, [shared] * len(positions), positions, budgets))
@@ -137,7 +139,7 @@ def test_messages_go_to_the_caller_alone(home, capsys):
 def test_a_search_gives_way_to_the_table_that_its_solver_makes(searching, without_lengths):
     solver = Solver(Variant(7, 3))
     assert solver.answer(solver.start, Budget()).moves_left is None
-    solver.locator.solve(None, Budget())
+    solver.solve(None, Budget())
     assert (
         solver.answer(solver.start, Budget()).moves_left
         == row("outcome", "--size", "7x3")["moves_left"]
@@ -161,10 +163,41 @@ def test_the_first_query_needs_no_home_and_a_stored_table_comes_first(home):
 
 
 def test_time_spent_before_a_proof_starts_is_not_counted():
-    solver, spent = Solver(Variant(3, 3)), Budget(1000)
-    spent._end = 0
-    (proved,) = tablebase.prove(solver, ParsedPath(solver.start), None, None, spent).rows
-    assert proved[1] == "first"
+    solver, clock = Solver(Variant(3, 3)), FakeClock()
+    session = Session(solver, solver.start, Budget(1000, clock=clock))
+    clock.skip(2000)
+    (proved,) = tablebase.prove(session, ParsedPath(solver.start)).sheet.records()
+    assert proved["winner"] == "first"
+
+
+def test_a_budget_runs_out_by_its_clock_except_while_it_is_paused():
+    clock = FakeClock()
+    budget = Budget(10, clock=clock)
+    with budget.paused():
+        clock.skip(100)
+    clock.skip(9)
+    budget.check()
+    clock.skip(2)
+    budget.renewed().check()
+    with pytest.raises(LimitError, match="time limit of 10 s"):
+        budget.check()
+
+
+def test_a_length_is_searched_for_only_if_it_is_wanted(home):
+    solver, budget = Solver(Variant(7, 6)), Budget()
+    far, near = (solver.start.play(path) for path in ("a3-d3 a3-a2", "a3-g3 a3-a1 g3-g4"))
+    assert near.dots_in_reach <= 36 < far.dots_in_reach
+    has_length = {
+        wanted: [
+            each.moves_left is not None for each in solver.answers([near, far], budget, wanted)
+        ]
+        for wanted in Wanted
+    }
+    assert has_length == {
+        Wanted.WINNER: [False, False],
+        Wanted.CHEAP_LENGTH: [True, False],
+        Wanted.LENGTH: [True, True],
+    }
 
 
 def test_turns_go_by_rank_and_then_by_order():

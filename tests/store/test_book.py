@@ -9,7 +9,7 @@ from running import ROOT, error, read_csv, row, rows, run
 from holdline_cli import FileError, Game
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
-from holdline_cli._solver.lengths import MOST_DOTS_UNASKED
+from holdline_cli._solver.answer import MOST_DOTS_UNASKED
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._store import book

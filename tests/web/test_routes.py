@@ -9,7 +9,7 @@ from running import error, row, rows
 from serving import Served
 
 from holdline_cli._analysis.bots import LEVELS
-from holdline_cli._analysis.query import ParsedPath
+from holdline_cli._analysis.session import Session
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -139,11 +139,11 @@ class SoonOut(Budget):
 
 
 @pytest.mark.parametrize("most_classes", [10**6, 1])
-def test_a_hunt_for_a_puzzle_goes_on_from_where_its_time_ran_out(monkeypatch, most_classes):
+def test_a_search_for_a_puzzle_goes_on_from_where_its_time_ran_out(monkeypatch, most_classes):
     monkeypatch.setattr("holdline_cli._web.puzzle_cache._MOST_CLASSES", most_classes)
     searches, solver = PuzzleCache(), Solver(Variant.parse(4))
-    asked = ParsedPath(solver.start)
-    answers = [searches.answer(40, 6, 1, asked, solver, SoonOut()) for _ in range(100)]
+    sessions = (Session(solver, solver.start, SoonOut()) for _ in range(100))
+    answers = [searches.answer(40, 6, 1, session) for session in sessions]
     path = " ".join(line["name"] for line in answers[-1]["track"]["lines"])
     assert path == rows("puzzles", "--seed", 1, "--moves-left", 6, "--count", 40)[-1]["path"]
     assert answers[0] == {}

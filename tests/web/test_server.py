@@ -301,7 +301,7 @@ def test_a_class_that_asks_for_one_hard_position_starts_one_search(solvers, monk
 def test_no_more_sockets_are_open_than_windows_can_wait_for():
     """Uvicorn counts only the connections that ask, and `select` fails past 512."""
     imitation = (
-        "from holdline_cli import __main__; from holdline_cli._web import http_server as server; "
+        "from holdline_cli import __main__; from holdline_cli._web import server; "
         "server._room_for_connections = lambda: server._MOST_ON_WINDOWS; __main__.run()"
     )
     with Served(command=[sys.executable, "-c", imitation]) as server:

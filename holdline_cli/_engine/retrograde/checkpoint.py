@@ -25,7 +25,8 @@ class Checkpoint:
     """
 
     def __init__(self, folder: Path, stamp: str, listener: Listener) -> None:
-        self._folder, self._stamp = folder, stamp
+        self._folder = folder
+        self._stamp = stamp
         self._saved: dict[str, tuple[int, int]] = {}
         if (folder / _MANIFEST).exists():
             self._resume(listener)

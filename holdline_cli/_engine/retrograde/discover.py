@@ -1,4 +1,7 @@
-"""The first pass of a solve: find every class, a layer at a time from the openings down."""
+"""The first pass of retrograde analysis: find every class, a layer at a time from the openings.
+
+The classes found so far wait in hash sets, which grow and which threads share.
+"""
 
 import math
 import threading
@@ -41,8 +44,11 @@ class Discovery:
     """Leaves the sorted keys of each layer in the checkpoint."""
 
     def __init__(self, variant: Variant, checkpoint: Checkpoint, workers: Workers) -> None:
-        self._variant, self._checkpoint, self._workers = variant, checkpoint, workers
-        self._waiting, self._scratch = LayerSets(workers.threads), Scratch()
+        self._variant = variant
+        self._checkpoint = checkpoint
+        self._workers = workers
+        self._waiting = LayerSets(workers.threads)
+        self._scratch = Scratch()
         # Single steps can draw whatever a long line can, so they alone reach every class.
         self._in_steps = variant._replace(max_length=1)
         self._saved_layer = variant.dot_count + 1
@@ -102,7 +108,8 @@ class Discovery:
         with self._checkpoint.writing(_waiting_name(layer), replaces=outdated) as append:
             for keys in self._waiting.copies():
                 append(keys)
-        self._saved_layer, now = layer, time.monotonic()
+        self._saved_layer = layer
+        now = time.monotonic()
         self._next_save = now + max(_LEAST_SECONDS_PER_SAVE, _WORK_PER_SAVE * (now - began))
 
 
@@ -126,7 +133,9 @@ class _KeySet:
 
     def take(self) -> Array:
         """Empty the set and give its keys, in the memory that it had."""
-        slots, self.slots, self.size = self.slots, np.zeros(0, np.int64), 0
+        slots = self.slots
+        self.slots = np.zeros(0, np.int64)
+        self.size = 0
         return slots[: _copy_keys(slots, slots)]
 
     def copy(self) -> Array:
@@ -142,7 +151,8 @@ class LayerSets:
         self._shards = [_KeySet() for _ in range((MOST_DOTS + 1) << self._shard_bits)]
 
     def add(self, keys: Array, scratch: Scratch) -> None:
-        (grouped, ends), first = self._grouped(keys, scratch), 0
+        grouped, ends = self._grouped(keys, scratch)
+        first = 0
         for shard, end in zip(self._shards, ends.tolist(), strict=True):
             if end > first:
                 shard.add(grouped[first:end])
@@ -202,7 +212,8 @@ def _insert(keys: Array, slots: Array) -> int:
     added = 0
     for index in range(len(keys)):
         prefetch(slots, home_slot(keys[min(index + LOOK_AHEAD, len(keys) - 1)], len(slots)))
-        stored, slot = ~keys[index], home_slot(keys[index], len(slots))
+        stored = ~keys[index]
+        slot = home_slot(keys[index], len(slots))
         while min(np.uint64(slots[slot] ^ stored), np.uint64(slots[slot])) != EMPTY:
             slot = slot + 1 if slot + 1 < len(slots) else 0
         added += slots[slot] == EMPTY

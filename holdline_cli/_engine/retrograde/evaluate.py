@@ -67,7 +67,10 @@ def combine(solved: Values, children: Array, counts: Array, misere: bool, into: 
     """Work out the values of classes from those in the rows of their children, `counts` each."""
     child = 0
     for parent in range(len(counts)):
-        best, grundies, games, high = -1, 0, np.int64(counts[parent] == 0), 0
+        best = -1
+        grundies = 0
+        games = np.int64(counts[parent] == 0)
+        high = 0
         for _ in range(counts[parent]):
             prefetch(solved.words, children[min(child + 2 * LOOK_AHEAD, len(children) - 1)])
             word = solved.words[children[child]]
@@ -91,12 +94,15 @@ class Evaluation:
     """Starts from the keys that a discovery left in the checkpoint."""
 
     def __init__(self, variant: Variant, checkpoint: Checkpoint, workers: Workers) -> None:
-        self._variant, self._checkpoint, self._workers = variant, checkpoint, workers
+        self._variant = variant
+        self._checkpoint = checkpoint
+        self._workers = workers
         names = [keys_name(layer) for layer in range(variant.dot_count + 1)]
         self._bounds = np.cumsum([0, *map(checkpoint.length, names)]).tolist()
         chunks = (keys for name in names for keys in checkpoint.chunks(name))
         self._index = RowIndex(chunks, self._bounds[-1])
-        self._values, self._scratch = Values.blank(self._bounds[-1]), Scratch()
+        self._values = Values.blank(self._bounds[-1])
+        self._scratch = Scratch()
 
     def run(self, emit: Emit) -> None:
         """Emit runs of keys with their values, in the table's order."""

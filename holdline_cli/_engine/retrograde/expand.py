@@ -151,7 +151,9 @@ def _keys_of(positions: Array, frame: int, keys: Array) -> None:
 def _child_keys(
     keys: Array, frame: int, max_length: int, records: Records, found: Array, counts: Array
 ) -> int:
-    parents, batch, total = records[0][0], records[1][0], 0
+    parents = records[0][0]
+    batch = records[1][0]
+    total = 0
     for first in range(0, len(keys), _PARENTS):
         parent_count = min(_PARENTS, len(keys) - first)
         for index in range(parent_count):
@@ -160,7 +162,8 @@ def _child_keys(
         size = 0
         for index in range(parent_count):
             grown = _add_parent(batch, size, parents, index)
-            counts[first + index], size = grown - size, grown
+            counts[first + index] = grown - size
+            size = grown
         play_and_classify(batch, size)
         for index in range(size):
             found[np.uint64(total + index)] = pack(class_at(batch, index), frame)
@@ -187,7 +190,8 @@ def _add_parent(batch: Batch, size: int, parents: Batch, index: int) -> int:
 def _children(
     positions: Array, frame: int, max_length: int, batches: Array, found: Array, counts: Array
 ) -> int:
-    batch, total = batches[0], 0
+    batch = batches[0]
+    total = 0
     for parent in range(len(positions)):
         position = Bitboard(positions[parent, 0], positions[parent, 1], positions[parent, 2])
         counts[parent] = size = add_moves(batch, position, max_length)

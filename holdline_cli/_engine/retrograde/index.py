@@ -29,7 +29,9 @@ _LENGTH_MASK = (1 << _LENGTH_BITS) - 1
 class RowIndex:
     def __init__(self, sorted_keys: Iterable[Array], rows: int) -> None:
         self._details = np.zeros(rows + MATCH_WIDTH, np.int32)
-        shape_parts, first_parts, row = [], [], 0
+        shape_parts = []
+        first_parts = []
+        row = 0
         for keys in sorted_keys:
             self._details[row : row + len(keys)] = keys & DETAIL_MASK
             firsts = run_starts(keys >> DETAIL_BITS)

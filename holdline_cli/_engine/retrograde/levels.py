@@ -44,7 +44,8 @@ def levels(variant: Variant, memory: int) -> Iterator[Level]:
 
 
 def _next(level: Level, variant: Variant, room: int) -> Level | None:
-    parts, scratch = [], Scratch()
+    parts = []
+    scratch = Scratch()
     at_once = min(max(room // _ROOM_PER_EXPANDED_CLASS, _LEAST_AT_ONCE), _MOST_AT_ONCE)
     for span in spans(len(level.keys), at_once):
         keys, counts = child_keys(level.keys[span], variant, scratch)

@@ -42,7 +42,7 @@ from holdline_cli._support.text import counted
 
 
 class Decision(NamedTuple):
-    """The winning move in the position that stands for a class, if there is one."""
+    """The winning move in a canonical position, if there is one."""
 
     canonical: CanonicalPosition
     winning_move: BitMove | None
@@ -51,7 +51,9 @@ class Decision(NamedTuple):
 
 class Search(ABC):
     def __init__(self, variant: Variant) -> None:
-        self.variant, self.grid, self._forms = variant, variant.grid, new_forms(variant)
+        self.variant = variant
+        self.grid = variant.grid
+        self._forms = new_forms(variant)
         self._small = SmallSearch(self.grid, self._forms)
 
     @property
@@ -78,9 +80,10 @@ class Search(ABC):
         return self._length(class_of(self.grid, position.bitboard), budget)
 
     def best_move(self, position: GameState, budget: Budget) -> tuple[Move, int]:
-        """That of a table, and the `moves_left` before it. The game must not be over.
+        """The move that a table would give, and the `moves_left` before it.
 
-        One move's length is found, and the others are only asked whether they beat it.
+        The game must not be over. One move's length is found, and the others are only asked whether
+        they beat it.
         """
         options = likeliest_first(position.bitboard, self.variant)
         win = next((child for child in options if self._is_lost(child, budget)), None)
@@ -95,7 +98,7 @@ class Search(ABC):
         return move_of(self.grid, options[best][0]), left + 1
 
     def best_moves(self, position: GameState, moves_left: int, budget: Budget) -> list[Move]:
-        """All that keep to the position's `moves_left`, in the order of their names."""
+        """Every move that achieves the position's `moves_left`, in the order of their names."""
         options = likeliest_first(position.bitboard, self.variant).items()
         best = (own for child, own in options if self._is_as_good(child, moves_left - 1, budget))
         return sorted(move_of(self.grid, move) for own in best for move in own)
@@ -112,7 +115,9 @@ class Search(ABC):
 
     def proof_rows(self, winning_moves: Mapping[GameState, Move | None], budget: Budget) -> Array:
         """The strategy from decided positions on: their moves, then one after every reply."""
-        longest, first_rows, won = longest_line(self.variant), [], set[CanonicalPosition]()
+        longest = longest_line(self.variant)
+        first_rows = []
+        won: set[CanonicalPosition] = set()
         for position, move in winning_moves.items():
             lost = position.after(move) if move else position
             won |= set(classes_after(self.grid, lost.bitboard, longest))
@@ -147,12 +152,13 @@ class Search(ABC):
         return next(wins, None)
 
     def _is_lost(self, canonical: CanonicalPosition, budget: Budget) -> bool:
-        """For the player to move. It is asked as a length, so a small class takes no budget."""
+        """Whether the player to move loses. Asked as a length, a small class spends no budget."""
         return not self.succeeds(canonical, free_dots(canonical), budget)
 
     def _length(self, canonical: CanonicalPosition, budget: Budget) -> int:
-        """The winner gives its parity. Short questions are cheap, and guide the next one."""
-        wins, misere = not self._is_lost(canonical, budget), self.variant.misere
+        """Iterative deepening, over the lengths of the winner's parity."""
+        wins = not self._is_lost(canonical, budget)
+        misere = self.variant.misere
         lengths = (n for n in range(free_dots(canonical) + 1) if mover_wins(n, misere) == wins)
         return next(left for left in lengths if self.succeeds(canonical, left, budget) == wins)
 
@@ -166,7 +172,7 @@ class Search(ABC):
 
 
 class Opening(NamedTuple):
-    """The position after a first line. A class's nodes are counted with the first of its lines."""
+    """The position after a first line. Of several in one class, only the first has `nodes`."""
 
     position: GameState
     winning_move: Move | None
@@ -199,7 +205,10 @@ def _decision(entry: bytes) -> Decision:
 
 
 def _openings(start: GameState, decisions: dict[CanonicalPosition, Decision]) -> list[Opening]:
-    openings, seen, grid, longest = [], set(), start.variant.grid, longest_line(start.variant)
+    openings = []
+    seen = set()
+    grid = start.variant.grid
+    longest = longest_line(start.variant)
     for position in start.children():
         if decision := decisions.get(class_of(grid, position.bitboard)):
             canonical, move, nodes = decision

@@ -18,9 +18,10 @@ from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import CanonicalPosition
 from holdline_cli._game.bitboard.rules import LONGEST_GAME, TOP_SCORE, move_score, mover_wins
 
-# For the player to move. A search that is stopped leaves its question open.
+# The results for the player to move. A search that is stopped leaves its question open.
 FAILS, SUCCEEDS, OPEN = 0, 1, 2
-# No game is longer, so to hurry is only to win. A plain number would make Numba compile anew.
+# No game is longer, so with this the question is just who wins. It is one of NumPy's numbers,
+# as a plain constant would make Numba compile the search again.
 ANY_LENGTH = cast(int, np.int64(LONGEST_GAME))
 SOME_WIN = TOP_SCORE - LONGEST_GAME
 # Whoever loses a game that is not over sees one more move.
@@ -50,7 +51,7 @@ def other_score(entry: int) -> int:
 
 @inlined
 def joined(one: int, other: int) -> int:
-    """All that two notes on a class say."""
+    """Merge two entries for one class, keeping the better of each bound."""
     return new_entry(
         max(mover_score(one), mover_score(other)),
         max(other_score(one), other_score(other)),
@@ -88,7 +89,11 @@ def free_dots(canonical: CanonicalPosition) -> int:
 
 @inlined
 def within_after(canonical: CanonicalPosition, within: int) -> int:
-    """The question for the children. A slower win takes two more moves, and each move a dot."""
+    """The `within` to ask of a class's children.
+
+    A slower win takes two more moves, and each move uses a dot. If there are too few dots for that,
+    any win is in time.
+    """
     return ANY_LENGTH if within + 2 > free_dots(canonical) else within - 1
 
 
@@ -96,8 +101,9 @@ def within_after(canonical: CanonicalPosition, within: int) -> int:
 def entry_before(
     canonical: CanonicalPosition, own: int, theirs: int, later: int, misere: bool, effort: int
 ) -> int:
-    """A class's note, from the least that its mover and the other player score a move later."""
-    free, is_any_length = free_dots(canonical), later == ANY_LENGTH
+    """A class's entry, from lower bounds on both players' scores a move later."""
+    free = free_dots(canonical)
+    is_any_length = later == ANY_LENGTH
     # No game outlasts its dots, and each player wins those of one parity.
     slowest = (free, free - 1) if mover_wins(free, misere) else (free - 1, free)
     own = _score_before(own, slowest[0], is_any_length)
@@ -107,7 +113,7 @@ def entry_before(
 @inlined
 def _score_before(score: int, slowest_win: int, is_any_length: bool) -> int:
     """A move earlier, a loss in 3 is a loss in 4, and a win in 3 is a win in 4."""
-    if is_any_length:  # where the lengths may be those of stand-ins
+    if is_any_length:  # where the lengths may be those of representatives
         return TOP_SCORE - slowest_win if score >= SOME_WIN else LEAST_SCORE
     if score <= slowest_win:
         return score + 1

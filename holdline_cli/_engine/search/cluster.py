@@ -1,4 +1,4 @@
-"""Running searches on a Dask cluster. Each task is one class, and each worker keeps its cache."""
+"""Running searches on a Dask cluster. A task is one class, and each worker keeps its entries."""
 
 import concurrent.futures
 import contextlib
@@ -97,7 +97,7 @@ def _connect(address: str, listener: Listener) -> distributed.Client:
 
 
 def _check_workers(client: distributed.Client, listener: Listener) -> None:
-    """Ask before any task is sent, as one that a worker cannot unpickle kills it."""
+    """Check versions before any task is sent, as one that a worker cannot unpickle kills it."""
 
     def describe(dask_worker: Any, module: str) -> Any:  # nested, so that it travels as code
         return importlib.import_module(module)._describe(dask_worker)
@@ -125,7 +125,9 @@ class _Order:
     """What a worker needs to know of a run. It is no tuple, as Dask takes those apart."""
 
     def __init__(self, variant: Variant, resources: Resources) -> None:
-        self.variant, self.resources, self.version = variant, resources, _version()
+        self.variant = variant
+        self.resources = resources
+        self.version = _version()
 
 
 class ClusterSearch(Search):
@@ -133,10 +135,11 @@ class ClusterSearch(Search):
 
     def __init__(self, client: distributed.Client, order: _Order) -> None:
         super().__init__(order.variant)
-        self._client, self._order = client, order
+        self._client = client
+        self._order = order
 
     def _search(self, canonical: CanonicalPosition, within: int, budget: Budget) -> bool:
-        """Decided from the class's children, so that there is work for many."""
+        """Hand out the class's children as tasks, so that there is work for many."""
         children = list(likeliest_first(bitboard_of(canonical), self.variant))
         ask = partial(_ask, within_after(canonical, within))
         with contextlib.closing(self._settle(ask, children, budget)) as findings:
@@ -158,7 +161,7 @@ class ClusterSearch(Search):
                 yield result
 
     def strategy(self, won: Sequence[CanonicalPosition], budget: Budget) -> Array:
-        """Any row of any part will do, as each part answers the replies to its own moves."""
+        """Where two parts have a row for one class, either will do, as each part is complete."""
         rows = no_rows(self.grid)
         for part in self._spread(_strategy, won, budget):
             rows = distinct_classes(self.grid, np.concatenate([rows, part]))

@@ -1,6 +1,7 @@
-"""A ply: the children of one class, each taken apart into its regions and then laid out anew.
+"""Decomposition: each child of a class is split into its regions, which are then laid out anew.
 
-It is a batch like a table's, and its loops over lanes become vector instructions in the same way.
+A region is an independent component of the game: one end and the dots that only it can reach. The
+children of one class lie in a ply, which is a SIMD batch with some more fields.
 """
 
 from typing import Any
@@ -60,7 +61,8 @@ def new_plies(grid: Grid) -> Array:
 @subroutine
 def decompose(ply: Ply, canonical: CanonicalPosition, max_length: int) -> int:
     """Find the regions after each move of a class, and count the moves."""
-    grid, size = grid_of(ply), add_moves(ply, bitboard_of(canonical), max_length)
+    grid = grid_of(ply)
+    size = add_moves(ply, bitboard_of(canonical), max_length)
     for index in range(_lanes(size)):
         near, far = each_end_alone(play(ply, index))
         ply.reach[index], ply.far_reach[index] = first_reach(grid, near), first_reach(grid, far)
@@ -102,7 +104,7 @@ def use_representatives(ply: Ply, size: int, forms: Forms, scratch: Array) -> No
 
 @subroutine
 def lay_out(ply: Ply, size: int, transpositions: Array) -> None:
-    """Give each child the class of its regions set apart, and ask for its bucket of a cache."""
+    """Give each child the class of its regions set apart, and prefetch its bucket."""
     grid = grid_of(ply)
     for index in range(_lanes(size)):
         in_place = trimmed(grid, position_at(ply, index), ply.reach[index] | ply.far_reach[index])

@@ -1,10 +1,11 @@
-"""The search: can the player to move succeed within so many moves? The easiest child goes first.
+"""The depth-first search: can the player to move succeed within so many moves?
 
-It finds winners too, as those who succeed within ANY_LENGTH. `bounds.py` has the terms.
+Asked with ANY_LENGTH, that finds the winner. `bounds.py` explains the question and the scores. The
+child that looks easiest to prove is tried first.
 
-All threads search the same class and share the cache. A thread puts off a child that another is
-busy with, unless it is the first, which is too likely to settle the matter for the rest to be
-worth starting.
+All threads search the same class and share the transposition table. A thread puts off a child that
+another is busy with, as in ABDADA. It never puts off the first child, which is too likely to settle
+the question for the rest to be worth starting.
 """
 
 import threading
@@ -61,7 +62,7 @@ from holdline_cli._support.arrays import Array
 # The signals that threads share: marks for the classes that they are busy with, then a stop.
 BUSY_SLOTS = STOP = 1 << 12
 # A thread's counts of nodes: those that it has visited, those at which it is to stop, and
-# those whose notes wait in `expensive_entries`.
+# those whose entries wait in `expensive_entries`.
 VISITED, ALLOWED, EXPENSIVE = 0, 1, 2
 UNLIMITED = 1 << 62
 # The smallest game, on which a kernel is run to have it loaded.
@@ -71,10 +72,10 @@ _MOST_EXPENSIVE_ENTRIES = 1 << 14
 
 # Smaller classes are settled too soon for threads to share them.
 SHARED_FROM_DOTS = 18
-# A note that took this many nodes is worth keeping on disk.
+# An entry that took this many nodes is worth keeping on disk.
 _EXPENSIVE_FROM_NODES = 1 << 10
 
-# An entry in a ply's queue is a child's place under its rank.
+# An item of a ply's queue has a child's rank in its high bits, and its place in the low ones.
 PLACE_BITS = 7
 PLACE_MASK = (1 << PLACE_BITS) - 1
 _UNTRIED, _PUT_OFF = 100 << PLACE_BITS, 1 << 32
@@ -108,27 +109,32 @@ def new_workspace(grid: Grid, transpositions: Array, forms: Forms, signals: Arra
 
 @kernel
 def search(workspace: Workspace, canonical: CanonicalPosition, within: int, depth: int) -> int:
-    """A note that settles the question, or NO_ENTRY if the search is stopped.
+    """An entry that settles the question, or NO_ENTRY if the search is stopped.
 
-    `own` and `theirs` are the least that this class's mover and the other player score a move
-    later. With ANY_LENGTH, the ply at `depth` is left with the children.
+    `own` and `theirs` are lower bounds on what this class's mover and the other player score a move
+    later. With ANY_LENGTH, the ply at `depth` is left holding the children.
     """
     if load_shared(workspace.signals, STOP) or workspace.nodes[VISITED] >= workspace.nodes[ALLOWED]:
         return NO_ENTRY
-    ply, nodes_before = workspace.plies[depth], workspace.nodes[VISITED]
-    later, misere = within_after(canonical, within), workspace.forms.misere
+    ply = workspace.plies[depth]
+    nodes_before = workspace.nodes[VISITED]
+    later = within_after(canonical, within)
+    misere = workspace.forms.misere
     if later != ANY_LENGTH and _wants_winner_first(workspace, canonical, within):
         entry = search(workspace, canonical, ANY_LENGTH, depth)
         if entry == NO_ENTRY or result_of(entry, goal_of(within, misere)) != OPEN:
             return entry
-    goal, size = goal_of(later, misere), _visit(workspace, canonical, ply, later)
+    goal = goal_of(later, misere)
+    size = _visit(workspace, canonical, ply, later)
     own, theirs, waiting = _queue_children(workspace, ply, size, goal)
-    is_shared, turn = count(canonical.dots) >= SHARED_FROM_DOTS, 0
+    is_shared = count(canonical.dots) >= SHARED_FROM_DOTS
+    turn = 0
     while turn < waiting and not thwarts(own, goal):
         queued = take_easiest(ply, turn, waiting)
         turn += 1
         place = queued & PLACE_MASK
-        entry, bucket = probe_child(ply, place, workspace.transpositions), ply.bucket[place]
+        entry = probe_child(ply, place, workspace.transpositions)
+        bucket = ply.bucket[place]
         mark = home_slot(bucket, BUSY_SLOTS)
         if result_of(entry, goal) == OPEN:
             if is_shared and turn > 1 and queued < _PUT_OFF and _is_busy(workspace, mark, bucket):
@@ -152,7 +158,7 @@ def search(workspace: Workspace, canonical: CanonicalPosition, within: int, dept
 
 @inlined
 def _wants_winner_first(workspace: Workspace, canonical: CanonicalPosition, within: int) -> bool:
-    """With moves for most of the dots, the winner is the cheaper question, and may settle both."""
+    """If `within` is near the number of dots, the winner is cheaper to find, and may settle it."""
     is_long = 4 * within >= 3 * free_dots(canonical)
     return (
         is_long and result_of(probe_position(workspace.transpositions, canonical), SOME_WIN) == OPEN
@@ -161,7 +167,7 @@ def _wants_winner_first(workspace: Workspace, canonical: CanonicalPosition, with
 
 @inlined
 def _visit(workspace: Workspace, canonical: CanonicalPosition, ply: Ply, later: int) -> int:
-    """Fill a ply with the simplest games that have the children's answers. Count them."""
+    """Fill a ply with the children, simplified as far as the question allows, and count them."""
     workspace.nodes[VISITED] += 1
     size = decompose(ply, canonical, workspace.forms.max_length)
     if later == ANY_LENGTH:  # as they keep the winner, but not the length
@@ -172,7 +178,7 @@ def _visit(workspace: Workspace, canonical: CanonicalPosition, ply: Ply, later: 
 
 @inlined
 def child_entry(workspace: Workspace, ply: Ply, index: int) -> int:
-    """The note on a child, which may be a finished game."""
+    """The entry of a child, which may be a finished game."""
     known = max(probe_child(ply, index, workspace.transpositions), NOTHING_KNOWN)
     entry: int = choose(not ply.class_dots[index], finished_entry(workspace.forms.misere), known)
     return entry
@@ -180,11 +186,9 @@ def child_entry(workspace: Workspace, ply: Ply, index: int) -> int:
 
 @inlined
 def _keep(workspace: Workspace, canonical: CanonicalPosition, entry: int, nodes: int) -> int:
-    """Add a note to what is known of a class, and give the whole."""
-    entry, expensive = (
-        joined(entry, probe_position(workspace.transpositions, canonical)),
-        workspace.expensive_entries,
-    )
+    """Merge an entry with what is known of a class, store the result and give it."""
+    entry = joined(entry, probe_position(workspace.transpositions, canonical))
+    expensive = workspace.expensive_entries
     store(workspace.transpositions, key_of(canonical), entry)
     if nodes >= _EXPENSIVE_FROM_NODES and workspace.nodes[EXPENSIVE] < len(expensive):
         write_at(expensive[workspace.nodes[EXPENSIVE]], 0, (*key_of(canonical), entry))
@@ -203,7 +207,9 @@ def _queue_children(workspace: Workspace, ply: Ply, size: int, goal: int) -> tup
 
     Give the mover's best score in any child, the other's worst in the rest, and the queue's length.
     """
-    own, theirs, waiting = 0, TOP_SCORE, 0
+    own = 0
+    theirs = TOP_SCORE
+    waiting = 0
     # A move that has held out against a shorter question is the likeliest to hold out again.
     untried = _UNTRIED if goal > SOME_WIN else 0
     for index in range(size):
@@ -224,7 +230,7 @@ def _queue_children(workspace: Workspace, ply: Ply, size: int, goal: int) -> tup
 
 @inlined
 def take_easiest(ply: Ply, turn: int, waiting: int) -> int:
-    """Take the least entry from `turn` on, leaving the others after it."""
+    """One step of a selection sort: take the least item of the queue from `turn` on."""
     easiest: int = ply.queue[turn]
     for later in range(turn + 1, waiting):
         other = ply.queue[later]
@@ -233,12 +239,17 @@ def take_easiest(ply: Ply, turn: int, waiting: int) -> int:
 
 
 class SmallSearch:
-    """It runs on the caller's thread. It has a cache of its own, as one that grows has to pause."""
+    """For positions so small that their search needs no clock, and no turn at the threads.
+
+    It runs on the caller's thread, with a transposition table of its own, as the main one has to
+    pause to grow.
+    """
 
     most_free_dots = 16
 
     def __init__(self, grid: Grid, forms: Forms) -> None:
-        self._grid, self._lock = grid, threading.Lock()
+        self._grid = grid
+        self._lock = threading.Lock()
         self._workspace = new_workspace(grid, new_table(SMALL_TABLE_BYTES), forms, new_signals())
 
     def succeeds(self, canonical: CanonicalPosition, within: int) -> bool:

@@ -1,10 +1,10 @@
-"""Forms: small regions that play the same beside any other region share one stand-in.
+"""Canonical forms: small regions that play the same in any sum share one representative.
 
 A region's options are the forms of the regions that its moves leave. Under normal rules its form is
 its Grundy value. Under misère rules it is Conway's canonical form (On Numbers and Games, chapter
-12): its set of options, unless it is a simpler form with some further moves that can be undone.
-The first region found with a form stands in for the others. That keeps the winner, though not the
-length of the game, and the search goes on with a real position.
+12): its set of options, unless it is a simpler form with some reversible moves added. The first
+region found with a form represents the others. That keeps the winner, though not the length of the
+game, and the search goes on with a real position.
 
 Threads share the forms without a lock. Each writes a form's row before it gives the row a slot.
 """
@@ -44,7 +44,7 @@ Options = Any  # an array of MOST_FREE_DOTS numbers of forms, the highest first,
 
 
 class Forms(NamedTuple):
-    of_regions: Array  # a cache, whose notes are numbers of forms
+    of_regions: Array  # a transposition table, whose entries are numbers of forms
     rows: Array
     slots: Array  # a hash table of the rows, and at its end the next number
     max_length: int
@@ -56,7 +56,8 @@ def new_forms(variant: Variant) -> Forms:
     fields = [("region", np.int64, 3 * variant.grid.limbs), ("value", np.int64)]
     rows = np.zeros(_MOST_ROWS, np.dtype([*fields, ("options", np.int32, MOST_FREE_DOTS)]))
     slots = np.zeros(2 * _MOST_ROWS, np.int64)
-    rows[_FINISHED]["value"], slots[-1] = variant.misere, _FINISHED + 1
+    rows[_FINISHED]["value"] = variant.misere
+    slots[-1] = _FINISHED + 1
     return Forms(new_table(TABLE_BYTES), rows, slots, longest_line(variant), variant.misere)
 
 
@@ -72,7 +73,7 @@ def is_small(region: CanonicalPosition) -> bool:
 
 @inlined
 def representative(forms: Forms, scratch: Array, region: CanonicalPosition) -> CanonicalPosition:
-    """For a small region. It never has more dots, so every move of a search still uses one up."""
+    """A small region's representative. It never has more dots, so a search still ends."""
     number = probe_position(forms.of_regions, region)
     if number == NO_ENTRY:
         number = _form_of(forms, scratch, region)
@@ -84,8 +85,11 @@ def representative(forms: Forms, scratch: Array, region: CanonicalPosition) -> C
 
 @subroutine
 def _form_of(forms: Forms, scratch: Array, region: CanonicalPosition) -> int:
-    grid, position, start = grid_of(region), bitboard_of(region), lowest(region.ends)
-    options, targets = scratch[count(region.dots)], stops(grid, position, start, forms.max_length)
+    grid = grid_of(region)
+    position = bitboard_of(region)
+    start = lowest(region.ends)
+    options = scratch[count(region.dots)]
+    targets = stops(grid, position, start, forms.max_length)
     for place in range(MOST_FREE_DOTS):
         options[place] = 0
     while targets:
@@ -119,7 +123,8 @@ def _form_with(forms: Forms, options: Options, region: CanonicalPosition) -> int
 @inlined
 def _reverses_to(forms: Forms, options: Options, simpler: int) -> bool:
     """Whether the options are all those of a simpler form, and others that can move to it."""
-    kept, holds = forms.rows[simpler].options, True
+    kept = forms.rows[simpler].options
+    holds = True
     for place in range(MOST_FREE_DOTS):
         option = options[place]
         holds &= kept[place] == 0 or _has(options, kept[place])
@@ -130,7 +135,9 @@ def _reverses_to(forms: Forms, options: Options, simpler: int) -> bool:
 @inlined
 def _find_or_add(forms: Forms, options: Options, value: int, region: CanonicalPosition) -> int:
     """Under normal rules the value alone tells forms apart."""
-    telling, digest, slots = MOST_FREE_DOTS if forms.misere else 0, value, len(forms.slots) - 1
+    telling = MOST_FREE_DOTS if forms.misere else 0
+    digest = value
+    slots = len(forms.slots) - 1
     for place in range(telling):
         digest = mixed(digest) + options[place]
     slot = home_slot(digest, slots)

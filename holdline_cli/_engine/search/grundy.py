@@ -1,7 +1,7 @@
 """The Grundy value of a small region, which takes a look at every move.
 
-That of two regions side by side is the exclusive or of theirs.
-A note in its cache holds the class's dots, so that the largest are kept, and then the value.
+That of two regions side by side is the exclusive or of theirs. An entry of its transposition table
+holds the class's number of dots, so that the largest are kept, and then the value.
 """
 
 import threading
@@ -46,7 +46,8 @@ class _GrundyWork(NamedTuple):
 
 class GrundySearch:
     def __init__(self, variant: Variant, most_free_dots: int) -> None:
-        self._grid, self._most_free_dots = variant.grid, most_free_dots
+        self._grid = variant.grid
+        self._most_free_dots = most_free_dots
         self._lock = threading.Lock()
         is_large = most_free_dots > SmallSearch.most_free_dots
         transpositions = new_table(_LARGE_TABLE_BYTES if is_large else TABLE_BYTES)
@@ -55,7 +56,8 @@ class GrundySearch:
 
     def value(self, position: GameState) -> int | None:
         """None if a region has too many free dots."""
-        grid, bitboard = self._grid, position.bitboard
+        grid = self._grid
+        bitboard = position.bitboard
         if position.awaits_first_line:
             return self._value_from_moves(position)
         regions = separate_regions(grid, bitboard) or [class_of(grid, bitboard)]
@@ -80,7 +82,8 @@ class GrundySearch:
 
 @kernel
 def _grundy_entry(work: _GrundyWork, canonical: CanonicalPosition, depth: int) -> int:
-    ply, grundies = work.plies[depth], 0
+    ply = work.plies[depth]
+    grundies = 0
     for index in range(decompose(ply, canonical, work.max_length)):
         value = 0
         for region in regions_at(ply, index):

@@ -1,4 +1,4 @@
-"""Running searches on this machine: the threads, the cache's size, the limits and the progress."""
+"""Running searches on this machine: the threads, the transposition table's size and the limits."""
 
 import math
 from collections import Counter
@@ -54,8 +54,8 @@ from holdline_cli._support.threads import RankedLock
 _SMALL_TABLES_BYTES = SMALL_TABLE_BYTES + grundy.TABLE_BYTES
 _FIRST_TABLE_BYTES = 16 << 20
 _GROWTH = 3
-# A small cache grows before it forgets much. A large one, which forgets the cheapest notes first,
-# makes do until it has been filled three times.
+# A small transposition table grows before it loses much. A large one replaces its cheapest entries
+# first, and makes do until it has been filled three times.
 _LARGE_TABLE_BYTES = 128 << 20
 _FULLEST_WHILE_SMALL, _FULLEST = 0.5, 3
 _MOST_FOR_TABLE = 0.75  # of the spare memory, as a proof needs room afterwards
@@ -80,20 +80,23 @@ def _decomposed(grid: Grid, canonical: CanonicalPosition) -> CanonicalPosition:
 
 
 class LocalSearch(Search):
-    """Its cache starts small and grows while there is memory. Calls take turns at its threads."""
+    """Its transposition table grows while there is memory. Calls take turns at its threads."""
 
     def __init__(
         self, variant: Variant, resources: Resources, saved_in: Path | None = None
     ) -> None:
         super().__init__(variant)
-        self._resources, self._base = resources, ENGINE_MEMORY + _SMALL_TABLES_BYTES
+        self._resources = resources
+        self._base = ENGINE_MEMORY + _SMALL_TABLES_BYTES
         spare = resources.spare_memory(self._base + _FIRST_TABLE_BYTES, "a search")
         threads = resources.thread_count(_MOST_FOR_THREADS * spare, _MEMORY_PER_THREAD)
         self._spare = _FIRST_TABLE_BYTES + spare - (threads - 1) * _MEMORY_PER_THREAD
-        self._transpositions, self._signals = new_table(_FIRST_TABLE_BYTES), new_signals()
+        self._transpositions = new_table(_FIRST_TABLE_BYTES)
+        self._signals = new_signals()
         shared = self._transpositions, self._forms, self._signals
         self._workspaces = [new_workspace(self.grid, *shared) for _ in range(threads)]
-        self._pool, self._turns = ThreadPoolExecutor(len(self._workspaces)), RankedLock()
+        self._pool = ThreadPoolExecutor(len(self._workspaces))
+        self._turns = RankedLock()
         self._any_key = (0,) * key_length(self.grid)
         self._load_kernels()
         self._nodes = self._workspaces[0].nodes[VISITED] = 0
@@ -112,7 +115,8 @@ class LocalSearch(Search):
         copy_entries(buckets.ravel(), self._transpositions, self._any_key)
 
     def _search(self, canonical: CanonicalPosition, within: int, budget: Budget) -> bool:
-        decomposed, goal = _decomposed(self.grid, canonical), goal_of(within, self.variant.misere)
+        decomposed = _decomposed(self.grid, canonical)
+        goal = goal_of(within, self.variant.misere)
         if (result := result_of(probe_from_python(self._transpositions, decomposed), goal)) == OPEN:
             threads = len(self._workspaces) if count(canonical.dots) >= SHARED_FROM_DOTS else 1
             result = self._supervise(
@@ -133,7 +137,9 @@ class LocalSearch(Search):
             yield Decision(canonical, found, nodes[canonical])
 
     def strategy(self, won: Sequence[CanonicalPosition], budget: Budget) -> Array:
-        parts, need, fits = [no_rows(self.grid)], 0, True
+        parts = [no_rows(self.grid)]
+        need = 0
+        fits = True
         supervise = partial(self._supervise, budget=budget, threads=len(self._workspaces))
         for part in strategy_rows(self.grid, won, supervise):
             need += _COPIES_OF_A_PROOF * part.nbytes
@@ -147,7 +153,7 @@ class LocalSearch(Search):
         return distinct_classes(self.grid, np.concatenate(parts))
 
     def _supervise(self, job: Callable[[Workspace], int], budget: Budget, threads: int) -> int:
-        """Start a job again until it ends. The cache keeps its work whenever it is stopped."""
+        """Start a job again and again until it ends. The transposition table keeps its work."""
         while True:
             with self._turns.taken(budget.check, _rank(budget)):
                 budget.check()
@@ -155,7 +161,10 @@ class LocalSearch(Search):
                     return result
 
     def _race(self, job: Callable[[Workspace], int], budget: Budget, threads: int) -> int:
-        """Run threads until one has the result or has had its nodes, or another call waits."""
+        """Run a job on several threads, until one has the result or it is time to stop.
+
+        That is when a thread has used its allowance of nodes, or another call is waiting.
+        """
         until_full = self._make_room() // threads + _LEAST_ALLOWANCE
         allowance = int(min(until_full, _MOST_ALLOWANCE, budget.nodes_left))
         self._signals[:] = 0
@@ -174,9 +183,10 @@ class LocalSearch(Search):
         return min(thread.result() for thread in racing)
 
     def _watch(self, racing: list[Future[int]], budget: Budget) -> None:
-        """Give way to any call after a whole turn, and sooner to one that has had much less.
+        """Wait for the threads, but give way to another call that is waiting for them.
 
-        That one asks again a moment after each of its small searches, so the first ticks are short.
+        Any call is let in after a whole turn. One that has searched much less is let in sooner, and
+        as it asks again a moment after each of its small searches, the first ticks are short.
         """
         tick = _SECONDS_OF_FIRST_TICK
         while not wait(racing, tick, FIRST_COMPLETED).done:
@@ -195,18 +205,20 @@ class LocalSearch(Search):
                 own.nodes[EXPENSIVE] = 0
 
     def _count_nodes(self, budget: Budget) -> None:
-        before, self._nodes = self._nodes, sum(int(own.nodes[VISITED]) for own in self._workspaces)
+        before = self._nodes
+        self._nodes = sum(int(own.nodes[VISITED]) for own in self._workspaces)
         budget.spend(self._nodes - before)
 
     def _make_room(self) -> int:
-        """Grow the cache if that is due, and give the nodes until it next will be."""
+        """Grow the transposition table if that is due, and give the nodes until it next will be."""
         size = self._transpositions.nbytes
-        # The old cache stays while the new one is filled.
+        # The old table stays while the new one is filled.
         larger = min(_GROWTH * size, self._spare - size, int(_MOST_FOR_TABLE * self._spare))
         if larger < 1.5 * size:
             return UNLIMITED
         if self._nodes >= self._due_to_grow():
-            old, self._transpositions = self._transpositions, new_table(larger)
+            old = self._transpositions
+            self._transpositions = new_table(larger)
             parts = np.array_split(buckets_in(self.grid, old), len(self._workspaces))
             list(self._pool.map(self._copy_entries, parts))
             self._workspaces = [

@@ -45,12 +45,13 @@ from holdline_cli._support.arrays import Array, spans
 # Runs a job that may search on every thread, until one of them is not stopped.
 Supervise = Callable[[Callable[[Workspace], int]], int]
 
-_CLASSES_AT_ONCE, _CLASSES_PER_CHUNK = 1 << 13, 1 << 8
+_CLASSES_AT_ONCE = 1 << 13
+_CLASSES_PER_CHUNK = 1 << 8
 _SECONDS_PER_NAP = 0.001
 # The plies that hold a row's children, as the search takes them and as a proof does.
 # They are NumPy's numbers, as for each plain constant Numba would compile the search again.
 _REDUCED, _PLAIN = cast(list[int], np.arange(2))
-# The note of a lost class that costs nothing more, as it is already part of the proof.
+# The entry of a lost class that costs nothing more, as it is already part of the proof.
 _FREE_LOSS = new_entry(LEAST_SCORE, SOME_WIN, effort=1)
 # The counts of what is done, from which work that was stopped goes on.
 _ROWS, _REPLIES = 0, 1
@@ -99,7 +100,8 @@ class _Chunk(NamedTuple):
 
 def _extend(grid: Grid, classes: Array, supervise: Supervise) -> tuple[Array, Array]:
     """The classes with their moves, and the classes after the replies."""
-    rows, chunks = np.pad(classes, [(0, 0), (0, 2)]), []
+    rows = np.pad(classes, [(0, 0), (0, 2)])
+    chunks = []
     for span in spans(len(rows), _CLASSES_PER_CHUNK):
         room = len(rows[span]) * most_later_moves(grid), classes.shape[1]
         chunks.append(_Chunk(rows[span], np.empty(room, np.int64), np.zeros(2, np.int64)))
@@ -108,7 +110,7 @@ def _extend(grid: Grid, classes: Array, supervise: Supervise) -> tuple[Array, Ar
 
 
 def _fill_chunks(chunks: list[_Chunk], waiting: deque[_Chunk], workspace: Workspace) -> int:
-    """A thread with no lot to take waits, as its return would stop the others."""
+    """A thread with no chunk to take waits, since its return would stop the others."""
     while any(chunk.done[_ROWS] < len(chunk.rows) for chunk in chunks):
         try:
             chunk = waiting.popleft()
@@ -128,7 +130,9 @@ def _fill_chunks(chunks: list[_Chunk], waiting: deque[_Chunk], workspace: Worksp
 @kernel
 def _choose_moves(workspace: Workspace, rows: Array, replies: Array, done: Array) -> int:
     """Give each row its move, and list the classes after every reply to it."""
-    batch, longest, total = workspace.plies[_PLAIN], workspace.forms.max_length, done[_REPLIES]
+    batch = workspace.plies[_PLAIN]
+    longest = workspace.forms.max_length
+    total = done[_REPLIES]
     nothing = grid_of(batch).nothing
     for row in range(done[_ROWS], len(rows)):
         canonical = read_like(rows[row], 0, CanonicalPosition(nothing, nothing, nothing))
@@ -150,8 +154,8 @@ def _choose_moves(workspace: Workspace, rows: Array, replies: Array, done: Array
 def _easiest_win(workspace: Workspace, canonical: CanonicalPosition) -> tuple[int, int]:
     """A class's result, and the place of the winning move that looks to add fewest rows.
 
-    The search's own move will not do. It takes a region for its stand-in, however many rows the
-    region would need, which makes some proofs over ten times as long.
+    The search's own move will not do. It treats a region as its representative, however many rows
+    the region would need, which makes some proofs over ten times as long.
     """
     if search(workspace, canonical, ANY_LENGTH, _REDUCED) == NO_ENTRY:
         return OPEN, 0
@@ -175,7 +179,7 @@ def _easiest_win(workspace: Workspace, canonical: CanonicalPosition) -> tuple[in
 
 @inlined
 def _classify_children(batch: Batch, canonical: CanonicalPosition, max_length: int) -> int:
-    """A proof holds plain classes, where the search has set regions apart and used stand-ins."""
+    """A proof holds plain classes, with no decomposition and no representatives."""
     size = add_moves(batch, bitboard_of(canonical), max_length)
     play_and_classify(batch, size)
     return size

@@ -1,10 +1,12 @@
-"""What the search remembers: a table of fixed size that threads share without locks.
+"""The transposition table: what the search knows of each class, shared by threads without locks.
 
-A bucket holds a version, the notes of three classes, and their keys of two words each. That is one
-cache line on the narrow grid, and two on the wide. Whole keys are compared. A writer makes the
+A bucket holds a version, the entries of three classes, and their keys of two words each. That is
+one cache line on the narrow grid, and two on the wide. Whole keys are compared. A writer makes the
 version odd while it works, and a reader trusts a bucket only if its version was even and did not
-change. So a clash or a race can lose a note, which costs time, but it can never give one class
-another's.
+change. So a collision or a race can lose an entry, which costs time, but can never give one class
+the entry of another.
+
+The entries that were expensive to find are also saved on disk, for a later search to start from.
 """
 
 import base64
@@ -32,7 +34,7 @@ from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.journal import Journal
 from holdline_cli._support.listener import Listener
 
-# A note is 21 bits and never 0. The lowest in a full bucket is the one to be forgotten.
+# An entry is 21 bits and never 0. In a full bucket, the one with the least effort is replaced.
 NO_ENTRY = 0
 
 _LIMBS_PER_LINE = 8
@@ -57,7 +59,7 @@ def key_length(grid: Grid) -> int:
 
 
 def new_table(size: int) -> Array:
-    """A cache of `size` bytes, less what would not fill a wide bucket."""
+    """A table of `size` bytes, rounded down to whole wide buckets."""
     limbs = np.dtype(np.int64)
     return aligned_zeros(size // limbs.itemsize & -2 * _LIMBS_PER_LINE, limbs)
 
@@ -67,17 +69,20 @@ def buckets_in(grid: Grid, table: Array) -> Array:
 
 
 def capacity(grid: Grid, table: Array) -> int:
-    """How many notes a cache can hold."""
+    """How many entries a table can hold."""
     return len(buckets_in(grid, table)) * _ENTRIES_PER_BUCKET
 
 
 @inlined
 def key_of(canonical: CanonicalPosition) -> Key:
-    """The dots, and the rest. The game must not be over.
+    """Pack a class into two words: its dots, and its crossings with its ends.
 
-    No cell lies in the last column or in the bottom row, which leaves room for the ends' places.
+    The game must not be over. No cell lies in the last column or in the bottom row, so the places
+    of the ends are stored there.
     """
-    grid, near, far = grid_of(canonical), lowest(canonical.ends), highest(canonical.ends)
+    grid = grid_of(canonical)
+    near = lowest(canonical.ends)
+    far = highest(canonical.ends)
     if grid.limbs == 1:
         last_column, bottom_row = near, far * _BIT_TO_EACH_COLUMN & _BOTTOM_ROW
     else:
@@ -94,7 +99,8 @@ def _bucket_length(key: Key) -> int:
 
 @inlined
 def bucket_of(table: Array, key: Key) -> int:
-    digest, length = 0, _bucket_length(key)
+    digest = 0
+    length = _bucket_length(key)
     for limb in key:
         digest = mixed(digest) + limb
     return length * home_slot(digest, len(table) // length)
@@ -102,7 +108,6 @@ def bucket_of(table: Array, key: Key) -> int:
 
 @inlined
 def prefetch_bucket(table: Array, bucket: int, key: Key) -> None:
-    """Have a bucket on its way from memory."""
     prefetch(table, bucket)
     if _bucket_length(key) > _LIMBS_PER_LINE:
         prefetch(table, bucket + _LIMBS_PER_LINE)
@@ -110,7 +115,8 @@ def prefetch_bucket(table: Array, bucket: int, key: Key) -> None:
 
 @inlined
 def _holds(table: Array, bucket: int, place: int, key: Key) -> bool:
-    at, differences = bucket + _KEYS + len(key) * place, 0
+    at = bucket + _KEYS + len(key) * place
+    differences = 0
     for limb in key:
         differences |= load_shared(table, at) ^ limb
         at += 1
@@ -125,7 +131,8 @@ def _entry_at(entries: int, place: int) -> int:
 @inlined
 def probe(table: Array, bucket: int, key: Key) -> int:
     version = load_shared(table, bucket + _VERSION)
-    entries, entry = load_shared(table, bucket + _ENTRIES), NO_ENTRY
+    entries = load_shared(table, bucket + _ENTRIES)
+    entry = NO_ENTRY
     for place in range(_ENTRIES_PER_BUCKET):
         entry = choose(_holds(table, bucket, place, key), _entry_at(entries, place), entry)
     undisturbed = load_shared(table, bucket + _VERSION) == version & ~1
@@ -144,7 +151,8 @@ def store(table: Array, key: Key, entry: int) -> None:
     version = load_shared(table, bucket + _VERSION) & ~1
     if not exchange_if(table, bucket + _VERSION, version, version + 1):
         return
-    entries, lowest_rank = load_shared(table, bucket + _ENTRIES), _ENTRY_MASK + 1 << 2
+    entries = load_shared(table, bucket + _ENTRIES)
+    lowest_rank = _ENTRY_MASK + 1 << 2
     for place in range(_ENTRIES_PER_BUCKET):
         rank = choose(_holds(table, bucket, place, key), 0, _entry_at(entries, place) + 1)
         lowest_rank = min(lowest_rank, rank << 2 | place)
@@ -165,7 +173,7 @@ def probe_from_python(table: Array, canonical: CanonicalPosition) -> int:
 
 @kernel
 def store_entries(table: Array, entries: Array, any_key: Key) -> None:
-    """Each row is a key and a note."""
+    """Each row is a key and then its entry."""
     for row in range(len(entries)):
         store(table, read_like(entries[row], 0, any_key), entries[row, len(any_key)])
 
@@ -180,7 +188,7 @@ def copy_entries(old: Array, new: Array, any_key: Key) -> None:
 
 
 class SavedEntries:
-    """Its notes are rows of a key and the note, as in the cache."""
+    """The expensive entries of one variant, in a file. Each is a row of its key and the entry."""
 
     def __init__(self, path: Path, variant: Variant) -> None:
         self._row_length = key_length(variant.grid) + 1
@@ -194,7 +202,7 @@ class SavedEntries:
         return np.frombuffer(words, _WORD).astype(np.int64).reshape(-1, self._row_length)
 
     def add(self, entries: Array, listener: Listener) -> None:
-        """The file is cut before it is added to, so that one that cannot be cut stays small."""
+        """Append entries. A full file is cut down first, and if that fails, it grows no further."""
         for line in _lines(entries):
             if self._journal.size + len(line) + _BYTES_PER_CHECKSUM > _MOST_BYTES:
                 self._can_cut = self._can_cut and self._cut(listener)
@@ -212,7 +220,7 @@ def _lines(entries: Array) -> list[bytes]:
 
 
 def _worth_keeping(entries: Array) -> Array:
-    """Half a notebook: the latest notes, for the question in hand, and the dearest of the rest."""
+    """Half a file's worth: the latest entries, and the most expensive of the older ones."""
     quarter = _MOST_BYTES // len(base64.b64encode(bytes(entries.itemsize * entries.shape[1]))) // 4
     older = np.unique(entries[:-quarter], axis=0)
     return np.concatenate([older[np.argsort(older[:, -1])[-quarter:]], entries[-quarter:]])

@@ -1,8 +1,8 @@
-"""Classes: positions that are the same game from here on.
+"""Canonical positions. Those that are the same game from here on form a class, and share one.
 
-A position's class keeps the free dots that an end can still reach, the ends that can still move
-and the diagonals that still block a step. That is shifted to the corner, and the least of its
-eight turns and mirrors stands for them all.
+A canonical position keeps the free dots that an end can still reach, the ends that can still move
+and the diagonals that still block a step. That is shifted to the corner, and the least of its eight
+turns and mirrors is taken.
 """
 
 from functools import lru_cache
@@ -46,12 +46,12 @@ FINISHED = CanonicalPosition(0, 0, 0)
 
 
 def class_of(grid: Grid, position: Bitboard) -> CanonicalPosition:
-    """One with dots but no ends is in no table and no proof, and no kernel takes it."""
+    """The canonical position. One with no ends is in no table or proof, and no kernel takes it."""
     return canonicalize(grid, trimmed(grid, position, in_play(grid, position)))
 
 
 def bitboard_of(canonical: CanonicalPosition) -> Bitboard:
-    """The position that stands for a class."""
+    """A canonical position in the form that the rules take."""
     return Bitboard(canonical.dots ^ canonical.ends, canonical.ends, canonical.crossed)
 
 
@@ -68,7 +68,7 @@ def classes_after(
 def equivalent_move(
     grid: Grid, position: Bitboard, move: BitMove, same_class: Bitboard, max_length: int
 ) -> BitMove:
-    """A move in `same_class` that does what a legal move does in `position`, of the same class."""
+    """The move in `same_class` that does what `move` does in `position`."""
     wanted = class_of(grid, after(grid, position, *move))
 
     def does_it(other: BitMove) -> bool:
@@ -206,7 +206,7 @@ def _least_mirror(
 
 
 def _shifted(image: CanonicalPosition, places: int, cell_places: int) -> CanonicalPosition:
-    """Cells go further after a mirror, which has put their bit on another of their corners."""
+    """Shift an image. Cells need `cell_places` more after a mirror, which moves their corner."""
     return CanonicalPosition(
         shift_down(image.dots, places),
         shift_down(image.ends, places),

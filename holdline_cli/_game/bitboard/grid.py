@@ -29,7 +29,8 @@ class Grid:
         self.side, self.last = side, side - 1
         self.limbs = -(-side * side // LIMB_BITS)  # the int64s that hold a word
         self.bits = self.limbs * LIMB_BITS
-        self.bytes, self.spare_bits = self.bits // 8, self.bits - side * side
+        self.bytes = self.bits // 8
+        self.spare_bits = self.bits - side * side
         self.nothing, self.one = 0, 1
 
         self.top_row = _word_of(range(0, side * side, side))
@@ -49,7 +50,8 @@ class Grid:
 
     def limbs_of(self, words: Iterable[int]) -> list[int]:
         """Words as the int64s that stand for them in an array, each word's highest first."""
-        sign, shifts = 1 << LIMB_BITS - 1, range(self.bits - LIMB_BITS, -1, -LIMB_BITS)
+        sign = 1 << LIMB_BITS - 1
+        shifts = range(self.bits - LIMB_BITS, -1, -LIMB_BITS)
         return [((word >> shift) + sign) % (2 * sign) - sign for word in words for shift in shifts]
 
     def _rising_line(self, total: int) -> range:
@@ -64,7 +66,8 @@ def _word_of(places: Iterable[int]) -> int:
 
 def _reversing(lines: Iterable[range]) -> Swaps:
     """Reverse each line of places: swap its two halves, and then reverse each half."""
-    lower, waiting = Counter[int](), list(lines)
+    lower = Counter[int]()
+    waiting = list(lines)
     for line in waiting:
         if half := len(line) // 2:
             lower[line[-half] - line[0]] += _word_of(line[:half])

@@ -30,12 +30,14 @@ def difficulty(grid: Grid, canonical: CanonicalPosition, max_length: int) -> int
 def decomposed_difficulty(
     grid: Grid, canonical: CanonicalPosition, twin_dots: int, shared_dots: int, max_length: int
 ) -> int:
-    """The same within a search, with weights that are fitted to its counts of nodes.
+    """`difficulty` for use inside a search, with weights that are fitted to its counts of nodes.
 
-    It is told the dots of each region if they are twins, and those that both ends can reach.
+    `twin_dots` is the size of each region if the two are equal, and `shared_dots` counts the dots
+    that both ends can reach.
     """
     near, far = stops_of_ends(grid, bitboard_of(canonical), max_length)
-    free, squares = count(canonical.dots ^ canonical.ends), _squares(grid, canonical.dots)
+    free = count(canonical.dots ^ canonical.ends)
+    squares = _squares(grid, canonical.dots)
     room = 5 * free + 10 * squares + 9 * count(near | far)
     joined = (0 if is_symmetric(grid, canonical) else 34) - 3 * (free - shared_dots)
     # Mirroring wins more often than not, but to prove it takes every position of the region.
@@ -47,7 +49,7 @@ def decomposed_difficulty(
 
 
 def _squares(grid: Grid, dots: int) -> int:
-    """A measure of open space."""
+    """The number of 2x2 blocks of dots, as a measure of open space."""
     pairs = dots & shift_down(dots, 1)
     return count(pairs & shift_down(pairs, grid.side))
 

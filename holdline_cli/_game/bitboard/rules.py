@@ -67,7 +67,8 @@ def with_line(
 def neighbours(grid: Grid, dots: int, crossed: int) -> int:
     """Every dot that is one step from any of `dots`, by a step that crosses no diagonal."""
     above, below = shift_down(dots & grid.not_top_row, 1), (dots & grid.not_bottom_row) << 1
-    side, open_below = grid.side, ~(crossed << 1)
+    side = grid.side
+    open_below = ~(crossed << 1)
     rightwards = (dots | above & ~crossed | below & open_below) << side
     leftwards = shift_down(dots | above & ~(crossed << side) | below & ~(crossed << side + 1), side)
     return above | below | rightwards | leftwards
@@ -80,7 +81,10 @@ def starts(position: Bitboard) -> int:
 
 def stops(grid: Grid, position: Bitboard, start: int, max_length: int) -> int:
     """The dots that a line from `start` may stop on. A first line counts in one direction only."""
-    free, crossed, dot, side = position.free, position.crossed, grid.one << start, grid.side
+    free = position.free
+    crossed = position.crossed
+    dot = grid.one << start
+    side = grid.side
     from_above, from_below = free & grid.not_top_row, free & grid.not_bottom_row
     found = (
         _slide(grid, dot, 1, from_above)
@@ -175,7 +179,7 @@ def move_score(moves_left_after: int, misere: bool) -> int:
 
 
 def moves_left_before(best_score: int) -> int:
-    """The `moves_left` of a position, from the merit of its best move, or -1 if it has none."""
+    """A position's `moves_left`, from the score of its best move, or from -1 if it has none."""
     return 1 + min(best_score, TOP_SCORE - best_score)
 
 

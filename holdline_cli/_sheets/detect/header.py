@@ -59,11 +59,15 @@ class Top(NamedTuple):
 
 
 def find_top(numbered: NumberedRows, column: int, wanted: str) -> Top:
-    """If the paths are in this column, named `wanted` at best. In doubt a row is a game."""
+    """Find the titles and the header, supposing that the paths are in `column`.
+
+    `wanted` is the name to look for. In doubt, a row is taken for a game.
+    """
     rows = [row for _, row in numbered[:MOST_ROWS_AT_THE_TOP]]
     games = [row for row in rows if evidence_of(cell_at(row, column)).worth]
     widths = sorted(len(_filled(row)) for row in games or rows)
-    best, examples = Top(numbered), list[Row]()
+    best = Top(numbered)
+    examples: list[Row] = []
     for index, row in enumerate(rows):
         fit = _fit(row, column, widths[len(widths) // 2], wanted, is_first=not index)
         if fit > best.fit and all(_is_example(each, row, fit, examples) for each in examples):
@@ -82,9 +86,11 @@ def find_top(numbered: NumberedRows, column: int, wanted: str) -> Top:
 
 
 def _fit(row: Row, column: int, width: int, wanted: str, is_first: bool) -> Fit:
-    cells, own = _filled(row), cell_at(row, column)
+    cells = _filled(row)
+    own = cell_at(row, column)
     names = {folded(cell) for cell in cells if isinstance(cell, str) and len(cell) < 1000}
-    is_wide, has_path = len(cells) > 1 or width == 1 or is_blank(row[0]), any(map(_is_game, cells))
+    is_wide = len(cells) > 1 or width == 1 or is_blank(row[0])
+    has_path = any(map(_is_game, cells))
     if wanted in names and (is_first or not has_path):
         return Fit.PATH if is_wide else Fit.NARROW
     mentions_moves = is_move_like(cell_text(own)) and not _EXAMPLE.search(cell_text(own))
@@ -104,7 +110,7 @@ def _fit(row: Row, column: int, width: int, wanted: str, is_first: bool) -> Fit:
 
 
 def _repeats(row: Row, top: Top, column: int) -> bool:
-    """A name that is merged downwards stands in both rows of a header."""
+    """Whether a row continues a header, as it does where a cell is merged over two rows."""
     return _is_label(name := cell_at(row, column)) and name == cell_at(top.header, column)
 
 
@@ -143,7 +149,7 @@ def _filled(row: Row) -> list[Any]:
 
 
 def _is_label(cell: Any) -> bool:
-    """Words, and not a mistyped path in digits."""
+    """Whether a cell is words, and not a mistyped path in digits."""
     is_text = isinstance(cell, str) and any(map(str.isalpha, cell))
     return is_text and not evidence_of(cell).is_in_digits
 

@@ -47,17 +47,22 @@ _MOST_PIECES = 300
 
 
 class SheetLayout:
-    """A path may fill the nameless cells after its own, or push the rest of its row along.
+    """Reads the game from each row of a table.
 
-    `columns` is one column of paths, or one for each move. With `is_exact`, it never does either.
+    `columns` is one column of paths, or one for each move. A split path may fill the nameless cells
+    after its own, or push the rest of its row along. With `is_exact`, cells are never joined.
     """
 
     def __init__(self, table: RawTable, top: Top, columns: Sequence[int], is_exact: bool) -> None:
-        self.table, self.top, self.columns = table, top, columns
+        self.table = table
+        self.top = top
+        self.columns = columns
         self._doubts: dict[str, str] = {}  # one of each kind
-        self._is_exact, self._last = is_exact, max(columns)
+        self._is_exact = is_exact
+        self._last = max(columns)
         named = _without_padding(top.header or (), self._last + 1)
-        self._width, self._is_padded = len(named), len(named) < len(top.header or ())
+        self._width = len(named)
+        self._is_padded = len(named) < len(top.header or ())
         self._named = {index for index, name in enumerate(named) if not is_blank(name)}
         self._has_gaps = top.header is None or len(self._named) < self._width
         self._nameless = len(list(takewhile(is_blank, named[self._last + 1 :])))
@@ -76,7 +81,8 @@ class SheetLayout:
 
     def sheet(self, listener: Listener) -> InputSheet:
         """Read the whole table, once. A column with no name and no cell is left out."""
-        table, top = self.table, self.top
+        table = self.table
+        top = self.top
         spool = Spool(math.inf) if table.has_objects else Spool()
         used = {*self.columns, *self._named, *range(len(table.header or ()))}
         watches_next = self._next_name and not (self._is_exact or self._announces_moves)
@@ -97,7 +103,8 @@ class SheetLayout:
             listener.say(f"Took the header as it stands, though {flaw}.")
         for doubt in (table.doubts | self._doubts).values():
             listener.say(doubt)
-        kept, header = sorted(used), [cell_at(top.header, i) for i in range(max(used) + 1)]
+        kept = sorted(used)
+        header = [cell_at(top.header, i) for i in range(max(used) + 1)]
         header[self._last] = header[self._last] if top.header else PATH
 
         def games() -> Iterator[GameRow]:
@@ -108,20 +115,21 @@ class SheetLayout:
 
         names = [name for index, name in enumerate(unique_names(header)) if index in used]
         dialect = Dialect(None if table.delimiter == NO_DELIMITER else table.delimiter)
-        columns, titles = tuple(map(kept.index, self.columns)), self._titles()
+        columns = tuple(map(kept.index, self.columns))
+        titles = self._titles()
         losses = sorted({*table.losses, *_lost_with(titles)})
         sheet = InputSheet(names, games, spool.length, spool.largest, columns, losses, dialect)
         return sheet._replace(captions=list(self._captions(titles)))
 
     def _names_of_the_paths(self) -> set[str]:
-        """As a later header might spell them. Only text and worksheets can have one."""
+        """The spellings of the path column's name that would mark a second header further down."""
         if not (self.top.header and (self.table.delimiter or self.table.worksheet)):
             return set()
         names = {PATH, cell_text(cell_at(self.top.header, self.columns[0]))} - {""}
         return {each for name in names for each in (name, name.lower(), name.title(), name.upper())}
 
     def _repeats_the_header(self, number: int, row: Row) -> bool:
-        """Files that were joined have a header each. Under another, cells mean other things."""
+        """Whether a row repeats the header, as in joined files. A different header is refused."""
         if is_attempt(cell_at(row, self.columns[0])):
             return False
         theirs, first = (_without_padding(each or (), 0) for each in (row, self.top.header))
@@ -133,7 +141,7 @@ class SheetLayout:
         return True
 
     def _titles(self) -> list[Row]:
-        """The filled cells of each row above the games but the header, with --header-row too."""
+        """The filled cells of each row above the header, or above the games if there is none."""
         last = self.top.end - bool(self.top.header)
         above = takewhile(lambda numbered: numbered[0] <= last, self.table.rows() if last else ())
         return [[cell for cell in row if not is_blank(cell)] for _, row in sample(above)]
@@ -147,9 +155,10 @@ class SheetLayout:
                 yield cell_text(cells[0]), cell_text(cells[1])
 
     def _flaw_in(self, row: FlawedRow, mended: Row) -> str | None:
-        """Of a cell that the game rests on: the path, a piece that was joined to it, a setting."""
+        """The flaw of a cell that the game depends on: the path, a piece of it, or a setting."""
         for index, flaw in row.flaws.items():
-            name, cell = cell_text(cell_at(self.top.header, index)), cell_at(row, index)
+            name = cell_text(cell_at(self.top.header, index))
+            cell = cell_at(row, index)
             is_piece = cell != cell_at(mended, index) and is_attempt(cell)
             if index in self.columns or is_piece or folded(name) in SETTINGS:
                 return f"the cell in column {quoted(name) if name else index + 1} {flaw}"
@@ -166,7 +175,10 @@ class SheetLayout:
         return max(len(_without_padding(row, 0) if self._is_padded else row) - self._width, 0)
 
     def _mended(self, number: int, row: Row, pieces: list[str]) -> tuple[Row, str | None]:
-        """Otherwise `Ann,a1-d4,d4-d2` under `name,path` would be answered for its first move."""
+        """Join the cells of a split path, or give the reason why the row is refused.
+
+        Otherwise `Ann,a1-d4,d4-d2` under `name,path` would be answered for its first move.
+        """
         if self._next_has_moves and holds_path(pieces[0]):
             # As `reply` has one move or none, two cells of moves in a longer row are not ours.
             if len(pieces) == 2 and not is_blank(cell_at(row, self._last + 2)):
@@ -184,8 +196,9 @@ class SheetLayout:
         return [*row[: self._last], path, *emptied, *row[self._last + len(pieces) :]], None
 
     def _left_over(self, row: Row, path: str, pieces: list[str]) -> str | None:
-        """Moves that are in no named column, or that may have slipped out of the path's."""
-        first, has_surplus = min(self.columns), self._surplus(row) > 0
+        """An error if the row has stray moves: in no named column, or slipped out of the path's."""
+        first = min(self.columns)
+        has_surplus = self._surplus(row) > 0
         for index, cell in enumerate(row):
             if index in self.columns or is_blank(cell):
                 continue
@@ -214,7 +227,8 @@ class SheetLayout:
             )
 
     def __str__(self) -> str:
-        delimiter, header = self.table.delimiter, self.top.header
+        delimiter = self.table.delimiter
+        header = self.top.header
         mark = "tabs" if delimiter == "\t" else repr(delimiter)
         parts = [] if delimiter in (None, NO_DELIMITER) else [f"{mark} between cells"]
         if self.table.header is None:
@@ -234,7 +248,7 @@ class DiagramLayout(SheetLayout):
 
 
 def _lost_with(titles: list[Row]) -> Iterator[str]:
-    """A line or two of title may go when answers replace their input, but not a table or a game."""
+    """What writing over the input would lose. A title may go, but not a table or a game."""
     is_table = sum(len(cells) > 1 for cells in titles) > 1
     is_wide = any(len(cells) > _MOST_CELLS_OF_A_TITLE for cells in titles)
     if len(titles) > _MOST_TITLES_TO_DROP or is_table or is_wide:
@@ -250,7 +264,7 @@ def game_in(row: Row, columns: Sequence[int]) -> GameRow:
 
 
 def game_of_moves(row: Row, cells: Sequence[Any]) -> GameRow:
-    """Cells of one move each. Numbers keep them apart, as one may list all the dots of its line."""
+    """One game from cells of one move each. They are numbered, as one may list several dots."""
     moves = ["" if NO_VALUE.fullmatch(text) else text for text in map(path_text, cells)]
     moves = list(_without_padding(moves, 0))
     if all(map(_PLAIN_MOVE.fullmatch, moves)):
@@ -273,7 +287,10 @@ def _without_padding(cells: Row, least: int) -> Row:
 
 
 def pieces_of_path(cells: Row, room: int) -> list[str]:
-    """The first cell, and those after it that carry it on. Only moves go on past the room."""
+    """The pieces of a split path: the first cell, and those after it that continue it.
+
+    Only the next `room` cells may be fragments of moves. Later ones must be whole moves.
+    """
     if not room or len(cells) < 2 or is_blank(cells[1]) or is_blank(cells[0]):
         return []
     pieces = [cell_text(cells[0])]
@@ -320,6 +337,6 @@ def is_left_over(cell: Any, path: str, pieces: list[str], is_before: bool, is_af
 
 
 def _is_label(cell: Any, path: str) -> bool:
-    """Such as g1, or R2D2 unless the path's moves are written without dashes too."""
+    """Whether a cell is a label such as g1. So is R2D2, unless the path has no dashes either."""
     text = path_text(cell)
     return text.isalnum() and (len(text) < 4 or not path[:4].isalnum())

@@ -44,7 +44,7 @@ _MOST_COLUMNS_TRIED = 20
 
 
 class NameRank(IntEnum):
-    """What a column's name says for it."""
+    """How strongly a column's name suggests that it holds the paths."""
 
     OUR_ANSWER = 0
     NONE = 1
@@ -54,23 +54,31 @@ class NameRank(IntEnum):
 
 
 class Candidate:
-    """What a layout makes of the first rows."""
+    """One possible layout, weighed by the games that it finds in the first rows."""
 
     def __init__(self, layout: SheetLayout, rank: NameRank) -> None:
-        self.layout, self.table, self.top, self.rank = layout, layout.table, layout.top, rank
+        self.layout = layout
+        self.table = layout.table
+        self.top = layout.top
+        self.rank = rank
         self.games: dict[int, tuple[Move, ...]] = {}  # by row. Empty unless legal and whole
         # These count the rows that break the rules, and those whose cells do not make one game.
-        weight, self.illegal, self.torn, column = 0.0, 0, 0, layout.columns[0]
+        weight = 0.0
+        self.illegal = 0
+        self.torn = 0
+        column = layout.columns[0]
         for number, row in self.top.body:
             cells, path, problem = layout.game(number, row)
-            (worth, moves, _), first = evidence_of(path), cell_at(row, column)
+            worth, moves, _ = evidence_of(path)
+            first = cell_at(row, column)
             is_joined = len(layout.columns) > 1 or cell_at(cells, column) != first
             weight += worth * (evidence.ILLEGAL if problem else evidence.UNTIDY if is_joined else 1)
             self.games[number] = () if problem else moves
             self.illegal += worth == evidence.ILLEGAL and not problem
             self.torn += bool(problem or (is_joined and not moves and holds_path(first)))
         self.legal = {number: moves for number, moves in self.games.items() if moves}
-        self.weight, self.name = round(weight, 6), folded(cell_at(self.top.header, column))
+        self.weight = round(weight, 6)
+        self.name = folded(cell_at(self.top.header, column))
         self.cells = [c for _, row in self.top.body if not is_blank(c := cell_at(row, column))]
         self._heed_the_name()
 
@@ -94,7 +102,7 @@ class Candidate:
 def candidates_for(
     table: RawTable, rows: NumberedRows, options: ReadOptions
 ) -> Iterator[Candidate]:
-    """Those that find anything like a path, or whose column is named for paths."""
+    """The layouts that find anything like a path, or whose column is named for paths."""
     for column in _columns_to_try(table, rows, options.column):
         top = top_of(table, rows, column, options)
         is_picked_by_place = top.header is None and bool(column_number(options.column))
@@ -130,8 +138,10 @@ def top_of(table: RawTable, rows: NumberedRows, column: int, options: ReadOption
 
 
 def _columns_to_try(table: RawTable, rows: NumberedRows, wanted: str | None) -> list[int]:
-    """The first few with paths, those before them, and any whose name announces them."""
-    named, with_paths, width = set[int](), set[int](), 0
+    """The first few columns with paths, those before them, and any that are named for paths."""
+    named: set[int] = set()
+    with_paths: set[int] = set()
+    width = 0
     for row in [table.header] if table.header else [row for _, row in rows[:MOST_ROWS_AT_THE_TOP]]:
         named.update(i for i, cell in enumerate(row) if folded(cell) in evidence.PATH_NAMES)
         named.update(columns_named(wanted, row) if wanted else ())
@@ -145,8 +155,9 @@ def _columns_to_try(table: RawTable, rows: NumberedRows, wanted: str | None) -> 
 
 
 def _claims(top: Top, column: int, options: ReadOptions) -> list[tuple[list[int], NameRank]]:
-    """The columns of a path that starts in this one, if it may, and what their names say."""
-    names, name = top.names(), folded(cell_at(top.header, column))
+    """The columns that a path starting in this one may span, with the rank of their name."""
+    names = top.names()
+    name = folded(cell_at(top.header, column))
     sure = NameRank.SURE if sum(not is_blank(each) for each in names) > 1 else NameRank.LIKELY
     # In a sheet with no header, `path` is the name that the column is about to get.
     if options.column is not None and (top.header or folded(options.column) != PATH):
@@ -167,7 +178,7 @@ def _claims(top: Top, column: int, options: ReadOptions) -> list[tuple[list[int]
 
 
 def _could_be_a_label(cell: Any) -> bool:
-    """As g1 or 7 could in a column `game`, and 21-12 in a column of scores."""
+    """Whether a cell could be a label, as g1 or 7 in a column `game`, or a score such as 21-12."""
     worth, _, is_in_digits = evidence_of(cell)
     return is_in_digits or (worth < evidence.ILLEGAL and cell_text(cell).strip().isalnum())
 
@@ -179,8 +190,9 @@ class NoPathColumnError(OptionError):
 def detect_layout(
     tables: Sequence[RawTable], options: ReadOptions, listener: Listener
 ) -> SheetLayout:
-    """Among equals, the earlier table wins."""
-    name, faults = tables[0].name, list[FileError]()
+    """Choose among all the layouts of all the tables. Among equals, the earlier table wins."""
+    name = tables[0].name
+    faults: list[FileError] = []
     if tables[0].header is not None and options.header_row not in (None, 1):
         raise OptionError(f"{name} names its columns itself, so it takes no --header-row")
     samples = {table: _first_rows(table, options.header_row or 0, faults) for table in tables}
@@ -207,7 +219,7 @@ def detect_layout(
 
 
 def _first_rows(table: RawTable, start: int, faults: list[FileError]) -> NumberedRows:
-    """Damage ends them, since it may be the delimiter that is wrong."""
+    """A sample of rows. A fault ends it and is noted, since the delimiter may be to blame."""
     rows: NumberedRows = []
     start = start if table.header is None else 0
     try:
@@ -220,7 +232,10 @@ def _first_rows(table: RawTable, start: int, faults: list[FileError]) -> Numbere
 def _without_paths(
     samples: dict[RawTable, NumberedRows], candidates: list[Candidate], options: ReadOptions
 ) -> SheetLayout | None:
-    """Beside diagrams, moves may as well be solutions, so only a name makes them the paths."""
+    """The layout of a sheet of diagrams alone, if this is one.
+
+    Moves beside a diagram may be its solution, so they count as paths only if their column says so.
+    """
     has_paths = options.move_per_row or any(each.rank > NameRank.NONE for each in candidates)
     if has_paths and options.column is None:
         return None
@@ -239,7 +254,7 @@ def _without_paths(
 
 
 def _best_named(candidates: list[Candidate]) -> list[Candidate]:
-    """Of one table's readings. A likely name does not lift an empty column above a full one."""
+    """One table's best-named candidates. A likely name does not help an empty column."""
     sure = [each for each in candidates if each.rank == NameRank.SURE]
     candidates = sure or [each for each in candidates if each.weight] or candidates
     best = max((each.rank for each in candidates), default=NameRank.NONE)
@@ -248,7 +263,8 @@ def _best_named(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _unrivalled(best: Candidate, candidates: list[Candidate], options: ReadOptions) -> SheetLayout:
-    table, alike = best.table, [each for each in candidates if each.table is best.table]
+    table = best.table
+    alike = [each for each in candidates if each.table is best.table]
     rivals = [each.layout for each in candidates if each is not best and _is_rival(each, best)]
     columns = {each.columns[0] for each in [best.layout, *rivals] if each.table is table}
     if 2 * best.torn > len(best.games) and best.rank < NameRank.MOVES:
@@ -258,26 +274,30 @@ def _unrivalled(best: Candidate, candidates: list[Candidate], options: ReadOptio
     if is_scoresheet and options.move_per_row and options.column is None:
         return SheetLayout(table, best.top, sorted(columns), is_exact=True)
     if len(columns) > 1:
+        advice = "Choose one with --column"
+        if best.rank == NameRank.MOVES:
+            advice += ", or `--column move` for all that are so numbered"
+        if is_scoresheet:
+            advice += ", or add --move-per-row if the rows are the turns of one game"
         raise OptionError(
             f"{table.name} has more than one column that could hold the paths: "
-            f"{numbered(best.top.names(max(columns)), sorted(columns))}. Choose one with --column"
-            + ", or `--column move` for all that are so numbered" * (best.rank == NameRank.MOVES)
-            + ", or add --move-per-row if the rows are the turns of one game" * is_scoresheet
+            f"{numbered(best.top.names(max(columns)), sorted(columns))}. {advice}"
         )
     if rivals:
-        is_by_line = NO_DELIMITER in (table.delimiter, rivals[0].table.delimiter)
+        advice = f"Choose one with {_flags_to_use(best)}"
+        if NO_DELIMITER in (table.delimiter, rivals[0].table.delimiter):
+            advice += ". For one path a line, give --delimiter none"
         raise OptionError(
             f"{table.name} can be read in ways that give different games: with {best.layout}, or "
-            f"with {', or with '.join(map(str, rivals[:3]))}. Choose one with {_flags_to_use(best)}"
-            + ". For one path a line, give --delimiter none"
-            * is_by_line
+            f"with {', or with '.join(map(str, rivals[:3]))}. {advice}"
         )
     return best.layout
 
 
 def _is_rival(other: Candidate, best: Candidate) -> bool:
-    """Whether it is at least half as good, and has a game where the best has another or none."""
-    top, legal = best.top, other.legal
+    """Whether another candidate is at least half as good as the best, and gives other games."""
+    top = best.top
+    legal = other.legal
     if other.table is not best.table:
         if best.table.header:  # a frame and its transpose, which have no rows in common
             return other.weight == best.weight and {*legal.values()} != {*best.legal.values()}
@@ -306,12 +326,12 @@ def _is_plain(best: Candidate, others: list[Candidate], options: ReadOptions) ->
 
 
 def _flags_to_use(best: Candidate) -> str:
-    more = f"{'--delimiter, ' * bool(best.table.delimiter)}--header-row or "
+    more = "--delimiter, --header-row or " if best.table.delimiter else "--header-row or "
     return "--column" if best.table.header else f"{more}--column"
 
 
 def _no_paths(samples: dict[RawTable, NumberedRows], options: ReadOptions) -> HoldlineError:
-    """Name the columns of the table that cuts the most rows."""
+    """The error for a file with no paths. It lists the columns of the likeliest table."""
     table, rows = max(samples.items(), key=lambda item: sum(len(row) > 1 for _, row in item[1]))
     if table.header is None and not rows:
         cause = f"row {options.header_row} of {table.name} is empty, so it cannot be the header"

@@ -30,12 +30,16 @@ _IF_REPLIES = "If they are the second player's, name the columns of moves 'first
 def joined_moves(
     sheet: InputSheet, options: ReadOptions, name: str, listener: Listener
 ) -> InputSheet:
-    """A row for each game, with the columns that do not vary in any. This holds every move."""
+    """Join rows of one move into games. Columns that vary within a game are left out.
+
+    This holds every move in memory.
+    """
     wanted = options.game_column
     game_column = None if wanted is None else _game_column(sheet, wanted, name)
     settings = {index for index in range(len(sheet.names)) if _is_setting(sheet, index)}
     games: dict[tuple[str, str], list[GameRow]] = {}
-    label, varying = "", set(sheet.path_columns)
+    label = ""
+    varying = set(sheet.path_columns)
     for row in sheet.games():
         if game_column is not None and is_blank(row.cells[game_column]):
             listener.say_once("A row with a blank for its game goes with the one above.")
@@ -62,7 +66,8 @@ def joined_moves(
         game = game_of_moves([rows[0].cells[index] for index in kept], moves)
         return game._replace(problem=next((r.problem for r in [*rows, game] if r.problem), None))
 
-    whole, names = list(map(whole_game, games.values())), [sheet.names[index] for index in kept]
+    whole = list(map(whole_game, games.values()))
+    names = [sheet.names[index] for index in kept]
     # A cell that is left out may still name its game.
     left_out = {
         (sheet.names[index], cell_text(row.cells[index])): None
@@ -74,15 +79,16 @@ def joined_moves(
 
 
 def _is_setting(sheet: InputSheet, column: int) -> bool:
-    """A column `diagram` may as well name a picture of each move."""
+    """Whether a column chooses the game. One named `diagram` may just name pictures."""
     if (name := folded(sheet.names[column])) == DIAGRAM:
         return any(is_like_diagram(game.cells[column]) for game in sheet.games())
     return name in SETTINGS
 
 
 def check_is_no_log(sheet: InputSheet, options: ReadOptions, name: str, listener: Listener) -> None:
-    """Rows of one move, or of one for each player, are games unless they carry on each other."""
-    names, first = list(map(folded, sheet.names)), list(sample(sheet.games()))
+    """Refuse or warn if the rows look like the moves of one game, and not a game each."""
+    names = list(map(folded, sheet.names))
+    first = list(sample(sheet.games()))
     if DIAGRAM in names:  # a row with a board of its own carries on no other
         first = [game for game in first if not is_like_diagram(game.cells[names.index(DIAGRAM)])]
     if {"moves_left", "verdict", "path_after", "decided_at"} & set(names):
@@ -90,19 +96,24 @@ def check_is_no_log(sheet: InputSheet, options: ReadOptions, name: str, listener
     if is_numbered := any(move_numbers(game.path) for game in first):
         _check_is_not_wrapped(sheet, name, listener)
     steps = [(move,) if (move := only_move(g.path)) else evidence_of(g.path).moves for g in first]
-    rows, steps = list(compress(first, steps)), list(filter(None, steps))
+    rows = list(compress(first, steps))
+    steps = list(filter(None, steps))
     if (longest := max(map(len, steps), default=1)) > 2:
         return
     least = 1 if is_numbered or "turn" in names or len(sheet.path_columns) == 2 else longest
     others = [i for i, n in enumerate(names) if i not in sheet.path_columns and n not in SETTINGS]
     for column in [*others[:_MOST_COLUMNS_TRIED], None]:
         labels = [None if column is None else cell_text(row.cells[column]) for row in rows]
-        count, games = _rows_carried_on(labels, steps), len(set(labels))
+        count = _rows_carried_on(labels, steps)
+        games = len(set(labels))
         if count < max(_LEAST_SHARE_CARRIED_ON * (len(rows) - games), len(rows) / 3, least):
             continue
-        flags, own, label = "--move-per-row", sheet.names[sheet.path_columns[0]], ""
+        flags = "--move-per-row"
+        own = sheet.names[sheet.path_columns[0]]
+        label = ""
         if column is not None and games > 1:
-            flags, label = f"{flags} --game-column {quoted(sheet.names[column])}", names[column]
+            flags = f"{flags} --game-column {quoted(sheet.names[column])}"
+            label = names[column]
         is_beyond_chance = count + (label in _NAMES_OF_A_GAME) >= _TOO_MANY_FOR_CHANCE
         is_list = folded(own) == PATH and not label.startswith(("column_", *_NAMES_OF_A_GAME))
         if is_beyond_chance and longest == 1 and options.column is None and not is_list:
@@ -116,7 +127,10 @@ def check_is_no_log(sheet: InputSheet, options: ReadOptions, name: str, listener
 
 
 def _check_is_not_wrapped(sheet: InputSheet, name: str, listener: Listener) -> None:
-    """One number in each row may count games, but several in a row count moves."""
+    """Refuse a numbered game that runs on over several lines.
+
+    One number in each row may count games, but several in a row count moves.
+    """
     others = [index for index in range(len(sheet.names)) if index not in sheet.path_columns]
     games = ((game, move_numbers(game.path)) for game in sheet.games())
     for (above, before), ((cells, path, _), numbers) in pairwise(games):

@@ -51,7 +51,9 @@ def games_in_values(values: Any, name: str, options: ReadOptions, listener: List
 
 
 def _games_among(values: Any, name: str, options: ReadOptions, listener: Listener) -> InputSheet:
-    first, header, path_key = list(sample(values)), [PATH], None
+    first = list(sample(values))
+    header = [PATH]
+    path_key = None
 
     def records() -> Iterator[Row]:
         for value in values:
@@ -85,7 +87,7 @@ def _keys_of(objects: Iterable[dict[str, Any] | None], name: str) -> list[str]:
 
 
 def _table(name: str, header: Row | None, rows: _Rows, labels: Row = ()) -> RawTable:
-    """Labels of the rows become a column, unless they only count from 0."""
+    """A table of rows. Their labels become a column, unless they only count from 0."""
     if all(str(label) == str(number) for number, label in enumerate(labels)):
         return RawTable(name, lambda: enumerate(rows(), start=1), header)
     labelled = ["index", *(header or ())]
@@ -93,7 +95,7 @@ def _table(name: str, header: Row | None, rows: _Rows, labels: Row = ()) -> RawT
 
 
 def _frame_tables(members: dict[str, Any], name: str) -> list[RawTable]:
-    """The layouts of pandas. An object of objects has its columns outside, or its rows."""
+    """The tables that an object could be if pandas wrote it, with columns or rows outermost."""
     are_objects = [isinstance(value, dict) and not is_line(value) for value in members.values()]
     if {"columns", "data"} <= members.keys() <= {"columns", "data", "index"}:
         header, rows = _as_list(members["columns"]), _as_list(members["data"])
@@ -153,7 +155,7 @@ def _is_pair(value: Any) -> bool:
 
 
 def _is_move_object(value: Any) -> bool:
-    """A game may have a start and an end too: its times, or its first and last dots."""
+    """Whether an object is one move, and not a game with a start time and an end time."""
     if not is_line(value) or any(map(holds_path, value.values())):
         return False
     return evidence_of(value).worth > 0

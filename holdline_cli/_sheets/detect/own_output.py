@@ -16,7 +16,7 @@ _MOVES_WITHOUT_PATHS = (["move", "sequences"], ["move", "winner_before"])  # cou
 
 
 def checked_against_its_source(sheet: InputSheet, options: ReadOptions) -> InputSheet:
-    """With a problem in each row whose path is not what it was copied from, or made from."""
+    """Give a problem to each row whose `path` no longer agrees with the column it came from."""
     ours = sheet.names[(own := sheet.path_columns[0]) :]
     if options.column is None and ours[:2] in _MOVES_WITHOUT_PATHS:
         raise OptionError(
@@ -45,7 +45,7 @@ def checked_against_its_source(sheet: InputSheet, options: ReadOptions) -> Input
 
 
 def _sources(names: Sequence[str], games: Sequence[GameRow]) -> list[list[int]]:
-    """The columns that agree with `path` most. If none ever does, those that are named like it."""
+    """The columns that `path` was copied from: those that agree with it most, or by their name."""
     series = [each for stem, each in series_in(names).items() if stem not in PATH_NAMES]
     numbered = {index for each in series for index in each}
     candidates = [*series, *([index] for index in range(len(names)) if index not in numbered)]
@@ -62,7 +62,7 @@ def _sources(names: Sequence[str], games: Sequence[GameRow]) -> list[list[int]]:
 
 
 def _agrees(game: GameRow, columns: Sequence[int]) -> bool | None:
-    """None if the columns hold no path."""
+    """Whether the columns hold the same path as the row's, or None if they hold none."""
     theirs, in_pairs = _lines_in(game_in(game.cells, columns).path)
     ours, are_ours_in_pairs = _lines_in(game.path)
     if not theirs:

@@ -20,7 +20,7 @@ from holdline_cli._sheets.inputs import (
     check_width,
     sample,
 )
-from holdline_cli._sheets.sheet import Dialect, Row, Sheet, Spool
+from holdline_cli._sheets.sheet import Row, Sheet, Spool
 from holdline_cli._support.errors import FileError
 
 IsEntry = Callable[[str | None], bool]  # whether a cell is what each row has one of, unlike a note
@@ -40,7 +40,7 @@ _FORMULA = re.compile(rf"(?!{_NEGATIVE_NUMBER}\Z)[-=+@\t\r]")
 
 
 def read_delimited(file: TextFile, delimiter: str | None, is_entry: IsEntry) -> Document:
-    """Cells may hold commas and tabs themselves, so counting tells nothing: each cut is offered."""
+    """Offer a table for each possible delimiter. Cells may hold any, so counting would not tell."""
     lines = list(sample(line for line in file.lines() if not _NO_CONTENT.fullmatch(line)))
     hint = _EXCEL_HINT.fullmatch(lines[0]) if lines else None
     # The limit is shared by the whole process, so it is only ever raised.
@@ -49,7 +49,7 @@ def read_delimited(file: TextFile, delimiter: str | None, is_entry: IsEntry) -> 
     tried = [settled] if (settled := delimiter or (hint and hint[1])) else [NO_DELIMITER, *found]
     tables = [_Splitter(file, each, lines, int(bool(hint)), is_entry).table for each in tried]
     is_frail = file.is_guessed and any(map(_NO_SPACE.search, file.lines()))
-    return Document(file.name, tables, losses=["encoding"] * is_frail)
+    return Document(file.name, tables, losses=["encoding"] if is_frail else [])
 
 
 class _Splitter:
@@ -59,8 +59,11 @@ class _Splitter:
         self, file: TextFile, delimiter: str, lines: list[str], skip: int, is_entry: IsEntry
     ) -> None:
         self.table = RawTable(file.name, lambda: islice(self._rows(), skip, None), None, delimiter)
-        self._file, self._delimiter, self._is_entry = file, delimiter, is_entry
-        mark, escaped = re.escape(delimiter), r' *"(?:[^"\\]++|\\.)*+" *'
+        self._file = file
+        self._delimiter = delimiter
+        self._is_entry = is_entry
+        mark = re.escape(delimiter)
+        escaped = r' *"(?:[^"\\]++|\\.)*+" *'
         self._escaped_cell = re.compile(rf'(?:^|{mark})({escaped}(?={mark}|$)|[^"{mark}]*+)')
         doubled = r' *"((?:[^"]++|"")*+)" *'
         self._loose_cell = re.compile(rf"(?:^|{mark})(?:{doubled}(?={mark}|$)|([^{mark}]*))")
@@ -92,7 +95,7 @@ class _Splitter:
         return [re.sub(r'\\(["\\])', r"\1", c.strip()[1:-1]) if '"' in c else c for c in cells]
 
     def _quoted_row(self, number: int, line: str, lines: _Lines) -> tuple[list[str], _Lines]:
-        """Its cells, and the lines after it."""
+        """The cells of a row with quotation marks, and the lines that come after it."""
         lines, ahead = tee(lines)
         # An open quote reads the empty line at the end too.
         texts = self._within_room(chain([line], (text for _, text in ahead), [""]))
@@ -104,11 +107,13 @@ class _Splitter:
             cells = []
         if cells and reader.line_num == 1:
             return cells, lines
-        alone, place = self._loosely(line), f"{number:,} of {self._file.name}"
+        alone = self._loosely(line)
+        place = f"{number:,} of {self._file.name}"
         opened = [cell for cell in alone if cell.lstrip().startswith('"') and cell.count('"') % 2]
         if reader.line_num == 1:
             return alone, lines
-        (before, lines), doubts = tee(lines), self.table.doubts
+        before, lines = tee(lines)
+        doubts = self.table.doubts
         later = [self._loosely(text) for _, text in islice(lines, reader.line_num - 1)]
         if self._are_rows(alone, later, bool(cells)) and not any(map(self._is_entry, opened)):
             doubts.setdefault("stray", f"Line {place} opens a quotation mark, taken as text.")
@@ -122,7 +127,7 @@ class _Splitter:
         return cells, lines
 
     def _within_room(self, lines: Iterator[str]) -> Iterator[str]:
-        """The lines of one row."""
+        """Pass on the lines of one row, and raise if they outgrow the memory."""
         size = 0
         for line in lines:
             self._file.check_room_for_row(size := size + sys.getsizeof(line))
@@ -145,11 +150,12 @@ class _Splitter:
         return [cell[2] if cell[1] is None else cell[1].replace('""', '"') for cell in found]
 
 
-def write_delimited(sheet: Sheet, stream: BinaryIO, dialect: Dialect, for_excel: bool) -> None:
+def write_delimited(sheet: Sheet, stream: BinaryIO, delimiter: str, for_excel: bool) -> None:
     """Excel needs a byte-order mark unless all is ASCII, so rows wait until that is known."""
-    texts, waiting = _texts(sheet, dialect.delimiter or ","), Spool()
-    chunks = codecs.iterencode(texts, dialect.encoding, "backslashreplace")
-    for chunk in chunks if for_excel and dialect.encoding == "utf-8" else ():
+    texts = _texts(sheet, delimiter)
+    waiting = Spool()
+    chunks = codecs.iterencode(texts, sheet.dialect.encoding, "backslashreplace")
+    for chunk in chunks if for_excel and sheet.dialect.encoding == "utf-8" else ():
         waiting.add(chunk, len(chunk))
         if not chunk.isascii():
             stream.write(codecs.BOM_UTF8)
@@ -158,7 +164,7 @@ def write_delimited(sheet: Sheet, stream: BinaryIO, dialect: Dialect, for_excel:
 
 
 def _texts(sheet: Sheet, delimiter: str) -> Iterator[str]:
-    """Not by the csv module, which leaves a tab unquoted, and on Python 3.11 a return too."""
+    """The lines of the file. The csv module leaves a tab unquoted, and on 3.11 a return too."""
     yield _lines([_column_texts("input", [column.name]) for column in sheet.columns], delimiter)
     for batch in sheet.batches():
         columns = zip(sheet.columns, zip(*batch, strict=True), strict=True)
@@ -174,7 +180,7 @@ def _column_texts(kind: str, cells: Sequence[Any]) -> list[str]:
 
 @cache
 def _inner_formula(delimiter: str) -> re.Pattern[str]:
-    """A spreadsheet that splits at another delimiter heeds no quotes, and starts cells here."""
+    """Finds where a formula would start if a spreadsheet split the line at another delimiter."""
     start = "[{}]".format(",;\t\r\n".replace(delimiter, ""))
     number = rf"{_NEGATIVE_NUMBER}[\]}}]*(?:{start}|\Z)"
     # One apostrophe will do for a cell with a leading tab, as its closing quote spoils the rest.
@@ -188,7 +194,8 @@ def _lines(columns: list[list[str]], delimiter: str) -> str:
 
 
 def _fields(texts: list[str], delimiter: str) -> list[str]:
-    signs, whole = f'{delimiter}"\t\r\n', "".join(texts)
+    signs = f'{delimiter}"\t\r\n'
+    whole = "".join(texts)
     if not any(sign in whole for sign in f",;{signs}"):
         return texts
     defused = (_inner_formula(delimiter).subn(r"\g<0>'", text) for text in texts)

@@ -20,9 +20,11 @@ from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import printable
 
 SAVE_AS = "save the games as CSV or xlsx"
+ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # an xlsx file is a zip archive
+OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 _FOREIGN = {
-    rb"\xd0\xcf\x11\xe0": f"an old Excel file (.xls), or one with a password: {SAVE_AS}, with none",
+    OLD_OFFICE_SIGNATURE: f"an old Excel file (.xls), or one with a password: {SAVE_AS}, with none",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*": f"a picture: {SAVE_AS}",
     rb"%PDF-": f"a PDF document: {SAVE_AS}",
     rb"\{\\rtf": "a rich text document: save it as plain text",
@@ -51,7 +53,8 @@ class InputFile(NamedTuple):
 
 @contextlib.contextmanager
 def open_input(source: str, room: int) -> Iterator[InputFile]:
-    name, path = "standard input" if source == "-" else printable(source), Path(source)
+    name = "standard input" if source == "-" else printable(source)
+    path = Path(source)
     if not source or "\0" in source or (source == "-" and sys.stdin is None):
         raise FileError("--input needs the name of a file, or - and an open standard input")
     if source != "-" and path.is_dir():
@@ -85,7 +88,10 @@ def _copy_of(pipe: IO[bytes], head: bytes) -> Iterator[IO[bytes]]:
 
 @contextlib.contextmanager
 def damage_errors(name: str, kind: str) -> Iterator[None]:
-    """Damage comes through zip, XML and Arrow as almost any exception. So does a full machine."""
+    """Report an error in the block as damage, unless the disk or the memory is full.
+
+    Zip, XML and Arrow raise almost any exception for a damaged file.
+    """
     try:
         yield
     except (HoldlineError, MemoryError):
@@ -105,8 +111,11 @@ class TextFile:
     def __init__(self, file: InputFile, asked: str | None, listener: Listener) -> None:
         import chardet
 
-        name, self._stream, self._room = file.name, file.stream, file.room
-        self.name, self.size = name, file.stream.seek(0, os.SEEK_END)
+        name = file.name
+        self._stream = file.stream
+        self._room = file.room
+        self.name = name
+        self.size = file.stream.seek(0, os.SEEK_END)
         guess = chardet.detect(_telling_bytes(file.stream), include_encodings=_CANDIDATES)
         found = codecs.lookup(guess["encoding"] or "ascii").name.replace("ascii", "utf-8")
         self.encoding = found.removesuffix("-sig") if found in _SELF_EVIDENT else asked or found
@@ -132,11 +141,11 @@ class TextFile:
             yield line
 
     def check_room_for_row(self, size: int) -> None:
-        """`size` is in bytes of memory, of which one letter can take four."""
+        """Raise if a row of `size` bytes in memory is too large. One letter can take four."""
         check_room(_COPIES_OF_A_ROW * size, self._room, self.name, "shorten its longest rows")
 
     def _pieces(self, longest: int) -> Iterator[str]:
-        """The lines, cut where they are longer. No memory goes to more than that."""
+        """The lines, cut into pieces of at most `longest` characters."""
         with self._opened() as text:
             for number, line in enumerate(iter(partial(text.readline, longest), ""), start=1):
                 if "\0" in line:
@@ -160,7 +169,7 @@ class TextFile:
 
 
 def _telling_bytes(stream: IO[bytes]) -> bytes:
-    """A byte-order mark, else the first stretch that is not ASCII, else the start."""
+    """The bytes to guess an encoding from: a byte-order mark, or the first that are not ASCII."""
     stream.seek(0)
     blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
     first = next(blocks, b"")

@@ -50,7 +50,7 @@ _decode = _Decoder(
 
 
 def is_json(file: TextFile, ending: str) -> bool:
-    """Numbers in brackets are JSON too, but lines of them are to come back as they were typed."""
+    """Whether to read it as JSON. Lines of number pairs are valid JSON, but are kept as text."""
     first, *others = lines = _first_lines(file) or [""]
     is_named_so = FORMAT_OF_ENDING.get(ending, "").startswith("json")
     if _NUMBERS_ALONE.fullmatch(first):
@@ -98,7 +98,7 @@ def _content(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _has_a_value_a_line(file: TextFile) -> bool:
-    """The first line may be a damaged one."""
+    """Whether the file is JSON Lines, even if its first line is damaged."""
     if len(lines := _first_lines(file)) < 2:
         return False
     is_value = [_line_value(line, file) is not line for line in lines]
@@ -122,7 +122,7 @@ def _decoded(text: str, file: TextFile) -> Any:
 
 
 def _settled(value: Any, depth: int, place: str) -> Any:
-    """With floats for the fractions that they spell exactly."""
+    """Check a value's limits, and turn each decimal into a float where that loses nothing."""
     if depth > _DEEPEST_NESTING:
         raise RecursionError
     if isinstance(value, list | dict):
@@ -148,7 +148,8 @@ def _damaged(text: bytes, error: ValueError, file: TextFile) -> FileError:
 
 def write_json(sheet: Sheet, stream: BinaryIO, as_lines: bool) -> None:
     """An object for each row, on a line of its own."""
-    keys, is_empty = [f"{json_text(column.name)}: " for column in sheet.columns], True
+    keys = [f"{json_text(column.name)}: " for column in sheet.columns]
+    is_empty = True
     for batch in sheet.batches():
         objects = [f"{{{', '.join(map(add, keys, map(json_text, row)))}}}" for row in batch]
         if as_lines:

@@ -39,10 +39,13 @@ def read_parquet(source: InputFile) -> Document:
 
 
 def _rows_that_fit(source: InputFile, metadata: Any, group: int) -> int:
-    """A small file can repeat one huge value in every row, or in every item of one list."""
-    rows, for_pages, for_a_row = metadata.row_group(group), 0, 1
+    """How many rows to read at once. A small file can repeat one huge value in every row."""
+    rows = metadata.row_group(group)
+    for_pages = 0
+    for_a_row = 1
     for index, chunk in enumerate(map(rows.column, range(rows.num_columns))):
-        size, path = chunk.total_uncompressed_size, chunk.path_in_schema
+        size = chunk.total_uncompressed_size
+        path = chunk.path_in_schema
         items = 1 + chunk.num_values - rows.num_rows  # in one row, at most
         for_pages += _COPIES * (size + items * _BYTES_PER_ITEM)
         check_room(for_pages, source.room, source.name)
@@ -59,7 +62,7 @@ def _rows_that_fit(source: InputFile, metadata: Any, group: int) -> int:
 
 
 def _longest_entry(array: Any) -> int:
-    """Of the dictionaries within an array."""
+    """The length of the longest value in any dictionary within an array."""
     if pa.types.is_dictionary(array.type):
         return int(pc.max(pc.binary_length(array.dictionary)).as_py() or 0)
     if pa.types.is_struct(array.type):
@@ -79,8 +82,9 @@ def _cells(column: Any) -> list[Any]:
 
 
 def write_parquet(sheet: Sheet, stream: BinaryIO) -> None:
-    """A file states its types first, and the very last row can change them."""
-    batches, kinds = Spool(0), [_FIXED_TYPES.get(each.kind, pa.null()) for each in sheet.columns]
+    """Write in two passes, as a file states its types first, and the last row can change them."""
+    batches = Spool(0)
+    kinds = [_FIXED_TYPES.get(each.kind, pa.null()) for each in sheet.columns]
     free = [index for index, kind in enumerate(kinds) if kind == pa.null()]
     for rows in sheet.batches():
         batches.add(columns := list(zip(*rows, strict=True)))

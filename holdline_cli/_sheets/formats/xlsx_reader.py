@@ -81,7 +81,8 @@ def read_workbook(file: InputFile, listener: Listener) -> Document:
 
 class Package:
     def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
-        self._archive, self._name = archive, name
+        self._archive = archive
+        self._name = name
         self.parts = {_part_name(part.filename): part for part in archive.infolist()}
         for part in _OTHER_ARCHIVES.keys() & self.parts:
             raise FileError(f"{name} is {_OTHER_ARCHIVES[part]}: {SAVE_AS}")
@@ -105,7 +106,7 @@ class Package:
         }
 
     def elements(self, part: str, wanted: set[str]) -> Iterator[Element]:
-        """Those named `tag` or `parent/tag`, without namespaces. No other is kept in memory."""
+        """The elements named `tag` or `parent/tag`, without namespaces. No other is kept."""
         parser: Any = XMLPullParser(("start", "end"))
         around = [Element("")]  # the open elements, down to the one that is wanted
         is_wanted, held = False, 0  # and the bytes read since the last element was let go
@@ -142,15 +143,19 @@ class Package:
 
 
 def _part_name(*steps: str) -> str:
-    """Letter case and escapes make no difference, and some programs write backslashes."""
+    """A part's name in one spelling, whatever its letter case, escapes or backslashes."""
     name = posixpath.join(*(unquote(step).replace("\\", "/") for step in steps))
     return posixpath.normpath(name).lstrip("/").lower()
 
 
 class _Workbook:
     def __init__(self, package: Package, file: InputFile, listener: Listener) -> None:
-        self._package, self._name, self._listener = package, file.name, listener
-        self._held, self._room, self._losses = 0, file.room, dict[str, None]()
+        self._package = package
+        self._name = file.name
+        self._listener = listener
+        self._held = 0
+        self._room = file.room
+        self._losses: dict[str, None] = {}
         (self._main,) = package.linked("", "officeDocument").values()
         self._texts = list[_Cell]()
         for item in self._linked("sharedStrings", "si"):
@@ -162,14 +167,16 @@ class _Workbook:
         self._epoch = excel_time.MAC_EPOCH if is_mac else excel_time.WINDOWS_EPOCH
 
     def document(self) -> Document:
-        package, tables = self._package, []
+        package = self._package
+        tables = []
         parts = package.linked(self._main, "worksheet")
         for sheet in package.elements(self._main, {"sheet"}):
             (link,) = [value for key, value in sheet.items() if key.endswith("}id")]
             if link not in parts:  # as for a sheet that is one chart
                 continue
             title = f"worksheet {quoted(sheet.attrib['name'])}"
-            name, rows = f"{title} of {self._name}", self._rows(parts[link])
+            name = f"{title} of {self._name}"
+            rows = self._rows(parts[link])
             if sheet.get("state", "visible") == "visible":
                 tables.append(RawTable(name, rows, worksheet=sheet.attrib["name"]))
             elif any(row for _, row in rows()):
@@ -183,7 +190,7 @@ class _Workbook:
         return Document(self._name, tables, losses=list(self._losses))
 
     def _linked(self, kind: str, *tags: str) -> Iterator[Element]:
-        """A link to a part that is missing does no harm until a cell needs it."""
+        """Elements of the linked parts. A missing part is passed over, as no cell may need it."""
         for part in self._package.parts.keys() & self._package.linked(self._main, kind).values():
             yield from self._package.elements(part, {*tags})
 
@@ -193,7 +200,9 @@ class _Workbook:
 
     def _read_styles(self) -> list[tuple[str, bool]]:
         """For each style of cells, its format of numbers and whether its font is struck out."""
-        codes, fonts, styles = dict(_BUILT_IN_FORMATS), dict[int, bool](), []
+        codes = dict(_BUILT_IN_FORMATS)
+        fonts: dict[int, bool] = {}
+        styles = []
         for each in self._linked("styles", "numFmts/numFmt", "fonts/font", "cellXfs/xf", "dxf"):
             self._hold(len(each.get("formatCode", "")))
             number, font = (int(each.get(key) or 0) for key in ("numFmtId", "fontId"))
@@ -208,9 +217,10 @@ class _Workbook:
         return [(codes.get(number, ""), fonts.get(font, False)) for number, font in styles]
 
     def _rows(self, part: str) -> Callable[[], Iterator[tuple[int, Row]]]:
-        """The XML is parsed once. Its merged ranges come after all the rows."""
+        """Parse a worksheet once, and spool its rows, as its merged ranges come after them."""
         number = width = 0
-        rows, merges = Spool(), list[_Range]()
+        rows = Spool()
+        merges: list[_Range] = []
         for element in self._package.elements(part, {"sheetData/row", "mergeCell", *_EXTRA_TAGS}):
             if element.tag == "row":
                 if (number := max(int(float(element.get("r") or 0)), number + 1)) > _MOST_ROWS:
@@ -229,7 +239,7 @@ class _Workbook:
         return partial(_unmerged, rows, merges, width)
 
     def _cells(self, row: Element) -> Iterator[tuple[int, _Cell]]:
-        """Those that are not empty, with their columns."""
+        """The cells of a row that are not empty, with their columns."""
         column = 0
         for cell in row.findall("c"):
             letters = cell.get("r", "").rstrip("0123456789")
@@ -240,7 +250,9 @@ class _Workbook:
                 yield column - 1, found
 
     def _cell(self, cell: Element) -> _Cell:
-        kind, text, formula = cell.get("t", "n"), cell.findtext("v"), cell.findtext("f")
+        kind = cell.get("t", "n")
+        text = cell.findtext("v")
+        formula = cell.findtext("f")
         style = int(cell.get("s") or 0)
         code, is_struck = self._styles[style] if style < len(self._styles) else ("", False)
         if formula is not None:
@@ -257,7 +269,7 @@ class _Workbook:
         return value, _STRUCK if is_struck and not is_blank(value) else flaw
 
     def _value(self, text: str, kind: str, code: str) -> Any:
-        """A number has the leading zeros, or is the time, that Excel shows."""
+        """A cell's value as Excel shows it: a number keeps its leading zeros, or becomes a time."""
         if kind not in ("n", "d"):
             return text.strip() in ("1", "true") if kind == "b" else _unescaped(text)
         value: Any = text
@@ -275,7 +287,7 @@ class _Workbook:
 
 
 def _unmerged(rows: Spool, merges: list[_Range], width: int) -> Iterator[tuple[int, Row]]:
-    """A merged cell holds for each row that it spans, unless that row has nothing else."""
+    """The rows, with a merged cell repeated in each that it spans and that has other cells."""
     waiting = sorted(merges, key=lambda merge: -merge[0])
     covered_to = [0] * width  # for each column, the last row of its latest merge
     filled: list[tuple[int, dict[int, _Cell]]] = []  # merges with a value: last row and cells
@@ -311,14 +323,14 @@ def _is_struck(font: Element | None) -> bool:
 
 
 def _text_of(item: Element) -> _Cell:
-    """Plain or in runs of different fonts, without the guide to its pronunciation."""
+    """The text of a cell, plain or in runs of several fonts, without its phonetic guide."""
     runs = [(run.findtext("t", ""), run.find("rPr")) for run in [item, *item.findall("r")]]
     is_struck = any(text.strip() and _is_struck(font) for text, font in runs)
     return _unescaped("".join([text for text, _ in runs])), _STRUCK if is_struck else None
 
 
 def _unescaped(text: str) -> str:
-    """Each escape is one unit of UTF-16, so two may make a character."""
+    """Decode escapes such as _x000D_. Each is one unit of UTF-16, so two may make a character."""
     if "_x" not in text:
         return text
     text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)

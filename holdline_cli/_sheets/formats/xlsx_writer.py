@@ -24,9 +24,14 @@ from holdline_cli._support.text import quoted, width_of
 
 ROWS_PER_WORKSHEET = 1_048_576 - 1  # Excel's limit, less the header
 
-_MOST_COLUMNS, _LONGEST_TEXT, _MOST_DIGITS, _MOST_EXPONENT = 16_384, 32_767, 15, 307
+_MOST_COLUMNS = 16_384
+_LONGEST_TEXT = 32_767
+_MOST_DIGITS = 15
+_MOST_EXPONENT = 307
 _FIRST_SAFE_DAY = datetime.date(1900, 3, 1).toordinal()  # Excel takes 1900 for a leap year
-_WIDEST_COLUMN, _WIDEST_WRAPPED_COLUMN, _ROOM_FOR_FILTER_BUTTON = 80, 32, 4
+_WIDEST_COLUMN = 80
+_WIDEST_WRAPPED_COLUMN = 32
+_ROOM_FOR_FILTER_BUTTON = 4
 _WIDEST_PAGE = 260  # in characters. A wider sheet would be too small to read on one page's width
 _LINE_HEIGHT, _TALLEST_ROW = 15, 409  # in points
 _ROWS_FITTED = 20_000  # as XlsxWriter keeps each height in memory
@@ -107,14 +112,15 @@ class _AllDigits(float):
 
 
 class _Pages:
-    """A sheet that marks some rows is one to print, so its long cells wrap."""
+    """Writes the worksheets. A review is meant for printing, so its long cells wrap."""
 
     def __init__(self, workbook: Any, columns: Sequence[Column], first_rows: list[Row]) -> None:
         def styles(look: dict[str, Any]) -> dict[type, Any]:
             codes = _NUMBER_FORMATS.items()
             return {kind: workbook.add_format(look | {"num_format": code}) for kind, code in codes}
 
-        self._workbook, self._names = workbook, [column.name for column in columns]
+        self._workbook = workbook
+        self._names = [column.name for column in columns]
         self._marks = [(i, column.marked) for i, column in enumerate(columns) if column.marked]
         look = _WRAPPED if self._marks else {}
         self._plain, self._marked = styles(look), styles(look | _MARKED)
@@ -123,7 +129,8 @@ class _Pages:
         self._widths = [_width(cells, most) for cells in zip(self._names, *first_rows, strict=True)]
 
     def add(self, title: str, rows: Iterable[Row]) -> None:
-        page, place = self._workbook.add_worksheet(title), 0
+        page = self._workbook.add_worksheet(title)
+        place = 0
         for place, row in enumerate(chain([self._names], rows)):
             # LibreOffice does not fit a row to its wrapped cells by itself.
             is_fitted = self._marks and place < _ROWS_FITTED
@@ -147,7 +154,7 @@ class _Pages:
             page.fit_to_pages(1, 0)
 
     def _write(self, page: Any, at: tuple[int, int], cell: Any, styles: dict[type, Any]) -> None:
-        """No text is ever a formula or a link."""
+        """Write one cell. Text never becomes a formula or a link."""
         if not isinstance(cell, str) and _excel_holds(cell):
             style = next(styles[kind] for kind in styles if isinstance(cell, kind))
             page.write(*at, _AllDigits(cell) if isinstance(cell, float) else cell, style)
@@ -182,6 +189,7 @@ def _width(cells: Row, most: int) -> int:
 
 
 def _lines(cell: Any, width: int) -> int:
-    """Enough for wrapped text, which breaks between words and so leaves some of each line empty."""
-    room, lines = max(width - _ROOM_FOR_FILTER_BUTTON, 1), cell if isinstance(cell, str) else ""
+    """How many lines a wrapped cell needs, allowing for breaks between words."""
+    room = max(width - _ROOM_FOR_FILTER_BUTTON, 1)
+    lines = cell if isinstance(cell, str) else ""
     return sum(max(math.ceil(width_of(line) / room), 1) for line in lines.split("\n"))

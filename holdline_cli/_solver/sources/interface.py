@@ -21,18 +21,22 @@ class Source(ABC):
     file: "Table | Proof | None" = None
     search: "Search | None" = None  # which can go on to find the lengths that are not known
     most_dots_with_length: float = 0  # with up to so many in reach, it knows `moves_left` at once
+    is_in_memory = False  # so that every answer is a quick look-up
 
     @property
     def paths_at_once(self) -> int:
         """How many paths are best asked about together. A source that can fail takes one."""
         return 1
 
+    def load_engine(self, budget: Budget) -> None:  # noqa: B027  (most sources have none to load)
+        """Load now the compiled code that would otherwise be loaded once many paths are asked."""
+
     def takes(self, position: GameState) -> bool:
-        """Whether it is the one to ask about a position that is set up, and about all after it."""
+        """Whether it can answer for a position that is set up, and for all that follow from it."""
         return True
 
     def grundy(self, position: GameState, budget: Budget) -> int | None:
-        """Under normal rules, if it is known without a search for the winner."""
+        """The Grundy value under normal rules, if it is known without a search for the winner."""
         return None
 
     @abstractmethod
@@ -51,8 +55,11 @@ class Source(ABC):
         self, positions: Sequence[GameState], budget: Budget
     ) -> list[list[ReviewedMove]]: ...
 
-    def lines(self, positions: Sequence[GameState], budget: Budget) -> list[PrincipalVariation]:
-        ends, going = list(positions), list(range(len(positions)))
+    def principal_variations(
+        self, positions: Sequence[GameState], budget: Budget
+    ) -> list[PrincipalVariation]:
+        ends = list(positions)
+        going = list(range(len(positions)))
         try:
             while going:
                 moves = self.best_moves([ends[place] for place in going], budget)
@@ -70,11 +77,11 @@ class Source(ABC):
         ]
 
     def knows_every_length(self, position: GameState) -> bool:
-        """From there to the end of the game."""
+        """Whether it knows the length of every position from there to the end of the game."""
         return position.dots_in_reach <= self.most_dots_with_length
 
     def knows_length(self, position: GameState) -> bool:
-        """If so, the move that it gives is the best."""
+        """Whether it knows this position's length. If so, the move that it gives is the best."""
         return self.knows_every_length(position)
 
     @abstractmethod

@@ -20,7 +20,6 @@ from holdline_cli._solver.sources.one_by_one import (
 )
 from holdline_cli._store.book import Book, book_for
 from holdline_cli._store.places import (
-    make_home_folder,
     open_file,
     saved_entries_file,
     shipped_table,
@@ -44,22 +43,24 @@ _MEMORY_OF_A_REFUSAL = 150 * 10**6  # the libraries that are loaded by then
 
 
 class SourceLocator:
-    """It does no work until asked, and threads may share it."""
+    """Picks the source of answers for one variant, and loads it once. Threads may share it."""
 
     def __init__(
         self, variant: Variant, resources: Resources, file: "Table | Proof | None" = None
     ) -> None:
-        self.variant, self.resources = variant, resources
-        self._is_named, self._file = file is not None, file and self._checked(file)
+        self.variant = variant
+        self.resources = resources
+        self._is_named = file is not None
+        self._file = file and self._checked(file)
         self._source: Source | None = None
         self._loaded_search: Source | None = None
         self._file_lock, self._source_lock = RankedLock(), RankedLock()
 
     def source(self, budget: Budget, position: GameState | None = None) -> Source:
-        """The named file, else a table, else a search. Finding it costs the budget no time.
+        """The named file, else a table, else a search. The clock is stopped while it loads.
 
-        It serves a position and all that follows, or without one, every game on the whole board.
-        No table is built for a position that is set up, since none need hold it.
+        It serves `position` and all that follow, or without one, every game on the whole board. No
+        table is built for a position that is set up, since the table might not hold it.
         """
         if position is None or not position.is_set_up:
             return self._whole_boards_source(budget)
@@ -67,6 +68,11 @@ class SourceLocator:
         if has_file and (source := self._whole_boards_source(budget)).takes(position):
             return source
         return self.search_source(budget)
+
+    @property
+    def loaded_source(self) -> Source | None:
+        """The source for games on the whole board, if it has been found already."""
+        return self._source
 
     def search_source(self, budget: Budget) -> Source:
         if self._loaded_search:
@@ -81,7 +87,7 @@ class SourceLocator:
 
     @property
     def proof(self) -> "Proof | None":
-        """The named file, if it is one."""
+        """The named file, if it is a proof."""
         if not self._is_named:
             return None
         from holdline_cli._store.proof import Proof
@@ -101,17 +107,6 @@ class SourceLocator:
             raise FileError(f"{file.file.path} is a proof, and this needs a whole table")
         return file
 
-    def solve(self, target: Path | None, budget: Budget) -> Path:
-        """Write the table to `target`, or to where queries find it, and say where that is."""
-        from holdline_cli._solver.build import solve
-
-        if target is None:
-            make_home_folder()
-            target = stored_table(self.variant)
-        with self.replacing(target):
-            solve(self.variant, target, self.resources, budget)
-        return target
-
     @contextlib.contextmanager
     def replacing(self, target: Path) -> Iterator[None]:
         """If `target` is the solver's own file, let go of it for the block, and read it anew."""
@@ -124,7 +119,7 @@ class SourceLocator:
             self._file.file.close()
 
     def is_in_book(self, positions: Sequence[GameState], test: BookTest) -> bool:
-        """Whether the book will answer, for want of a table, which would tell more."""
+        """Whether the book will answer. A table tells more, so it is always preferred."""
         if self._file or self._is_quick:
             return False
         book = book_for(self.variant)
@@ -133,14 +128,17 @@ class SourceLocator:
     def sources_for(
         self, positions: Sequence[GameState], test: BookTest | None, budget: Budget
     ) -> list[Source]:
-        """For each, `any_source`. But the book serves if it has all that is asked."""
+        """The book, if every position passes the test. Otherwise each position's own source."""
         if test and self.is_in_book(positions, test):
             return [BookSource(book_for(self.variant))] * len(positions)
         usual = cache(partial(self.any_source, budget))
         return [self.any_source(budget, each) if each.is_set_up else usual() for each in positions]
 
     def any_source(self, budget: Budget, position: GameState | None = None) -> Source:
-        """One that settles nothing will do, unless even the caller's writing has no room."""
+        """Like `source`. If memory is too short for one, give one that settles nothing.
+
+        The error is raised only if there is no room even for the caller to write its rows.
+        """
         try:
             return self.source(budget, position)
         except LimitError as refusal:
@@ -168,7 +166,7 @@ class SourceLocator:
         return TableSource(self.table(budget), self.resources)
 
     def _load_search(self, budget: Budget) -> Source:
-        """On a board that would get a table unasked, it gives every value that the table would."""
+        """On a small board the search finds every Grundy value, as a table would have them all."""
         from holdline_cli._engine.compiler import explaining_compiles
         from holdline_cli._engine.search.grundy import GrundySearch
         from holdline_cli._engine.search.local import LocalSearch
@@ -213,9 +211,9 @@ class SourceLocator:
                 f"there is no table for {self.variant}. {self._how_to_solve} "
                 f"`holdline openings {self.variant.options}` needs none."
             )
-        from holdline_cli._solver.build import solve_unasked
+        from holdline_cli._solver.build import build_table_unasked
 
-        return solve_unasked(self.variant, self.resources, budget, owner=self)
+        return build_table_unasked(self.variant, self.resources, budget, owner=self)
 
     @property
     def _is_quick(self) -> bool:

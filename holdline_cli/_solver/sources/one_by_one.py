@@ -66,16 +66,17 @@ class OneByOneSource(Source):
         return [self._review(position, budget) for position in positions]
 
     def reply(self, position: GameState, rng: Random | None, budget: Budget) -> Reply:
-        """The first win in an order that chance has stirred, so that a seed repeats it.
+        """The first win in a loosely shuffled order, so that a seed repeats it.
 
-        Failing a win, it is the first unsettled move: that has withstood the longest search for an
-        answer to it. If all lose, it is one that leaves a hard-looking position.
+        Failing a win, it is the first unsettled move, which has withstood the longest search for a
+        refutation. If all lose, it is one that leaves a hard-looking position.
         """
         if perfect := self._perfect_moves(position, budget):
             winner, left, *_ = self._answer(position, budget)
             after = Answer(winner, None if left is None else left - 1)
             return Reply(one_of(perfect, rng), after, is_best=True)
-        options, mover = self._options(position), position.to_move
+        options = self._options(position)
+        mover = position.to_move
         # On a large board, a full shuffle would spend the time on moves too hard to prove.
         spread = 2 ** max(_LITTLE_SHUFFLED_FROM_DOTS - position.dots_in_reach, 2)
         tried = loosely_shuffled(options, rng, spread)
@@ -88,7 +89,8 @@ class OneByOneSource(Source):
         self, position: GameState, moves: Sequence[Move], budget: Budget
     ) -> dict[Move, Answer]:
         """Settle moves until one wins and all that stand before it lose."""
-        answers, mover = dict.fromkeys(moves, Answer()), position.to_move
+        answers = dict.fromkeys(moves, Answer())
+        mover = position.to_move
         with contextlib.ExitStack() as stack:
             settled = self._settle(list(map(position.after, moves)), budget)
             for place, answer in stack.enter_context(contextlib.closing(settled)):
@@ -115,9 +117,10 @@ class OneByOneSource(Source):
         return best_first(position, answers, leader)
 
     def _review(self, position: GameState, budget: Budget) -> list[ReviewedMove]:
-        """From the end, as later positions are cheaper and their work serves the earlier ones."""
+        """Work back from the end, as later positions are cheaper and their work serves the rest."""
         stages = position.stages()
-        answers, best_moves = [Answer()] * len(stages), dict[int, Move | None]()
+        answers = [Answer()] * len(stages)
+        best_moves: dict[int, Move | None] = {}
 
         def settle(played: int) -> None:
             """The answer comes first, and is kept even if the move is not found."""
@@ -187,14 +190,14 @@ class OneByOneSource(Source):
 
 
 def _inferred(stage: GameState, answers: Sequence[Answer]) -> Answer | None:
-    """A stage of a game is won if the stage before it or the stage after it is lost."""
+    """Infer a win: a position is won if the one before it or the one after it is lost."""
     played = len(stage.moves)
     winners_nearby = [answer.winner for answer in answers[max(played - 1, 0) : played + 2]]
     return Answer.proved(stage, True) if player_after(played) in winners_nearby else None
 
 
 class SearchSource(OneByOneSource):
-    """Of a small position it knows all that a table does, and of any other only the winner."""
+    """The search, helped by the book. It knows small positions in full, and others' winners."""
 
     search: "Search"
 
@@ -293,7 +296,7 @@ def _room_after(position: GameState, move: Move) -> int:
 
 
 class UnavailableSource(OneByOneSource):
-    """Stands in for a source that cannot be had. It knows only finished games, and is quick."""
+    """The fallback if no source can be loaded. It settles only finished games, and is quick."""
 
     def __init__(self, refusal: LimitError) -> None:
         self._refusal = refusal

@@ -35,7 +35,7 @@ _MOVES_PER_POSITION = 10
 _POSITIONS_PER_KERNEL_CALL = 1 << 11
 _MOST_PATHS_AT_ONCE = 2000  # larger batches keep the garbage collector busy
 _MEMORY_WITH_ENGINE = 240 * 10**6  # compiling just the kernels that are needed here
-_MEMORY_PER_PATH_AND_DOT = 2500  # for the dearest question, a review of a whole game
+_MEMORY_PER_PATH_AND_DOT = 2500  # for the most expensive question, a review of a whole game
 
 NO_MOVE = -1
 
@@ -47,7 +47,10 @@ class TableSource(Source):
     most_dots_with_length = math.inf
 
     def __init__(self, table: "Table", resources: Resources) -> None:
-        self.file, self._variant, self._resources = table, table.variant, resources
+        self.file = table
+        self._variant = table.variant
+        self._resources = resources
+        self.is_in_memory = table.stays_in_memory
         self._positions_asked = 0.0
         if resources.memory:
             resources.spare_memory(PLAIN_MEMORY + table.memory, "reading this table")
@@ -89,20 +92,25 @@ class TableSource(Source):
         best = [None if place == NO_MOVE else moves[place] for place in places.tolist()]
         return best, counts.tolist()
 
-    def lines(self, positions: Sequence[GameState], budget: Budget) -> list[PrincipalVariation]:
-        """With the engine, the positions on the way never leave its arrays."""
+    def principal_variations(
+        self, positions: Sequence[GameState], budget: Budget
+    ) -> list[PrincipalVariation]:
+        """For many positions, play all the lines side by side in the engine's arrays."""
         if not self._wants_engine(len(positions)):
-            return super().lines(positions, budget)
+            return super().principal_variations(positions, budget)
         lines: list[list[Move]] = [[] for _ in positions]
         with _using_engine(budget):
             from holdline_cli._engine.retrograde.expand import children, moves_by_code, packed
 
-            boards, going, variant = packed(positions), np.arange(len(positions)), self._variant
+            boards = packed(positions)
+            going = np.arange(len(positions))
+            variant = self._variant
             while len(going):
                 budget.check_cancelled()
                 codes, keys, after, counts = children(boards, variant)
                 best = best_places(self.file.look_up(keys).moves_left, counts, variant)
-                going, best = going[counts > 0], best[counts > 0]
+                going = going[counts > 0]
+                best = best[counts > 0]
                 for place, move in zip(
                     going.tolist(), moves_by_code(variant)[codes[best]], strict=True
                 ):
@@ -220,7 +228,7 @@ def _using_engine(budget: Budget) -> Iterator[None]:
 
 @cache
 def move_scores(variant: Variant) -> Array:
-    """The merit of a move, at the `moves_left` after it."""
+    """The score of a move, indexed by the `moves_left` after it."""
     return np.array([variant.move_score(left) for left in range(variant.dot_count)], np.int16)
 
 

@@ -36,7 +36,7 @@ each_rule = pytest.mark.parametrize("rules", ["misere", "normal"])
 @cache
 def lengths_of(variant):
     """For every row of a table but the finished game's, the largest first."""
-    table = Solver(variant).locator.table(Budget())
+    table = Solver(variant).table(Budget())
     return [
         (unpack(key, frame_of(variant)), moves_left)
         for block in map(table.block, range(1, table.file.block_count))

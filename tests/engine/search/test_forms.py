@@ -28,7 +28,7 @@ OVER = frozenset()
 @cache
 def winners_of(variant):
     """Whether the player to move wins, for every row of a table but the finished game's."""
-    table = Solver(variant).locator.table(Budget())
+    table = Solver(variant).table(Budget())
     return {
         unpack(key, frame_of(variant)): mover_wins(moves_left, variant.misere)
         for block in map(table.block, range(1, table.file.block_count))

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from forging import check, edited, facts_of, forged, refusal, strategy_of
-from plain_solver import DIRECTIONS, PlainGame, name_order
+from plain_solver import PlainGame, name_order
 from running import CASES, error, row, rows, run
 
 from holdline_cli import Game
@@ -21,30 +21,16 @@ class PlainWinners(PlainGame):
     """Stops at the first win, and knows a position by what is in reach, wherever that lies."""
 
     def mover_wins(self, state):
-        return self._wins(state, self._what_matters(state))
+        return self._wins(state, self.what_matters(state))
 
     def _wins(self, state, key):
         if key not in self.known:
-            after = {self._what_matters(child): child for child in self.moves(state).values()}
+            after = {self.what_matters(child): child for child in self.moves(state).values()}
             order = sorted(after, key=lambda each: (each not in self.known, len(each)))
             self.known[key] = (
                 not all(self._wins(after[each], each) for each in order) if after else self.misere
             )
         return self.known[key]
-
-    def _what_matters(self, state):
-        """The ends, the dots in reach and the crossings beside them, at doubled coordinates."""
-        free, seen = self.dots - state.used, list(state.ends)
-        marks = {(2 * x, 2 * y, "end") for x, y in seen}
-        for x, y in seen:
-            for dx, dy in DIRECTIONS:
-                if (middle := (2 * x + dx, 2 * y + dy)) in state.crossings:
-                    marks.add((*middle, "crossing"))
-                elif (dot := (x + dx, y + dy)) in free and dot not in seen:
-                    seen.append(dot)
-                    marks.add((2 * dot[0], 2 * dot[1], "free"))
-        left, top = 2 * min(x for x, _ in seen), 2 * min(y for _, y in seen)
-        return frozenset((x - left, y - top, kind) for x, y, kind in marks)
 
 
 @each_rule

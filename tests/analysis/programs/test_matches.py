@@ -9,7 +9,6 @@ from plain_solver import PlainGame
 from running import finish, planted, rows, run, script, spawn
 
 from holdline_cli import Game, OptionError
-from holdline_cli._commands import options
 from holdline_cli._support.budget import Budget
 
 PLAYERS = ("first", "second")
@@ -91,7 +90,7 @@ for number, path in enumerate(sys.stdin):
 
 
 def test_marks_that_are_unsettled_are_empty(home, monkeypatch):
-    monkeypatch.setattr(options, "Budget", partial(Budget, most_nodes=100))
+    monkeypatch.setattr("holdline_cli._analysis.session.Budget", partial(Budget, most_nodes=100))
     asked = ["--size", 8, "--games", 1, "--level", "beginner", "--seed", 1]
     (found,) = rows("match", *asked, "--", *planted(8, 8, None, "--one"), status=3)
     assert (found["chances"], found["blunders"], found["error"]) == (None, None, None)

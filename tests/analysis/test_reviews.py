@@ -14,7 +14,6 @@ from plain_solver import PlainGame
 from running import CASES, error, row, rows, run
 
 from holdline_cli import Game, OptionError, UnreadablePathError
-from holdline_cli._commands import options
 from holdline_cli._engine.search.depth_first import SmallSearch
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
@@ -199,14 +198,14 @@ def test_a_refutation_that_is_not_reached_costs_no_verdict(monkeypatch):
     def out_of_time(*arguments):
         raise LimitError("the search ran out of time")
 
-    monkeypatch.setattr(Solver, "lines", out_of_time)
+    monkeypatch.setattr(Solver, "principal_variations", out_of_time)
     assert "`refutation` is empty" in run("review", "--path", "a1-b1").stderr
     found = row("review", "--path", "a1-b1")
     assert (found["quality"], found["refutation"]) == ("blunder", None)
 
 
 def test_totals_that_are_unsettled_are_empty(home, monkeypatch):
-    monkeypatch.setattr(options, "Budget", partial(Budget, most_nodes=100))
+    monkeypatch.setattr("holdline_cli._analysis.session.Budget", partial(Budget, most_nodes=100))
     ask = partial(rows, "review", "--size", 8, "--input", "-", status=3)
     (game,) = ask("--summary", input="b2-c2 c2-d2")
     assert list(game.values())[2:-1] == [2, False, None, None, None, None, "8x8"]

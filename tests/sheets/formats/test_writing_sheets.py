@@ -277,9 +277,9 @@ def test_failures_of_standard_output(monkeypatch, format, failure, raised):
 
 def test_text_formats_import_nothing_heavy():
     code = (
-        "from holdline_cli._sheets.load import Choices, read_sheet\n"
+        "from holdline_cli._sheets.load import ReadOptions, read_sheet\n"
         "for format in 'text', 'csv', 'tsv', 'json', 'jsonl': write_sheet(sheet, format, None)\n"
-        "list(read_sheet('-', Choices(), 10**9, None).games())\n"
+        "list(read_sheet('-', ReadOptions(), 10**9, None).games())\n"
         "heavy = {'numpy', 'openpyxl', 'pandas', 'pyarrow', 'xlsxwriter'}\n"
         "print(heavy.intersection(sys.modules), file=sys.stderr)"
     )

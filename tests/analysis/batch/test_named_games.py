@@ -7,7 +7,7 @@ from itertools import product
 
 import pandas as pd
 import pytest
-from plain_solver import PlainGame
+from plain_solver import PlainGame, PrunedGame
 from running import CASES, error, planted, row, rows, run
 from workbooks import workbook_made_by
 
@@ -17,9 +17,9 @@ SETTINGS = CASES / "settings"
 FORMATS = ["csv", "tsv", "json", "jsonl", "xlsx", "parquet"]
 RING = ".../.o./..."
 GAMES = [
-    ({}, PlainGame(4, 4)),
-    ({"size": "4x3"}, PlainGame(4, 3)),
-    ({"rules": "normal"}, PlainGame(4, 4, False)),
+    ({}, PrunedGame(4, 4)),
+    ({"size": "4x3"}, PrunedGame(4, 3)),
+    ({"rules": "normal"}, PrunedGame(4, 4, False)),
     ({"size": "3x3", "rules": "normal", "max_length": 1}, PlainGame(3, 3, False, 1)),
     ({"size": "5x2", "max_length": 2}, PlainGame(5, 2, True, 2)),
     ({"size": "3x3", "diagram": RING}, PlainGame.from_diagram(RING)),

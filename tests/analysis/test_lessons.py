@@ -10,9 +10,12 @@ from plain_solver import PlainGame, State, name
 from running import ROOT, error, read_csv, rows, run
 
 from holdline_cli import Game
-from holdline_cli._analysis import playbook, puzzles
+from holdline_cli._analysis import playbook
+from holdline_cli._analysis.playbook import playbook_pages
+from holdline_cli._analysis.puzzles import find_puzzles, puzzle_pages
+from holdline_cli._analysis.session import Session
 from holdline_cli._game.variant import Variant
-from holdline_cli._render.handouts import playbook_pages, puzzle_pages
+from holdline_cli._solver.answer import Wanted
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError
@@ -117,13 +120,13 @@ def test_a_playbook_that_a_limit_kept_from_shrinking_says_so(monkeypatch):
 
 
 def test_wrong_answers_give_no_playbook(monkeypatch):
-    monkeypatch.setattr(Solver, "best_move", lambda self, position, _: position.legal_moves[-1])
+    monkeypatch.setattr(Solver, "best_move", lambda self, position, *_: position.legal_moves[-1])
     with pytest.raises(FileError, match="answers are wrong"):
         Game(3).strategy()
 
 
 def test_a_huge_playbook_says_how_large_it_is(monkeypatch, tmp_path):
-    monkeypatch.setattr(puzzles, "_MOST_ROWS_UNCONFIRMED", 36)
+    monkeypatch.setattr(playbook, "_MOST_ROWS_UNCONFIRMED", 36)
     assert "has 37 rows: add --yes" in error("strategy", status=2)
     assert len(rows("strategy", "--yes")) == 37
     too_many = ["--yes", "--path", "b2-c3", "--plot", tmp_path / "book.pdf"]
@@ -351,7 +354,7 @@ def drawn(page):
 
 
 def test_a_handout_keeps_the_answers_to_a_page_of_their_own(tmp_path):
-    found, _ = puzzles.puzzles(Solver(Variant(4, 4)), 7, 4, 1, Budget())
+    found, _ = find_puzzles(Session.open(), 7, 4, seed=1)
     pages = list(map(drawn, puzzle_pages(found, "", "a1")))
     assert [(words.count("Only one of"), arrows) for words, arrows in pages] == [
         (6, 0),
@@ -368,7 +371,9 @@ def test_a_handout_keeps_the_answers_to_a_page_of_their_own(tmp_path):
 
 def test_each_board_of_a_printed_playbook_names_the_one_before_it():
     solver = Solver(Variant(4, 4))
-    pages = playbook_pages(playbook.find_playbook(solver, solver.start, Budget()), "a1")
+    pages = playbook_pages(
+        playbook.find_playbook(solver, solver.start, Budget(), Wanted.WINNER), "a1"
+    )
     words = "\n".join(drawn(page)[0] for page in pages)
     paths, steps = {"1": "a1-d4"}, [("", "a1-d4")]
     for number, earlier, reply, move in re.findall(

@@ -185,6 +185,7 @@ def test_a_faulty_engine_cannot_pass_its_own_verify(tmp_path, monkeypatch):
     source.write_text(source.read_text().replace("(falling | rising) & grid.cells", "falling & 0"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("NUMBA_OPT", "0")  # which compiles sooner
     finish(spawn("prove", "-o", "proof.parquet"))
     assert "fails its check" in finish(spawn("verify", "proof.parquet"), status=1)[1]
 
