@@ -60,7 +60,7 @@ class Batch:
     """Making one reads the sheet. Its rows are answered later, as they are written.
 
     Once the budget is cancelled the rows end. If they go to a file they go on without answers
-    instead, since that file may be the input by another way, such as a pipe.
+    instead, since that file may also be the input, piped in, and must not lose rows.
     """
 
     def __init__(
@@ -95,25 +95,28 @@ class Batch:
         return self._settings.columns
 
     def report(self, summarize: Callable[["Batch"], Sheet] | None = None) -> Report:
-        """A row for each answer, or else the sheet that `summarize` makes of `answers`."""
+        """A row for each answer, or else the sheet that `summarize` makes of all the games."""
         session = self._session
         replaces_input = self._check_output(is_summary=summarize is not None)
         # If no source fits in memory, every row would be an error. That must not take the place
         # of the input, nor pass for success in Python, which has no exit status.
-        if self._question.needs_winner and (replaces_input or session.output is None):
+        if self._question.needs_winner and (replaces_input or not session.is_command):
             session.solver.prepare(session.budget, session.start)
-        with session.keeping_ready_rows():
-            sheet = summarize(self) if summarize else self._sheet()
+        if summarize:
+            with session.cancelling_on_ctrl_c():
+                sheet = summarize(self)
+        else:
+            sheet = self._sheet()
         if replaces_input:
             sheet = sheet._replace(dialect=self.input.dialect)
-        report = Report(sheet, while_writing=session.keeping_ready_rows())
+        report = Report(sheet, while_writing=session.cancelling_on_ctrl_c())
         report.after_writing.append(partial(self._conclude, report, summarize is None))
         return report
 
-    def answers(self) -> Iterator[tuple[GameRow, RowStart, list[Cells]]]:
+    def answered_games(self) -> Iterator[tuple[GameRow, RowStart, list[Cells]]]:
         """Each game, with where it starts from and its rows of answers."""
         budget = self._session.budget
-        at_once = min(self._batch_size(), self.input.most_rows_held)
+        at_once = min(self._games_to_read(), self.input.most_rows_held)
         recent: dict[_Key, list[Cells]] = {}  # as long sheets repeat their games
         recent_rows = 0
         with budget.listener.progress("answering", self.input.length, "paths") as advance:
@@ -122,7 +125,8 @@ class Batch:
                     recent = {}
                     recent_rows = 0
                 keys = list(map(self._key_of, games))
-                fresh = self._answer(dict.fromkeys(filterfalse(recent.get, keys)), at_once)
+                new_keys = dict.fromkeys(filterfalse(recent.get, keys))
+                fresh = self._parse_and_answer(new_keys, at_once)
                 recent |= fresh
                 recent_rows += sum(map(len, fresh.values()))
                 for game, key in zip(games, keys, strict=True):
@@ -149,13 +153,14 @@ class Batch:
         ours = columns_of(self._question.columns, variant)
         our_names = [column.name for column in ours]
         setting_names = settings.columns
+        error_text = partial(_error_text, self._question.is_review)
 
         def rows() -> Iterator[Row]:
-            for game, start, answers in self.answers():
+            for game, start, answers in self.answered_games():
                 theirs = [game.cells[index] for index in kept]
                 its_game = [start.cells[name] for name in setting_names]
                 for cells in answers:
-                    yield [*theirs, *map(cells.get, our_names), *its_game, cells.get("error")]
+                    yield [*theirs, *map(cells.get, our_names), *its_game, error_text(cells)]
 
         # A bad row's path and game are the user's text, so they need the same care as theirs.
         ours = [Column("path", "input") if each.name == "path" else each for each in ours]
@@ -198,7 +203,7 @@ class Batch:
 
     # ---- Asking the solver
 
-    def _batch_size(self) -> int:
+    def _games_to_read(self) -> int:
         """Rows of several games come in large batches, so that each solver gets many in a row."""
         session = self._session
         if self._question.needs_winner and self._settings.has_one_start:
@@ -213,7 +218,7 @@ class Batch:
             problem = problem or ORDER_OF_MOVES_UNKNOWN
         return game.path, problem, self._settings.settings_of(game.cells)
 
-    def _answer(self, keys: Iterable[_Key], at_once: int) -> dict[_Key, list[Cells]]:
+    def _parse_and_answer(self, keys: Iterable[_Key], at_once: int) -> dict[_Key, list[Cells]]:
         """Parse each path, and then ask about those of one kind of game together."""
         answers: dict[_Key, list[Cells]] = {}
         groups: dict[tuple[Variant, bool], list[tuple[_Key, ParsedPath]]] = {}
@@ -232,8 +237,8 @@ class Batch:
                 groups.setdefault(kind, []).append((key, parsed))
         for (variant, _), alike in groups.items():
             _, first = alike[0]
-            for paths in batches(alike, self._paths_at_once(first.position, at_once)):
-                answers |= self._answer_alike(variant, dict(paths))
+            for paths in batches(alike, self._paths_to_ask(first.position, at_once)):
+                answers |= self._answer_group(variant, dict(paths))
         return answers
 
     def _parse(self, key: _Key) -> ParsedPath:
@@ -241,37 +246,39 @@ class Batch:
         if problem:
             raise UnreadablePathError(problem)
         session = self._session
-        start = self._settings.start(settings)
+        start = self._settings.start_of(settings)
+        if start.position is None:
+            raise OptionError(start.refusal)
         parsed = ParsedPath.parse(
-            path, start, session.notation, session.writes_text, self._keep_legal
+            path, start.position, session.notation, session.writes_text, self._keep_legal
         )
         self._question.check(parsed)
         if parsed.doubt:
             self._tally.add_doubt(parsed.doubt)
         return parsed
 
-    def _paths_at_once(self, like: GameState, default: int) -> int:
+    def _paths_to_ask(self, like: GameState, default: int) -> int:
         # If the solver cannot be loaded, the same error comes again when it is asked.
         with contextlib.suppress(LimitError, CancelledError):
             if self._question.needs_winner:
                 return self._solver_for(like.variant).paths_at_once(self._session.budget, like)
         return default
 
-    def _answer_alike(
+    def _answer_group(
         self, variant: Variant, paths: dict[_Key, ParsedPath]
     ) -> dict[_Key, list[Cells]]:
         question = self._question
         try:
-            answers = self._ask(question, variant, paths)
+            answers = self._find_rows(question, variant, paths)
             # A finished game has no moves to list, so its one row is filled by a simpler question.
             if finished := {key: parsed for key, parsed in paths.items() if not answers[key]}:
                 fallback = OUTCOME if question.needs_winner else question._replace(rows=_path_alone)
-                answers |= self._ask(fallback, variant, finished)
+                answers |= self._find_rows(fallback, variant, finished)
         except (LimitError, CancelledError, NotCoveredError) as error:
             return {key: [{"path": key[0], WHY_UNSETTLED: error}] for key in paths}
         return answers
 
-    def _ask(
+    def _find_rows(
         self, question: Question[Any], variant: Variant, paths: dict[_Key, ParsedPath]
     ) -> dict[_Key, list[Cells]]:
         session = self._session.renewed()._replace(solver=self._solver_for(variant))
@@ -294,7 +301,21 @@ def _row_without_moves(parsed: ParsedPath, typed: str) -> Cells:
 
 
 def is_no_game(row: Cells) -> bool:
+    """Whether it is the review of an empty path. It has `moves` even where that is no column."""
     return row.get("moves") == 0
+
+
+def _error_text(is_review: bool, cells: Cells) -> str | None:
+    why = cells.get(WHY_UNSETTLED)
+    if cut := cells.get(WHY_CUT):
+        return f"{cut}; and {why}" if why else str(cut)
+    if why is None:
+        return None
+    return f"{why}. {_KEEP_LEGAL}" if is_review and _follows_legal_moves(why) else str(why)
+
+
+def _follows_legal_moves(why: object) -> bool:
+    return isinstance(why, IllegalMoveError) and why.move_number > 1
 
 
 def _path_alone(parsed: ParsedPath, found: object) -> list[Cells]:
@@ -333,7 +354,8 @@ class _Failures:
     first: HoldlineError | None = None
 
     def add(self, why: HoldlineError) -> None:
-        self.rows, self.first = self.rows + 1, self.first or why
+        self.rows += 1
+        self.first = self.first or why
 
 
 def is_bad(cells: Cells) -> bool:
@@ -360,17 +382,13 @@ class _Tally:
             self._doubts[doubt] = None
 
     def add(self, rows: list[Cells], start: RowStart) -> None:
-        """Count one game's rows, and fill in their `error`."""
+        """Count one game's rows."""
         self._rows += len(rows)
         for cells in rows:
             if isinstance(why := cells.get(WHY_UNSETTLED), HoldlineError):
-                cells["error"] = str(why)
                 (self._bad if is_bad(cells) else self.unsettled).add(why)
-            if self._is_review and isinstance(why, IllegalMoveError) and why.move_number > 1:
-                cells["error"] = f"{why}. {_KEEP_LEGAL}"
-                self._has_legal_part = True
+                self._has_legal_part |= self._is_review and _follows_legal_moves(why)
             if isinstance(cut := cells.get(WHY_CUT), HoldlineError):
-                cells["error"] = f"{cut}; and {why}" if why else str(cut)
                 self._cut.add(cut)
         if rows[0].get("path") == "" and not is_bad(rows[0]):
             self._empty_paths += self._is_review or not start.cells[DIAGRAM]

@@ -99,7 +99,7 @@ def match(
     rows: list[Cells] = []
     with (
         Program(command, move_time, session.answer_notation, session.budget) as program,
-        session.keeping_ready_rows(),
+        session.cancelling_on_ctrl_c(),
         contextlib.suppress(CancelledError),
         session.budget.progress("playing", games, "games") as advance,
     ):

@@ -60,7 +60,7 @@ def _classes(session: Session, moves_left: int | None, confirmed: bool) -> Sheet
     if moves_left is not None:
         whole_number(moves_left, "the number of moves left", least=0)
     table = solver.table(budget)
-    classes = table.file.rows
+    classes = table.parquet.rows
     bucket = _MEMORY_PER_STORED_POSITION * min(classes, ROWS_PER_BUCKET)
     least = ENGINE_MEMORY + table.memory + classes // 8 + bucket
     spare = solver.resources.spare_memory(least, "this export")

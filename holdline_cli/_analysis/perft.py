@@ -25,7 +25,7 @@ def count(session: Session, parsed: ParsedPath, *, depth: int, by_move: bool = F
     perft = _perft_by_move if by_move else _perft_by_depth
     check_room = session.solver.resources.room_for(_MEMORY_PER_CLASS)
     try:
-        with session.keeping_ready_rows():
+        with session.cancelling_on_ctrl_c():
             counts = perft(start, depth, check_room, session.budget)
             for row, (sequences, finished) in zip(rows, counts, strict=True):
                 row |= {"sequences": sequences, "finished": finished}

@@ -36,7 +36,7 @@ def player_totals(batch: Batch, players: str, budget: Budget) -> Sheet:
     nameless = 0
     bad = 0
     spellings: dict[str, str] = {}
-    for number, (game, start, (cells,)) in enumerate(batch.answers(), 1):
+    for number, (game, start, (cells,)) in enumerate(batch.answered_games(), 1):
         budget.check_cancelled()  # as totals of some of the games would pass for those of all
         why = cells[WHY_UNSETTLED] if is_bad(cells) else cells.get(WHY_CUT)
         if why and (bad := bad + 1) <= _MOST_TOLD:

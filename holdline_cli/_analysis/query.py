@@ -15,7 +15,7 @@ from holdline_cli._game.notation import Move, path_name, player_after
 from holdline_cli._render.board import BoardView, draw_board
 from holdline_cli._render.phrases import state_of
 from holdline_cli._solver.answer import Answer, PrincipalVariation, Wanted, raise_if_unsettled
-from holdline_cli._support.errors import NotCoveredError
+from holdline_cli._support.errors import CancelledError, NotCoveredError
 from holdline_cli._support.machine import PLAIN_MEMORY
 
 _REGIONS = ("region_1", "region_2")
@@ -66,24 +66,25 @@ def best_move(session: Session, games: Games) -> Report:
 
 
 def _find_best_play(session: Session, positions: Sequence[GameState]) -> list[_BestPlay]:
-    # The winners will do, as a perfect line shows the length of the game.
+    # Ask only for the winners here. The lengths come with the lines.
     answers = _find_outcomes(session._replace(wanted=Wanted.WINNER), positions)
     lines = session.solver.principal_variations(positions, session.budget, session.wanted)
-    if not all(line.is_whole for line in lines):
-        session.listener.say("The time limit came before the end of the game, so `line` is empty.")
+    warn = session.listener.say_once
+    if not (all(line.is_whole for line in lines) or session.budget.is_cancelled):
+        warn("The time limit came before the end of the game, so `line` is empty.")
     if any(line.is_whole and not line.is_perfect for line in lines):
-        session.listener.say_once(
-            "Where `moves_left` is empty, `line` keeps the winner, but may not be perfect play."
-        )
+        warn("Where `moves_left` is empty, `line` keeps the winner, but may not be perfect play.")
     return list(zip(map(_with_length_of_line, answers, lines), lines, strict=True))
 
 
 def _with_length_of_line(answer: Answer, line: PrincipalVariation) -> Answer:
-    """A row that shows a line has a `moves_left` only if that line is perfect."""
-    if not line.is_whole:
-        return answer if answer.moves_left else answer._replace(why_unsettled=line.why_unsettled)
-    if not line.is_perfect:
-        return answer._replace(moves_left=None, why_unsettled=line.why_unsettled)
+    """Make the answer's `moves_left` agree with the line that the row will show."""
+    why = line.why_unsettled
+    if not line.is_whole:  # it is not shown, so a length that is known can stay
+        is_settled = answer.moves_left is not None and not isinstance(why, CancelledError)
+        return answer if is_settled else answer._replace(why_unsettled=why)
+    if not line.is_perfect:  # a length beside it would pass it off as perfect play
+        return answer._replace(moves_left=None, why_unsettled=why)
     return answer._replace(moves_left=len(line.moves)) if answer.moves_left is None else answer
 
 
@@ -106,6 +107,7 @@ BEST_MOVE = Question(
 
 def _best_move_below_its_board(session: Session, parsed: ParsedPath) -> Report:
     is_shown = _show_board_early(session, parsed)
+    # This asks for the winner and the move again, which is quick, as a search keeps its results.
     answer, line = BEST_MOVE.ask(session, parsed)
     report = BEST_MOVE.report(parsed, (answer, line))
     if not is_shown:
@@ -124,7 +126,7 @@ def _show_board_early(session: Session, parsed: ParsedPath) -> bool:
     answer = OUTCOME.ask(session._replace(wanted=Wanted.WINNER), parsed)
     if answer.lacks_length(parsed.position, session.wanted):
         return False
-    with session.keeping_ready_rows():
+    with session.cancelling_on_ctrl_c():
         move = session.solver.best_move(parsed.position, session.budget, session.wanted)
     session.output.write_ahead(_board_with_move(session, parsed, answer, move))
     return True

@@ -40,7 +40,7 @@ class Question(NamedTuple, Generic[_Found]):
 
     def ask(self, session: Session, parsed: ParsedPath) -> _Found:
         self.check(parsed)
-        with session.keeping_ready_rows():
+        with session.cancelling_on_ctrl_c():
             return self.find(session, [parsed.position])[0]
 
     def report(self, parsed: ParsedPath, found: _Found) -> Report:

@@ -38,14 +38,14 @@ _COLUMNS = {
 
 @dataclass
 class Report:
-    """The result of an operation, whichever face asked for it.
+    """The result of an operation, for the command line, `Game` or a web route.
 
     Long sheets are answered while they are written, so `warnings` and `status` are final only
     after `deliver`. Messages that cannot wait, such as "Building the table", go to the listener.
     """
 
     sheet: Sheet
-    # What left cells empty. The face raises it once the rows are delivered.
+    # What left cells empty. The caller raises it once the rows are delivered.
     deferred_error: HoldlineError | None = None
     warnings: list[str] = field(default_factory=list)
     status: int = 0  # the exit status, for failures that the rows or the warnings describe

@@ -68,9 +68,7 @@ class Session(NamedTuple):
     notation: str | None = None  # if the user chose one
     # The size, rules and longest line, where the user chose them. They overrule a sheet's own.
     chosen_settings: Mapping[str, Any] = MappingProxyType({})
-    # Only a command has one. Its call is the whole process, so it also handles Ctrl-C, and counts
-    # the libraries that it loads against the cap on memory.
-    output: Output | None = None
+    output: Output | None = None  # only a command has one
 
     @classmethod
     def open(
@@ -125,6 +123,11 @@ class Session(NamedTuple):
         return self.notation or "a1"
 
     @property
+    def is_command(self) -> bool:
+        """A command is the whole process, so it handles Ctrl-C and counts all the memory."""
+        return self.output is not None
+
+    @property
     def writes_text(self) -> bool:
         """Whether the rows are for a person to read, and not for a program."""
         return self.output is not None and self.output.format == "text"
@@ -156,16 +159,16 @@ class Session(NamedTuple):
     def prepare_picture(self, plot: Path, boards: int = _BOARDS_ON_PAGES) -> None:
         """Before any work, check the picture's file and set memory aside for drawing it."""
         check_picture(plot)
-        if self.output:
+        if self.is_command:
             self.solver.reserve(_MEMORY_FOR_MATPLOTLIB + _MEMORY_PER_DRAWN_BOARD * boards)
 
-    def keeping_ready_rows(self) -> contextlib.AbstractContextManager[None]:
-        """In a command, let Ctrl-C stop the block's search, and keep the rows that are ready."""
-        return _cancelling_on_ctrl_c(self.budget) if self.output else contextlib.nullcontext()
+    def cancelling_on_ctrl_c(self) -> contextlib.AbstractContextManager[None]:
+        """In a command, Ctrl-C cancels the block's budget, so the rows that are ready are kept."""
+        return _handling_ctrl_c(self.budget) if self.is_command else contextlib.nullcontext()
 
 
 @contextlib.contextmanager
-def _cancelling_on_ctrl_c(budget: Budget) -> Iterator[None]:
+def _handling_ctrl_c(budget: Budget) -> Iterator[None]:
     """A second Ctrl-C ends the command at once. So does a first while the solver is loading."""
 
     def interrupt(number: int, frame: object) -> None:

@@ -80,10 +80,10 @@ def _count(solver: Solver, budget: Budget) -> list[Row]:
     for left in sorted({*classes, table.summary.moves_left}):
         rows.append(_row("moves_left", left, classes[left], tally.by_moves_left[left], whole))
     if whole:
-        rows.append(_row("total", None, table.file.rows, tally.total))
+        rows.append(_row("total", None, table.parquet.rows, tally.total))
     else:
         rows.append(
-            ["total", None, table.file.rows, None, None, None, table.summary.games, None, None]
+            ["total", None, table.parquet.rows, None, None, None, table.summary.games, None, None]
         )
         limit = resources.memory_limit(DEFAULT_MEMORY)
         budget.listener.say(
@@ -101,8 +101,8 @@ def _row(
 
 def classes_by_moves_left(table: Table, budget: Budget) -> Counter[int]:
     classes: Counter[int] = Counter()
-    with budget.progress("reading", table.file.rows, "rows") as advance:
-        for number in range(table.file.block_count):
+    with budget.progress("reading", table.parquet.rows, "rows") as advance:
+        for number in range(table.parquet.block_count):
             moves_left = table.block(number).moves_left
             classes += Counter(dict(enumerate(np.bincount(moves_left).tolist())))
             advance(len(moves_left))

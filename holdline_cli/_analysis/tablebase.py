@@ -45,7 +45,7 @@ def prove(
     scheduler: str | None = None,
 ) -> Report:
     prover = _prover(session, output, scheduler)
-    with session.keeping_ready_rows():
+    with session.cancelling_on_ctrl_c():
         # The budget is renewed so that its time counts from when the libraries are loaded.
         proved = prover.prove(parsed.position, session.budget.renewed(), session.wanted)
     row = _proved_cells(proved, parsed.notation, output)
@@ -59,7 +59,7 @@ def prove_openings(
     start = session.start
     notation = session.answer_notation
     prover = _prover(session, output, scheduler)
-    with session.keeping_ready_rows():
+    with session.cancelling_on_ctrl_c():
         proved, error = prover.prove_openings(start, session.budget.renewed(), session.wanted)
     rows: dict[GameState, Cells] = {
         position: {"path": position.path(notation), WHY_UNSETTLED: error}
@@ -79,7 +79,7 @@ def prove_openings(
 def verify(session: Session) -> Report:
     session.refuse_diagram("`verify`")
     checked = session.solver.verify(session.budget)
-    passed = {"file": str(checked.file.path), "kind": checked.file.kind, "result": "ok"}
+    passed = {"file": str(checked.parquet.path), "kind": checked.parquet.kind, "result": "ok"}
     return report_of(_VERIFIED, [_described(checked) | passed])
 
 
@@ -116,7 +116,7 @@ def _described(opened: "Table | Proof") -> Cells:
     from holdline_cli._store.proof import Proof
 
     variant = opened.variant
-    file = opened.file
+    file = opened.parquet
     file.close()
     cells: Cells = {"size": variant.size, "rules": variant.rules, "max_length": variant.max_length}
     cells |= {"rows": file.rows, "bytes": file.size, "table": str(file.path)}

@@ -232,7 +232,7 @@ def chosen_output(format_: str | None, file: Path | None, input_name: str | None
 # ---- From options to an operation, and back
 
 
-def session(*extra: Decorator) -> Decorator:
+def with_session(*extra: Decorator) -> Decorator:
     """Add the options of the game, any `extra` ones and the limits.
 
     The command gets a `session` in place of those, and of its options for notation and output.
@@ -241,10 +241,12 @@ def session(*extra: Decorator) -> Decorator:
 
 
 def _opening_session(function: Function) -> Function:
+    """Click gives every option by name. Those not taken here go on to the command."""
+
     @functools.wraps(function)
-    def with_session(**given: Any) -> Any:
+    def open_and_call(**given: Any) -> Any:
         input_name = given.get("input_")
-        if "format_" in given:
+        if "format_" in given:  # the command writes rows, and the others draw a board
             output = chosen_output(given.pop("format_"), given.pop("rows_file", None), input_name)
         else:
             output = Output("text", ascii_only=given.pop("ascii_only", False))
@@ -257,11 +259,11 @@ def _opening_session(function: Function) -> Function:
         opened.reserve_for_formats(input_name)
         return function(opened, **given)
 
-    return with_session
+    return open_and_call
 
 
 # For the commands that may have to search for an answer.
-answering_session = session(table, exact, time_limit(SECONDS_TO_SEARCH))
+with_answering_session = with_session(table, exact, time_limit(SECONDS_TO_SEARCH))
 
 
 def write(session: Session, report: Report) -> None:

@@ -33,7 +33,7 @@ from holdline_cli._support.text import printable
 @options.position
 @options.ascii_only
 @options.notation
-@options.session(options.table, options.exact, options.time_limit(options.SECONDS_TO_THINK))
+@options.with_session(options.table, options.exact, options.time_limit(options.SECONDS_TO_THINK))
 def play(
     session: Session,
     side: str | None,

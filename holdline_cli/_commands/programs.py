@@ -33,7 +33,7 @@ def _number(name: str, default: int, help: str) -> options.Decorator:
 @_number("--games", crosschecking.GAMES, "Then ask about each move of N random games.")
 @click.option("--seed", type=int, metavar="N", help="Play the same random games each time.")
 @_program
-@options.session()
+@options.with_session()
 def crosscheck(session: Session, **given: Any) -> None:
     """Find where your program's legal moves are wrong.
 
@@ -59,7 +59,7 @@ def crosscheck(session: Session, **given: Any) -> None:
 )
 @options.opponent
 @_program
-@options.answering_session
+@options.with_answering_session
 def match(session: Session, **given: Any) -> None:
     """Play your program against the solver, and count its blunders.
 
@@ -83,7 +83,7 @@ def match(session: Session, **given: Any) -> None:
 @options.position
 @options.notation
 @options.rows
-@options.session(options.time_limit(options.SECONDS_TO_SEARCH))
+@options.with_session(options.time_limit(options.SECONDS_TO_SEARCH))
 def count(session: Session, path: str | None, **given: Any) -> None:
     """Count sequences of moves (perft), to check your own rules against.
 

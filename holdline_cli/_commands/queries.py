@@ -47,7 +47,7 @@ _path_or_sheet = options.stacked(
 
 
 def _games(session: Session, path: str | None, input_: str | None, **about_input: Any) -> Games:
-    """The path of --path, or the sheet of --input with the options for reading it."""
+    """The path of --path, or the sheet of --input. `about_input` is --keep and `ReadOptions`."""
     if input_ is None:
         for name, value in about_input.items():
             if value is not None and value is not False:
@@ -61,7 +61,7 @@ def _games(session: Session, path: str | None, input_: str | None, **about_input
 
 @options.command
 @_path_or_sheet
-@options.answering_session
+@options.with_answering_session
 def outcome(session: Session, **given: Any) -> None:
     """Say who wins from a path, and in how many moves.
 
@@ -75,7 +75,7 @@ def outcome(session: Session, **given: Any) -> None:
 
 @options.command
 @_path_or_sheet
-@options.answering_session
+@options.with_answering_session
 def best_move(session: Session, **given: Any) -> None:
     """Give the best move, and a line of play to the end.
 
@@ -90,7 +90,7 @@ def best_move(session: Session, **given: Any) -> None:
 @options.command
 @click.option("--legal", is_flag=True, help="Only list the moves, and do not solve them.")
 @_path_or_sheet
-@options.answering_session
+@options.with_answering_session
 def moves(session: Session, legal: bool, **given: Any) -> None:
     """List every legal move, best first.
 
@@ -113,7 +113,7 @@ def moves(session: Session, legal: bool, **given: Any) -> None:
     help="Give one row for each player. Column A names who moved first, and B who moved second.",
 )
 @option_in(SHEET, "--keep-legal", is_flag=True, help="Review a game up to its first illegal move.")
-@options.answering_session
+@options.with_answering_session
 def review(
     session: Session,
     summary: bool,
@@ -139,7 +139,7 @@ def review(
 
 @options.command
 @_path_or_sheet
-@options.session(options.table)
+@options.with_session(options.table)
 def describe(session: Session, **given: Any) -> None:
     """Turn a path into a diagram, and show what the position is made of.
 
@@ -165,7 +165,7 @@ def describe(session: Session, **given: Any) -> None:
 )
 @options.ascii_only
 @options.notation
-@options.answering_session
+@options.with_answering_session
 def show(session: Session, path: str | None, hints: bool, plot: Path | None) -> None:
     """Draw the board, in the terminal or as a picture.
 

@@ -105,7 +105,7 @@ def serve(
     help="How many puzzles to put in.",
 )
 @click.option("--seed", type=int, metavar="N", help="Get the same puzzles each time.")
-@options.session()
+@options.with_session()
 def page(session: Session, output: Path, puzzles: int, seed: int | None) -> None:
     """Write the web page as one file, which needs no server.
 

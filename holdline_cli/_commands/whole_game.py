@@ -17,7 +17,7 @@ from holdline_cli._support.errors import OptionError
 @options.command
 @click.option("--diagram", hidden=True)  # so that it is refused with the reason
 @options.parquet_output("table")
-@options.session()
+@options.with_session()
 def solve(session: Session, output: Path | None) -> None:
     """Work through the whole game, and write a table of every outcome.
 
@@ -40,7 +40,7 @@ def solve(session: Session, output: Path | None) -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 @options.notation
 @options.parquet_output("proof")
-@options.session(
+@options.with_session(
     click.option("--exact", is_flag=True, help="Also find moves_left, and the fastest win."),
     options.time_limit(None),
 )
@@ -74,7 +74,7 @@ def _file_is_table(function: options.Function) -> options.Function:
 @options.command
 @click.argument("file", type=options.FILE, required=False)
 @options.rows
-@options.session(options.table, _file_is_table)
+@options.with_session(options.table, _file_is_table)
 def verify(session: Session) -> None:
     """Check a table or a proof, for damage and for logic.
 
@@ -112,7 +112,7 @@ def tables(format_: str | None, rows_file: Path | None, **game: Any) -> None:
 @options.plot("Also draw the distinct openings, as PNG, SVG or PDF.")
 @options.notation
 @options.rows
-@options.answering_session
+@options.with_answering_session
 def openings(session: Session, **given: Any) -> None:
     """List the first lines, and who wins after each.
 
@@ -132,7 +132,7 @@ def openings(session: Session, **given: Any) -> None:
 )
 @options.plot("Also draw the counts, as PNG, SVG or PDF.")
 @options.rows
-@options.session(options.table)
+@options.with_session(options.table)
 def stats(session: Session, **given: Any) -> None:
     """Count positions, wins and games.
 
@@ -166,7 +166,7 @@ def stats(session: Session, **given: Any) -> None:
 @click.option("--yes", is_flag=True, help="Go ahead with more than ten million rows.")
 @options.notation
 @options.rows
-@options.session(options.table)
+@options.with_session(options.table)
 def export(session: Session, everything: bool, **given: Any) -> None:
     """Write many positions with their answers.
 
@@ -189,7 +189,7 @@ def export(session: Session, everything: bool, **given: Any) -> None:
 @click.option("--yes", is_flag=True, help="Go ahead with more than 100,000 rows.")
 @options.notation
 @options.rows
-@options.answering_session
+@options.with_answering_session
 def strategy(session: Session, path: str | None, **given: Any) -> None:
     """Write the winner's playbook: an answer to every reply.
 
@@ -217,7 +217,7 @@ def strategy(session: Session, path: str | None, **given: Any) -> None:
 @options.plot("Also draw a handout and its answers: PDF, or else PNG or SVG.")
 @options.notation
 @options.rows
-@options.answering_session
+@options.with_answering_session
 def puzzles(session: Session, **given: Any) -> None:
     """Find positions in which only one move wins.
 

@@ -9,9 +9,9 @@ from holdline_cli._game.game_state import DEFAULT_SETTINGS
 from holdline_cli._sheets.cells import unique_names
 from holdline_cli._sheets.detect.evidence import holds_path, is_attempt, path_text
 from holdline_cli._sheets.detect.layout_detection import NoPathColumnError, detect_layout
-from holdline_cli._sheets.detect.move_logs import check_is_no_log, joined_moves
+from holdline_cli._sheets.detect.move_logs import check_is_not_move_per_row, joined_moves
 from holdline_cli._sheets.detect.nested import games_in_values
-from holdline_cli._sheets.detect.own_output import checked_against_its_source
+from holdline_cli._sheets.detect.own_output import flag_edited_output
 from holdline_cli._sheets.formats.delimited import read_delimited
 from holdline_cli._sheets.formats.input_file import (
     SAVE_AS,
@@ -102,21 +102,22 @@ def find_games(document: Document, options: ReadOptions, listener: Listener) -> 
     else:
         sheet = detect_layout(document.tables, options, listener).sheet(listener)
     sheet = sheet._replace(losses=[*document.losses, *sheet.losses])
-    return _finished(sheet, document.name, options, listener)
+    return _checked(sheet, document.name, options, listener)
 
 
 def _games_in_list(paths: Sequence[Any], options: ReadOptions, listener: Listener) -> InputSheet:
     """Each item of a list is a path, even None."""
     games = [GameRow([path], path_text(path)) for path in paths]
     sheet = InputSheet(["path"], games.__iter__, len(games), 0, (0,))
-    return _finished(sheet, "the list", options, listener)
+    return _checked(sheet, "the list", options, listener)
 
 
-def _finished(sheet: InputSheet, name: str, options: ReadOptions, listener: Listener) -> InputSheet:
+def _checked(sheet: InputSheet, name: str, options: ReadOptions, listener: Listener) -> InputSheet:
+    """Make sure that each row is one whole game, and not a move or our own output gone stale."""
     if options.move_per_row:
         return joined_moves(sheet, options, name, listener)
-    check_is_no_log(sheet, options, name, listener)
-    return checked_against_its_source(sheet, options)
+    check_is_not_move_per_row(sheet, options, name, listener)
+    return flag_edited_output(sheet, options)
 
 
 def _games_in_worksheets(

@@ -84,7 +84,7 @@ class RowSettings(NamedTuple):
 class RowStart(NamedTuple):
     """A row's game, or else why it has none, and the cells that say so in the answer."""
 
-    start: GameState | None
+    position: GameState | None
     cells: Mapping[str, Any]
     refusal: str = ""
     overruled: Sequence[Mention] = ()
@@ -92,6 +92,8 @@ class RowStart(NamedTuple):
 
 class SheetSettings:
     """Works out the game of each row. A row that names none starts from `default`.
+
+    Making one reads every row once, and warns of what the options overrule.
 
     The size, rules and longest line in `options` overrule a row's cells. The default's diagram does
     not overrule a row's own, as that row's path would make no sense on it.
@@ -148,12 +150,6 @@ class SheetSettings:
             mentions += tuple(mentions_in(self._names[index], cell_text(row[index])))
         return RowSettings(tuple(own), mentions)
 
-    def start(self, settings: RowSettings) -> GameState:
-        found = self.start_of(settings)
-        if found.start is None:
-            raise OptionError(found.refusal)
-        return found.start
-
     @property
     def has_one_start(self) -> bool:
         return DIAGRAM not in self._own and self.has_one_variant
@@ -179,9 +175,9 @@ class SheetSettings:
             self._note(settings, self.start_of(settings))
 
     def _note(self, settings: RowSettings, found: RowStart) -> None:
-        if found.start:
-            self._variants.add(found.start.variant)
-            self._named.update(found.start.unusual_settings)
+        if found.position:
+            self._variants.add(found.position.variant)
+            self._named.update(found.position.unusual_settings)
         else:
             self._named.update(name for name, cell in found.cells.items() if cell is not None)
         for name, text in zip(self._own, settings.own, strict=True):

@@ -77,7 +77,7 @@ class PrincipalVariation(NamedTuple):
     moves: tuple[Move, ...]
     is_whole: bool
     is_perfect: bool  # each move is the best, so a whole line has `moves_left` moves
-    why_unsettled: HoldlineError | None = None  # if it was due to be perfect
+    why_unsettled: HoldlineError | None = None  # if it was due to be perfect, or was cancelled
 
 
 class Reply(NamedTuple):

@@ -116,7 +116,7 @@ class LengthSearch:
 
     def _review(self, review: Review) -> Review:
         """Work back from the end, as later positions are cheaper and their work serves the rest."""
-        source = self._locator.any_source(self._budget, review[0].position_before)
+        source = self._locator.source_or_fallback(self._budget, review[0].position_before)
         if source.most_dots_with_length == math.inf:
             return review  # which spares a long sheet a look at every move
         work = {

@@ -138,6 +138,7 @@ class Solver:
         self, positions: Sequence[GameState], budget: Budget, wanted: Wanted = Wanted.CHEAP_LENGTH
     ) -> list[PrincipalVariation]:
         """Best play from each position on. It raises only if not even a first move is found."""
+        # Unlike the other questions, this never goes to the book, which has only two moves.
         sources = [self._locator.source(budget, position) for position in positions]
         found = _each_from(
             sources, positions, lambda source, own: source.principal_variations(own, budget)
@@ -171,7 +172,7 @@ class Solver:
     def paths_at_once(self, budget: Budget, like: GameState) -> int:
         """How many positions like this one are best asked about together."""
         # Each position that is set up may need a search, and so a time limit of its own.
-        return 1 if like.is_set_up else self._locator.any_source(budget).paths_at_once
+        return 1 if like.is_set_up else self._locator.source_or_fallback(budget).paths_at_once
 
     def most_dots_with_length(self, start: GameState, budget: Budget, wanted: Wanted) -> float:
         """From `start` on, a position gets its length if it has up to so many dots in reach."""
@@ -199,7 +200,7 @@ class Solver:
     def proof_file(self) -> Path | None:
         """The proof that it answers from, if it was given one."""
         proof = self._locator.proof
-        return proof.file.path if proof else None
+        return proof.parquet.path if proof else None
 
     @property
     def answers_from_memory(self) -> bool:
@@ -247,7 +248,7 @@ class Solver:
         """Check the table or the proof as it now is on disk, and give it. A fault raises."""
         from holdline_cli._store.proof import Proof
 
-        opened = open_file(self._locator.file(budget).file.path)
+        opened = open_file(self._locator.file(budget).parquet.path)
         # Each check is imported alone, so that checking a proof never loads the engine.
         if isinstance(opened, Proof):
             from holdline_cli._solver.verify_proof import check_proof

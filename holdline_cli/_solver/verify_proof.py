@@ -18,8 +18,8 @@ _MEMORY_FOR_REPLIES = 30_000  # to one row's move, while a thread plays them
 
 def check_proof(proof: Proof, resources: Resources, budget: Budget) -> None:
     limbs = proof.variant.grid.limbs
-    per_thread = limbs * _MEMORY_FOR_REPLIES * min(proof.file.rows + 1, checker.LOST_AT_ONCE)
-    kept = _MEMORY_PER_ROW * proof.file.rows + _MEMORY_PER_CLAIM * len(proof.claims)
+    per_thread = limbs * _MEMORY_FOR_REPLIES * min(proof.parquet.rows + 1, checker.LOST_AT_ONCE)
+    kept = _MEMORY_PER_ROW * proof.parquet.rows + _MEMORY_PER_CLAIM * len(proof.claims)
     least = PLAIN_MEMORY + max(per_thread, limbs * _MEMORY_FOR_OPENINGS) + limbs * kept
     spare = resources.spare_memory(least, "checking this proof")
     proof.check_for_damage()
@@ -37,6 +37,6 @@ def check_proof(proof: Proof, resources: Resources, budget: Budget) -> None:
             return results
 
         try:
-            checker.check(proof.file.path, spread)
+            checker.check(proof.parquet.path, spread)
         except checker.RefusedError as refusal:
-            raise proof.file.failed(str(refusal)) from refusal
+            raise proof.parquet.failed(str(refusal)) from refusal

@@ -53,7 +53,7 @@ def check_table(table: Table, resources: Resources, budget: Budget) -> None:
     threads = resources.thread_count((spare + MEMORY_PER_THREAD) / 4)
     blocks_at_once = 1 + (spare - (threads - 1) * MEMORY_PER_THREAD) // per_block
     _check_order(table, budget)
-    blocks = range(table.file.block_count)
+    blocks = range(table.parquet.block_count)
     windows = [blocks[span] for span in spans(len(blocks), blocks_at_once)]
     work = sum(place * _row_count(table, window) for place, window in enumerate(windows, 1))
     with (
@@ -69,18 +69,18 @@ def check_table(table: Table, resources: Resources, budget: Budget) -> None:
 
 
 def _row_count(table: Table, window: range) -> int:
-    return table.file.block_starts[window.stop] - table.file.block_starts[window.start]
+    return table.parquet.block_starts[window.stop] - table.parquet.block_starts[window.start]
 
 
 def _check_order(table: Table, budget: Budget) -> None:
     last = (-1, -1)
-    with budget.progress("checking for damage", table.file.rows, "rows") as advance:
+    with budget.progress("checking for damage", table.parquet.rows, "rows") as advance:
         for number, first_key in enumerate(table.first_keys):
             keys = table.block(number).keys
             layers = layers_of(keys)
             in_order = last < (layers[0], keys[0]) and (keys[1:] > keys[:-1]).all()
             if not in_order or keys[0] != first_key or (layers != layers[0]).any():
-                raise table.file.failed(f"the rows of block {number + 1} are out of order")
+                raise table.parquet.failed(f"the rows of block {number + 1} are out of order")
             last = (layers[0], keys[-1])
             advance(len(keys))
 
@@ -141,7 +141,7 @@ def _conclude(
     table: Table, number: int, block: TableRows, evidence: _FromChildren, counts: Array
 ) -> None:
     def fault(row: np.intp, cause: str) -> FileError:
-        return table.file.failed(f"row {table.file.block_starts[number] + row + 1:,} {cause}")
+        return table.parquet.failed(f"row {table.parquet.block_starts[number] + row + 1:,} {cause}")
 
     if (lacking := evidence.children_found != counts).any():
         raise fault(lacking.argmax(), "leads to a position that has no row")
@@ -170,10 +170,10 @@ def _each(rule: Callable[[int], int], values: Array) -> Array:
 def _check_readable(table: Table, resources: Resources, budget: Budget) -> None:
     """Replay the path of each row with the plain rules, and compare what people would read."""
     source = TableSource(table, resources)
-    with budget.progress("replaying paths", table.file.rows, "rows") as advance:
-        for number, first_row in enumerate(table.file.block_starts[:-1]):
+    with budget.progress("replaying paths", table.parquet.rows, "rows") as advance:
+        for number, first_row in enumerate(table.parquet.block_starts[:-1]):
             block = table.block(number)
-            texts = table.file.texts(number, READABLE_COLUMNS)
+            texts = table.parquet.texts(number, READABLE_COLUMNS)
             for span in spans(len(block.keys), source.paths_at_once):
                 positions = [_replayed(table, path) for path in texts["path"][span]]
                 found = positions, table.keys_of(positions), source.best_moves(positions, budget)
@@ -186,7 +186,9 @@ def _check_readable(table: Table, resources: Resources, budget: Budget) -> None:
                         "best_move": best and best.name(),
                     }
                     for name in (name for name in expected if texts[name][row] != expected[name]):
-                        raise table.file.failed(f"row {first_row + row + 1:,} has a wrong {name}")
+                        raise table.parquet.failed(
+                            f"row {first_row + row + 1:,} has a wrong {name}"
+                        )
                 advance(len(positions))
 
 
@@ -194,7 +196,7 @@ def _replayed(table: Table, path: str | None) -> GameState:
     try:
         position = GameState.start(table.variant).play(path or "")
     except PathError as error:
-        raise table.file.failed(f"a row has a wrong path: {error}") from error
+        raise table.parquet.failed(f"a row has a wrong path: {error}") from error
     if not position.moves:
-        raise table.file.failed("a row has no path")
+        raise table.parquet.failed("a row has no path")
     return position

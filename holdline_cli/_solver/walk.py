@@ -162,9 +162,9 @@ class _Buckets:
     def __init__(self, table: Table, folder: Path) -> None:
         layers = layers_of(table.first_keys)
         in_layer = np.arange(len(layers)) - layers.searchsorted(layers)
-        self._starts = np.array(table.file.block_starts[:-1])[in_layer % _BLOCKS_PER_BUCKET == 0]
+        self._starts = np.array(table.parquet.block_starts[:-1])[in_layer % _BLOCKS_PER_BUCKET == 0]
         self._folder = folder
-        self._has_position = np.zeros(table.file.rows // 8 + 1, np.uint8)  # a bit for each row
+        self._has_position = np.zeros(table.parquet.rows // 8 + 1, np.uint8)  # a bit for each row
 
     def claim(self, row_numbers: Array) -> Array:
         """The place of the first of each row that has no position yet, in the table's order."""

@@ -56,7 +56,7 @@ def write_proof(path: Path, variant: Variant, claims: Sequence[Claim], strategy:
 
 class Proof:
     def __init__(self, file: Container) -> None:
-        self.file = file
+        self.parquet = file
         self.variant = file.variant
         self._grid = file.variant.grid
         self._types = _column_types(file.variant.grid)
@@ -68,11 +68,11 @@ class Proof:
     @property
     def memory(self) -> int:
         """The most bytes that look-ups hold."""
-        return _MEMORY_PER_ROW_AND_LIMB * self._grid.limbs * self.file.rows
+        return _MEMORY_PER_ROW_AND_LIMB * self._grid.limbs * self.parquet.rows
 
     def check_for_damage(self) -> None:
-        for block in range(self.file.block_count):
-            self.file.numbers(block, self._types)
+        for block in range(self.parquet.block_count):
+            self.parquet.numbers(block, self._types)
 
     def has_row(self, position: GameState) -> bool:
         return self._move_for(class_of(self._grid, position.bitboard)) is not None
@@ -87,7 +87,7 @@ class Proof:
         if (stored := self._move_for(canonical)) is None:
             return None
         if stored not in legal_moves(grid, bitboard_of(canonical), longest):
-            raise self.file.failed("it holds a move that is not legal")
+            raise self.parquet.failed("it holds a move that is not legal")
         return move_of(
             grid, equivalent_move(grid, bitboard_of(canonical), stored, position.bitboard, longest)
         )
@@ -109,7 +109,7 @@ class Proof:
 
     def _move_for(self, canonical: CanonicalPosition) -> BitMove | None:
         """The winning move in a canonical position, if there is one."""
-        first, end = 0, self.file.rows
+        first, end = 0, self.parquet.rows
         limbs = np.array(self._grid.limbs_of(canonical)).view(np.uint64)
         for column, limb in zip(self._columns, limbs, strict=False):
             run = column[first:end]
@@ -122,7 +122,8 @@ class Proof:
     @cached_property
     def _columns(self) -> list[Array]:
         """Each column whole, with the limbs unsigned as the rules have them."""
-        blocks = [self.file.numbers(block, self._types) for block in range(self.file.block_count)]
+        parquet = self.parquet
+        blocks = [parquet.numbers(block, self._types) for block in range(parquet.block_count)]
         whole = [
             np.concatenate([np.empty(0, alias), *(block[name] for block in blocks)])
             for name, alias in self._types.items()

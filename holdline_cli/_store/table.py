@@ -87,7 +87,7 @@ def writing_table(path: Path, variant: Variant, readable: bool) -> Iterator[Tabl
 
 class Table:
     def __init__(self, file: Container) -> None:
-        self.file = file
+        self.parquet = file
         self.variant = file.variant
         file.check_columns(*(list(_column_types(self.variant, each)) for each in (True, False)))
         if not self.variant.fits_a_table:
@@ -100,18 +100,18 @@ class Table:
 
     @property
     def is_readable(self) -> bool:
-        return READABLE_COLUMNS[0] in self.file.columns
+        return READABLE_COLUMNS[0] in self.parquet.columns
 
     @property
     def stays_in_memory(self) -> bool:
         """Whether no block is ever read twice."""
-        return self.file.block_count <= _BLOCKS_IN_MEMORY
+        return self.parquet.block_count <= _BLOCKS_IN_MEMORY
 
     @property
     def memory(self) -> int:
         """The most bytes that look-ups hold: the footer, and the cached blocks after the first."""
-        kept = max(min(self.file.rows, _BLOCKS_IN_MEMORY * ROWS_PER_BLOCK) - ROWS_PER_BLOCK, 0)
-        return _MEMORY_PER_KEPT_ROW * kept + _FOOTER_PER_BLOCK * self.file.block_count
+        kept = max(min(self.parquet.rows, _BLOCKS_IN_MEMORY * ROWS_PER_BLOCK) - ROWS_PER_BLOCK, 0)
+        return _MEMORY_PER_KEPT_ROW * kept + _FOOTER_PER_BLOCK * self.parquet.block_count
 
     def start_values(self, start: GameState) -> tuple[int, int]:
         """The `moves_left` and the Grundy value before a first line, from the rows after it."""
@@ -119,7 +119,7 @@ class Table:
         found = values_before(moves_left.tolist(), grundy.tolist(), self.variant.misere)
         stated = found[0], None if self.variant.misere else found[1]
         if not start.is_set_up and self.summary[:2] != stated:
-            raise self.file.damaged(
+            raise self.parquet.damaged(
                 "the value of the empty board does not follow from the openings"
             )
         return found
@@ -140,7 +140,7 @@ class Table:
         )
 
     def block(self, number: int) -> TableRows:
-        numbers = self.file.numbers(number, _number_types(self.variant))
+        numbers = self.parquet.numbers(number, _number_types(self.variant))
         keys = numbers["board"] << ENDS_BITS | numbers["ends"]
         moves_left = numbers["moves_left"]
         # A move uses up a dot, and one of a class's dots is an end.
@@ -148,9 +148,11 @@ class Table:
         for name, least in (("moves_left", min(most, 1)), ("grundy", 0)):
             values = numbers.get(name, moves_left)
             if (wrong := (values < least) | (values > most)).any():
-                row = self.file.block_starts[number] + wrong.argmax()
+                row = self.parquet.block_starts[number] + wrong.argmax()
                 value = values[wrong][0]
-                raise self.file.damaged(f"row {row + 1:,} has {name} {value}, which is impossible")
+                raise self.parquet.damaged(
+                    f"row {row + 1:,} has {name} {value}, which is impossible"
+                )
         return TableRows(keys, moves_left, numbers.get("grundy", moves_left))
 
     def look_up(self, keys: Array) -> TableRows:
@@ -164,16 +166,16 @@ class Table:
         for number, wanted in self._places_by_block(keys):
             block = self._cached_block(number)
             if (places := _places_in(block, keys[wanted])) is None:
-                raise self.file.damaged("a position has no row")
+                raise self.parquet.damaged("a position has no row")
             found.moves_left[wanted] = block.moves_left[places]
             found.grundy[wanted] = block.grundy[places]
-            row_numbers[wanted] = self.file.block_starts[number] + places
+            row_numbers[wanted] = self.parquet.block_starts[number] + places
         return found, row_numbers
 
     def _are_first_keys(self, keys: Any) -> bool:
         """Whether there is a key for each block, in order, from the finished game on."""
         ranks = [(layer_of(key), key) for key in keys if is_within(key, 0, 2**63 - 1)]
-        is_whole = len(ranks) == len(keys) == self.file.block_count and keys[0] == 0
+        is_whole = len(ranks) == len(keys) == self.parquet.block_count and keys[0] == 0
         fits = is_whole and ranks[-1][0] <= self.variant.dot_count
         return fits and all(first < second for first, second in pairwise(ranks))
 
@@ -184,7 +186,7 @@ class Table:
             (places,) = (layers == layer).nonzero()
             first, end = self._layer_starts[layer:][:2]
             if end - first <= 1:
-                yield min(first, self.file.block_count - 1), places
+                yield min(first, self.parquet.block_count - 1), places
                 continue
             within = self.first_keys[first + 1 : end].searchsorted(keys[places], "right")
             order = within.argsort(kind="stable")

@@ -65,7 +65,7 @@ def test_regions_that_would_touch_in_the_corners_stay_where_they_are():
 def test_every_row_of_a_table_keeps_its_grundy_value(size, max_length):
     table = Solver(Variant.parse(size, "normal", max_length)).table(Budget())
     search = GrundySearch(table.variant, 16)
-    for block in map(table.block, range(table.file.block_count)):
+    for block in map(table.block, range(table.parquet.block_count)):
         members = [unpack(key, frame_of(table.variant)) for key in block.keys.tolist()]
         assert list(map(search.class_value, members)) == block.grundy.tolist()
 

@@ -16,6 +16,7 @@ from holdline_cli import Game, LimitError
 from holdline_cli._engine.search import depth_first, grundy, local
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
+from holdline_cli._solver.sources.one_by_one import SearchSource
 from holdline_cli._support import budget as budgets
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.machine import Resources
@@ -228,6 +229,37 @@ def test_ctrl_c_keeps_the_rows_that_are_ready(ctrl_c, command):
     found = rows(*command.split(), "--size", 7, "--threads", 1, status=130)
     winners = {row.get("move", row.get("path")): row["winner"] for row in found}
     assert (len(winners), winners["a4-g4"], winners["c3-d4"]) == (476, "first", None)
+
+
+@pytest.fixture
+def after_move_3(searching, without_lengths, monkeypatch):
+    """Has the search for a line meet some trouble once it has found the game's third move."""
+    best_moves = SearchSource.best_moves
+
+    def bring(trouble):
+        def troubled(self, positions, budget):
+            if len(positions[0].moves) == 3:
+                trouble(budget)
+                budget.check()
+            return best_moves(self, positions, budget)
+
+        monkeypatch.setattr(SearchSource, "best_moves", troubled)
+
+    return bring
+
+
+def test_ctrl_c_keeps_the_best_move_if_it_comes_before_the_end_of_the_line(after_move_3):
+    after_move_3(Budget.cancel)
+    (found,) = rows("best-move", "--size", "6x5", "--path", "a3-f3 a3-a1", status=130)
+    assert (found["winner"], found["line"]) == ("first", None)
+    assert Game("6x5").outcome(found["path_after"]).winner == "first"
+
+
+def test_a_sheet_is_told_once_that_lines_ran_out_of_time(after_move_3, allow):
+    allow(10**9)
+    after_move_3(lambda budget: budget.spend(10**9))
+    result = run("best-move", "--size", "6x5", "--input", "-", input="a3-f3 a3-a1\na3-f3 a3-a2\n")
+    assert result.stderr.count("`line` is empty") == 1
 
 
 @pytest.mark.parametrize("is_piped", [False, True])

@@ -60,7 +60,7 @@ def test_metadata_that_cannot_be_true(source, changes, copy, monkeypatch):
 def test_an_impossible_value_is_never_an_answer(copy, column, value):
     table = open_file(TABLE)
     with writing_table(copy, table.variant, readable=False) as writer:
-        for block in map(table.block, range(table.file.block_count)):
+        for block in map(table.block, range(table.parquet.block_count)):
             getattr(block, column)[random.Random(1).randrange(len(block.keys))] = value
             writer.add(block)
         writer.finish(table.summary)

@@ -32,9 +32,9 @@ def forged(source, target, change, readable=False):
     """A copy with right checksums, in which `change(number, rows, texts)` has edited each block."""
     original = open_file(source)
     with writing_table(target, original.variant, readable) as writer:
-        for number in range(original.file.block_count):
+        for number in range(original.parquet.block_count):
             block = original.block(number)
-            texts = original.file.texts(number, READABLE_COLUMNS) if readable else None
+            texts = original.parquet.texts(number, READABLE_COLUMNS) if readable else None
             writer.add(change(number, block, texts) or block, texts)
         writer.finish(original.summary)
     return target
@@ -93,7 +93,8 @@ def test_a_flipped_bit_never_changes_an_answer(table, tmp_path, monkeypatch, who
         try:
             opened = open_file(copy)
             keys, moves_left, grundy = map(
-                np.concatenate, zip(*map(opened.block, range(opened.file.block_count)), strict=True)
+                np.concatenate,
+                zip(*map(opened.block, range(opened.parquet.block_count)), strict=True),
             )
         except FileError as refusal:
             assert "holdline" in str(refusal)

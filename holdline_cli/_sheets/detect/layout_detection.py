@@ -41,6 +41,7 @@ from holdline_cli._support.text import counted, quoted
 _OUR_MOVES = ("move", "best_move", "line", "same_as")
 _NEVER_THE_GAME = ("refutation", "path_after")  # ours too, with or without an `error` after them
 _MOST_COLUMNS_TRIED = 20
+_TORN = 0.2  # the share of its worth that a game keeps if its cells do not fit together
 
 
 class NameRank(IntEnum):
@@ -72,7 +73,7 @@ class Candidate:
             worth, moves, _ = evidence_of(path)
             first = cell_at(row, column)
             is_joined = len(layout.columns) > 1 or cell_at(cells, column) != first
-            weight += worth * (evidence.ILLEGAL if problem else evidence.UNTIDY if is_joined else 1)
+            weight += worth * (_TORN if problem else evidence.UNTIDY if is_joined else 1)
             self.games[number] = () if problem else moves
             self.illegal += worth == evidence.ILLEGAL and not problem
             self.torn += bool(problem or (is_joined and not moves and holds_path(first)))
@@ -94,9 +95,11 @@ class Candidate:
                 self.rank = NameRank.SURE  # above mostly games, `path` alone is no title
         elif has_games or not all(map(_could_be_a_label, self.cells)):
             # Columns of moves count even if commas inside the moves have shifted every cell.
-            self.weight += evidence.MISTYPED * (self.rank == NameRank.MOVES)
+            if self.rank == NameRank.MOVES:
+                self.weight += evidence.MISTYPED
         elif self.top.header and self.rank != NameRank.SURE:
-            self.weight *= self.rank == NameRank.MOVES and bool(self.legal)
+            # Every cell could be a label, such as a seat. Only `move 1`, `move 2` say otherwise.
+            self.weight = self.weight if self.rank == NameRank.MOVES and self.legal else 0
 
 
 def candidates_for(

@@ -85,7 +85,9 @@ def _is_setting(sheet: InputSheet, column: int) -> bool:
     return name in SETTINGS
 
 
-def check_is_no_log(sheet: InputSheet, options: ReadOptions, name: str, listener: Listener) -> None:
+def check_is_not_move_per_row(
+    sheet: InputSheet, options: ReadOptions, name: str, listener: Listener
+) -> None:
     """Refuse or warn if the rows look like the moves of one game, and not a game each."""
     names = list(map(folded, sheet.names))
     first = list(sample(sheet.games()))

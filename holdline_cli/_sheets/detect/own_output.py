@@ -15,7 +15,7 @@ _AFTER_OUR_PATH = ("to_move", "move", "moves")
 _MOVES_WITHOUT_PATHS = (["move", "sequences"], ["move", "winner_before"])  # count, and review
 
 
-def checked_against_its_source(sheet: InputSheet, options: ReadOptions) -> InputSheet:
+def flag_edited_output(sheet: InputSheet, options: ReadOptions) -> InputSheet:
     """Give a problem to each row whose `path` no longer agrees with the column it came from."""
     ours = sheet.names[(own := sheet.path_columns[0]) :]
     if options.column is None and ours[:2] in _MOVES_WITHOUT_PATHS:

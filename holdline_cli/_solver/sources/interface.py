@@ -9,7 +9,7 @@ from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._solver.answer import Answer, PrincipalVariation, Reply, ReviewedMove
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import LimitError
+from holdline_cli._support.errors import CancelledError, LimitError
 
 if TYPE_CHECKING:
     from holdline_cli._engine.search.base import Search
@@ -58,20 +58,23 @@ class Source(ABC):
     def principal_variations(
         self, positions: Sequence[GameState], budget: Budget
     ) -> list[PrincipalVariation]:
+        """Play the best move in every position, again and again, until all the games end."""
         ends = list(positions)
         going = list(range(len(positions)))
+        why = None
         try:
             while going:
                 moves = self.best_moves([ends[place] for place in going], budget)
                 for place, move in zip(going, moves, strict=True):
                     ends[place] = ends[place].after(move) if move else ends[place]
                 going = [place for place, move in zip(going, moves, strict=True) if move]
-        except LimitError:
+        except (LimitError, CancelledError) as error:
             if ends == list(positions):
                 raise
+            why = error if budget.is_cancelled else None  # a line may run out of time
         return [
             PrincipalVariation(
-                end.moves[len(start.moves) :], end.is_over, self.knows_every_length(start)
+                end.moves[len(start.moves) :], end.is_over, self.knows_every_length(start), why
             )
             for start, end in zip(positions, ends, strict=True)
         ]

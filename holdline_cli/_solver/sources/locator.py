@@ -104,19 +104,19 @@ class SourceLocator:
         from holdline_cli._store.table import Table
 
         if not isinstance(file := self.file(budget), Table):
-            raise FileError(f"{file.file.path} is a proof, and this needs a whole table")
+            raise FileError(f"{file.parquet.path} is a proof, and this needs a whole table")
         return file
 
     @contextlib.contextmanager
     def replacing(self, target: Path) -> Iterator[None]:
         """If `target` is the solver's own file, let go of it for the block, and read it anew."""
-        own = self._file.file if self._file else None
+        own = self._file.parquet if self._file else None
         if is_own := own is not None and is_same_file(own.path, target):
             own.close()
         yield
         if is_own or (not self._is_named and is_same_file(stored_table(self.variant), target)):
             self._file = self._checked(open_file(target))
-            self._file.file.close()
+            self._file.parquet.close()
 
     def is_in_book(self, positions: Sequence[GameState], test: BookTest) -> bool:
         """Whether the book will answer. A table tells more, so it is always preferred."""
@@ -131,10 +131,13 @@ class SourceLocator:
         """The book, if every position passes the test. Otherwise each position's own source."""
         if test and self.is_in_book(positions, test):
             return [BookSource(book_for(self.variant))] * len(positions)
-        usual = cache(partial(self.any_source, budget))
-        return [self.any_source(budget, each) if each.is_set_up else usual() for each in positions]
+        usual = cache(partial(self.source_or_fallback, budget))
+        return [
+            self.source_or_fallback(budget, each) if each.is_set_up else usual()
+            for each in positions
+        ]
 
-    def any_source(self, budget: Budget, position: GameState | None = None) -> Source:
+    def source_or_fallback(self, budget: Budget, position: GameState | None = None) -> Source:
         """Like `source`. If memory is too short for one, give one that settles nothing.
 
         The error is raised only if there is no room even for the caller to write its rows.
@@ -157,7 +160,7 @@ class SourceLocator:
             return self._source
 
     def _find_source(self, budget: Budget) -> Source:
-        if not (self._file or self._existing_table() or self._builds_table(budget)):
+        if not (self._file or self._existing_table() or self._try_to_build_table(budget)):
             return self._loaded_search or self._load_search(budget)
         from holdline_cli._solver.sources.table import TableSource
 
@@ -181,7 +184,7 @@ class SourceLocator:
             self._loaded_search = SearchSource(search, grundy, book_for(self.variant))
         return self._loaded_search
 
-    def _builds_table(self, budget: Budget) -> bool:
+    def _try_to_build_table(self, budget: Budget) -> bool:
         """Build the table if that is quick and it fits, or else say that a search answers."""
         if self._is_quick:
             try:
@@ -231,7 +234,7 @@ class SourceLocator:
     def _checked(self, file: "Table | Proof") -> "Table | Proof":
         if file.variant != self.variant:
             raise FileError(
-                f"{file.file.path} is for other rules: found {file.variant}, expected "
+                f"{file.parquet.path} is for other rules: found {file.variant}, expected "
                 f"{self.variant}. Use options that match it, or run "
                 f"`holdline solve {self.variant.options}`"
             )

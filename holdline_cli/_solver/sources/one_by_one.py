@@ -284,7 +284,7 @@ class ProofSource(OneByOneSource):
         for after in position.children():
             if after.winner == position.to_move or not (after.is_over or self.file.has_row(after)):
                 raise NotCoveredError(
-                    f"{self.file.file.path} is a proof, and does not cover every position that "
+                    f"{self.file.parquet.path} is a proof, and does not cover every position that "
                     "this answer needs, as it follows one winning strategy only. Leave out --table "
                     "to search instead"
                 )

@@ -51,7 +51,8 @@ class TableSource(Source):
         self._variant = table.variant
         self._resources = resources
         self.is_in_memory = table.stays_in_memory
-        self._positions_asked = 0.0
+        self._work_asked = 0.0  # in positions whose moves were listed
+        self._is_loading_engine = False
         if resources.memory:
             resources.spare_memory(PLAIN_MEMORY + table.memory, "reading this table")
 
@@ -96,7 +97,7 @@ class TableSource(Source):
         self, positions: Sequence[GameState], budget: Budget
     ) -> list[PrincipalVariation]:
         """For many positions, play all the lines side by side in the engine's arrays."""
-        if not self._wants_engine(len(positions)):
+        if not self._count_and_choose_engine(len(positions)):
             return super().principal_variations(positions, budget)
         lines: list[list[Move]] = [[] for _ in positions]
         with _using_engine(budget):
@@ -139,22 +140,27 @@ class TableSource(Source):
         return Reply(move, answers[move], is_best=True)
 
     def reviews(self, positions: Sequence[GameState], budget: Budget) -> list[list[ReviewedMove]]:
+        """Look up the positions of all the games at once, and then hand each game its share."""
         games = [position.stages() for position in positions]
         answers = iter(self.answers([stage for game in games for stage in game], budget))
         turns = [stage for game in games for stage in game[:-1]]
-        best_moves, choices = self._best_of_how_many(turns, budget)
-        later_best_moves, later_choices = iter(best_moves), iter(choices)
+        best_of_each_turn = zip(*self._best_of_how_many(turns, budget), strict=True)
         reviews = []
         for game in games:
-            played = len(game) - 1
-            own = list(islice(answers, played + 1))
-            columns = game[-1].moves, game, game[1:], own, own[1:], later_best_moves, later_choices
-            reviews.append(list(map(ReviewedMove, range(1, played + 1), *columns)))
+            review = []
+            before = next(answers)
+            for number, move in enumerate(game[-1].moves, 1):
+                after = next(answers)
+                best, choices = next(best_of_each_turn)
+                old, new = game[number - 1 : number + 1]
+                review.append(ReviewedMove(number, move, old, new, before, after, best, choices))
+                before = after
+            reviews.append(review)
         return reviews
 
     def load_engine(self, budget: Budget) -> None:
         """Load it now, so that no question waits for it. Other threads do without meanwhile."""
-        self._positions_asked = -math.inf
+        self._is_loading_engine = True
         if self._has_room_for_engine:
             from holdline_cli._engine.retrograde.expand import keys_of, packed
 
@@ -162,7 +168,8 @@ class TableSource(Source):
             opened = [start.after(start.legal_moves[0])]
             self._compiled_children(opened, budget)
             keys_of(packed(opened), self._variant)
-            self._positions_asked = math.inf
+            self._work_asked += _WORTH_THE_ENGINE
+        self._is_loading_engine = False
 
     @cached_property
     def _memory(self) -> int:
@@ -174,26 +181,27 @@ class TableSource(Source):
 
     def _keys(self, positions: Sequence[GameState], budget: Budget) -> Array:
         budget.check_cancelled()
-        # A full batch is the start of a long sheet, for which the engine will be worth loading.
+        # A key is less work than a list of moves. But a full batch is the start of a long sheet.
         share = 1 if len(positions) > _MOST_PATHS_AT_ONCE / 2 else 1 / _MOVES_PER_POSITION
-        if not self._wants_engine(len(positions) * share):
+        if not self._count_and_choose_engine(len(positions) * share):
             return self.file.keys_of(positions)
         with _using_engine(budget):
             from holdline_cli._engine.retrograde.expand import keys_of, packed
 
             return keys_of(packed(positions), self._variant)
 
-    def _wants_engine(self, positions: float) -> bool:
-        self._positions_asked += positions
-        is_worth_it = positions > 0 and self._positions_asked > _WORTH_THE_ENGINE
-        return is_worth_it and self._has_room_for_engine
+    def _count_and_choose_engine(self, work: float) -> bool:
+        """Add `work` to all that was asked before, and say whether the engine should do it."""
+        self._work_asked += work
+        is_worth_it = work > 0 and self._work_asked > _WORTH_THE_ENGINE
+        return is_worth_it and self._has_room_for_engine and not self._is_loading_engine
 
     def _children(
         self, positions: Sequence[GameState], budget: Budget
     ) -> tuple[Sequence[Move] | Array, Array, Array]:
         """Every move of the positions, the key after it, and how many moves each position has."""
         budget.check_cancelled()
-        if self._wants_engine(len(positions)):
+        if self._count_and_choose_engine(len(positions)):
             return self._compiled_children(positions, budget)
         moves = [position.legal_moves for position in positions]
         after = (p.after(move) for p, own in zip(positions, moves, strict=True) for move in own)
@@ -238,6 +246,7 @@ def best_places(moves_left_after: Array, counts: Array, variant: Variant) -> Arr
     Each position's moves follow those of the one before, in the order of their names.
     """
     total = len(moves_left_after)
+    # A rank is score * total + the place from the end, so of equal scores the first name wins.
     ranks = move_scores(variant)[moves_left_after].astype(np.int64) * total + np.arange(total)[::-1]
     best = reduce_groups(np.maximum, ranks, counts, 0)
     return np.where(counts > 0, total - 1 - best % max(total, 1), NO_MOVE)

@@ -315,7 +315,9 @@ def test_a_long_sheet_with_repeats_has_the_rows_of_each_game_alone(command, monk
     games = [(path, rules) for path in paths for rules in ("misere", "normal")]
     alone = {game: rows(command, "--path", game[0], "--rules", game[1]) for game in games}
     monkeypatch.setattr(TableSource, "paths_at_once", 7)
-    monkeypatch.setattr(TableSource, "_wants_engine", lambda self, positions: positions > 0)
+    monkeypatch.setattr(
+        TableSource, "_count_and_choose_engine", lambda self, positions: positions > 0
+    )
     asked = rng.choices(games, k=1500)
     sheet = "played,rules\n" + "".join(f"{path},{rules}\n" for path, rules in asked)
     expected = [each for game in asked for each in alone[game]]

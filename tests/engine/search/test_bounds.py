@@ -39,7 +39,7 @@ def lengths_of(variant):
     table = Solver(variant).table(Budget())
     return [
         (unpack(key, frame_of(variant)), moves_left)
-        for block in map(table.block, range(1, table.file.block_count))
+        for block in map(table.block, range(1, table.parquet.block_count))
         for key, moves_left in zip(block.keys.tolist(), block.moves_left.tolist(), strict=True)
     ][::-1]
 

@@ -31,7 +31,7 @@ def winners_of(variant):
     table = Solver(variant).table(Budget())
     return {
         unpack(key, frame_of(variant)): mover_wins(moves_left, variant.misere)
-        for block in map(table.block, range(1, table.file.block_count))
+        for block in map(table.block, range(1, table.parquet.block_count))
         for key, moves_left in zip(block.keys.tolist(), block.moves_left.tolist(), strict=True)
     }
 
