@@ -4,6 +4,7 @@ Run as a script, it solves 4x4, which the benchmark uses as its yardstick.
 """
 
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 DIRECTIONS = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
@@ -29,6 +30,18 @@ def name(dot):
 def name_order(move):
     """By column and then by the row's number, so that a2 comes before a10."""
     return [(dot[0], int(dot[1:])) for dot in move.split("-")]
+
+
+def in_the_corner(marks):
+    left = min([x for x, _, _ in marks], default=0)
+    top = min([y for _, y, _ in marks], default=0)
+    return frozenset([(x - left, y - top, kind) for x, y, kind in marks])
+
+
+def turns_and_mirrors(marks):
+    for x_sign, y_sign in product((1, -1), repeat=2):
+        yield in_the_corner([(x_sign * x, y_sign * y, kind) for x, y, kind in marks])
+        yield in_the_corner([(y_sign * y, x_sign * x, kind) for x, y, kind in marks])
 
 
 class PlainGame:
@@ -106,8 +119,7 @@ class PlainGame:
                     seen.append(dot)
                     marks.add((2 * dot[0], 2 * dot[1], "free"))
         marks |= {(*middle, "crossing") for middle, dot in blocked if dot in seen}
-        left, top = (min((mark[axis] for mark in marks), default=0) for axis in (0, 1))
-        return frozenset((x - left, y - top, kind) for x, y, kind in marks)
+        return in_the_corner(marks)
 
     def play(self, path):
         state = self.start
@@ -138,12 +150,13 @@ class PlainGame:
 
 
 class PrunedGame(PlainGame):
-    """The same values, sooner: positions that differ only out of reach are worked out once."""
+    """The same values, sooner: it works out what is in reach once, whichever way up that is."""
 
     def value(self, state):
         key = self.what_matters(state) if state.ends else state
         if key not in self.known:
-            self.known[key] = self._work_out([self.value(s) for s in self.moves(state).values()])
+            value = self._work_out([self.value(s) for s in self.moves(state).values()])
+            self.known |= dict.fromkeys(turns_and_mirrors(key) if state.ends else [key], value)
         return self.known[key]
 
 

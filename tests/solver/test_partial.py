@@ -13,7 +13,7 @@ from plain_solver import PlainGame
 from running import COMMAND, read_csv, rows, run
 
 from holdline_cli import Game, LimitError
-from holdline_cli._engine.search import depth_first, grundy, local
+from holdline_cli._engine.search import depth_first, forms, grundy, local
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.one_by_one import SearchSource
@@ -56,6 +56,8 @@ def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, vari
     monkeypatch.setattr(budgets, "_LEAST_SHARE", 2)
     monkeypatch.setattr(local, "_FIRST_TABLE_BYTES", 1 << 16)
     monkeypatch.setattr(grundy, "TABLE_BYTES", 1 << 16)
+    monkeypatch.setattr(forms, "TABLE_BYTES", 1 << 16)
+    monkeypatch.setattr(forms, "_MOST_ROWS", 1 << 10)
     monkeypatch.setattr(depth_first, "SMALL_TABLE_BYTES", 1 << 16)
     plain, rng, seen = PlainGame(*variant), random.Random(10), set()
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from forging import check, edited, facts_of, forged, refusal, strategy_of
-from plain_solver import PlainGame, name_order
+from plain_solver import PlainGame, name_order, turns_and_mirrors
 from running import CASES, error, row, rows, run
 
 from holdline_cli import Game
@@ -27,9 +27,10 @@ class PlainWinners(PlainGame):
         if key not in self.known:
             after = {self.what_matters(child): child for child in self.moves(state).values()}
             order = sorted(after, key=lambda each: (each not in self.known, len(each)))
-            self.known[key] = (
+            wins = (
                 not all(self._wins(after[each], each) for each in order) if after else self.misere
             )
+            self.known |= dict.fromkeys(turns_and_mirrors(key), wins)
         return self.known[key]
 
 

@@ -148,7 +148,7 @@ def test_a_full_file_from_another_engine_never_grows_whatever_is_read_only(
     home, monkeypatch, modes
 ):
     expected, notes = row(*PROVE), home / "6x5-misere.notes"
-    notes.write_bytes(full := b"\nAAAA 123" * 10**6)
+    notes.write_bytes(full := b"\n%b 123" % (b"A" * 895) * 10**4)
     refuse(monkeypatch, *modes)
     assert row(*PROVE) == expected
     assert notes.read_bytes() == full if "xb" in modes else notes.stat().st_size < 10**5
