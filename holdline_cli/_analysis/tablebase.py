@@ -4,13 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from holdline_cli._analysis.report import (
-    WHY_UNSETTLED,
-    Cells,
-    Report,
-    columns_of,
-    report_of,
-)
+from holdline_cli._analysis.report import WHY_UNSETTLED, Cells, Report, columns_of, report_of
 from holdline_cli._analysis.session import Session
 from holdline_cli._game.game_state import GameState, ParsedPath
 from holdline_cli._sheets.sheet import format_named_by

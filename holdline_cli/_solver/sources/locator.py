@@ -19,12 +19,7 @@ from holdline_cli._solver.sources.one_by_one import (
     UnavailableSource,
 )
 from holdline_cli._store.book import Book, book_for
-from holdline_cli._store.places import (
-    open_file,
-    saved_entries_file,
-    shipped_table,
-    stored_table,
-)
+from holdline_cli._store.places import open_file, saved_entries_file, shipped_table, stored_table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
 from holdline_cli._support.files import is_same_file
