@@ -75,9 +75,9 @@ def small_heap():
 
 @pytest.fixture(scope="session", autouse=True)
 def kernels_compiled_once(shared_home, tmp_path_factory):
-    """Two workers compile half of the kernels each, and load the other half from the cache."""
+    """Each worker compiles some of the kernels, and later loads the others from the cache."""
     import running  # only now, so that its assertions are rewritten
 
-    jobs = {"gw0": ["solve --size 3", "prove --size 4"], "gw1": ["prove --size 9x2"]}
-    for job in jobs.get(os.environ.get("PYTEST_XDIST_WORKER"), []):
+    jobs = {"gw0": "prove --size 9x2", "gw1": "prove --size 4", "gw2": "solve --size 3"}
+    if job := jobs.get(os.environ.get("PYTEST_XDIST_WORKER")):
         running.run(*job.split(), "-o", tmp_path_factory.mktemp("kernels") / "file.parquet")
