@@ -179,9 +179,8 @@ class Batch:
             losses.append("other columns")
         losses += self.input.losses
         # Only CSV and TSV are written back in the input's encoding.
-        if output.format not in ("csv", "tsv") and not self.input.dialect.encoding.startswith(
-            "utf"
-        ):
+        is_unicode = self.input.dialect.encoding.startswith("utf")
+        if output.format not in ("csv", "tsv") and not is_unicode:
             losses.append("encoding")
         if output.format == "text":
             losses.append("paths, as text does not read back")

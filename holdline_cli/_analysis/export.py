@@ -89,11 +89,13 @@ def _sequences(session: Session, depth: int, confirmed: bool) -> Sheet:
     per_position = (depth + 1) * _MEMORY_PER_BUNDLED_POSITION
     least = ENGINE_MEMORY + table.memory + _SMALLEST_BUNDLE * per_position
     spare = solver.resources.spare_memory(least, "this export", DEFAULT_MEMORY)
-    rows, is_exact = 0, False
+    rows = 0
+    is_exact = False
     with explaining_compiles(budget.listener):
         for number, level in enumerate(islice(levels(table.variant, spare), depth), 1):
             budget.check_cancelled()
-            rows, is_exact = rows + level.total(), level.is_last or number == depth
+            rows += level.total()
+            is_exact = level.is_last or number == depth
     _confirm(rows, "" if is_exact else "more than ", confirmed, budget)
     bundle_size = min(_SMALLEST_BUNDLE + spare // per_position, LARGEST_BUNDLE)
     walk = Walk(table.variant, session.answer_notation, bundle_size)

@@ -32,11 +32,7 @@ def count(session: Session, parsed: ParsedPath, *, depth: int, by_move: bool = F
     except (LimitError, CancelledError) as error:
         rows = [row if "sequences" in row else row | {WHY_UNSETTLED: error} for row in rows]
     # In a review, `finished` is true or false. Here it is a count.
-    columns: list[str | Column] = [
-        "move" if by_move else "depth",
-        "sequences",
-        Column("finished", "count"),
-    ]
+    columns = ("move" if by_move else "depth", "sequences", Column("finished", "count"))
     return report_of(columns, rows, start)
 
 

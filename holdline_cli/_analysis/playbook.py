@@ -73,13 +73,12 @@ def strategy(
     book = find_playbook(session.solver, parsed.position, session.budget, session.wanted)
     if book.rows > _MOST_ROWS_UNCONFIRMED and not yes:
         raise OptionError(f"this playbook has {book.rows:,} rows: add --yes if you mean it")
-    if plot:
-        _draw(book, parsed.notation, plot, session.listener)
     notation = parsed.notation
+    if plot:
+        _draw(book, notation, plot, session.listener)
     rows = ((at.path(notation), move.name(notation), left) for at, move, left in book.steps())
-    sheet = Sheet(
-        columns_of(("path", "move", "moves_left")), rows, outline=_outline(book, notation)
-    )
+    columns = columns_of(("path", "move", "moves_left"))
+    sheet = Sheet(columns, rows, outline=_outline(book, notation))
     report = Report(with_game(sheet, book.start))
     if why := book.why_inexact:
         report.deferred_error = type(why)(f"some rows have no `moves_left`, because {why}")
@@ -246,9 +245,8 @@ class _Planner:
         try:
             self._fewest_after(self._root, _NO_BOUND)
         except LimitError as error:
-            rows = max(
-                [len(self._winner_turns), *(turn.floor for turn in self._winner_turns.values())]
-            )
+            turns = self._winner_turns.values()
+            rows = max([len(turns), *(turn.floor for turn in turns)])
             so_far = f"the playbook had reached {counted(rows, 'row')}"
             raise LimitError(f"{so_far} when {error}") from error
 
@@ -311,9 +309,8 @@ class _Planner:
 
     def _wins(self, position: GameState) -> list[_LoserTurn]:
         options = list(dict.fromkeys(map(self._loser_turn, self._charge(position.children()))))
-        found = self._solver.answers(
-            [after.position for after in options], self._budget, self._wanted
-        )
+        children = [after.position for after in options]
+        found = self._solver.answers(children, self._budget, self._wanted)
         raise_if_unsettled(found, by=LimitError)
         self._knows_every_win &= all(answer.winner for answer in found)
         wins = {

@@ -71,7 +71,7 @@ class Program:
         self._command = list(map(os.fspath, words))
         self._path = ""
         self._answer = ""
-        self._start()
+        self._child = ChildProcess(self._command)
 
     def __enter__(self) -> Self:
         return self
@@ -90,7 +90,8 @@ class Program:
 
     def listed_moves(self, position: GameState) -> Listing:
         named = {move.name(self.notation): move for move in position.legal_moves}
-        legal, illegal = [], {}
+        legal = []
+        illegal = {}
         for word in self._ask(position).split():
             if word in named:
                 legal.append(named[word])
@@ -113,13 +114,9 @@ class Program:
         with self._naming_the_question():
             self._child.check_by_asking_again(self._path, self._answer, self._seconds, self._budget)
 
-    def _start(self) -> None:
-
-        self._child = ChildProcess(self._command)
-
     def _ask(self, position: GameState) -> str:
         if self._child.is_stopped:
-            self._start()
+            self._child = ChildProcess(self._command)
         self._path = position.path(self.notation)
         with self._naming_the_question():
             self._answer = self._child.ask(self._path, self._seconds, self._budget)
@@ -147,8 +144,8 @@ class Program:
         try:
             yield
         except ProgramError as error:
-            parsed = self._path or "the empty board (an empty line)"
-            raise ProgramError(f"asked about {parsed}, the program {error}") from error
+            question = self._path or "the empty board (an empty line)"
+            raise ProgramError(f"asked about {question}, the program {error}") from error
 
 
 def _is_word(word: object) -> bool:

@@ -68,6 +68,14 @@ def stacked(*decorators: Decorator) -> Decorator:
     )
 
 
+def number(name: str, default: int, help: str) -> Decorator:
+    return click.option(name, default=default, show_default=True, metavar="N", help=help)
+
+
+def seed(help: str) -> Decorator:
+    return click.option("--seed", type=int, metavar="N", help=help)
+
+
 def unaccented(word: str) -> str:
     """So that misère may be typed as it is spelt."""
     return word.replace("è", "e")
@@ -149,9 +157,7 @@ opponent = stacked(
         show_default=True,
         help="How well the solver plays.",
     ),
-    click.option(
-        "--seed", type=int, metavar="N", help="Make the solver choose the same moves each time."
-    ),
+    seed("Make the solver choose the same moves each time."),
 )
 
 # ---- The solver

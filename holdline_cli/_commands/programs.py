@@ -24,14 +24,10 @@ _program = options.stacked(
 )
 
 
-def _number(name: str, default: int, help: str) -> options.Decorator:
-    return click.option(name, default=default, show_default=True, metavar="N", help=help)
-
-
 @options.command
-@_number("--depth", crosschecking.DEPTH, "Ask about every path of up to N moves.")
-@_number("--games", crosschecking.GAMES, "Then ask about each move of N random games.")
-@click.option("--seed", type=int, metavar="N", help="Play the same random games each time.")
+@options.number("--depth", crosschecking.DEPTH, "Ask about every path of up to N moves.")
+@options.number("--games", crosschecking.GAMES, "Then ask about each move of N random games.")
+@options.seed("Play the same random games each time.")
 @_program
 @options.with_session()
 def crosscheck(session: Session, **given: Any) -> None:
@@ -48,7 +44,7 @@ def crosscheck(session: Session, **given: Any) -> None:
 
 
 @options.command
-@_number("--games", bots.GAMES, "How many games to play.")
+@options.number("--games", bots.GAMES, "How many games to play.")
 @click.option(
     "--as",
     "as_",

@@ -96,15 +96,8 @@ def serve(
     metavar="FILE",
     help="Write it here. The name ends in .html.",
 )
-@click.option(
-    "--puzzles",
-    type=int,
-    default=PUZZLES_IN_A_PAGE,
-    show_default=True,
-    metavar="N",
-    help="How many puzzles to put in.",
-)
-@click.option("--seed", type=int, metavar="N", help="Get the same puzzles each time.")
+@options.number("--puzzles", PUZZLES_IN_A_PAGE, "How many puzzles to put in.")
+@options.seed("Get the same puzzles each time.")
 @options.with_session()
 def page(session: Session, output: Path, puzzles: int, seed: int | None) -> None:
     """Write the web page as one file, which needs no server.

@@ -202,9 +202,7 @@ def strategy(session: Session, path: str | None, **given: Any) -> None:
 
 
 @options.command
-@click.option(
-    "--count", default=puzzling.PUZZLES, show_default=True, metavar="N", help="How many puzzles."
-)
+@options.number("--count", puzzling.PUZZLES, "How many puzzles.")
 @click.option(
     "--moves-left",
     type=int,
@@ -212,7 +210,7 @@ def strategy(session: Session, path: str | None, **given: Any) -> None:
     help="How many more moves perfect play lasts: 2, 4, 6..., or 1, 3, 5... under normal rules. "
     "More is harder.  [default: any]",
 )
-@click.option("--seed", type=int, metavar="N", help="Get the same puzzles each time.")
+@options.seed("Get the same puzzles each time.")
 @options.diagram
 @options.plot("Also draw a handout and its answers: PDF, or else PNG or SVG.")
 @options.notation
