@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from holdline_cli._game.notation import Dot
-from holdline_cli._game.parsing import parse_path
+from holdline_cli._game.parsing import TypedPath, parse_path
 from holdline_cli._sheets.cells import folded
 from holdline_cli._sheets.detect.evidence import PATH, PATH_NAMES, holds_path, series_in
 from holdline_cli._sheets.detect.layout import game_in
@@ -37,7 +37,7 @@ def flag_edited_output(sheet: InputSheet, options: ReadOptions) -> InputSheet:
         return game
 
     def was_list_of_dots(game: GameRow) -> bool:
-        return any(_lists_dots(game_in(game.cells, columns).path) for columns in sources)
+        return any(_parsed(game_in(game.cells, columns)).lists_dots for columns in sources)
 
     return sheet._replace(
         games=lambda: map(checked, sheet.games()), was_list_of_dots=was_list_of_dots
@@ -63,25 +63,21 @@ def _sources(names: Sequence[str], games: Sequence[GameRow]) -> list[list[int]]:
 
 def _agrees(game: GameRow, columns: Sequence[int]) -> bool | None:
     """Whether the columns hold the same path as the row's, or None if they hold none."""
-    theirs, in_pairs = _lines_in(game_in(game.cells, columns).path)
-    ours, are_ours_in_pairs = _lines_in(game.path)
-    if not theirs:
+    theirs = _parsed(game_in(game.cells, columns))
+    if not theirs.moves:
         return None
+    ours = _parsed(game)
+    their_lines = [set(line) for line in theirs.moves]
+    if their_lines == [set(line) for line in ours.moves]:
+        return True
     # With --notation rc, a path in pairs is the mirror image of the same in names.
-    mirrored = [{Dot(dot.row, dot.column) for dot in line} for line in ours]
-    return theirs == ours or (in_pairs != are_ours_in_pairs and theirs == mirrored)
+    mirrored = [{Dot(dot.row, dot.column) for dot in line} for line in ours.moves]
+    return theirs.in_pairs != ours.in_pairs and their_lines == mirrored
 
 
-def _lists_dots(text: str) -> bool:
+def _parsed(game: GameRow) -> TypedPath:
+    """The row's path, with no moves if it is unreadable."""
     try:
-        return parse_path(text).lists_dots
+        return parse_path(game.path)
     except UnreadablePathError:
-        return False
-
-
-def _lines_in(text: str) -> tuple[list[set[Dot]], bool]:
-    try:
-        typed = parse_path(text)
-    except UnreadablePathError:
-        return [], False
-    return [set(line) for line in typed.moves], typed.in_pairs
+        return TypedPath([], in_pairs=False)
