@@ -58,7 +58,8 @@ def read_sheet(source: str, options: ReadOptions, room: int, listener: Listener)
             return find_games(read_workbook(file, listener), options, listener)
         if re.match(rb"PAR1(\x15|$)", file.head):
             return _read_parquet(file, options, listener)
-        return _read_text(file, Path(source).suffix.lower(), options, listener)
+        text = TextFile(file, options.encoding, listener)
+        return _read_text(text, Path(source).suffix.lower(), options, listener)
 
 
 def _read_parquet(file: InputFile, options: ReadOptions, listener: Listener) -> InputSheet:
@@ -76,12 +77,9 @@ def _read_parquet(file: InputFile, options: ReadOptions, listener: Listener) -> 
     return find_games(document, options, listener).with_columns(settings)
 
 
-def _read_text(
-    file: InputFile, ending: str, options: ReadOptions, listener: Listener
-) -> InputSheet:
-    text = TextFile(file, options.encoding, listener)
+def _read_text(text: TextFile, ending: str, options: ReadOptions, listener: Listener) -> InputSheet:
     if is_json(text, ending):
-        document = read_json(text, file.room)
+        document = read_json(text)
     else:
         document = read_delimited(text, options.delimiter, is_attempt)
     try:
@@ -89,7 +87,7 @@ def _read_text(
     except NoPathColumnError:
         if ending in _BINARY_ENDINGS and options.column is None:
             cause = f"is damaged, or is not the {ending} file that its name says"
-            raise FileError(f"{file.name} {cause}: {SAVE_AS}") from None
+            raise FileError(f"{text.name} {cause}: {SAVE_AS}") from None
         raise
     return sheet._replace(dialect=sheet.dialect._replace(encoding=text.encoding))
 

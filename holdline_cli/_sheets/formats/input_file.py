@@ -113,7 +113,7 @@ class TextFile:
 
         name = file.name
         self._stream = file.stream
-        self._room = file.room
+        self.room = file.room
         self.name = name
         self.size = file.stream.seek(0, os.SEEK_END)
         guess = chardet.detect(_telling_bytes(file.stream), include_encodings=_CANDIDATES)
@@ -134,7 +134,7 @@ class TextFile:
 
     def lines(self) -> Iterator[str]:
         """Each line with its ending, whichever that is."""
-        for line in self._pieces(min(LONGEST_ROW, self._room // _COPIES_OF_A_ROW) + 1):
+        for line in self._pieces(min(LONGEST_ROW, self.room // _COPIES_OF_A_ROW) + 1):
             if len(line) > LONGEST_ROW:
                 raise past_limit(self.name, "a row longer", LONGEST_ROW)
             self.check_room_for_row(sys.getsizeof(line))
@@ -142,7 +142,7 @@ class TextFile:
 
     def check_room_for_row(self, size: int) -> None:
         """Raise if a row of `size` bytes in memory is too large. One letter can take four."""
-        check_room(_COPIES_OF_A_ROW * size, self._room, self.name, "shorten its longest rows")
+        check_room(_COPIES_OF_A_ROW * size, self.room, self.name, "shorten its longest rows")
 
     def _pieces(self, longest: int) -> Iterator[str]:
         """The lines, cut into pieces of at most `longest` characters."""

@@ -61,18 +61,18 @@ def is_json(file: TextFile, ending: str) -> bool:
     return starts_so or (is_named_so and first.startswith(("[", "{", "/*")))
 
 
-def read_json(file: TextFile, room: int) -> Document:
+def read_json(file: TextFile) -> Document:
     if _has_a_value_a_line(file):
         values = Spool()
         for line in _content(file.lines()):
-            check_room(_memory_for(line), room, file.name)
+            check_room(_memory_for(line), file.room, file.name)
             values.add(_line_value(line, file), len(line))
         return Document(file.name, values=values)
     if file.size > LARGEST_JSON:
         raise FileError(f"{file.name} is over the limit of {in_bytes(LARGEST_JSON)}: {_USE_LINES}")
-    check_room(_BYTES_PER_CHARACTER * file.size, room, file.name, _USE_LINES)
+    check_room(_BYTES_PER_CHARACTER * file.size, file.room, file.name, _USE_LINES)
     text = _NEXT_VALUE.sub(",", _FENCE.sub("", file.whole()))
-    check_room(_memory_for(text), room, file.name, _USE_LINES)
+    check_room(_memory_for(text), file.room, file.name, _USE_LINES)
     try:
         tops = _decoded(f"[{text}\n]", file)
     except ValueError as error:
