@@ -269,11 +269,10 @@ def _value_of(name: str, text: str) -> Any:
 
 
 def _why_in_doubt(mention: Mention) -> str:
-    setting = mention.setting
     option = option_for(mention.setting)
     return (
         f"{mention}, which may mean another game: write {quoted(mention.value)} in just one "
-        f"column, named {quoted(setting)}, or choose the game of all the rows with {option}"
+        f"column, named {quoted(mention.setting)}, or choose the game of all the rows with {option}"
     )
 
 

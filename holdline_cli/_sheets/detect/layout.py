@@ -60,7 +60,7 @@ class SheetLayout:
         self._doubts: dict[str, str] = {}  # one of each kind
         self._is_exact = is_exact
         self._last = max(columns)
-        named = _without_padding(top.header or (), self._last + 1)
+        named = _without_padding(top.header or (), least=self._last + 1)
         self._width = len(named)
         self._is_padded = len(named) < len(top.header or ())
         self._named = {index for index, name in enumerate(named) if not is_blank(name)}
@@ -132,7 +132,7 @@ class SheetLayout:
         """Whether a row repeats the header, as in joined files. A different header is refused."""
         if is_attempt(cell_at(row, self.columns[0])):
             return False
-        theirs, first = (_without_padding(each or (), 0) for each in (row, self.top.header))
+        theirs, first = (_without_padding(each or ()) for each in (row, self.top.header))
         if list(map(folded, theirs)) != list(map(folded, first)):
             raise FileError(
                 f"row {number:,} of {self.table.name} is a second header, with other columns: "
@@ -172,7 +172,7 @@ class SheetLayout:
         return 2 * moves > len(filled) if filled else self._announces_moves
 
     def _surplus(self, row: Row) -> int:
-        return max(len(_without_padding(row, 0) if self._is_padded else row) - self._width, 0)
+        return max(len(_without_padding(row) if self._is_padded else row) - self._width, 0)
 
     def _mended(self, number: int, row: Row, pieces: list[str]) -> tuple[Row, str | None]:
         """Join the cells of a split path, or give the reason why the row is refused.
@@ -266,7 +266,7 @@ def game_in(row: Row, columns: Sequence[int]) -> GameRow:
 def game_of_moves(row: Row, cells: Sequence[Any]) -> GameRow:
     """One game from cells of one move each. They are numbered, as one may list several dots."""
     moves = ["" if NO_VALUE.fullmatch(text) else text for text in map(path_text, cells)]
-    moves = list(_without_padding(moves, 0))
+    moves = list(_without_padding(moves))
     if all(map(_PLAIN_MOVE.fullmatch, moves)):
         return GameRow(row, " ".join(moves))
     numbered = (f"{number}. {move}" for number, move in enumerate(moves, start=1))
@@ -278,7 +278,7 @@ def game_of_moves(row: Row, cells: Sequence[Any]) -> GameRow:
     return GameRow(row, path)
 
 
-def _without_padding(cells: Row, least: int) -> Row:
+def _without_padding(cells: Row, least: int = 0) -> Row:
     """The cells less the blank ones at their end, with which a spreadsheet evens out its rows."""
     length = len(cells)
     while length > least and is_blank(cells[length - 1]):

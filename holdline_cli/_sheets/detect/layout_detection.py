@@ -63,10 +63,9 @@ class Candidate:
         self.top = layout.top
         self.rank = rank
         self.games: dict[int, tuple[Move, ...]] = {}  # by row. Empty unless legal and whole
-        # These count the rows that break the rules, and those whose cells do not make one game.
+        self.illegal = 0  # how many rows break the rules
+        self.torn = 0  # how many rows have cells that do not make one game
         weight = 0.0
-        self.illegal = 0
-        self.torn = 0
         column = layout.columns[0]
         for number, row in self.top.body:
             cells, path, problem = layout.game(number, row)
@@ -113,11 +112,8 @@ def candidates_for(
         for columns, rank in _claims(top, column, options):
             candidate = Candidate(SheetLayout(table, top, columns, is_exact), rank)
             is_asked_for = options.column is not None or candidate.name == PATH
-            if (
-                candidate.weight
-                or is_asked_for
-                or (rank == NameRank.LIKELY and not candidate.cells)
-            ):
+            is_named_but_empty = rank == NameRank.LIKELY and not candidate.cells
+            if candidate.weight or is_asked_for or is_named_but_empty:
                 yield candidate
 
 
@@ -144,14 +140,13 @@ def _columns_to_try(table: RawTable, rows: NumberedRows, wanted: str | None) -> 
     """The first few columns with paths, those before them, and any that are named for paths."""
     named: set[int] = set()
     with_paths: set[int] = set()
-    width = 0
     for row in [table.header] if table.header else [row for _, row in rows[:MOST_ROWS_AT_THE_TOP]]:
         named.update(i for i, cell in enumerate(row) if folded(cell) in evidence.PATH_NAMES)
         named.update(columns_named(wanted, row) if wanted else ())
         named.update(series[0] for series in series_in(row).values())
     for _, row in rows:
         with_paths |= {i for i, cell in enumerate(row) if i not in with_paths and holds_path(cell)}
-        width = max(width, len(row))
+    width = max((len(row) for _, row in rows), default=0)
     # A path that is cut into fragments starts no later than the first cell that holds one.
     groups = (range(min(with_paths, default=width)), sorted(named), sorted(with_paths))
     return sorted({index for group in groups for index in group[:_MOST_COLUMNS_TRIED]})
@@ -267,7 +262,7 @@ def _best_named(candidates: list[Candidate]) -> list[Candidate]:
 
 def _unrivalled(best: Candidate, candidates: list[Candidate], options: ReadOptions) -> SheetLayout:
     table = best.table
-    alike = [each for each in candidates if each.table is best.table]
+    alike = [each for each in candidates if each.table is table]
     rivals = [each.layout for each in candidates if each is not best and _is_rival(each, best)]
     columns = {each.columns[0] for each in [best.layout, *rivals] if each.table is table}
     if 2 * best.torn > len(best.games) and best.rank < NameRank.MOVES:

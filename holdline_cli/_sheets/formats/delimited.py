@@ -105,13 +105,11 @@ class _Splitter:
             cells = next(reader)
         except csv.Error:
             cells = []
-        if cells and reader.line_num == 1:
-            return cells, lines
+        if reader.line_num == 1:
+            return cells or self._loosely(line), lines
         alone = self._loosely(line)
         place = f"{number:,} of {self._file.name}"
         opened = [cell for cell in alone if cell.lstrip().startswith('"') and cell.count('"') % 2]
-        if reader.line_num == 1:
-            return alone, lines
         before, lines = tee(lines)
         doubts = self.table.doubts
         later = [self._loosely(text) for _, text in islice(lines, reader.line_num - 1)]

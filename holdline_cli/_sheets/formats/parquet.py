@@ -24,18 +24,18 @@ _ROW_GROUP_BYTES = 16 << 20
 
 def read_parquet(source: InputFile) -> Document:
     def rows() -> Iterator[Row]:
-        with damage_errors(name, "Parquet file"):
+        with damage_errors(source.name, "Parquet file"):
             for group in range(file.num_row_groups):
                 at_once = _rows_that_fit(source, file.metadata, group)
                 for batch in file.iter_batches(at_once, [group], use_threads=False):
                     yield from zip(*map(_cells, batch.columns), strict=True)
 
-    with damage_errors(name := source.name, "Parquet file"):
+    with damage_errors(source.name, "Parquet file"):
         file = pq.ParquetFile(source.stream, page_checksum_verification=True, pre_buffer=False)
         if not (names := file.schema_arrow.names):
-            raise empty_file(name)
-    table = RawTable(name, lambda: enumerate(rows(), start=1), names)
-    return Document(name, [table], footer=file.metadata.metadata)
+            raise empty_file(source.name)
+    table = RawTable(source.name, lambda: enumerate(rows(), start=1), names)
+    return Document(source.name, [table], footer=file.metadata.metadata)
 
 
 def _rows_that_fit(source: InputFile, metadata: Any, group: int) -> int:

@@ -130,7 +130,6 @@ class _Pages:
 
     def add(self, title: str, rows: Iterable[Row]) -> None:
         page = self._workbook.add_worksheet(title)
-        place = 0
         for place, row in enumerate(chain([self._names], rows)):
             # LibreOffice does not fit a row to its wrapped cells by itself.
             is_fitted = self._marks and place < _ROWS_FITTED
