@@ -86,10 +86,8 @@ def class_graph(variant: Variant, advance: Advance) -> ClassGraph:
             canonical, placement = placed_class(grid, rules.after(grid, position, *move))
             if canonical not in numbers:
                 numbers[canonical] = add(bitboard_of(canonical))
-            edges += (
-                steps.setdefault((move_of(grid, move), placement), len(steps)),
-                numbers[canonical],
-            )
+            step = steps.setdefault((move_of(grid, move), placement), len(steps))
+            edges += [step, numbers[canonical]]
             lengths.append(rows[numbers[canonical]][0])
         moves_left, _ = rules.values_before(lengths, (), variant.misere)
         rows.append([moves_left, free_in_reach(grid, position), *edges])

@@ -36,8 +36,8 @@ class Diagram(NamedTuple):
         width: int,
         height: int,
         free: Collection[Dot],
-        ends: Collection[Dot] = (),
-        lines: Iterable[Move] = (),
+        ends: Collection[Dot],
+        lines: Iterable[Move],
     ) -> "Diagram":
         signs = dict.fromkeys(free, FREE) | dict.fromkeys(ends, END)
         rows = (

@@ -181,7 +181,8 @@ class GameState(NamedTuple):
         if not (cause := why_misshapen(self.variant, typed, notation)):
             stroke = _stroke(self.variant, typed)
             ends = self.bitboard.ends
-            if not ends >> stroke.start & 1 if ends else stroke.stop < stroke.start:
+            is_backwards = not ends >> stroke.start & 1 if ends else stroke.stop < stroke.start
+            if is_backwards:
                 stroke = _stroke(self.variant, Move(typed.stop, typed.start))
             if not (cause := self._fault(stroke, notation)):
                 return self._with(stroke)

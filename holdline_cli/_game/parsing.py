@@ -200,7 +200,7 @@ class _Scan:
             self.repeats_a_number |= number + is_reply <= self._last_number  # as in "2... d4-d2"
         self._lacks_a_move |= self.counts > 0 and number - self._last_number > since
         self._join_counted()
-        self.counts = self.counts + 1
+        self.counts += 1
         self._counted = len(self.chains)
         self._last_number = number
 
@@ -241,9 +241,8 @@ class _Scan:
         if self._starts_late and self.counts > 1:
             raise UnreadablePathError("the first moves seem to be missing: number them from 1")
         if len(self._kinds) > 1:
-            kinds = (
-                "dot names with number pairs" if "name" in self._kinds else "pairs like 03 and 0,3"
-            )
+            has_names = "name" in self._kinds
+            kinds = "dot names with number pairs" if has_names else "pairs like 03 and 0,3"
             raise UnreadablePathError(f"the path mixes {kinds}: use one kind{self._hint}")
         # A ditto mark, or a comment alone, does not stand for the empty board.
         if not self.chains and re.search(r'[\w{/]|^\s*["“”]\s*$', self._text):
