@@ -71,8 +71,10 @@ def writing(
     ):
         writer = Writer(parquet)
         yield writer
-        header = {"kind": kind, "format_version": version, "size": variant.size}
-        header |= {
+        header = {
+            "kind": kind,
+            "format_version": version,
+            "size": variant.size,
             "rules": variant.rules,
             "max_length": variant.max_length,
             "columns": list(columns),
@@ -191,9 +193,8 @@ class Container:
         except OSError as error:
             raise FileError(f"cannot read {self.path}: {reason(error)}") from error
         with self.reading("it is cut short, or its footer cannot be read"):
-            source = pa.OSFile(bytes(self.path))
             return pq.ParquetFile(
-                source,
+                pa.OSFile(bytes(self.path)),
                 page_checksum_verification=True,
                 pre_buffer=False,
                 thrift_string_size_limit=_LONGEST_FACT,

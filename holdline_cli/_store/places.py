@@ -13,11 +13,11 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.files import check_writable, is_parquet, reason
 
-_removals: list[Callable[[], object]] = []
-
 if TYPE_CHECKING:
     from holdline_cli._store.proof import Proof
     from holdline_cli._store.table import Table
+
+_removals: list[Callable[[], object]] = []
 
 
 def home_folder() -> Path:

@@ -59,7 +59,7 @@ class Proof:
         self.parquet = file
         self.variant = file.variant
         self._grid = file.variant.grid
-        self._types = _column_types(file.variant.grid)
+        self._types = _column_types(self._grid)
         if file.version != _FORMAT_VERSIONS[self._grid]:
             raise file.damaged(f"format {file.version} is not that of a proof for {self.variant}")
         file.check_columns(list(self._types))
@@ -88,19 +88,15 @@ class Proof:
             return None
         if stored not in legal_moves(grid, bitboard_of(canonical), longest):
             raise self.parquet.failed("it holds a move that is not legal")
-        return move_of(
-            grid, equivalent_move(grid, bitboard_of(canonical), stored, position.bitboard, longest)
-        )
+        move = equivalent_move(grid, bitboard_of(canonical), stored, position.bitboard, longest)
+        return move_of(grid, move)
 
     def _are_claims(self, claims: Any) -> bool:
         """Whether each could be true. An illegal path raises a ValueError."""
         start = GameState.start(self.variant)
         for path, winner, opening in (Claim(**claim) for claim in claims):
-            if (
-                winner not in PLAYERS
-                or not isinstance(path, str)
-                or not isinstance(opening, str | None)
-            ):
+            are_texts = isinstance(path, str) and isinstance(opening, str | None)
+            if winner not in PLAYERS or not are_texts:
                 return False
             has_opening = not start.play(path).moves and winner == "first"
             if len(start.play(opening or "").moves) != has_opening:
@@ -115,9 +111,8 @@ class Proof:
             run = column[first:end]
             end = first + int(run.searchsorted(limb, "right"))
             first += int(run.searchsorted(limb))
-        return (
-            BitMove(*(int(column[first]) for column in self._columns[-2:])) if first < end else None
-        )
+        starts, stops = self._columns[-2:]
+        return BitMove(int(starts[first]), int(stops[first])) if first < end else None
 
     @cached_property
     def _columns(self) -> list[Array]:

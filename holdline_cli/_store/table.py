@@ -148,11 +148,9 @@ class Table:
         for name, least in (("moves_left", min(most, 1)), ("grundy", 0)):
             values = numbers.get(name, moves_left)
             if (wrong := (values < least) | (values > most)).any():
-                row = self.parquet.block_starts[number] + wrong.argmax()
+                row = self.parquet.block_starts[number] + wrong.argmax() + 1
                 value = values[wrong][0]
-                raise self.parquet.damaged(
-                    f"row {row + 1:,} has {name} {value}, which is impossible"
-                )
+                raise self.parquet.damaged(f"row {row:,} has {name} {value}, which is impossible")
         return TableRows(keys, moves_left, numbers.get("grundy", moves_left))
 
     def look_up(self, keys: Array) -> TableRows:
@@ -184,7 +182,7 @@ class Table:
         layers = layers_of(keys)
         for layer in np.bincount(layers).nonzero()[0].tolist():
             (places,) = (layers == layer).nonzero()
-            first, end = self._layer_starts[layer:][:2]
+            first, end = self._layer_starts[layer : layer + 2]
             if end - first <= 1:
                 yield min(first, self.parquet.block_count - 1), places
                 continue
