@@ -40,7 +40,7 @@ def _lowest(word: Emitted) -> Any:
 def _lowest_alone(word: Emitted) -> Emitted:
     """Limb by limb, as the borrow of a wide negation would not be vectorised."""
     builder = word.builder
-    *highs, low = (word & word.each(word.builder.neg)).limbs
+    *highs, low = (word & word.each(builder.neg)).limbs
     kept = [builder.select(cgutils.is_null(builder, low), high, LIMB(0)) for high in highs]
     return Emitted(builder, [*kept, low])
 
@@ -53,7 +53,7 @@ def _highest(word: Emitted) -> Any:
 def _column_and_row(grid: Grid, place: Emitted) -> Any:
     """In 16 bits, as vectors have no quick way to divide larger numbers."""
     builder = place.builder
-    short = place.builder.trunc(place.value, _SHORT)
+    short = builder.trunc(place.value, _SHORT)
     parts = (divide(short, _SHORT(grid.side)) for divide in (builder.udiv, builder.urem))
     return cgutils.pack_array(builder, [builder.zext(part, LIMB) for part in parts])
 

@@ -11,7 +11,6 @@ from numba.extending import intrinsic
 MATCH_WIDTH = 32
 
 _WORD = ir.IntType(64)
-_Emit = Callable[..., Any]
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -26,7 +25,7 @@ def choose(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return types.int64(types.boolean, types.int64, types.int64), generate
 
 
-def _on_word(result: Any, emit: _Emit) -> Callable[..., Any]:
+def _on_word(emit: Callable[..., Any], result: Any = types.int64) -> Callable[..., Any]:
     """An operation on one word of a flat array: `operation(array, index, *words)`."""
 
     def define(typing: Any, array: Any, index: Any, *words: Any) -> Any:
@@ -71,14 +70,14 @@ def _emit_exchange(builder: Any, address: Any, expected: Any, word: Any) -> Any:
     return builder.extract_value(builder.cmpxchg(address, expected, word, "acq_rel", "acquire"), 1)
 
 
-prefetch = _on_word(types.int64, _emit_prefetch)
-load_shared = _on_word(types.int64, lambda b, address: b.load_atomic(address, "acquire", 8))
+prefetch = _on_word(_emit_prefetch)
+load_shared = _on_word(lambda builder, address: builder.load_atomic(address, "acquire", 8))
 # matches(array, index, wanted) has a bit for each of the next MATCH_WIDTH int32s that is `wanted`.
-matches = _on_word(types.int64, _emit_matches)
-store_shared = _on_word(types.int64, _emit_store)
+matches = _on_word(_emit_matches)
+store_shared = _on_word(_emit_store)
 # count_up(array, index) adds one, and gives what was there.
 count_up = _on_word(
-    types.int64, lambda b, address: b.atomic_rmw("add", address, _WORD(1), "acq_rel")
+    lambda builder, address: builder.atomic_rmw("add", address, _WORD(1), "acq_rel")
 )
 # exchange_if(array, index, expected, word) stores only over `expected`, and says if it did.
-exchange_if = _on_word(types.boolean, _emit_exchange)
+exchange_if = _on_word(_emit_exchange, result=types.boolean)

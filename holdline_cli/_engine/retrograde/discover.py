@@ -172,7 +172,8 @@ class LayerSets:
 
     def take(self, layer: int) -> Array:
         """Empty a layer and give its keys, in no order."""
-        return np.concatenate([shard.take() for shard in self._layer(layer)])
+        shards = self._shards[layer << self._shard_bits : (layer + 1) << self._shard_bits]
+        return np.concatenate([shard.take() for shard in shards])
 
     def copies(self) -> Iterator[Array]:
         return (shard.copy() for shard in self._shards)
@@ -182,9 +183,6 @@ class LayerSets:
         grouped, ends = scratch.array("grouped", len(keys)), np.zeros(len(self._shards), np.int64)
         _group_by_shard(keys, self._shard_bits, grouped, ends)
         return grouped, ends
-
-    def _layer(self, layer: int) -> list[_KeySet]:
-        return self._shards[layer << self._shard_bits : layer + 1 << self._shard_bits]
 
 
 @inlined

@@ -123,12 +123,9 @@ class Search(ABC):
             won |= set(classes_after(self.grid, lost.bitboard, longest))
             if move and not position.awaits_first_line:
                 canonical = class_of(self.grid, position.bitboard)
+                played = bit_move_of(self.grid, move)
                 equivalent = equivalent_move(
-                    self.grid,
-                    position.bitboard,
-                    bit_move_of(self.grid, move),
-                    bitboard_of(canonical),
-                    longest,
+                    self.grid, position.bitboard, played, bitboard_of(canonical), longest
                 )
                 first_rows.append([*self.grid.limbs_of(canonical), *equivalent])
         later_rows = self.strategy(sorted(won - {FINISHED}), budget)
@@ -215,12 +212,7 @@ def _openings(start: GameState, decisions: dict[CanonicalPosition, Decision]) ->
             equivalent = move and equivalent_move(
                 grid, bitboard_of(canonical), move, position.bitboard, longest
             )
-            openings.append(
-                Opening(
-                    position,
-                    equivalent and move_of(grid, equivalent),
-                    0 if canonical in seen else nodes,
-                )
-            )
+            winning_move = equivalent and move_of(grid, equivalent)
+            openings.append(Opening(position, winning_move, 0 if canonical in seen else nodes))
             seen.add(canonical)
     return openings

@@ -175,9 +175,8 @@ class ClusterSearch(Search):
             with _on_the_cluster():
                 for place, canonical in enumerate(classes):
                     options: Any = {"key": f"holdline-{uuid.uuid4()}", "priority": -place}
-                    waiting.append(
-                        self._client.submit(_run, work, self._order, [*canonical], **options)
-                    )
+                    task = self._client.submit(_run, work, self._order, [*canonical], **options)
+                    waiting.append(task)
                 ticks = itertools.count()
                 while waiting:
                     budget.check()
@@ -200,23 +199,18 @@ def _on_the_cluster() -> Iterator[None]:
         yield
     except HoldlineError:
         raise
-    except Exception as error:  # Dask passes on whatever went wrong, wherever it did
-        raise _failure(error) from error
-
-
-def _failure(error: Exception) -> HoldlineError:
-    if isinstance(error, distributed.KilledWorker):
-        return HoldlineError(
+    except distributed.KilledWorker as error:
+        raise HoldlineError(
             f"Dask gave up a task after {counted(error.allowed_failures + 1, 'worker')} died with "
             "it. If they ran out of memory, set a lower --memory. Otherwise run the command "
             "again: --all-openings resumes"
-        )
-    cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
-    if isinstance(error, OSError | concurrent.futures.CancelledError):
-        return HoldlineError(
-            f"the connection to the Dask scheduler was lost ({cause}). {_SAME_VERSIONS}"
-        )
-    return HoldlineError(f"the cluster failed ({cause}). {_SAME_VERSIONS}")
+        ) from error
+    except Exception as error:  # Dask passes on whatever went wrong, wherever it did
+        is_lost = isinstance(error, OSError | concurrent.futures.CancelledError)
+        event = "the connection to the Dask scheduler was lost" if is_lost else "the cluster failed"
+        first_line = str(error).strip().partition("\n")[0]
+        cause = f"{type(error).__name__}: {first_line}"
+        raise HoldlineError(f"{event} ({cause}). {_SAME_VERSIONS}") from error
 
 
 def _version() -> str:
@@ -247,12 +241,8 @@ _searches: dict[tuple[Variant, Resources], LocalSearch] = {}
 
 def _describe(worker: Any) -> tuple[str, str, int, int | None]:
     """Its holdline, its machine, that machine's memory, and what Dask allows it."""
-    return (
-        _version(),
-        worker.ip,
-        distributed.system.MEMORY_LIMIT,
-        worker.memory_manager.memory_limit,
-    )
+    allowed = worker.memory_manager.memory_limit
+    return _version(), worker.ip, distributed.system.MEMORY_LIMIT, allowed
 
 
 def _run(work: _Work[_Result], order: _Order, words: list[int]) -> _Result:

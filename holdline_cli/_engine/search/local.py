@@ -51,7 +51,7 @@ from holdline_cli._support.listener import Listener
 from holdline_cli._support.machine import ENGINE_MEMORY, Resources
 from holdline_cli._support.threads import RankedLock
 
-_SMALL_TABLES_BYTES = SMALL_TABLE_BYTES + grundy.TABLE_BYTES
+_BASE_MEMORY = ENGINE_MEMORY + SMALL_TABLE_BYTES + grundy.TABLE_BYTES
 _FIRST_TABLE_BYTES = 16 << 20
 _GROWTH = 3
 # A small transposition table grows before it loses much. A large one replaces its cheapest entries
@@ -87,15 +87,14 @@ class LocalSearch(Search):
     ) -> None:
         super().__init__(variant)
         self._resources = resources
-        self._base = ENGINE_MEMORY + _SMALL_TABLES_BYTES
-        spare = resources.spare_memory(self._base + _FIRST_TABLE_BYTES, "a search")
+        spare = resources.spare_memory(_BASE_MEMORY + _FIRST_TABLE_BYTES, "a search")
         threads = resources.thread_count(_MOST_FOR_THREADS * spare, _MEMORY_PER_THREAD)
         self._spare = _FIRST_TABLE_BYTES + spare - (threads - 1) * _MEMORY_PER_THREAD
         self._transpositions = new_table(_FIRST_TABLE_BYTES)
         self._signals = new_signals()
         shared = self._transpositions, self._forms, self._signals
         self._workspaces = [new_workspace(self.grid, *shared) for _ in range(threads)]
-        self._pool = ThreadPoolExecutor(len(self._workspaces))
+        self._pool = ThreadPoolExecutor(threads)
         self._turns = RankedLock()
         self._any_key = (0,) * key_length(self.grid)
         self._load_kernels()
@@ -147,7 +146,7 @@ class LocalSearch(Search):
             # Rows that do not fit are still counted, so as to name a limit that they would fit.
             parts = [*parts, part] if fits else []
         if not fits:
-            enough = self._base + _FIRST_TABLE_BYTES + need / (1 - _MOST_FOR_TABLE)
+            enough = _BASE_MEMORY + _FIRST_TABLE_BYTES + need / (1 - _MOST_FOR_TABLE)
             enough += (self._resources.thread_count() - 1) * _MEMORY_PER_THREAD
             raise self._resources.too_little(enough, "the proof", self._resources.memory_limit())
         return distinct_classes(self.grid, np.concatenate(parts))
@@ -228,7 +227,6 @@ class LocalSearch(Search):
         return max(self._due_to_grow() - self._nodes, 0)
 
     def _due_to_grow(self) -> int:
-        fullest = (
-            _FULLEST if self._transpositions.nbytes >= _LARGE_TABLE_BYTES else _FULLEST_WHILE_SMALL
-        )
+        is_large = self._transpositions.nbytes >= _LARGE_TABLE_BYTES
+        fullest = _FULLEST if is_large else _FULLEST_WHILE_SMALL
         return int(fullest * capacity(self.grid, self._transpositions))
