@@ -9,6 +9,7 @@ import click
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, Move, column_name, describe_ends, row_name
 from holdline_cli._render.phrases import Hints, hint_key, hint_mark, state_of, suggestion
+from holdline_cli._sheets.sheet import batches
 from holdline_cli._solver.answer import Answer
 
 _ACROSS, _DOWN = 4, 2  # characters from one dot to the next
@@ -98,10 +99,7 @@ def draw_board(position: GameState, style: Style, best: tuple[Answer, Move] | No
 
 def _list_hints(position: GameState, notation: str, hints: Hints) -> str:
     cells = [f"{move.name(notation)} {hint_mark(position, hints[move]):<3}" for move in hints]
-    lines = [
-        "   ".join(cells[first : first + _HINTS_PER_LINE]).rstrip()
-        for first in range(0, len(cells), _HINTS_PER_LINE)
-    ]
+    lines = ["   ".join(row).rstrip() for row in batches(cells, _HINTS_PER_LINE)]
     return "\n".join(["", *lines, hint_key(hints), ""])
 
 

@@ -33,6 +33,7 @@ _BOARD_MARGIN = 0.45
 _WIN_COLOUR = "#12703a"
 
 _HATCHES = {"first": "", "second": "////"}
+_LABEL_LOOKS = {"weight": "bold", "ha": "center", "va": "center", "zorder": 5}
 
 # The chart of openings is laid out in inches.
 _BOARD, _RIM, _GAP, _LABEL = 1.15, 0.08, 0.42, 0.77
@@ -43,15 +44,12 @@ def board_picture(position: GameState, notation: str, hints: Hints) -> Figure:
         # First lines lie on top of each other, so each gets a board of its own.
         return openings_chart(position, hints, notation, "every opening")
     variant = position.variant
-    size = [
-        _INCHES_PER_STEP * (side - 1 + 2 * _BOARD_MARGIN)
-        for side in (variant.width, variant.height)
-    ]
-    figure = Figure(figsize=(size[0], size[1]))
+    width = _INCHES_PER_STEP * (variant.width - 1 + 2 * _BOARD_MARGIN)
+    height = _INCHES_PER_STEP * (variant.height - 1 + 2 * _BOARD_MARGIN)
+    figure = Figure(figsize=(width, height))
     axes = figure.add_axes((0, 0, 1, 1))
-    draw_starting_board(
-        axes, position.starting_board, lambda dot: dot, INK, dot_size=7, line_width=5
-    )
+    board = position.starting_board
+    draw_starting_board(axes, board, lambda dot: dot, INK, dot_size=7, line_width=5)
     _draw_grid(axes, variant, notation)
     for move, after in hints.items():
         _draw_hint(axes, move, hint_mark(position, after), after.winner == position.to_move)
@@ -60,7 +58,7 @@ def board_picture(position: GameState, notation: str, hints: Hints) -> Figure:
     for end in position.ends:
         axes.add_line(_end_ring([end]))
     axes.set_title(f"{variant.title}. {state_of(position)}", fontsize=13, color=INK, pad=30)
-    _draw_key(axes, hints, has_holes=bool(position.starting_board.holes))
+    _draw_key(axes, hints, has_holes=bool(board.holes))
     return figure
 
 
@@ -99,7 +97,7 @@ def _draw_move(axes: Axes, move: Move, played: int) -> None:
     who = player_after(played)
     axes.add_line(_player_line(who, move))
     box = {"boxstyle": NUMBER_BOXES[who], "fc": "white", "ec": PLAYER_COLOURS[who], "lw": 1.8}
-    _label(axes, place_of_number(move), str(played + 1), INK, 11, box)
+    axes.text(*place_of_number(move), str(played + 1), _LABEL_LOOKS, color=INK, size=11, bbox=box)
 
 
 def _draw_hint(axes: Axes, move: Move, mark: str, wins: bool) -> None:
@@ -107,23 +105,8 @@ def _draw_hint(axes: Axes, move: Move, mark: str, wins: bool) -> None:
     axes.plot(*zip(*move, strict=True), color=FAINT, linewidth=1, linestyle=":", zorder=1)
     place = short_of_stop(move, 0.26 if move.across and move.down else 0.3)
     fill, edge, ink = (_WIN_COLOUR, _WIN_COLOUR, "white") if wins else ("white", FAINT, INK)
-    _label(axes, place, mark, ink, 8.5, {"boxstyle": "round,pad=0.2", "fc": fill, "ec": edge})
-
-
-def _label(
-    axes: Axes, place: tuple[float, float], text: str, ink: str, size: float, box: object
-) -> None:
-    axes.text(
-        *place,
-        text,
-        color=ink,
-        size=size,
-        weight="bold",
-        ha="center",
-        va="center",
-        bbox=box,
-        zorder=5,
-    )
+    box = {"boxstyle": "round,pad=0.2", "fc": fill, "ec": edge}
+    axes.text(*place, mark, _LABEL_LOOKS, color=ink, size=8.5, bbox=box)
 
 
 def _draw_key(axes: Axes, hints: Hints, has_holes: bool) -> None:
@@ -189,10 +172,9 @@ def _draw_opening(
     axes.plot(*line, "o", color=colour, lw=3 if who else 1, ls=dashes, ms=4, zorder=DOTS_LAYER)
     left = "" if answer.moves_left is None else f", {answer.moves_left} left"
     outcome = f"{who} wins{left}" if who else "? unsettled"
+    weight = "bold" if who == "first" else "normal"
     label = axes.text(top[0], y + height + 2 * _RIM, f"{move.name(notation)}\n{outcome}")
-    label.set(
-        ha="center", va="top", size=9, color=colour, weight="bold" if who == "first" else "normal"
-    )
+    label.set(ha="center", va="top", size=9, color=colour, weight=weight)
 
 
 def stats_chart(variant: Variant, stats: Sheet) -> Figure:
@@ -200,19 +182,16 @@ def stats_chart(variant: Variant, stats: Sheet) -> Figure:
     by_move = [row for row in rows if row["by"] == "move_number"]
     by_moves_left = [row for row in rows if row["by"] == "moves_left"]
     figure = Figure(figsize=(11, 7.5), layout="constrained")
-    is_whole = rows[-1]["positions"] is not None
-    extent = (
-        "the whole game"
-        if is_whole
-        else f"the first {by_move[-1]['number']} moves, and all classes"
-    )
+    if rows[-1]["positions"] is None:
+        extent = f"the first {by_move[-1]['number']} moves, and all classes"
+    else:
+        extent = "the whole game"
     figure.suptitle(f"{variant.title}: {extent}", color=INK, size=14)
     panels = figure.subplots(2, 2).flat
-    _bars(panels[0], by_move, "wins", "Positions, by who wins with perfect play", "move number")
+    by_winner = "Positions, by who wins with perfect play"
+    _bars(panels[0], by_move, "wins", by_winner, "move number")
     _bars(panels[1], by_move, "games", "Finished games, by who won", "move number")
-    _bars(
-        panels[2], by_moves_left, "wins", "Positions, by who wins with perfect play", "moves left"
-    )
+    _bars(panels[2], by_moves_left, "wins", by_winner, "moves left")
     classes = [row["classes"] for row in by_moves_left]
     panels[3].bar([row["number"] for row in by_moves_left], classes, color=FAINT, log=True)
     _finish(panels[3], "Classes (rows of the table)", "moves left")
@@ -227,12 +206,9 @@ def _bars(axes: Axes, rows: Sequence[dict[str, Any]], count: str, title: str, by
     for who, offset in zip(PLAYERS, (-0.2, 0.2), strict=True):
         heights = [float(row[f"{who}_{count}"] or 0) for row in rows]
         places = [row["number"] + offset for row in rows]
-        look: dict[str, Any] = {
-            "color": PLAYER_COLOURS[who],
-            "hatch": _HATCHES[who],
-            "edgecolor": "white",
-        }
-        axes.bar(places, heights, 0.4, label=who, linewidth=0, **look)
+        colour = PLAYER_COLOURS[who]
+        hatch = _HATCHES[who]
+        axes.bar(places, heights, 0.4, label=who, color=colour, hatch=hatch, ec="white", lw=0)
     axes.legend(frameon=False)
     _finish(axes, title, by)
 

@@ -105,10 +105,9 @@ def _draw_page(game: ReviewPage, heading: str, lettering: Lettering, axes: Axes)
         lettering.write(axes, (PAGE_MARGIN, _GAME), (_WIDTH, _SIDE), text, size=10)
         return
     position, notation = game.parsed.position, game.parsed.notation
+    title = f"Hold That Line, {position.variant.title}"
     key = "First’s numbers are in circles."
-    board = PrintedBoard(
-        position, f"Hold That Line, {position.variant.title}", key, numbers_moves=True
-    )
+    board = PrintedBoard(position, title, key, numbers_moves=True)
     print_board(axes, board, (PAGE_MARGIN, _GAME), (_SIDE, _SIDE), notation)
     text = _paragraphs(_notes(game, game.parsed), _NOTES_LINE, lettering)
     lettering.write(axes, (PAGE_MARGIN + _SIDE, _GAME), (_WIDTH - _SIDE, _SIDE - 0.2), text, size=9)
