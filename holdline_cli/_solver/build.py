@@ -55,9 +55,8 @@ def build_table(
             raise FileError(f"cannot write a table to {target}: it is not an ordinary file")
         check_target(target, "table")
         folder = target.with_name(f"{target.name}.checkpoint")
-        with working_folder(
-            folder, FILE_PATTERNS, budget, f"Waiting for another solve of {target}."
-        ):
+        waiting = f"Waiting for another solve of {target}."
+        with working_folder(folder, FILE_PATTERNS, budget, waiting):
             if keep_existing and target.exists():
                 return
             checkpoint = Checkpoint(folder, f"{variant}, engine {SOURCE_DIGEST}", budget.listener)
@@ -102,11 +101,10 @@ def _write(
         budget.progress("2/2 solving and writing", rows, "classes") as advance,
         writing_table(target, variant, readable) as writer,
     ):
+        keep = held.append if readable else writer.add
 
         def emit(keys: Array, values: Values) -> None:
-            (held.append if readable else writer.add)(
-                TableRows(keys, values.moves_left, values.grundy)
-            )
+            keep(TableRows(keys, values.moves_left, values.grundy))
             advance(len(keys))
 
         evaluation.run(emit)
@@ -146,16 +144,16 @@ def _add_readable_rows(
 
 def _spare_memory(variant: Variant, resources: Resources, classes: int | None = None) -> float:
     """The bytes that are left for threads. A board that does not fit with one thread is refused."""
-    estimate = class_estimate(variant)
-    limit = resources.memory_limit() - resources.reserved
-    need = _memory_for(classes or estimate)
-    if need <= limit and variant.fits_a_table:
-        return limit - need + MEMORY_PER_THREAD
-    enough = max(need, _memory_for(estimate * (1 + ERROR)))  # even if the estimate is too low
-    job = f"solving {variant.size}"
     instead = f"`holdline prove {variant.options}` finds the winner without a table"
     if not variant.fits_a_table:
         raise LimitError(f"tables are for {BOARDS_WITH_TABLES}, not {variant.size}. {instead}")
+    estimate = class_estimate(variant)
+    limit = resources.memory_limit() - resources.reserved
+    need = _memory_for(classes or estimate)
+    if need <= limit:
+        return limit - need + MEMORY_PER_THREAD
+    enough = max(need, _memory_for(estimate * (1 + ERROR)))  # even if the estimate is too low
+    job = f"solving {variant.size}"
     raise LimitError(f"{resources.too_little(enough, job, resources.memory_limit())}, or {instead}")
 
 

@@ -142,9 +142,8 @@ def _proved(
     best_move = winning_move or position.moves_by_class[-1][0]
     if search.is_small(position):
         best_move, _ = search.best_move(position, budget)
-    return Proved(
-        position, player_after(len(position.moves) + (not winning_move)), best_move, nodes
-    )
+    winner = player_after(len(position.moves) + (not winning_move))
+    return Proved(position, winner, best_move, nodes)
 
 
 def _with_lengths(

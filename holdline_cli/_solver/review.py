@@ -1,6 +1,5 @@
 """The later steps of a review: how each blunder is punished, and where a blunder was possible."""
 
-import contextlib
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -22,10 +21,11 @@ def add_refutations(solver: "Solver", reviews: Sequence[Review], budget: Budget)
     latest_first = list(reversed(blunders.items()))
     for first in range(0, len(latest_first), at_once):
         batch = dict(latest_first[first : first + at_once])
-        lines = []
-        with contextlib.suppress(LimitError, CancelledError, NotCoveredError):
+        try:
             lines = solver.principal_variations(list(batch.values()), budget, Wanted.WINNER)
-        for (game, move), line in zip(batch, lines, strict=False):
+        except (LimitError, CancelledError, NotCoveredError):
+            continue
+        for (game, move), line in zip(batch, lines, strict=True):
             if line.is_whole:
                 found[game][move] = found[game][move]._replace(
                     refutation=line.moves, is_refuted_perfectly=line.is_perfect

@@ -181,9 +181,8 @@ class Solver:
 
     def has_reply_in_book(self, position: GameState, wanted: Wanted) -> bool:
         """Whether `reply` needs nothing but the opening book."""
-        return self._locator.is_in_book([position], Book.has_best_move) and (
-            self._has_length_in_book(position, wanted)
-        )
+        is_in_book = self._locator.is_in_book([position], Book.has_best_move)
+        return is_in_book and self._has_length_in_book(position, wanted)
 
     def has_moves_in_book(self, position: GameState, wanted: Wanted) -> bool:
         """Whether `moves` needs nothing but the opening book."""

@@ -111,7 +111,8 @@ class _Window:
         rows = self._index.find(children, scratch)
         grundies = np.zeros(0, np.int64)
         if not self._misere:
-            grundies = reduce_groups(np.bitwise_or, _grundy_bits(self._grundies[rows]), counts, 0)
+            reached = self._grundies[rows]
+            grundies = reduce_groups(np.bitwise_or, 1 << reached.astype(np.int64), counts, 0)
         return _FromChildren(
             reduce_groups(np.maximum, self._move_scores[self._moves_left[rows]], counts, -1),
             reduce_groups(np.add, (rows != ABSENT).view(np.int8), counts, 0),
@@ -140,11 +141,8 @@ def _check_window(table: Table, windows: list[range], workers: Workers, advance:
 def _conclude(
     table: Table, number: int, block: TableRows, evidence: _FromChildren, counts: Array
 ) -> None:
-    def fault(row: np.intp, cause: str) -> FileError:
-        return table.parquet.failed(f"row {table.parquet.block_starts[number] + row + 1:,} {cause}")
-
     if (lacking := evidence.children_found != counts).any():
-        raise fault(lacking.argmax(), "leads to a position that has no row")
+        raise _fault(table, number, lacking.argmax(), "leads to a position that has no row")
     expected = {"moves_left": _each(moves_left_before, evidence.best_score)}
     if not table.variant.misere:
         expected["grundy"] = _each(grundy_before, evidence.grundies)
@@ -152,12 +150,12 @@ def _conclude(
         stored = getattr(block, name)
         if (wrong := values != stored).any():
             row = wrong.argmax()
-            raise fault(row, f"has {name} {stored[row]}, but its children give {values[row]}")
+            cause = f"has {name} {stored[row]}, but its children give {values[row]}"
+            raise _fault(table, number, row, cause)
 
 
-def _grundy_bits(grundy: Array) -> Array:
-    bits: Array = 1 << grundy.astype(np.int64)
-    return bits
+def _fault(table: Table, block: int, row: int | np.intp, cause: str) -> FileError:
+    return table.parquet.failed(f"row {table.parquet.block_starts[block] + row + 1:,} {cause}")
 
 
 def _each(rule: Callable[[int], int], values: Array) -> Array:
@@ -171,7 +169,7 @@ def _check_readable(table: Table, resources: Resources, budget: Budget) -> None:
     """Replay the path of each row with the plain rules, and compare what people would read."""
     source = TableSource(table, resources)
     with budget.progress("replaying paths", table.parquet.rows, "rows") as advance:
-        for number, first_row in enumerate(table.parquet.block_starts[:-1]):
+        for number in range(table.parquet.block_count):
             block = table.block(number)
             texts = table.parquet.texts(number, READABLE_COLUMNS)
             for span in spans(len(block.keys), source.paths_at_once):
@@ -185,10 +183,9 @@ def _check_readable(table: Table, resources: Resources, budget: Budget) -> None:
                         "winner": table.variant.winner_after(length),
                         "best_move": best and best.name(),
                     }
-                    for name in (name for name in expected if texts[name][row] != expected[name]):
-                        raise table.parquet.failed(
-                            f"row {first_row + row + 1:,} has a wrong {name}"
-                        )
+                    for name, text in expected.items():
+                        if texts[name][row] != text:
+                            raise _fault(table, number, row, f"has a wrong {name}")
                 advance(len(positions))
 
 

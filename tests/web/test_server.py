@@ -131,7 +131,7 @@ def ask(solvers, size, question, seconds=None):
 @pytest.fixture
 def solvers(monkeypatch):
     """Room for two games, whose solvers are ready at once."""
-    monkeypatch.setattr(SourceLocator, "source", lambda locator, *_: locator._source)
+    monkeypatch.setattr(SourceLocator, "source", lambda locator, *_: locator.loaded_source)
     monkeypatch.setattr(sharing, "_SECONDS_TO_WAIT", 60)
     return sharing.SolverPool(Variant.parse(), Resources(memory=460 * 10**6), Listener())
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
-from holdline_cli._solver.answer import Answer, PrincipalVariation, Reply, ReviewedMove
+from holdline_cli._solver.answer import Answer, PrincipalVariation, Reply, Review
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError
 
@@ -51,9 +51,7 @@ class Source(ABC):
     ) -> list[dict[Move, Answer]]: ...
 
     @abstractmethod
-    def reviews(
-        self, positions: Sequence[GameState], budget: Budget
-    ) -> list[list[ReviewedMove]]: ...
+    def reviews(self, positions: Sequence[GameState], budget: Budget) -> list[Review]: ...
 
     def principal_variations(
         self, positions: Sequence[GameState], budget: Budget
@@ -65,9 +63,10 @@ class Source(ABC):
         try:
             while going:
                 moves = self.best_moves([ends[place] for place in going], budget)
-                for place, move in zip(going, moves, strict=True):
-                    ends[place] = ends[place].after(move) if move else ends[place]
-                going = [place for place, move in zip(going, moves, strict=True) if move]
+                played = {place: move for place, move in zip(going, moves, strict=True) if move}
+                for place, move in played.items():
+                    ends[place] = ends[place].after(move)
+                going = list(played)
         except (LimitError, CancelledError) as error:
             if ends == list(positions):
                 raise

@@ -47,7 +47,7 @@ class SourceLocator:
         self.resources = resources
         self._is_named = file is not None
         self._file = file and self._checked(file)
-        self._source: Source | None = None
+        self.loaded_source: Source | None = None  # for games on the whole board, once it is found
         self._loaded_search: Source | None = None
         self._file_lock, self._source_lock = RankedLock(), RankedLock()
 
@@ -64,11 +64,6 @@ class SourceLocator:
             return source
         return self.search_source(budget)
 
-    @property
-    def loaded_source(self) -> Source | None:
-        """The source for games on the whole board, if it has been found already."""
-        return self._source
-
     def search_source(self, budget: Budget) -> Source:
         if self._loaded_search:
             return self._loaded_search
@@ -77,8 +72,7 @@ class SourceLocator:
 
     def refuse(self, why: LimitError) -> None:
         """Look for no source, and leave unsettled whatever would need one."""
-
-        self._source = self._loaded_search = UnavailableSource(why)
+        self.loaded_source = self._loaded_search = UnavailableSource(why)
 
     @property
     def proof(self) -> "Proof | None":
@@ -143,16 +137,15 @@ class SourceLocator:
             reserved = self.resources.reserved
             if reserved and _MEMORY_OF_A_REFUSAL + reserved > self.resources.memory_limit():
                 raise
-
             return UnavailableSource(refusal)
 
     def _whole_boards_source(self, budget: Budget) -> Source:
-        if (source := self._source) and source.file is self._file:
+        if (source := self.loaded_source) and source.file is self._file:
             return source
         with budget.paused(), self._source_lock.taken(budget.check_cancelled):
-            if self._source is None or self._source.file is not self._file:
-                self._source = self._find_source(budget)
-            return self._source
+            if self.loaded_source is None or self.loaded_source.file is not self._file:
+                self.loaded_source = self._find_source(budget)
+            return self.loaded_source
 
     def _find_source(self, budget: Budget) -> Source:
         if not (self._file or self._existing_table() or self._try_to_build_table(budget)):

@@ -112,12 +112,11 @@ class TableSource(Source):
                 best = best_places(self.file.look_up(keys).moves_left, counts, variant)
                 going = going[counts > 0]
                 best = best[counts > 0]
-                for place, move in zip(
-                    going.tolist(), moves_by_code(variant)[codes[best]], strict=True
-                ):
+                moves = moves_by_code(variant)[codes[best]]
+                for place, move in zip(going.tolist(), moves, strict=True):
                     lines[place].append(move)
                 boards = after[best]
-        return [PrincipalVariation(tuple(moves), is_whole=True, is_perfect=True) for moves in lines]
+        return [PrincipalVariation(tuple(line), is_whole=True, is_perfect=True) for line in lines]
 
     def ranked_moves(
         self, positions: Sequence[GameState], budget: Budget
@@ -217,10 +216,9 @@ class TableSource(Source):
 
             for span in spans(len(positions), _POSITIONS_PER_KERNEL_CALL):
                 moved = children(packed(positions[span]), self._variant)
+                moves = moves_by_code(self._variant)[moved.codes]
                 # The copy lets go of the much larger array that the keys lie in.
-                parts.append(
-                    (moves_by_code(self._variant)[moved.codes], moved.keys.copy(), moved.counts)
-                )
+                parts.append((moves, moved.keys.copy(), moved.counts))
         moves, keys, counts = map(np.concatenate, zip(*parts, strict=True))
         return moves, keys, counts
 
