@@ -19,13 +19,12 @@ from holdline_cli._game.notation import LONGEST_SIDE
 from holdline_cli._render.phrases import blunder_note, review_summary
 from holdline_cli._solver.answer import Answer, Wanted
 from holdline_cli._solver.solver import Solver
-from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError, PathError
 from holdline_cli._support.text import quoted
 from holdline_cli._web.page import STATIC, track_data
 from holdline_cli._web.puzzle_cache import PuzzleCache
 from holdline_cli._web.query_string import Query, QueryReader
-from holdline_cli._web.solver_pool import Found, HasLeft, SharedWork, SolverPool
+from holdline_cli._web.solver_pool import Found, HasLeft, Job, SharedWork, SolverPool
 
 _Found = TypeVar("_Found")
 
@@ -103,13 +102,11 @@ class Routes:
         at_random = partial(_reply_at_level, query, "beginner")
         if position.is_over or plays_at_random(query.level, position):
             return JSONResponse(at_random(query.session(solver, query.budget)))
+        question = partial(_reply_at_level, query, query.level)
+        is_in_book = solver.has_reply_in_book(position, query.wanted)
         # If no solver is ready in time, the reply is openly random, and not a guess in disguise.
         found = await self._ask(
-            request.is_disconnected,
-            query,
-            partial(_reply_at_level, query, query.level),
-            solver.has_reply_in_book(position, query.wanted),
-            fallback=at_random,
+            request.is_disconnected, query, question, is_in_book, fallback=at_random
         )
         return _response(*found)
 
@@ -176,18 +173,13 @@ class Routes:
             session = query.session(Solver(position.variant), query.budget.renewed())
             return Found(question(session), True)
 
-        def in_session(work: Callable[[Session], _Found]) -> Callable[[Solver, Budget], _Found]:
+        def in_session(work: Callable[[Session], _Found]) -> Job[_Found]:
             return lambda solver, budget: work(query.session(solver, budget))
 
         budget = query.budget.renewed(at_most=self._most_seconds)
-        return await self._solvers.ask(
-            position,
-            in_session(question),
-            budget,
-            has_left,
-            is_long,
-            fallback and in_session(fallback),
-        )
+        job = in_session(question)
+        if_unready = in_session(fallback or question)
+        return await self._solvers.ask(position, job, budget, has_left, is_long, if_unready)
 
 
 def _response(content: object, was_ready: bool) -> Response:

@@ -21,6 +21,7 @@ from holdline_cli._support.machine import ENGINE_MEMORY, Resources
 
 _Found = TypeVar("_Found")
 HasLeft = Callable[[], Awaitable[bool]]  # whether the client no longer waits
+Job = Callable[[Solver, Budget], _Found]
 
 _MOST_GAMES = 8
 _MOST_SEARCHES = 32
@@ -115,11 +116,11 @@ class SolverPool:
     async def ask(
         self,
         position: GameState,
-        question: Callable[[Solver, Budget], _Found],
+        question: Job[_Found],
         budget: Budget,
         has_left: HasLeft,
         is_long: bool = False,
-        fallback: Callable[[Solver, Budget], _Found] | None = None,
+        fallback: Job[_Found] | None = None,
     ) -> Found[_Found]:
         """The budget's clock starts once a solver is ready. Work stops if the client leaves.
 
@@ -146,11 +147,7 @@ class SolverPool:
                 slot.users -= 1
 
     async def _search(
-        self,
-        slot: _Slot,
-        question: Callable[[Solver, Budget], _Found],
-        budget: Budget,
-        has_left: HasLeft,
+        self, slot: _Slot, question: Job[_Found], budget: Budget, has_left: HasLeft
     ) -> _Found:
         give_up = time.monotonic() + budget.seconds + _SECONDS_OF_GRACE
         work = asyncio.wrap_future(self._searching.submit(question, slot.solver, budget.renewed()))
