@@ -17,14 +17,13 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError
 from holdline_cli._support.files import reason
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 _TASKS_AHEAD_PER_THREAD = 4
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
-
 _SECONDS_BETWEEN_TRIES = 0.05
 
 
@@ -113,7 +112,8 @@ class RankedLock:
         finally:
             with self._changed:
                 self._tickets.remove(ticket)
-                self._holder = None if self._holder == ticket else self._holder
+                if self._holder == ticket:
+                    self._holder = None
                 self._changed.notify_all()
 
 
