@@ -3,6 +3,7 @@ import os
 import signal
 
 import pytest
+from filelock import FileLock
 
 from holdline_cli._store.book import NO_BOOK
 
@@ -65,6 +66,18 @@ def searching(home, without_book, monkeypatch):
     monkeypatch.setattr("holdline_cli._solver.sources.locator._SOLVED_UNASKED_DOTS", 0)
 
 
+@pytest.fixture
+def small_searches(monkeypatch):
+    """For a test that starts hundreds of searches, and would spend its time clearing memory."""
+    for name in (
+        "local._FIRST_TABLE_BYTES",
+        "grundy.TABLE_BYTES",
+        "forms.TABLE_BYTES",
+        "depth_first.SMALL_TABLE_BYTES",
+    ):
+        monkeypatch.setattr(f"holdline_cli._engine.search.{name}", 1 << 16)
+
+
 @pytest.fixture(scope="module", autouse=True)
 def small_heap():
     """The product collects garbage at times. That is slow if it visits what all tests have left."""
@@ -78,6 +91,11 @@ def kernels_compiled_once(shared_home, tmp_path_factory):
     """Each worker compiles some of the kernels, and later loads the others from the cache."""
     import running  # only now, so that its assertions are rewritten
 
-    jobs = {"gw0": "prove --size 9x2", "gw1": "prove --size 4", "gw2": "solve --size 3"}
-    if job := jobs.get(os.environ.get("PYTEST_XDIST_WORKER")):
-        running.run(*job.split(), "-o", tmp_path_factory.mktemp("kernels") / "file.parquet")
+    jobs = {
+        "gw0": ["prove --size 9x2"],
+        "gw1": ["prove --size 4"],
+        "gw2": ["solve --size 3", "prove --size 4"],  # which waits for gw1, as most tests search
+    }
+    for job in jobs.get(os.environ.get("PYTEST_XDIST_WORKER"), []):
+        with FileLock(tmp_path_factory.getbasetemp().parent / f"{job}.lock"):
+            running.run(*job.split(), "-o", tmp_path_factory.mktemp("kernels") / "file.parquet")

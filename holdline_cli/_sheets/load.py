@@ -146,7 +146,7 @@ def _games_in_worksheets(
         for message in heard[title].messages if title in chosen else left_out:
             listener.say_once(message)
     losses = [f"worksheet {quoted(title)}" for title in tables if title not in chosen]
-    losses += {loss for sheet in chosen.values() for loss in sheet.losses}
+    losses += sorted({loss for sheet in chosen.values() for loss in sheet.losses})
     captions = [caption for sheet in chosen.values() for caption in sheet.captions]
     sheet = _joined(chosen) if len(chosen) > 1 else chosen.popitem()[1]
     return sheet._replace(losses=losses, captions=captions)

@@ -36,7 +36,7 @@ def test_the_columns():
 
 @pytest.mark.parametrize("rules", ["misere", "normal"])
 @pytest.mark.parametrize(("size", "most_in_reach"), [("4x4", 16), ("7x6", 20), ("11x9", 20)])
-def test_the_position_and_the_class_read_back(size, most_in_reach, rules):
+def test_the_position_and_the_class_read_back(small_searches, size, most_in_reach, rules):
     paths, game, anywhere = (
         late_paths(size, most_in_reach, 5),
         Game(size, rules=rules),

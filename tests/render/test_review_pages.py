@@ -27,7 +27,7 @@ def pages(monkeypatch, tmp_path):
         return figure
 
     monkeypatch.setattr(canvas, "_stacked", noting)
-    monkeypatch.setattr(canvas.gc, "collect", lambda: None)
+    monkeypatch.setattr(canvas.gc, "collect", lambda *_: None)
     monkeypatch.chdir(tmp_path)
     return drawn
 

@@ -175,6 +175,7 @@ def test_a_proof_by_faulty_rules_is_refused(tmp_path, monkeypatch, fault):
     right = getattr(module, function)
     with monkeypatch.context() as patch:
         patch.setattr(module, function, lambda *arguments: faulty(right, *arguments))
+        patch.setattr(classes, "canonicalize", cache(classes.canonicalize))  # only for speed
         prove_plainly(tmp_path / "proof.parquet")
     assert "cannot be read" not in refusal(tmp_path / "proof.parquet")
 

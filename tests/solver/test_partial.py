@@ -13,7 +13,7 @@ from plain_solver import PlainGame
 from running import COMMAND, read_csv, rows, run
 
 from holdline_cli import Game, LimitError
-from holdline_cli._engine.search import depth_first, forms, grundy, local
+from holdline_cli._engine.search import depth_first, forms, local
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.one_by_one import SearchSource
@@ -50,15 +50,13 @@ def allow(home, monkeypatch):
 @pytest.mark.parametrize(
     "variant", [Variant(4, 3), Variant(4, 3, misere=False), Variant(6, 2, max_length=2)], ids=str
 )
-def test_a_cut_off_answer_never_holds_a_wrong_value(searching, monkeypatch, variant):
+def test_a_cut_off_answer_never_holds_a_wrong_value(
+    searching, small_searches, monkeypatch, variant
+):
     monkeypatch.setattr(depth_first.SmallSearch, "most_free_dots", 3)
     monkeypatch.setattr(budgets, "_FIRST_SHARE", 4)
     monkeypatch.setattr(budgets, "_LEAST_SHARE", 2)
-    monkeypatch.setattr(local, "_FIRST_TABLE_BYTES", 1 << 16)
-    monkeypatch.setattr(grundy, "TABLE_BYTES", 1 << 16)
-    monkeypatch.setattr(forms, "TABLE_BYTES", 1 << 16)
     monkeypatch.setattr(forms, "_MOST_ROWS", 1 << 10)
-    monkeypatch.setattr(depth_first, "SMALL_TABLE_BYTES", 1 << 16)
     plain, rng, seen = PlainGame(*variant), random.Random(10), set()
 
     def check(position, answer):

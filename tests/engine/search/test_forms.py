@@ -23,14 +23,16 @@ from holdline_cli._support.budget import Budget
 
 each_rule = pytest.mark.parametrize("rules", ["misere", "normal"])
 OVER = frozenset()
+unpacked = cache(unpack)  # as the tables of one board share most of their keys
 
 
 @cache
 def winners_of(variant):
     """Whether the player to move wins, for every row of a table but the finished game's."""
     table = Solver(variant).table(Budget())
+    frame = frame_of(variant)
     return {
-        unpack(key, frame_of(variant)): mover_wins(moves_left, variant.misere)
+        unpacked(key, frame): mover_wins(moves_left, variant.misere)
         for block in map(table.block, range(1, table.parquet.block_count))
         for key, moves_left in zip(block.keys.tolist(), block.moves_left.tolist(), strict=True)
     }
