@@ -26,8 +26,9 @@ from holdline_cli._sheets.inputs import GameRow, SheetRequest
 from holdline_cli._sheets.load import load_games
 from holdline_cli._sheets.row_settings import RowSettings, RowStart, SheetSettings
 from holdline_cli._sheets.save import is_input
-from holdline_cli._sheets.sheet import ROWS_AT_ONCE, Column, Row, Sheet, batches
+from holdline_cli._sheets.sheet import ROWS_AT_ONCE, Column, Row, Sheet
 from holdline_cli._solver.solver import Solver, recent_solvers
+from holdline_cli._support.batches import batches
 from holdline_cli._support.errors import (
     CancelledError,
     HoldlineError,

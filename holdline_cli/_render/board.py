@@ -9,8 +9,8 @@ import click
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Dot, Move, column_name, describe_ends, row_name
 from holdline_cli._render.phrases import Hints, hint_key, hint_mark, state_of, suggestion
-from holdline_cli._sheets.sheet import batches
 from holdline_cli._solver.answer import Answer
+from holdline_cli._support.batches import batches
 
 _ACROSS, _DOWN = 4, 2  # characters from one dot to the next
 _COLOURS = ("bright_blue", "yellow")

@@ -19,7 +19,7 @@ from holdline_cli._render.canvas import (
     draw_starting_board,
     place_of_number,
 )
-from holdline_cli._sheets.sheet import batches
+from holdline_cli._support.batches import batches
 
 _CAPTION, _NAMES, _GAP = 0.42, 0.2, 0.16  # in inches
 _TITLE_POINTS = 115  # the size of type in which a letter is about an inch wide

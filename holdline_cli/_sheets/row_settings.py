@@ -16,7 +16,8 @@ from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import RULES, SETTINGS, Variant
 from holdline_cli._sheets.cells import NO_VALUE, cell_text, folded, option_for
 from holdline_cli._sheets.inputs import InputSheet
-from holdline_cli._sheets.sheet import ROWS_AT_ONCE, Row, batches
+from holdline_cli._sheets.sheet import ROWS_AT_ONCE, Row
+from holdline_cli._support.batches import batches
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.listener import Listener
 from holdline_cli._support.text import quoted, visible

@@ -10,14 +10,8 @@ from typing import BinaryIO
 from holdline_cli._sheets.cells import cell_text
 from holdline_cli._sheets.formats.delimited import write_delimited
 from holdline_cli._sheets.formats.input_file import OLD_OFFICE_SIGNATURE, ZIP_SIGNATURES
-from holdline_cli._sheets.sheet import (
-    BINARY_FORMATS,
-    FORMAT_OF_ENDING,
-    Row,
-    Sheet,
-    batches,
-    format_named_by,
-)
+from holdline_cli._sheets.sheet import BINARY_FORMATS, FORMAT_OF_ENDING, Row, Sheet, format_named_by
+from holdline_cli._support.batches import batches
 from holdline_cli._support.errors import OptionError
 from holdline_cli._support.files import check_standard_output, is_same_file, replacing, write_errors
 from holdline_cli._support.text import printable, width_of

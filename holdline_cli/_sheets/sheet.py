@@ -6,14 +6,13 @@ import pickle
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from pathlib import PurePath
-from typing import IO, Any, Literal, NamedTuple, TypeVar
+from typing import IO, Any, Literal, NamedTuple
 
+from holdline_cli._support.batches import batches
 from holdline_cli._support.files import temporary_file, temporary_file_errors
 
 Row = Sequence[Any]
-_Item = TypeVar("_Item")
 
 ROWS_AT_ONCE = 1000
 
@@ -78,12 +77,6 @@ class Sheet(NamedTuple):
 def format_named_by(file_name: str) -> str | None:
     """The format that a name's ending stands for, if any."""
     return FORMAT_OF_ENDING.get(PurePath(file_name).suffix.lower())
-
-
-def batches(rows: Iterable[_Item], size: int = ROWS_AT_ONCE) -> Iterator[list[_Item]]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 class Spool:

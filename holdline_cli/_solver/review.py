@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from holdline_cli._solver.answer import Review, ReviewedMove, Wanted
+from holdline_cli._support.batches import batches
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError, NotCoveredError
 
@@ -18,9 +19,7 @@ def add_refutations(solver: "Solver", reviews: Sequence[Review], budget: Budget)
     found = list(map(list, reviews))
     blunders = {at: each.position for at, each in _moves(reviews) if each.is_blunder}
     at_once = solver.paths_at_once(budget, next(iter(blunders.values()))) if blunders else 1
-    latest_first = list(reversed(blunders.items()))
-    for first in range(0, len(latest_first), at_once):
-        batch = dict(latest_first[first : first + at_once])
+    for batch in map(dict, batches(reversed(blunders.items()), at_once)):
         try:
             lines = solver.principal_variations(list(batch.values()), budget, Wanted.WINNER)
         except (LimitError, CancelledError, NotCoveredError):
