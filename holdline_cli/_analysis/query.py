@@ -209,6 +209,7 @@ def openings(session: Session, *, distinct: bool = False, plot: Path | None = No
     if plot:
         session.prepare_picture(plot, boards=len(set(map(same_as, start.legal_moves))))
     found = MOVES.ask(session, ParsedPath(start))
+    distinct_ones = distinct_openings(found, start)
     rows: list[Cells] = [
         {
             "move": move.name(notation),
@@ -216,7 +217,7 @@ def openings(session: Session, *, distinct: bool = False, plot: Path | None = No
             "same_as": same_as(move).name(notation),
             **cells_of(found[move]),
         }
-        for move in sorted(distinct_openings(found, start) if distinct else found)
+        for move in sorted(distinct_ones if distinct else found)
     ]
     report = report_of(("move", "winner", "moves_left", "same_as", "grundy", "path"), rows, start)
     if start.is_over:
@@ -225,8 +226,7 @@ def openings(session: Session, *, distinct: bool = False, plot: Path | None = No
         from holdline_cli._render.canvas import save
         from holdline_cli._render.charts import openings_chart
 
-        drawn = distinct_openings(found, start)
-        save(partial(openings_chart, start, drawn, notation, "the distinct openings"), plot)
+        save(partial(openings_chart, start, distinct_ones, notation, "the distinct openings"), plot)
     return report
 
 

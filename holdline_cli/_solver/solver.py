@@ -57,7 +57,6 @@ class Solver:
         file: "Table | Proof | None" = None,
     ) -> None:
         self.variant = variant
-        self.start = GameState.start(variant)
         self._locator = SourceLocator(variant, resources or Resources(), file)
 
     @classmethod
@@ -66,6 +65,11 @@ class Solver:
         solver = cls(variant)
         solver._locator.refuse(why)
         return solver
+
+    @property
+    def start(self) -> GameState:
+        """The empty board."""
+        return GameState.start(self.variant)
 
     @property
     def resources(self) -> Resources:

@@ -178,7 +178,7 @@ class Routes:
 
         budget = query.budget.renewed(at_most=self._most_seconds)
         job = in_session(question)
-        if_unready = in_session(fallback or question)
+        if_unready = in_session(fallback) if fallback else None
         return await self._solvers.ask(position, job, budget, has_left, is_long, if_unready)
 
 

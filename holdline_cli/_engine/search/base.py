@@ -109,7 +109,7 @@ class Search(ABC):
         known = finished_entry(misere) if canonical == FINISHED else NOTHING_KNOWN
         if (result := result_of(known, goal_of(within, misere))) != OPEN:
             return result == SUCCEEDS
-        if within != ANY_LENGTH and free_dots(canonical) <= self._small.most_free_dots:
+        if within != ANY_LENGTH and free_dots(canonical) <= self.most_dots_while_small:
             return self._small.succeeds(canonical, within)
         return self._search(canonical, within, budget)
 
