@@ -28,9 +28,10 @@ from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
 from holdline_cli._support.files import check_writable, write_errors
+from holdline_cli._support.locking import working_folder
 from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD, Resources
 from holdline_cli._support.text import in_bytes
-from holdline_cli._support.threads import Workers, working_folder
+from holdline_cli._support.workers import Workers
 
 _MEMORY_PER_CLASS = 16
 _MEMORY_PER_READABLE_CLASS = 400

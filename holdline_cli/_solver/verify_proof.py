@@ -7,7 +7,7 @@ from holdline_cli._store.proof import Proof
 from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.machine import PLAIN_MEMORY, Resources
-from holdline_cli._support.threads import Workers
+from holdline_cli._support.workers import Workers
 
 # All are for each limb of a word.
 _MEMORY_PER_ROW = 200

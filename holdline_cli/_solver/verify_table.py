@@ -22,7 +22,7 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, PathError
 from holdline_cli._support.listener import Advance
 from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD, Resources
-from holdline_cli._support.threads import Workers
+from holdline_cli._support.workers import Workers
 
 _DEFAULT_MEMORY = 2 * 10**9
 _NO_GRUNDY = 63  # the last bit of a set of values, which no class is large enough to have

@@ -23,7 +23,7 @@ from holdline_cli._store.places import open_file, shipped_table
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, NotCoveredError
 from holdline_cli._support.listener import Listener
-from holdline_cli._support.threads import RankedLock
+from holdline_cli._support.locking import RankedLock
 
 TOO_HARD_ON_8X8 = "b2-c2"
 

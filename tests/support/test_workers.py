@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from holdline_cli._support.threads import Workers
+from holdline_cli._support.workers import Workers
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])

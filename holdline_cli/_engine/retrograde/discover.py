@@ -19,7 +19,7 @@ from holdline_cli._game.bitboard.keys import DETAIL_BITS, MOST_DOTS, layer_of
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.listener import Advance
-from holdline_cli._support.threads import Workers
+from holdline_cli._support.workers import Workers
 
 _CLASSES_PER_TASK = 1 << 15
 # The classes still waiting are saved as often as keeps that to a twentieth of the time.

@@ -25,7 +25,7 @@ from holdline_cli._engine.retrograde.index import ABSENT, RowIndex
 from holdline_cli._game.bitboard.rules import grundy_before, move_score, moves_left_before
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array, spans
-from holdline_cli._support.threads import Workers
+from holdline_cli._support.workers import Workers
 
 WIDE = -(1 << 63)
 

@@ -48,8 +48,8 @@ from holdline_cli._support.arrays import Array
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import HoldlineError
 from holdline_cli._support.listener import Listener
+from holdline_cli._support.locking import RankedLock
 from holdline_cli._support.machine import ENGINE_MEMORY, Resources
-from holdline_cli._support.threads import RankedLock
 
 _BASE_MEMORY = ENGINE_MEMORY + SMALL_TABLE_BYTES + grundy.TABLE_BYTES
 _FIRST_TABLE_BYTES = 16 << 20

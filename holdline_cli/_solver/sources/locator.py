@@ -23,8 +23,8 @@ from holdline_cli._store.places import open_file, saved_entries_file, shipped_ta
 from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import FileError, LimitError, NowhereToWriteError
 from holdline_cli._support.files import is_same_file
+from holdline_cli._support.locking import RankedLock
 from holdline_cli._support.machine import Resources
-from holdline_cli._support.threads import RankedLock
 
 if TYPE_CHECKING:
     from holdline_cli._store.proof import Proof
