@@ -12,13 +12,15 @@ import gc
 import threading
 from collections.abc import Callable, Iterator
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
 
 from holdline_cli._engine import code_cache
+from holdline_cli._engine.machine_words import grid_among
+from holdline_cli._game.bitboard.grid import WIDE
 from holdline_cli._support.errors import HoldlineError
 from holdline_cli._support.listener import Listener
 
@@ -50,6 +52,20 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, Kernel(cast(FunctionType, function)))
 
 
+def on_narrow_grid(function: _Function) -> _Function:
+    """A second name for a kernel, by which it calls itself with a class of the narrow grid.
+
+    Numba cannot cache a function that calls itself with other types. So for the wide grid, this
+    name stands for a second copy.
+    """
+    return cast(_Function, _NarrowKernel(cast(Kernel, function).function))
+
+
+class _NarrowKernel:
+    def __init__(self, function: FunctionType) -> None:
+        self.function = function
+
+
 class Kernel:
     """A function with its machine code, compiled separately for each set of argument types."""
 
@@ -70,7 +86,8 @@ class Kernel:
         with _one_compile_at_a_time:
             if (signature := tuple(map(numba.typeof, arguments))) not in self.versions:
                 name = code_cache.name_for(self.function, signature)
-                version = _own_copy(self.function, name, {}, nogil=True)
+                owner = _Owner(name, is_wide=grid_among(signature) is WIDE)
+                version = _own_copy(self.function, owner, {}, nogil=True)
                 code_cache.load_or_compile(version, signature)
                 version.disable_compile()
                 self.versions[signature] = version
@@ -84,8 +101,15 @@ def _kind_of(value: Any) -> object:
     return (type(value), *map(_kind_of, value)) if isinstance(value, tuple) else type(value)
 
 
+class _Owner(NamedTuple):
+    """The version of a kernel that copies are made for."""
+
+    name: str
+    is_wide: bool = False
+
+
 def _own_copy(
-    function: FunctionType, owner: str, copies: dict[FunctionType, Any], **options: object
+    function: FunctionType, owner: _Owner, copies: dict[FunctionType, Any], **options: object
 ) -> Any:
     """A dispatcher for a copy of a function that is named for its owner.
 
@@ -94,7 +118,7 @@ def _own_copy(
     """
     scope = dict(function.__globals__)
     copy = FunctionType(function.__code__, scope)
-    copy.__qualname__ = f"{function.__name__}_{owner}"
+    copy.__qualname__ = f"{function.__name__}_{owner.name}"
     copies[function] = numba.njit(**_OPTIONS, **options)(copy)
     for name, callee in _callees(function).items():
         if _vanishes(callee):
@@ -104,12 +128,17 @@ def _own_copy(
         else:
             inline = "always" if _is_inlined.get(callee) else "never"
             scope[name] = _own_copy(callee, owner, copies, inline=inline, **_HELPER_OPTIONS)
+    for name in function.__code__.co_names:
+        if owner.is_wide and isinstance(narrow := function.__globals__.get(name), _NarrowKernel):
+            # It shares the helpers, so that what is narrow on both grids is compiled once.
+            second = _Owner(f"{owner.name}_narrow")
+            scope[name] = _own_copy(narrow.function, second, dict(copies), **_HELPER_OPTIONS)
     return copies[function]
 
 
 @functools.cache
 def _shared_copy(function: FunctionType) -> Any:
-    return _own_copy(function, "shared", {}, forceinline=True, **_HELPER_OPTIONS)
+    return _own_copy(function, _Owner("shared"), {}, forceinline=True, **_HELPER_OPTIONS)
 
 
 def _callees(function: FunctionType) -> dict[str, FunctionType]:
@@ -117,7 +146,7 @@ def _callees(function: FunctionType) -> dict[str, FunctionType]:
     callees = {}
     for name in function.__code__.co_names:
         value = function.__globals__.get(name)
-        if isinstance(value, Kernel):
+        if isinstance(value, Kernel | _NarrowKernel):
             callees[name] = value.function
         elif isinstance(value, FunctionType) and value in _is_inlined:
             callees[name] = value

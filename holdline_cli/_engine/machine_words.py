@@ -16,13 +16,13 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, imputils, typing
 
-from holdline_cli._game.bitboard.grid import LIMB_BITS, NARROW, WIDE, Grid
+from holdline_cli._game.bitboard.grid import GRIDS, LIMB_BITS, NARROW, WIDE, Grid
 
 _Value = TypeVar("_Value", bound=tuple[int, ...])
 
 LIMB = ir.IntType(LIMB_BITS)
 _PAIR = types.UniTuple(types.int64, 2)
-_GRIDS = {grid.side: grid for grid in (NARROW, WIDE)}
+_GRIDS = {grid.side: grid for grid in GRIDS}
 
 
 # ---- Between Python and kernels
@@ -65,7 +65,7 @@ def _word_type(grid: Grid) -> Any:
     return types.int64 if grid is NARROW else WIDE_WORD
 
 
-def _grid_among(kinds: Iterable[Any]) -> Grid:
+def grid_among(kinds: Iterable[Any]) -> Grid:
     """The grid that arguments of these types belong to."""
 
     def is_wide(kind: Any) -> bool:
@@ -73,6 +73,8 @@ def _grid_among(kinds: Iterable[Any]) -> Grid:
             return tuple(kind.fields) == Halves._fields or is_wide(kind.members[0][1])
         if isinstance(kind, types.BaseTuple):
             return any(map(is_wide, kind))
+        if isinstance(kind, types.Array):
+            return is_wide(kind.dtype)
         return kind in (WIDE_WORD, _GridType(WIDE.side))
 
     return WIDE if any(map(is_wide, kinds)) else NARROW
@@ -112,8 +114,19 @@ def _grid_attribute(context: Any, builder: Any, kind: Any, value: Any, name: str
 @extending.intrinsic  # type: ignore[untyped-decorator]
 def grid_of(typing: Any, holder: Any) -> Any:
     """The grid of a class, or of a record whose first field holds words."""
-    kind = _GridType(_grid_among([holder]).side)
+    kind = _GridType(grid_among([holder]).side)
     return kind(holder), lambda context, *_: context.get_dummy_value()
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def for_grid_of(typing: Any, holder: Any, choices: Any) -> Any:
+    """Of a tuple with an item for each grid, the narrow one's first, the item for a class's."""
+    place = grid_among([holder]).limbs - 1
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_value(values[1], place)
+
+    return choices[place](holder, choices), generate
 
 
 # ---- Instructions
@@ -214,13 +227,13 @@ def define(function: Any, shape: str, emit: Callable[..., Any], only_wide: bool 
         kinds |= {"truth": types.boolean, "numbers": types.UniTuple(types.int64, 2)}
         return kinds[gives](*(kinds[name] for name in takes))
 
-    grids = [WIDE] if only_wide else [NARROW, WIDE]
+    grids = (WIDE,) if only_wide else GRIDS
 
     @typing.templates.infer_global(function)
     class Template(typing.templates.AbstractTemplate):  # type: ignore[misc]
         def generic(self, kinds: Any, keywords: Any) -> Any:
             is_ours = all(isinstance(k, _WideType | _GridType | types.Integer) for k in kinds)
-            grid = _grid_among(kinds)
+            grid = grid_among(kinds)
             return signature(grid) if is_ours and grid in grids else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:

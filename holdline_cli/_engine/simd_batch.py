@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import holdline_cli._engine.compiled_rules  # noqa: F401
+from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import inlined, subroutine
 from holdline_cli._engine.machine_words import grid_of, words_field
 from holdline_cli._game.bitboard.bits import count, lowest
@@ -22,7 +23,8 @@ CAPACITY = 2048
 _CLASS_FIELDS = ("class_dots", "class_ends", "class_crossed")
 WORD_FIELDS = (*Bitboard._fields, "reach", *_CLASS_FIELDS)
 
-_LANES_PER_VECTOR = 4
+# Lanes that fill no whole vector are worked on one by one, each as slowly as a vector.
+_LANES_PER_VECTOR = 8 if "+avx512f" in processor()[1] else 4
 _LINES_AT_ONCE = 6
 _CACHE_LINE = 64
 

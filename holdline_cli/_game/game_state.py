@@ -18,7 +18,7 @@ from holdline_cli._game.bitboard.layout import (
     why_misshapen,
     word_of,
 )
-from holdline_cli._game.bitboard.ordering import likeliest_first
+from holdline_cli._game.bitboard.ordering import mirror_wins_first
 from holdline_cli._game.bitboard.rules import Bitboard
 from holdline_cli._game.diagram import END, FREE, Diagram, parse_diagram
 from holdline_cli._game.notation import Dot, Move, Player, describe_ends, path_name, player_after
@@ -133,7 +133,7 @@ class GameState(NamedTuple):
     @property
     def moves_by_class(self) -> list[list[Move]]:
         """The legal moves, grouped by the class that they lead to, the likeliest to win first."""
-        groups = likeliest_first(self.bitboard, self.variant).values()
+        groups = mirror_wins_first(self.bitboard, self.variant).values()
         return [[move_of(self.variant.grid, move) for move in moves] for moves in groups]
 
     def path(self, notation: str = "a1") -> str:

@@ -56,7 +56,8 @@ class Prover:
         with self._new_search(budget) as search:
             before = budget.nodes
             with budget.searching():
-                move = search.winning_move(position, budget)
+                find = search.winning_move_for_proof if self._proof else search.winning_move
+                move = find(position, budget)
             with budget.off_the_clock():
                 proved = _proved(search, position, move, budget.nodes - before, budget)
             self._write_proof(search, [proved], budget)

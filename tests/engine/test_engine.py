@@ -19,7 +19,7 @@ from holdline_cli._engine.retrograde.index import ABSENT, RowIndex
 from holdline_cli._engine.search import transposition
 from holdline_cli._engine.search.decomposition import decompose, lay_out, new_plies, rank
 from holdline_cli._engine.search.depth_first import ONE_STEP
-from holdline_cli._engine.search.transposition import NO_ENTRY, key_of, probe, store
+from holdline_cli._engine.search.transposition import NO_ENTRY, key_of, probe, probe_position, store
 from holdline_cli._engine.simd_batch import new_batch, play_and_classify
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
@@ -95,6 +95,11 @@ def put_note(notes, canonical, note):
 
 
 @kernel
+def note_on(notes, canonical):
+    return probe_position(notes, canonical)
+
+
+@kernel
 def wrong_recalls(notes, first, rounds):
     """Write and read keys whose notes follow from them, as another thread does the same."""
     wrong = 0
@@ -133,7 +138,11 @@ def test_children_in_a_search_where_every_bit_counts(grid, max_length):
     canonical_positions.append(
         CanonicalPosition(whole, 1 << middle | 1 << middle + grid.side + 2, 0)
     )
-    plies, notes, longest = new_plies(grid), transposition.new_table(128), longest_line(variant)
+    plies, notes, longest = (
+        new_plies(grid),
+        transposition.new_tables(grid, 256),
+        longest_line(variant),
+    )
     for canonical in canonical_positions:
         size, ply = fill_ply(plies, for_kernel(grid, canonical), longest, notes), plies[0]
         expected = plain_children(bitboard_of(canonical), variant)
@@ -157,9 +166,14 @@ def test_the_loops_over_moves_become_vector_instructions():
     """A harmless-looking change can stop that, and triple the time with no other sign."""
     check_vectors(classify.version_for(new_batch(), 0), turns=2 * 3)
     for grid in (NARROW, WIDE):
-        arguments = new_plies(grid), for_kernel(grid, ONE_STEP), 7, transposition.new_table(128)
-        # Two for each region, one to set them apart and one for the rank.
-        check_vectors(fill_ply.version_for(*arguments), turns=6 * 3 * grid.limbs)
+        arguments = (
+            new_plies(grid),
+            for_kernel(grid, ONE_STEP),
+            7,
+            transposition.new_tables(grid, 256),
+        )
+        # Two for the regions, one to set them apart and one for the rank.
+        check_vectors(fill_ply.version_for(*arguments), turns=4 * 3 * grid.limbs)
 
 
 def check_vectors(compiled, turns):
@@ -195,16 +209,14 @@ def test_a_tiny_cache_forgets_but_never_confuses(grid):
     ]
     notes = transposition.new_table(128)
     for note, canonical in enumerate(canonical_positions, 1):
-        assert transposition.probe_from_python(notes, canonical) == NO_ENTRY
+        assert note_on(notes, canonical) == NO_ENTRY
         put_note(notes, canonical, note)
-        assert transposition.probe_from_python(notes, canonical) == note
+        assert note_on(notes, canonical) == note
     larger = transposition.new_table(1 << 16)
-    transposition.copy_entries(notes, larger, key_in_cache(canonical_positions[0]))
-    found = [
-        transposition.probe_from_python(larger, canonical) for canonical in canonical_positions
-    ]
+    transposition.copy_entries(grid, larger, notes)
+    found = [note_on(larger, canonical) for canonical in canonical_positions]
     kept = [(place, note) for place, note in enumerate(found, 1) if note != NO_ENTRY]
-    assert len(kept) == transposition.capacity(grid, notes)
+    assert len(kept) == 3 * len(transposition.buckets_in(grid, notes))
     assert all(place == note for place, note in kept)
     assert found[-3:] == [*range(len(canonical_positions) - 2, len(canonical_positions) + 1)]
 

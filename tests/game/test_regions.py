@@ -12,7 +12,11 @@ from holdline_cli._game.bitboard.classes import bitboard_of, class_of, reachable
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import unpack
 from holdline_cli._game.bitboard.layout import frame_of
-from holdline_cli._game.bitboard.regions import decomposed_class, each_end_alone
+from holdline_cli._game.bitboard.regions import (
+    decomposed_class,
+    each_end_alone,
+    is_lost_by_mirroring,
+)
 from holdline_cli._game.bitboard.rules import Bitboard, after, legal_moves
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.variant import Variant
@@ -59,6 +63,41 @@ def test_regions_that_would_touch_in_the_corners_stay_where_they_are():
     position = GameState.start(Variant(8, 8)).play("a1-h8 a1-b1 h8-g8").bitboard
     assert len(regions_of(NARROW, position)) == 2
     assert decomposed_class(NARROW, position).dots == reachable(NARROW, position)
+
+
+@pytest.mark.parametrize(
+    ("size", "max_length"), [("5x4", None), ("8x2", None), ("5x3", 2), ("4x4", 1)]
+)
+def test_whatever_is_lost_by_mirroring_is_lost_in_a_table(size, max_length):
+    table = Solver(Variant.parse(size, "normal", max_length)).table(Budget())
+    frame = frame_of(table.variant)
+    values = [
+        grundy
+        for block in map(table.block, range(table.parquet.block_count))
+        for key, grundy in zip(block.keys.tolist(), block.grundy.tolist(), strict=True)
+        if is_lost_by_mirroring(NARROW, bitboard_of(unpack(key, frame)))
+    ]
+    assert (set(values), len(values) > 20) == ({0}, True)
+
+
+@pytest.mark.parametrize(
+    ("diagram", "is_lost"),
+    [
+        ("E../.o./..E", True),
+        ("E../.../..E", False),  # a line can stop on the centre
+        ("Eo./.o./.oE", True),  # two equal regions
+        ("EoE/.o./.o.", True),  # which no half turn need swap
+        (".EE./....", False),  # a mirror image is no half turn
+        ("E../..E", False),  # a step can pass the centre
+        ("Eo./.oE", True),
+        (".E../..E.", False),  # a diagonal can pass it
+        (".E../..E. b1-c2", True),
+        (".../.E./...", False),
+        (".../.../...", False),
+    ],
+)
+def test_mirroring_needs_two_ends_and_a_centre_that_no_line_can_reach(diagram, is_lost):
+    assert is_lost_by_mirroring(NARROW, GameState.parse(diagram=diagram).bitboard) == is_lost
 
 
 @pytest.mark.parametrize(("size", "max_length"), [("4x4", None), ("8x2", None), ("4x4", 2)])

@@ -127,7 +127,7 @@ def test_no_more_threads_run_than_have_a_core(monkeypatch):
 
 def test_the_threads_of_a_search_fit_in_the_cap(many_cores):
     search = local.LocalSearch(Variant(11, 11), Resources(1024, 400 * 10**6))
-    own = [(each.plies, each.expensive_entries, each.options) for each in search._workspaces]
+    own = [(*each.plies, each.expensive_entries, each.options) for each in search._workspaces]
     assert 2 < len(own) < 64
     assert sum(array.nbytes for arrays in own[1:] for array in arrays) + search._spare < 101 * 10**6
 

@@ -29,7 +29,8 @@ from holdline_cli._game.bitboard.classes import (
     equivalent_move,
 )
 from holdline_cli._game.bitboard.layout import bit_move_of, longest_line, move_of
-from holdline_cli._game.bitboard.ordering import likeliest_first
+from holdline_cli._game.bitboard.ordering import likeliest_first, mirror_wins_first
+from holdline_cli._game.bitboard.regions import is_lost_by_mirroring
 from holdline_cli._game.bitboard.rules import Bitboard, BitMove, mover_wins
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
@@ -39,6 +40,8 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError
 from holdline_cli._support.journal import Journal
 from holdline_cli._support.text import counted
+
+_LONG_SEARCH_FROM_DOTS = 37
 
 
 class Decision(NamedTuple):
@@ -74,7 +77,14 @@ class Search(ABC):
         move = self._winning_move(position.bitboard, budget)
         return move and move_of(self.grid, move)
 
+    def winning_move_for_proof(self, position: GameState, budget: Budget) -> Move | None:
+        """The same, in an order that gives a mirror strategy no head start."""
+        self._warn_if_mirror_is_no_help(position, "a proof file", budget)
+        move = self._first_win(likeliest_first(position.bitboard, self.variant), budget)
+        return move and move_of(self.grid, move)
+
     def moves_left(self, position: GameState, budget: Budget) -> int:
+        self._warn_if_mirror_is_no_help(position, "a length", budget)
         if position.awaits_first_line:
             return self.best_move(position, budget)[1]
         return self._length(class_of(self.grid, position.bitboard), budget)
@@ -85,6 +95,7 @@ class Search(ABC):
         The game must not be over. One move's length is found, and the others are only asked whether
         they beat it.
         """
+        self._warn_if_mirror_is_no_help(position, "a length", budget)
         options = likeliest_first(position.bitboard, self.variant)
         win = next((child for child in options if self._is_lost(child, budget)), None)
         # A better win is two moves shorter, and a better loss two moves longer.
@@ -144,9 +155,25 @@ class Search(ABC):
         """Whether the player to move succeeds, in a game that is not over."""
 
     def _winning_move(self, position: Bitboard, budget: Budget) -> BitMove | None:
-        options = likeliest_first(position, self.variant).items()
-        wins = (own[0] for child, own in options if not self.succeeds(child, ANY_LENGTH, budget))
-        return next(wins, None)
+        return self._first_win(mirror_wins_first(position, self.variant), budget)
+
+    def _first_win(
+        self, options: Mapping[CanonicalPosition, list[BitMove]], budget: Budget
+    ) -> BitMove | None:
+        lost = (child for child in options if not self.succeeds(child, ANY_LENGTH, budget))
+        return next((options[child][0] for child in lost), None)
+
+    def _warn_if_mirror_is_no_help(self, position: GameState, wanted: str, budget: Budget) -> None:
+        """Whoever has had the winner of a large board at once would expect the rest as soon."""
+        if self.variant.misere or position.dots_in_reach < _LONG_SEARCH_FROM_DOTS:
+            return
+        likeliest = next(iter(mirror_wins_first(position.bitboard, self.variant)))
+        positions = position.bitboard, bitboard_of(likeliest)
+        if any(is_lost_by_mirroring(self.grid, each) for each in positions):
+            budget.listener.say_once(
+                f"A mirror strategy tells the winner at once, but {wanted} still needs a search, "
+                "which may be long."
+            )
 
     def _is_lost(self, canonical: CanonicalPosition, budget: Budget) -> bool:
         """Whether the player to move loses. Asked as a length, a small class spends no budget."""

@@ -9,9 +9,24 @@ from typing import Any
 import numpy as np
 
 from holdline_cli._engine.compiler import inlined, subroutine
-from holdline_cli._engine.machine_words import grid_of, limbs_in, read_like, words_field, write_at
+from holdline_cli._engine.machine_words import (
+    for_grid_of,
+    grid_of,
+    limbs_in,
+    read_like,
+    words_field,
+    write_at,
+)
 from holdline_cli._engine.search.forms import Forms, is_small, representative
+from holdline_cli._engine.search.hand_over import (
+    fits_narrow,
+    from_narrow,
+    is_handed_over,
+    to_narrow,
+)
 from holdline_cli._engine.search.transposition import (
+    Key,
+    Tables,
     bucket_of,
     key_length,
     key_of,
@@ -31,10 +46,21 @@ from holdline_cli._engine.simd_batch import (
     widen,
 )
 from holdline_cli._game.bitboard.bits import count
-from holdline_cli._game.bitboard.classes import CanonicalPosition, are_same, bitboard_of, trimmed
+from holdline_cli._game.bitboard.classes import (
+    CanonicalPosition,
+    are_same,
+    bitboard_of,
+    canonicalize,
+    trimmed,
+)
 from holdline_cli._game.bitboard.grid import NARROW, Grid
 from holdline_cli._game.bitboard.ordering import decomposed_difficulty
-from holdline_cli._game.bitboard.regions import each_end_alone, regions_of, set_apart
+from holdline_cli._game.bitboard.regions import (
+    can_be_copied,
+    each_end_alone,
+    regions_in_place,
+    set_apart,
+)
 from holdline_cli._support.arrays import Array
 
 _WIDTH = 88  # the most moves, and the few too many that `add_moves` writes
@@ -68,12 +94,18 @@ def decompose(ply: Ply, canonical: CanonicalPosition, max_length: int) -> int:
         ply.reach[index], ply.far_reach[index] = first_reach(grid, near), first_reach(grid, far)
     while _reach_further(ply, size):
         pass
+    second_dots = grid.nothing
     for index in range(_lanes(size)):
-        first, second = regions_of(
+        first, second = regions_in_place(
             grid, position_at(ply, index), ply.reach[index], ply.far_reach[index]
         )
         _put_region(ply, index, first)
         _put_region(ply, index + _WIDTH, second)
+        second_dots |= second.dots if index < size else grid.nothing
+    # Where the ends meet in every child, there are no second regions to turn.
+    for offset in range(0, 2 * _WIDTH if second_dots else _WIDTH, _WIDTH):
+        for place in range(offset, offset + _lanes(size)):
+            _put_region(ply, place, canonicalize(grid, _region_at(ply, place)))
     return size
 
 
@@ -96,14 +128,30 @@ def use_representatives(ply: Ply, size: int, forms: Forms, scratch: Array) -> No
     for index in range(size):
         for place in (index, index + _WIDTH):
             ply.queue[small] = place
-            small += is_small(_region_at(ply, place))
+            region = _region_at(ply, place)
+            small += is_small(region) & fits_narrow(region)
     for turn in range(small):
         place = ply.queue[turn]
-        _put_region(ply, place, representative(forms, scratch, _region_at(ply, place)))
+        region = representative(forms, scratch, to_narrow(_region_at(ply, place)))
+        _put_region(ply, place, from_narrow(grid_of(ply), region))
+    if not forms.misere:
+        _finish_mirrored(ply, size)
+
+
+@inlined
+def _finish_mirrored(ply: Ply, size: int) -> None:
+    """Under normal rules, the finished game represents any that the mirror strategy wins."""
+    grid = grid_of(ply)
+    finished = CanonicalPosition(grid.nothing, grid.nothing, grid.nothing)
+    for index in range(_lanes(size)):
+        first, second = regions_at(ply, index)
+        is_lost = can_be_copied(grid, first, second)
+        _put_region(ply, index, finished if is_lost else first)
+        _put_region(ply, index + _WIDTH, finished if is_lost else second)
 
 
 @subroutine
-def lay_out(ply: Ply, size: int, transpositions: Array) -> None:
+def lay_out(ply: Ply, size: int, tables: Tables) -> None:
     """Give each child the class of its regions set apart, and prefetch its bucket."""
     grid = grid_of(ply)
     for index in range(_lanes(size)):
@@ -111,17 +159,31 @@ def lay_out(ply: Ply, size: int, transpositions: Array) -> None:
         first, second = regions_at(ply, index)
         put_class(ply, index, set_apart(grid, first, second, in_place))
     for index in range(size):
-        key = key_of(class_at(ply, index))
-        ply.bucket[index] = bucket_of(transpositions, key)
-        prefetch_bucket(transpositions, ply.bucket[index], key)
-        write_at(ply.keys[index], 0, key)
+        child = class_at(ply, index)
+        if is_handed_over(child):
+            _find_bucket(ply, index, tables[0], key_of(to_narrow(child)))
+        else:
+            _find_bucket(ply, index, for_grid_of(ply, tables), key_of(child))
 
 
 @inlined
-def probe_child(ply: Ply, index: int, transpositions: Array) -> int:
-    nothing = grid_of(ply).nothing
-    key = read_like(ply.keys[index], 0, limbs_in((nothing, nothing)))
-    return probe(transpositions, ply.bucket[index], key)
+def _find_bucket(ply: Ply, index: int, table: Array, key: Key) -> None:
+    ply.bucket[index] = bucket_of(table, key)
+    prefetch_bucket(table, ply.bucket[index], key)
+    write_at(ply.keys[index], 0, key)
+
+
+@inlined
+def probe_child(ply: Ply, index: int, tables: Tables) -> int:
+    if is_handed_over(class_at(ply, index)):
+        return _probe_bucket(ply, index, tables[0], NARROW)
+    return _probe_bucket(ply, index, for_grid_of(ply, tables), grid_of(ply))
+
+
+@inlined
+def _probe_bucket(ply: Ply, index: int, table: Array, grid: Grid) -> int:
+    key = read_like(ply.keys[index], 0, limbs_in((grid.nothing, grid.nothing)))
+    return probe(table, ply.bucket[index], key)
 
 
 @subroutine

@@ -9,14 +9,14 @@ the question for the rest to be worth starting.
 """
 
 import threading
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from holdline_cli._engine.compiler import inlined, kernel
+from holdline_cli._engine.compiler import inlined, kernel, on_narrow_grid
 from holdline_cli._engine.hashing import home_slot
 from holdline_cli._engine.instructions import choose, load_shared, store_shared
-from holdline_cli._engine.machine_words import for_kernel, write_at
+from holdline_cli._engine.machine_words import for_grid_of, for_kernel, grid_of, write_at
 from holdline_cli._engine.search.bounds import (
     ANY_LENGTH,
     NOTHING_KNOWN,
@@ -44,30 +44,34 @@ from holdline_cli._engine.search.decomposition import (
     use_representatives,
 )
 from holdline_cli._engine.search.forms import Forms, new_scratch
+from holdline_cli._engine.search.hand_over import is_handed_over, to_narrow
 from holdline_cli._engine.search.transposition import (
     NO_ENTRY,
+    Tables,
     key_length,
     key_of,
-    new_table,
+    new_tables,
     probe_position,
     store,
 )
 from holdline_cli._engine.simd_batch import class_at
 from holdline_cli._game.bitboard.bits import count, highest
 from holdline_cli._game.bitboard.classes import CanonicalPosition
-from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.grid import GRIDS, Grid
 from holdline_cli._game.bitboard.rules import TOP_SCORE
 from holdline_cli._support.arrays import Array
 
 # The signals that threads share: marks for the classes that they are busy with, then a stop.
 BUSY_SLOTS = STOP = 1 << 12
-# A thread's counts of nodes: those that it has visited, those at which it is to stop, and
-# those whose entries wait in `expensive_entries`.
-VISITED, ALLOWED, EXPENSIVE = 0, 1, 2
+# A thread's counts of nodes: those that it has visited, those of them on the wide grid, those at
+# which it is to stop, and those whose entries wait in `expensive_entries`.
+VISITED, VISITED_WIDE, ALLOWED, EXPENSIVE = range(4)
 UNLIMITED = 1 << 62
 # The smallest game, on which a kernel is run to have it loaded.
 ONE_STEP = CanonicalPosition(dots=0b11, ends=0b01, crossed=0)
 
+# The narrow grid has plies of its own, and fewer. For NumPy's number, see ANY_LENGTH.
+_FIRST_PLY = cast(int, np.int64(0))
 _MOST_EXPENSIVE_ENTRIES = 1 << 14
 
 # Smaller classes are settled too soon for threads to share them.
@@ -84,11 +88,11 @@ SMALL_TABLE_BYTES = 4 << 20
 
 
 class Workspace(NamedTuple):
-    transpositions: Array
+    tables: Tables
     forms: Forms
     signals: Array
     nodes: Array
-    plies: Array
+    plies: tuple[Array, ...]  # for each grid, as the tables are
     options: Array
     expensive_entries: Array
 
@@ -97,14 +101,13 @@ def new_signals() -> Array:
     return np.zeros(STOP + 1, np.int64)
 
 
-def new_workspace(grid: Grid, transpositions: Array, forms: Forms, signals: Array) -> Workspace:
+def new_workspace(grid: Grid, tables: Tables, forms: Forms, signals: Array) -> Workspace:
     # The counts are padded, so that two threads' counts never share a cache line.
     nodes = np.zeros(16, np.int64)
     nodes[ALLOWED] = UNLIMITED
     expensive_entries = np.zeros((_MOST_EXPENSIVE_ENTRIES, key_length(grid) + 1), np.int64)
-    return Workspace(
-        transpositions, forms, signals, nodes, new_plies(grid), new_scratch(), expensive_entries
-    )
+    plies = tuple(map(new_plies, GRIDS[: grid.limbs]))
+    return Workspace(tables, forms, signals, nodes, plies, new_scratch(), expensive_entries)
 
 
 @kernel
@@ -112,11 +115,13 @@ def search(workspace: Workspace, canonical: CanonicalPosition, within: int, dept
     """An entry that settles the question, or NO_ENTRY if the search is stopped.
 
     `own` and `theirs` are lower bounds on what this class's mover and the other player score a move
-    later. With ANY_LENGTH, the ply at `depth` is left holding the children.
+    later.
     """
+    if is_handed_over(canonical):
+        return _search_narrow(workspace, to_narrow(canonical), within, _FIRST_PLY)
     if load_shared(workspace.signals, STOP) or workspace.nodes[VISITED] >= workspace.nodes[ALLOWED]:
         return NO_ENTRY
-    ply = workspace.plies[depth]
+    ply = for_grid_of(canonical, workspace.plies)[depth]
     nodes_before = workspace.nodes[VISITED]
     later = within_after(canonical, within)
     misere = workspace.forms.misere
@@ -125,7 +130,7 @@ def search(workspace: Workspace, canonical: CanonicalPosition, within: int, dept
         if entry == NO_ENTRY or result_of(entry, goal_of(within, misere)) != OPEN:
             return entry
     goal = goal_of(later, misere)
-    size = _visit(workspace, canonical, ply, later)
+    size = visit(workspace, canonical, ply, later)
     own, theirs, waiting = _queue_children(workspace, ply, size, goal)
     is_shared = count(canonical.dots) >= SHARED_FROM_DOTS
     turn = 0
@@ -133,7 +138,7 @@ def search(workspace: Workspace, canonical: CanonicalPosition, within: int, dept
         queued = take_easiest(ply, turn, waiting)
         turn += 1
         place = queued & PLACE_MASK
-        entry = probe_child(ply, place, workspace.transpositions)
+        entry = probe_child(ply, place, workspace.tables)
         bucket = ply.bucket[place]
         mark = home_slot(bucket, BUSY_SLOTS)
         if result_of(entry, goal) == OPEN:
@@ -156,30 +161,34 @@ def search(workspace: Workspace, canonical: CanonicalPosition, within: int, dept
     return _keep(workspace, canonical, entry, nodes)
 
 
+_search_narrow = on_narrow_grid(search)
+
+
 @inlined
 def _wants_winner_first(workspace: Workspace, canonical: CanonicalPosition, within: int) -> bool:
     """If `within` is near the number of dots, the winner is cheaper to find, and may settle it."""
     is_long = 4 * within >= 3 * free_dots(canonical)
-    return (
-        is_long and result_of(probe_position(workspace.transpositions, canonical), SOME_WIN) == OPEN
-    )
+    table = for_grid_of(canonical, workspace.tables)
+    return is_long and result_of(probe_position(table, canonical), SOME_WIN) == OPEN
 
 
 @inlined
-def _visit(workspace: Workspace, canonical: CanonicalPosition, ply: Ply, later: int) -> int:
+def visit(workspace: Workspace, canonical: CanonicalPosition, ply: Ply, later: int) -> int:
     """Fill a ply with the children, simplified as far as the question allows, and count them."""
     workspace.nodes[VISITED] += 1
+    if grid_of(ply).limbs > 1:
+        workspace.nodes[VISITED_WIDE] += 1
     size = decompose(ply, canonical, workspace.forms.max_length)
     if later == ANY_LENGTH:  # as they keep the winner, but not the length
         use_representatives(ply, size, workspace.forms, workspace.options)
-    lay_out(ply, size, workspace.transpositions)
+    lay_out(ply, size, workspace.tables)
     return size
 
 
 @inlined
 def child_entry(workspace: Workspace, ply: Ply, index: int) -> int:
     """The entry of a child, which may be a finished game."""
-    known = max(probe_child(ply, index, workspace.transpositions), NOTHING_KNOWN)
+    known = max(probe_child(ply, index, workspace.tables), NOTHING_KNOWN)
     entry: int = choose(not ply.class_dots[index], finished_entry(workspace.forms.misere), known)
     return entry
 
@@ -187,11 +196,15 @@ def child_entry(workspace: Workspace, ply: Ply, index: int) -> int:
 @inlined
 def _keep(workspace: Workspace, canonical: CanonicalPosition, entry: int, nodes: int) -> int:
     """Merge an entry with what is known of a class, store the result and give it."""
-    entry = joined(entry, probe_position(workspace.transpositions, canonical))
+    table = for_grid_of(canonical, workspace.tables)
+    key = key_of(canonical)
+    entry = joined(entry, probe_position(table, canonical))
+    store(table, key, entry)
     expensive = workspace.expensive_entries
-    store(workspace.transpositions, key_of(canonical), entry)
     if nodes >= _EXPENSIVE_FROM_NODES and workspace.nodes[EXPENSIVE] < len(expensive):
-        write_at(expensive[workspace.nodes[EXPENSIVE]], 0, (*key_of(canonical), entry))
+        row = expensive[workspace.nodes[EXPENSIVE]]
+        row[0] = row[1] = 0  # which stay before a narrow key on a wide board
+        write_at(row, len(row) - len(key) - 1, (*key, entry))
         workspace.nodes[EXPENSIVE] += 1
     return entry
 
@@ -250,7 +263,9 @@ class SmallSearch:
     def __init__(self, grid: Grid, forms: Forms) -> None:
         self._grid = grid
         self._lock = threading.Lock()
-        self._workspace = new_workspace(grid, new_table(SMALL_TABLE_BYTES), forms, new_signals())
+        self._workspace = new_workspace(
+            grid, new_tables(grid, SMALL_TABLE_BYTES), forms, new_signals()
+        )
 
     def succeeds(self, canonical: CanonicalPosition, within: int) -> bool:
         with self._lock:

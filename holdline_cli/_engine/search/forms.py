@@ -6,7 +6,8 @@ its Grundy value. Under misère rules it is Conway's canonical form (On Numbers 
 region found with a form represents the others. That keeps the winner, though not the length of the
 game, and the search goes on with a real position.
 
-Threads share the forms without a lock. Each writes a form's row before it gives the row a slot.
+Forms are of regions on the narrow grid, whatever the board, so both grids use the same ones.
+Threads share them without a lock. Each writes a form's row before it gives the row a slot.
 """
 
 from typing import Any, NamedTuple
@@ -53,7 +54,7 @@ class Forms(NamedTuple):
 
 def new_forms(variant: Variant) -> Forms:
     # The value is the least that no option has, and is 0 if the player to move loses.
-    fields = [("region", np.int64, 3 * variant.grid.limbs), ("value", np.int64)]
+    fields = [("region", np.int64, 3), ("value", np.int64)]
     rows = np.zeros(_MOST_ROWS, np.dtype([*fields, ("options", np.int32, MOST_FREE_DOTS)]))
     slots = np.zeros(2 * _MOST_ROWS, np.int64)
     rows[_FINISHED]["value"] = variant.misere

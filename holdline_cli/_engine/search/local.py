@@ -22,25 +22,26 @@ from holdline_cli._engine.search.depth_first import (
     STOP,
     UNLIMITED,
     VISITED,
+    VISITED_WIDE,
     Workspace,
     new_signals,
     new_workspace,
     search,
 )
 from holdline_cli._engine.search.proof_rows import distinct_classes, no_rows, strategy_rows
+from holdline_cli._engine.search.saved_entries import SavedEntries
 from holdline_cli._engine.search.transposition import (
-    SavedEntries,
     buckets_in,
     capacity,
     copy_entries,
-    key_length,
     new_table,
-    probe_from_python,
+    new_tables,
+    probe_tables,
     store_entries,
 )
 from holdline_cli._game.bitboard.bits import count
 from holdline_cli._game.bitboard.classes import CanonicalPosition, bitboard_of
-from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.grid import GRIDS, NARROW, Grid
 from holdline_cli._game.bitboard.regions import decomposed_class
 from holdline_cli._game.bitboard.rules import BitMove
 from holdline_cli._game.variant import Variant
@@ -58,6 +59,7 @@ _GROWTH = 3
 # first, and makes do until it has been filled three times.
 _LARGE_TABLE_BYTES = 128 << 20
 _FULLEST_WHILE_SMALL, _FULLEST = 0.5, 3
+_LEAST_SHARE = 0.15  # of those bytes for each grid, as the mix of nodes changes during a search
 _MOST_FOR_TABLE = 0.75  # of the spare memory, as a proof needs room afterwards
 _MOST_FOR_THREADS = 0.5
 _MEMORY_PER_THREAD = 4 * 10**6
@@ -90,33 +92,34 @@ class LocalSearch(Search):
         spare = resources.spare_memory(_BASE_MEMORY + _FIRST_TABLE_BYTES, "a search")
         threads = resources.thread_count(_MOST_FOR_THREADS * spare, _MEMORY_PER_THREAD)
         self._spare = _FIRST_TABLE_BYTES + spare - (threads - 1) * _MEMORY_PER_THREAD
-        self._transpositions = new_table(_FIRST_TABLE_BYTES)
+        self._tables = new_tables(self.grid, _FIRST_TABLE_BYTES)
         self._signals = new_signals()
-        shared = self._transpositions, self._forms, self._signals
+        shared = self._tables, self._forms, self._signals
         self._workspaces = [new_workspace(self.grid, *shared) for _ in range(threads)]
         self._pool = ThreadPoolExecutor(threads)
         self._turns = RankedLock()
-        self._any_key = (0,) * key_length(self.grid)
         self._load_kernels()
         self._nodes = self._workspaces[0].nodes[VISITED] = 0
         self._saved = saved_in and SavedEntries(saved_in, variant)
         if self._saved:
-            store_entries(self._transpositions, self._saved.entries(), self._any_key)
+            store_entries(self._tables, self._saved.entries())
 
     def _load_kernels(self) -> None:
         """Compile or load them now, as that is no part of the time that a search may take."""
         one_step = for_kernel(self.grid, ONE_STEP)
         search(self._workspaces[0], one_step, ANY_LENGTH, 0)
-        probe_from_python(self._transpositions, one_step)
-        self._copy_entries(self._transpositions[:0])
+        probe_tables(self._tables, one_step)
+        for grid, table in zip(GRIDS, self._tables, strict=False):
+            copy_entries(grid, table, table[:0])
 
-    def _copy_entries(self, buckets: Array) -> None:
-        copy_entries(buckets.ravel(), self._transpositions, self._any_key)
+    @property
+    def _table_bytes(self) -> int:
+        return sum(table.nbytes for table in self._tables)
 
     def _search(self, canonical: CanonicalPosition, within: int, budget: Budget) -> bool:
         decomposed = _decomposed(self.grid, canonical)
         goal = goal_of(within, self.variant.misere)
-        if (result := result_of(probe_from_python(self._transpositions, decomposed), goal)) == OPEN:
+        if (result := result_of(probe_tables(self._tables, decomposed), goal)) == OPEN:
             threads = len(self._workspaces) if count(canonical.dots) >= SHARED_FROM_DOTS else 1
             result = self._supervise(
                 lambda own: result_of(search(own, decomposed, within, 0), goal), budget, threads
@@ -142,7 +145,7 @@ class LocalSearch(Search):
         supervise = partial(self._supervise, budget=budget, threads=len(self._workspaces))
         for part in strategy_rows(self.grid, won, supervise):
             need += _COPIES_OF_A_PROOF * part.nbytes
-            fits = need + self._transpositions.nbytes <= self._spare
+            fits = need + self._table_bytes <= self._spare
             # Rows that do not fit are still counted, so as to name a limit that they would fit.
             parts = [*parts, part] if fits else []
         if not fits:
@@ -210,23 +213,33 @@ class LocalSearch(Search):
 
     def _make_room(self) -> int:
         """Grow the transposition table if that is due, and give the nodes until it next will be."""
-        size = self._transpositions.nbytes
+        size = self._table_bytes
         # The old table stays while the new one is filled.
         larger = min(_GROWTH * size, self._spare - size, int(_MOST_FOR_TABLE * self._spare))
         if larger < 1.5 * size:
             return UNLIMITED
         if self._nodes >= self._due_to_grow():
-            old = self._transpositions
-            self._transpositions = new_table(larger)
-            parts = np.array_split(buckets_in(self.grid, old), len(self._workspaces))
-            list(self._pool.map(self._copy_entries, parts))
-            self._workspaces = [
-                workspace._replace(transpositions=self._transpositions)
-                for workspace in self._workspaces
-            ]
+            for place, share in enumerate(self._shares_of_memory()):
+                self._replace_table(place, new_table(int(share * larger)))
         return max(self._due_to_grow() - self._nodes, 0)
 
+    def _shares_of_memory(self) -> list[float]:
+        """For each grid's table, by its nodes so far. A wide entry is twice as large."""
+        if self.grid is NARROW:
+            return [1]
+        wide_nodes = sum(int(own.nodes[VISITED_WIDE]) for own in self._workspaces)
+        wide = 2 * wide_nodes / (self._nodes + wide_nodes)
+        wide = min(max(wide, _LEAST_SHARE), 1 - _LEAST_SHARE)
+        return [1 - wide, wide]
+
+    def _replace_table(self, place: int, table: Array) -> None:
+        grid = GRIDS[place]
+        parts = np.array_split(buckets_in(grid, self._tables[place]), len(self._workspaces))
+        list(self._pool.map(partial(copy_entries, grid, table), parts))
+        self._tables = (*self._tables[:place], table, *self._tables[place + 1 :])
+        self._workspaces = [own._replace(tables=self._tables) for own in self._workspaces]
+
     def _due_to_grow(self) -> int:
-        is_large = self._transpositions.nbytes >= _LARGE_TABLE_BYTES
+        is_large = self._table_bytes >= _LARGE_TABLE_BYTES
         fullest = _FULLEST if is_large else _FULLEST_WHILE_SMALL
-        return int(fullest * capacity(self.grid, self._transpositions))
+        return int(fullest * capacity(self._tables))

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from holdline_cli._engine.compiler import inlined, kernel
-from holdline_cli._engine.machine_words import grid_of, read_like, write_at
+from holdline_cli._engine.machine_words import for_grid_of, grid_of, read_like, write_at
 from holdline_cli._engine.search.bounds import (
     ANY_LENGTH,
     FAILS,
@@ -28,8 +28,9 @@ from holdline_cli._engine.search.depth_first import (
     child_entry,
     search,
     take_easiest,
+    visit,
 )
-from holdline_cli._engine.search.transposition import NO_ENTRY, key_of, probe_position, store
+from holdline_cli._engine.search.transposition import probe_tables, store_in_tables
 from holdline_cli._engine.simd_batch import (
     Batch,
     add_moves,
@@ -130,7 +131,8 @@ def _fill_chunks(chunks: list[_Chunk], waiting: deque[_Chunk], workspace: Worksp
 @kernel
 def _choose_moves(workspace: Workspace, rows: Array, replies: Array, done: Array) -> int:
     """Give each row its move, and list the classes after every reply to it."""
-    batch = workspace.plies[_PLAIN]
+    plies = workspace.plies[-1]
+    batch = plies[_PLAIN]
     longest = workspace.forms.max_length
     total = done[_REPLIES]
     nothing = grid_of(batch).nothing
@@ -141,7 +143,7 @@ def _choose_moves(workspace: Workspace, rows: Array, replies: Array, done: Array
             return result
         # Other rows that can move here now will, which keeps the proof small.
         if class_at(batch, chosen).dots:
-            store(workspace.transpositions, key_of(class_at(batch, chosen)), _FREE_LOSS)
+            store_in_tables(workspace.tables, class_at(batch, chosen), _FREE_LOSS)
         rows[row, -2], rows[row, -1] = batch.start[chosen], batch.stop[chosen]
         for index in range(_classify_children(batch, class_at(batch, chosen), longest)):
             write_at(replies[total], 0, class_at(batch, index))
@@ -157,13 +159,13 @@ def _easiest_win(workspace: Workspace, canonical: CanonicalPosition) -> tuple[in
     The search's own move will not do. It treats a region as its representative, however many rows
     the region would need, which makes some proofs over ten times as long.
     """
-    if search(workspace, canonical, ANY_LENGTH, _REDUCED) == NO_ENTRY:
-        return OPEN, 0
-    reduced, batch = workspace.plies[_REDUCED], workspace.plies[_PLAIN]
+    plies = for_grid_of(canonical, workspace.plies)
+    reduced, batch = plies[_REDUCED], plies[_PLAIN]
+    visit(workspace, canonical, reduced, ANY_LENGTH)
     size = _classify_children(batch, canonical, workspace.forms.max_length)
     for index in range(size):
         child = class_at(batch, index)
-        is_free = not child.dots or probe_position(workspace.transpositions, child) == _FREE_LOSS
+        is_free = not child.dots or probe_tables(workspace.tables, child) == _FREE_LOSS
         rank = 0 if is_free else difficulty(grid_of(batch), child, workspace.forms.max_length)
         batch.queue[index] = rank << PLACE_BITS | index
     for turn in range(size):

@@ -6,15 +6,11 @@ version odd while it works, and a reader trusts a bucket only if its version was
 change. So a collision or a race can lose an entry, which costs time, but can never give one class
 the entry of another.
 
-The entries that were expensive to find are also saved on disk, for a later search to start from.
+Each grid has a table of its own, so a search of a board past 8x8 has two.
 """
-
-import base64
-from pathlib import Path
 
 import numpy as np
 
-from holdline_cli._engine.code_cache import SOURCE_DIGEST
 from holdline_cli._engine.compiler import inlined, kernel, subroutine
 from holdline_cli._engine.hashing import home_slot, mixed
 from holdline_cli._engine.instructions import (
@@ -24,15 +20,13 @@ from holdline_cli._engine.instructions import (
     prefetch,
     store_shared,
 )
-from holdline_cli._engine.machine_words import grid_of, limbs_in, read_like
+from holdline_cli._engine.machine_words import for_grid_of, grid_of, limbs_in, read_like
+from holdline_cli._engine.search.hand_over import is_handed_over, to_narrow
 from holdline_cli._engine.simd_batch import aligned_zeros
 from holdline_cli._game.bitboard.bits import highest, lowest
 from holdline_cli._game.bitboard.classes import CanonicalPosition
-from holdline_cli._game.bitboard.grid import Grid
-from holdline_cli._game.variant import Variant
-from holdline_cli._support.arrays import Array, spans
-from holdline_cli._support.journal import Journal
-from holdline_cli._support.listener import Listener
+from holdline_cli._game.bitboard.grid import GRIDS, NARROW, Grid
+from holdline_cli._support.arrays import Array
 
 # An entry is 21 bits and never 0. In a full bucket, the one with the least effort is replaced.
 NO_ENTRY = 0
@@ -45,13 +39,8 @@ _VERSION, _ENTRIES, _KEYS = 0, 1, 2
 # Multiplying by the one puts a number's six bits, a narrow column apart, under the other.
 _BIT_TO_EACH_COLUMN, _BOTTOM_ROW = sum(1 << 7 * place for place in range(1, 7)), 0x808080808080
 
-# For the file of saved entries.
-_MOST_BYTES = 8 * 10**6
-_ENTRIES_PER_LINE = 1 << 10  # which is the most that one damaged byte can lose
-_BYTES_PER_CHECKSUM = 12  # with the space and the line end
-_WORD = "<i8"
-
 Key = tuple[int, ...]  # the limbs of two words
+Tables = tuple[Array, ...]  # the narrow grid's, and on a board past that, the wide grid's
 
 
 def key_length(grid: Grid) -> int:
@@ -64,13 +53,18 @@ def new_table(size: int) -> Array:
     return aligned_zeros(size // limbs.itemsize & -2 * _LIMBS_PER_LINE, limbs)
 
 
+def new_tables(grid: Grid, size: int) -> Tables:
+    """The tables for a board on `grid`, which share `size` bytes equally."""
+    return tuple(new_table(size // grid.limbs) for _ in range(grid.limbs))
+
+
 def buckets_in(grid: Grid, table: Array) -> Array:
     return table.reshape(-1, _LIMBS_PER_LINE * grid.limbs)
 
 
-def capacity(grid: Grid, table: Array) -> int:
-    """How many entries a table can hold."""
-    return len(buckets_in(grid, table)) * _ENTRIES_PER_BUCKET
+def capacity(tables: Tables) -> int:
+    """How many entries they can hold."""
+    return _ENTRIES_PER_BUCKET * sum(map(len, map(buckets_in, GRIDS, tables)))
 
 
 @inlined
@@ -167,60 +161,49 @@ def store(table: Array, key: Key, entry: int) -> None:
 
 
 @kernel
-def probe_from_python(table: Array, canonical: CanonicalPosition) -> int:
-    return probe_position(table, canonical)
+def probe_tables(tables: Tables, canonical: CanonicalPosition) -> int:
+    """A class's entry, in the table of the grid that it is searched on."""
+    if is_handed_over(canonical):
+        return probe_position(tables[0], to_narrow(canonical))
+    return probe_position(for_grid_of(canonical, tables), canonical)
+
+
+@inlined
+def store_in_tables(tables: Tables, canonical: CanonicalPosition, entry: int) -> None:
+    if is_handed_over(canonical):
+        store(tables[0], key_of(to_narrow(canonical)), entry)
+    else:
+        store(for_grid_of(canonical, tables), key_of(canonical), entry)
+
+
+def store_entries(tables: Tables, entries: Array) -> None:
+    """Each row is a key and then its entry. Among wide keys, a narrow one has zeros before it."""
+    is_wide = entries[:, : -key_length(NARROW) - 1].any(axis=1)
+    for grid, table, own in zip(GRIDS, tables, (~is_wide, is_wide), strict=False):
+        rows = np.ascontiguousarray(entries[own, -key_length(grid) - 1 :])
+        _store_rows(table, rows, _any_key(grid))
+
+
+def copy_entries(grid: Grid, table: Array, buckets: Array) -> None:
+    """Store in a table the entries from some buckets of another."""
+    _copy_buckets(buckets.ravel(), table, _any_key(grid))
+
+
+def _any_key(grid: Grid) -> Key:
+    """A kernel takes its grid from the type of this."""
+    return (0,) * key_length(grid)
 
 
 @kernel
-def store_entries(table: Array, entries: Array, any_key: Key) -> None:
-    """Each row is a key and then its entry."""
+def _store_rows(table: Array, entries: Array, any_key: Key) -> None:
     for row in range(len(entries)):
         store(table, read_like(entries[row], 0, any_key), entries[row, len(any_key)])
 
 
 @kernel
-def copy_entries(old: Array, new: Array, any_key: Key) -> None:
+def _copy_buckets(old: Array, new: Array, any_key: Key) -> None:
     for bucket in range(0, len(old), _bucket_length(any_key)):
         for place in range(_ENTRIES_PER_BUCKET):
             entry = _entry_at(old[bucket + _ENTRIES], place)
             if entry != NO_ENTRY:
                 store(new, read_like(old, bucket + _KEYS + len(any_key) * place, any_key), entry)
-
-
-class SavedEntries:
-    """The expensive entries of one variant, in a file. Each is a row of its key and the entry."""
-
-    def __init__(self, path: Path, variant: Variant) -> None:
-        self._row_length = key_length(variant.grid) + 1
-        self._can_cut = True  # a failure is remembered, as each try reads the whole file
-        # Another engine may mean something else by a key.
-        self._journal = Journal(path, f"{variant}, engine {SOURCE_DIGEST}")
-
-    def entries(self) -> Array:
-        """Oldest first."""
-        words = b"".join(map(base64.b64decode, self._journal.entries()))
-        return np.frombuffer(words, _WORD).astype(np.int64).reshape(-1, self._row_length)
-
-    def add(self, entries: Array, listener: Listener) -> None:
-        """Append entries. A full file is cut down first, and if that fails, it grows no further."""
-        for line in _lines(entries):
-            if self._journal.size + len(line) + _BYTES_PER_CHECKSUM > _MOST_BYTES:
-                self._can_cut = self._can_cut and self._cut(listener)
-                if not self._can_cut:
-                    return
-            self._journal.add(line, listener)
-
-    def _cut(self, listener: Listener) -> bool:
-        return self._journal.replace(_lines(_worth_keeping(self.entries())), listener)
-
-
-def _lines(entries: Array) -> list[bytes]:
-    parts = (entries[span].astype(_WORD) for span in spans(len(entries), _ENTRIES_PER_LINE))
-    return [base64.b64encode(part.tobytes()) for part in parts]
-
-
-def _worth_keeping(entries: Array) -> Array:
-    """Half a file's worth: the latest entries, and the most expensive of the older ones."""
-    quarter = _MOST_BYTES // len(base64.b64encode(bytes(entries.itemsize * entries.shape[1]))) // 4
-    older = np.unique(entries[:-quarter], axis=0)
-    return np.concatenate([older[np.argsort(older[:, -1])[-quarter:]], entries[-quarter:]])

@@ -181,6 +181,22 @@ def is_symmetric(grid: Grid, canonical: CanonicalPosition) -> bool:
     )
 
 
+def is_mirrored(grid: Grid, canonical: CanonicalPosition) -> bool:
+    """Whether a half turn leaves a class as it is, and no line can reach its centre.
+
+    The turned image of any line can then be drawn from the other end, which restores the symmetry.
+    """
+    _, _, last_column, last_row = _extent(grid, canonical)
+    turned = half_turned(grid, canonical, last_column, last_row)
+    # The dots nearest to the centre are the corners of a cell, two neighbours, or a single one.
+    corner = grid.one << grid.side * (last_column >> 1) + (last_row >> 1)
+    nearest = corner | corner << (last_row & 1)
+    nearest |= nearest << grid.side * (last_column & 1)
+    is_crossed = bool(last_column & last_row & 1) & bool(canonical.crossed & corner)
+    is_shut = is_crossed | (not nearest & (canonical.dots ^ canonical.ends))
+    return (count(canonical.ends) == 2) & is_shut & are_same(canonical, turned)
+
+
 def are_same(first: CanonicalPosition, second: CanonicalPosition) -> bool:
     return not first.dots ^ second.dots | first.ends ^ second.ends | first.crossed ^ second.crossed
 

@@ -16,6 +16,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 LIMB_BITS = 64
+NARROW_SIDE = 8
 
 # Each is a distance, and the bits that change places with those so much higher.
 Swaps = list[tuple[int, int]]
@@ -37,6 +38,7 @@ class Grid:
         self.not_top_row = self.rectangle(side, side) ^ self.top_row
         self.not_bottom_row = self.rectangle(side, side - 1)
         self.cells = self.rectangle(side - 1, side - 1)
+        self.narrow_corner = self.rectangle(NARROW_SIDE, NARROW_SIDE)
         # All but the last dot of the longest line from bit 0, for each slope.
         self.upright, self.rising, self.level, self.falling = (
             _word_of(range(0, step * self.last, step)) for step in (1, side - 1, side, side + 1)
@@ -76,5 +78,6 @@ def _reversing(lines: Iterable[range]) -> Swaps:
 
 
 # Swapping the corners of squares of side 2, 4 and 8 takes a step less than reversing lines.
-NARROW = Grid(8, [(7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0)])
+NARROW = Grid(NARROW_SIDE, [(7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0xF0F0F0F0)])
 WIDE = Grid(11)
+GRIDS = (NARROW, WIDE)  # in the order of their numbers of limbs

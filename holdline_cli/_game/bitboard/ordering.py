@@ -12,6 +12,7 @@ from holdline_cli._game.bitboard.classes import (
 )
 from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.layout import longest_line, move_of
+from holdline_cli._game.bitboard.regions import is_lost_by_mirroring
 from holdline_cli._game.bitboard.rules import Bitboard, BitMove, stops_of_ends
 from holdline_cli._game.variant import Variant
 
@@ -66,6 +67,18 @@ def likeliest_first(
     else:
         order = sorted(options, key=lambda child: _opening_rank(options[child][0], variant))
     return {child: options[child] for child in order}
+
+
+@lru_cache(maxsize=256)
+def mirror_wins_first(
+    position: Bitboard, variant: Variant
+) -> Mapping[CanonicalPosition, list[BitMove]]:
+    """The order for finding a winner. A mirror win needs no search, but its proof may be long."""
+    options = likeliest_first(position, variant)
+    if variant.misere:
+        return options
+    wins = [child for child in options if is_lost_by_mirroring(variant.grid, bitboard_of(child))]
+    return {child: options[child] for child in (*wins, *options)}
 
 
 def _opening_rank(move: BitMove, variant: Variant) -> tuple[int, bool, int]:

@@ -8,12 +8,14 @@ from holdline_cli._game.bitboard.bits import least, lowest_alone
 from holdline_cli._game.bitboard.classes import (
     FINISHED,
     CanonicalPosition,
+    are_same,
     canonicalize,
     half_turned,
+    is_mirrored,
     reachable,
     trimmed,
 )
-from holdline_cli._game.bitboard.grid import Grid
+from holdline_cli._game.bitboard.grid import NARROW_SIDE, Grid
 from holdline_cli._game.bitboard.rules import Bitboard, neighbours
 
 
@@ -28,42 +30,56 @@ def each_end_alone(position: Bitboard) -> tuple[Bitboard, Bitboard]:
 
 def decomposed_class(grid: Grid, position: Bitboard) -> CanonicalPosition:
     """The same game as a position, move for move, with its regions set apart."""
-    near_reach, far_reach = _reaches(grid, position)
-    first, second = regions_of(grid, position, near_reach, far_reach)
-    return set_apart(grid, first, second, trimmed(grid, position, near_reach | far_reach))
+    in_place = trimmed(grid, position, reachable(grid, position))
+    return set_apart(grid, *_regions_of(grid, position), in_place)
 
 
 def separate_regions(grid: Grid, position: Bitboard) -> list[CanonicalPosition]:
     """Each end's class, if both can move and they cannot meet. Otherwise there are none."""
-    both = list(regions_of(grid, position, *_reaches(grid, position)))
+    both = list(_regions_of(grid, position))
     return [] if FINISHED in both else both
 
 
-def _reaches(grid: Grid, position: Bitboard) -> tuple[int, int]:
+def is_lost_by_mirroring(grid: Grid, position: Bitboard) -> bool:
+    """Whether the mirror strategy beats the player to move, under normal rules."""
+    return bool(position.ends) and can_be_copied(grid, *_regions_of(grid, position))
+
+
+def can_be_copied(grid: Grid, first: CanonicalPosition, second: CanonicalPosition) -> bool:
+    """Whether each move has its like at the other end, for good. It takes the regions' classes."""
+    return are_same(first, second) | is_mirrored(grid, first)
+
+
+def _regions_of(grid: Grid, position: Bitboard) -> tuple[CanonicalPosition, CanonicalPosition]:
     near, far = each_end_alone(position)
-    return reachable(grid, near), reachable(grid, far)
+    first, second = regions_in_place(grid, position, reachable(grid, near), reachable(grid, far))
+    return canonicalize(grid, first), canonicalize(grid, second)
 
 
-def regions_of(
+def regions_in_place(
     grid: Grid, position: Bitboard, near_reach: int, far_reach: int
 ) -> tuple[CanonicalPosition, CanonicalPosition]:
-    """Each end's class, from what it can reach. If they meet, the first is that of the whole."""
+    """Each end's region where it lies, from what it can reach. If they meet, the first is both."""
     shared = near_reach | far_reach if near_reach & far_reach else 0
     return (
-        canonicalize(grid, _region(grid, position, near_reach | shared)),
-        canonicalize(grid, _region(grid, position, far_reach & ~shared)),
+        _region(grid, position, near_reach | shared),
+        _region(grid, position, far_reach & ~shared),
     )
 
 
 def set_apart(
     grid: Grid, first: CanonicalPosition, second: CanonicalPosition, in_place: CanonicalPosition
 ) -> CanonicalPosition:
-    """Two regions in opposite corners, or as they lie `in_place` if they would touch there."""
+    """Two regions in opposite corners of the smallest grid that has room, or else `in_place`."""
     lesser = least(first, second)
     greater = _toggled(_toggled(first, second), lesser)
+    taken = greater.dots | neighbours(grid, greater.dots, grid.nothing)
     cornered = half_turned(grid, lesser, grid.last, grid.last)
-    touching = (greater.dots | neighbours(grid, greater.dots, grid.nothing)) & cornered.dots
-    return in_place if touching else _toggled(greater, cornered)
+    if grid.side > NARROW_SIDE:
+        nearer = half_turned(grid, lesser, NARROW_SIDE - 1, NARROW_SIDE - 1)
+        overhang = (greater.dots | lesser.dots) & ~grid.narrow_corner
+        cornered = cornered if overhang | taken & nearer.dots else nearer
+    return in_place if taken & cornered.dots else _toggled(greater, cornered)
 
 
 def _region(grid: Grid, position: Bitboard, reach: int) -> CanonicalPosition:

@@ -18,7 +18,7 @@ from holdline_cli._engine.search.bounds import (
 from holdline_cli._engine.search.depth_first import new_signals, new_workspace, search
 from holdline_cli._engine.search.forms import new_forms
 from holdline_cli._engine.search.local import LocalSearch
-from holdline_cli._engine.search.transposition import new_table
+from holdline_cli._engine.search.transposition import new_tables
 from holdline_cli._game.bitboard.classes import CanonicalPosition, bitboard_of, classes_after
 from holdline_cli._game.bitboard.grid import NARROW, WIDE
 from holdline_cli._game.bitboard.keys import unpack
@@ -59,7 +59,9 @@ def check_notes(workspace, rows, rng):
 @pytest.mark.parametrize(("size", "max_length"), [("4x4", None), ("8x2", 3), ("4x4", 1)])
 def test_a_note_on_any_row_of_a_table_is_true_and_settles_its_question(size, rules, max_length):
     variant = Variant.parse(size, rules, max_length)
-    workspace = new_workspace(NARROW, new_table(1 << 20), new_forms(variant), new_signals())
+    workspace = new_workspace(
+        NARROW, new_tables(NARROW, 1 << 20), new_forms(variant), new_signals()
+    )
     check_notes(workspace, lengths_of(variant), random.Random(1))
 
 
@@ -67,7 +69,10 @@ def test_a_note_on_any_row_of_a_table_is_true_and_settles_its_question(size, rul
 @pytest.mark.parametrize("cache_bytes", [1 << 12, 1 << 17])
 def test_threads_that_share_a_full_cache_change_no_value(rules, cache_bytes):
     variant = Variant.parse("5x4", rules)
-    shared, rows = (new_table(cache_bytes), new_forms(variant), new_signals()), lengths_of(variant)
+    shared, rows = (
+        (new_tables(NARROW, cache_bytes), new_forms(variant), new_signals()),
+        lengths_of(variant),
+    )
 
     def work(seed):
         check_notes(new_workspace(NARROW, *shared), rows[:2000:8], random.Random(seed))

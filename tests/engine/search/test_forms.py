@@ -11,7 +11,7 @@ from holdline_cli._engine.search import forms
 from holdline_cli._engine.search.bounds import ANY_LENGTH, SOME_WIN, mover_score
 from holdline_cli._engine.search.depth_first import new_signals, new_workspace, search
 from holdline_cli._engine.search.forms import representative
-from holdline_cli._engine.search.transposition import new_table
+from holdline_cli._engine.search.transposition import new_tables
 from holdline_cli._game.bitboard.classes import CanonicalPosition, bitboard_of, classes_after
 from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import unpack
@@ -50,7 +50,7 @@ def test_the_search_gives_every_row_of_a_table_its_winner(
     monkeypatch.setattr(forms, "_MOST_ROWS", room or forms._MOST_ROWS)
     shared = forms.new_forms(variant)
     workspace, expected = (
-        new_workspace(NARROW, new_table(1 << 20), shared, new_signals()),
+        new_workspace(NARROW, new_tables(NARROW, 1 << 20), shared, new_signals()),
         winners_of(variant),
     )
     # The largest go first, so that the cache does not hold the answers of their children.

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from running import finish, row, run, spawn
 
-from holdline_cli._engine.search import local, transposition
-from holdline_cli._engine.search.transposition import SavedEntries
+from holdline_cli._engine.search import local, saved_entries
+from holdline_cli._engine.search.saved_entries import SavedEntries
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver import build, prove
 from holdline_cli._solver.solver import Solver
@@ -69,7 +69,7 @@ def test_notes_are_read_only_under_their_own_rules_and_engine(tmp_path, monkeypa
     assert SavedEntries(path, Variant(7, 7)).entries().tolist() == some_notes(0, 5).tolist()
     for other in (Variant(7, 7, misere=False), Variant(7, 7, max_length=2)):
         assert len(SavedEntries(path, other).entries()) == 0
-    monkeypatch.setattr(transposition, "SOURCE_DIGEST", "another")
+    monkeypatch.setattr(saved_entries, "SOURCE_DIGEST", "another")
     assert len(SavedEntries(path, Variant(7, 7)).entries()) == 0
 
 
@@ -98,7 +98,7 @@ def test_a_useless_file_changes_no_answer(home, harm):
 
 
 def test_writers_at_once_keep_the_bound_and_the_dearest_and_latest_notes(tmp_path, monkeypatch):
-    monkeypatch.setattr(transposition, "_MOST_BYTES", 20_000)
+    monkeypatch.setattr(saved_entries, "_MOST_BYTES", 20_000)
     path, dear = tmp_path / "notes", some_notes(-20, 20, note=60)
 
     def write(first):
@@ -155,7 +155,7 @@ def test_a_full_file_from_another_engine_never_grows_whatever_is_read_only(
 
 
 def test_in_a_read_only_folder_the_file_stops_at_its_bound(tmp_path, monkeypatch):
-    monkeypatch.setattr(transposition, "_MOST_BYTES", 20_000)
+    monkeypatch.setattr(saved_entries, "_MOST_BYTES", 20_000)
     refuse(monkeypatch, "xb")
     book, listener = SavedEntries(path := tmp_path / "6x5.notes", Variant(6, 5)), Listener()
     for first in range(0, 3000, 30):
