@@ -33,6 +33,9 @@ Word = str | os.PathLike[str]
 # A level plays at random until this few dots are in reach, and as well as it can from there.
 LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "perfect": math.inf}
 
+# With up to so many dots in reach, a move is proved within a wait that people will accept.
+MOST_DOTS_WORTH_A_WAIT = 49
+
 SECONDS_TO_MOVE = 10
 GAMES = 20
 SIDES = (*PLAYERS, "both")
@@ -44,16 +47,37 @@ def plays_at_random(level: str, position: GameState) -> bool:
     return position.dots_in_reach > LEVELS[level]
 
 
+def is_worth_more_time(position: GameState, reply: Reply, budget: Budget) -> bool:
+    """Whether a reply is a guess only because time ran out, and a proved one is not far off."""
+    is_cut_short = reply.after.why_unsettled is not None and budget.is_out_of_time
+    return is_cut_short and position.dots_in_reach <= MOST_DOTS_WORTH_A_WAIT
+
+
 class Opponent:
+    """One that `is_patient` goes past the time limit where that is worth it, so as not to guess."""
+
     def __init__(
-        self, solver: Solver, level: str, seed: int | None, wanted: Wanted = Wanted.CHEAP_LENGTH
+        self,
+        solver: Solver,
+        level: str,
+        seed: int | None,
+        wanted: Wanted = Wanted.CHEAP_LENGTH,
+        *,
+        is_patient: bool = False,
     ) -> None:
         if level not in tuple(LEVELS):
             raise OptionError(f"the level is one of {', '.join(LEVELS)}, not {level!r}")
         self._solver = solver
         self._level = level
         self._wanted = wanted
+        self._is_patient = is_patient
         self._rng = Random(seed)
+
+    @classmethod
+    def of_command(cls, session: Session, level: str, seed: int | None) -> "Opponent":
+        """It keeps to a time limit that the user set, and not to the command's default."""
+        is_patient = not session.budget.is_users
+        return cls(session.solver, level, seed, session.wanted, is_patient=is_patient)
 
     @property
     def is_always_random(self) -> bool:
@@ -65,12 +89,21 @@ class Opponent:
             raise PathError(f"there is no move to play. The game is over: {position.winner} wins.")
         if plays_at_random(self._level, position):
             return Reply(self._rng.choice(position.legal_moves), Answer())
-        return self._solver.reply(position, self._rng, budget, self._wanted)
+        rng_before = self._rng.getstate()
+        reply = self._solver.reply(position, self._rng, budget, self._wanted)
+        if not (self._is_patient and is_worth_more_time(position, reply, budget)):
+            return reply
+        budget.listener.say("The solver is thinking until its move is proved.")
+        self._rng.setstate(rng_before)  # so that the search goes on with the same moves
+        return self._solver.reply(position, self._rng, budget.without_time_limit(), Wanted.WINNER)
 
 
-def reply(session: Session, parsed: ParsedPath, *, level: str, seed: int | None) -> Reply:
+def reply(
+    session: Session, parsed: ParsedPath, *, level: str, seed: int | None, is_patient: bool = False
+) -> Reply:
     """One move of the opponent. If it is unproved, the listener is told."""
-    opponent = Opponent(session.solver, level, chosen_seed(seed), session.wanted)
+    solver = session.solver
+    opponent = Opponent(solver, level, chosen_seed(seed), session.wanted, is_patient=is_patient)
     played = opponent.reply(parsed.position, session.budget)
     if why := played.after.why_unsettled:
         name = played.move.name(parsed.notation)
@@ -95,7 +128,7 @@ def match(
     games = whole_number(games, "the games")
     if as_ not in SIDES:
         raise OptionError(f"the program plays as first, second or both, not {as_!r}")
-    opponent = Opponent(session.solver, level, chosen_seed(seed), session.wanted)
+    opponent = Opponent.of_command(session, level, chosen_seed(seed))
     rows: list[Cells] = []
     with (
         Program(command, move_time, session.answer_notation, session.budget) as program,

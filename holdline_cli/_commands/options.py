@@ -192,6 +192,11 @@ def time_limit(default: float | None) -> Decorator:
     )
 
 
+def is_time_limit_given() -> bool:
+    source = click.get_current_context().get_parameter_source("time_limit")
+    return source is not ParameterSource.DEFAULT
+
+
 # ---- The output
 
 ascii_only = click.option("--ascii", "ascii_only", is_flag=True, help="Draw without Unicode.")
@@ -256,10 +261,9 @@ def _opening_session(function: Function) -> Function:
             output = chosen_output(given.pop("format_"), given.pop("rows_file", None), input_name)
         else:
             output = Output("text", ascii_only=given.pop("ascii_only", False))
-        source = click.get_current_context().get_parameter_source("time_limit")
         opened = Session.open(
             **{name: given.pop(name) for name in _SESSION_OPTIONS if name in given},
-            is_users_time_limit=source is not ParameterSource.DEFAULT,
+            is_users_time_limit=is_time_limit_given(),
             output=output,
         )
         opened.reserve_for_formats(input_name)

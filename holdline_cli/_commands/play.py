@@ -55,7 +55,7 @@ def play(
         importlib.import_module("readline")  # gives `input` its arrow keys
     start = session.parse_path(path)
     people = PLAYERS if two_players else (side or player_after(len(start.position.moves)),)
-    opponent = Opponent(session.solver, level, seed, session.wanted)
+    opponent = Opponent.of_command(session, level, seed)
     _TerminalGame(session, start, people, opponent).run()
 
 
@@ -163,8 +163,12 @@ class _TerminalGame:
             click.echo("There is no move of yours to undo.")
 
     def _hint(self) -> None:
-        reply = self._solver.reply(self._position, None, self._budget.renewed(), self._wanted)
-        click.echo(printable(f"Hint: {advice(self._position, reply, self._style.notation)}"))
+        position = self._position
+        budget = self._budget.renewed()
+        reply = self._solver.reply(position, None, budget, self._wanted)
+        # If no move is proved in time, the book or an earlier search may still know who wins.
+        winner = reply.after.winner or self._solver.answer(position, budget, Wanted.WINNER).winner
+        click.echo(printable(f"Hint: {advice(position, winner, reply, self._style.notation)}"))
 
     def _let_solver_move(self) -> None:
         move, after, _ = self._opponent.reply(self._position, self._budget.renewed())

@@ -73,7 +73,7 @@ def serve(
 
     check_standard_output()
     reader = QueryReader(_query, game)
-    seconds = Budget(time_limit).seconds
+    limit = Budget(time_limit, is_users=options.is_time_limit_given())
     console = Console()
     solvers = SolverPool(reader.variant, Resources.parse(threads, memory), console)
     server = Server(host, port)
@@ -83,7 +83,7 @@ def serve(
     console.say("Ctrl-C stops the server.")
     if not no_browser:  # a browser in the terminal would not return
         threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-    app = application(Routes(reader, solvers, seconds).all(), server.own_names, console)
+    app = application(Routes(reader, solvers, limit).all(), server.own_names, console)
     server.run(app, on_start=solvers.open)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from holdline_cli._game.game_state import GameState
-from holdline_cli._game.notation import Move, path_name
+from holdline_cli._game.notation import Move, Player, path_name
 from holdline_cli._game.variant import Variant
 from holdline_cli._solver.answer import Answer, Reply, ReviewedMove, last_possible_blunder
 from holdline_cli._support.text import counted
@@ -28,12 +28,14 @@ def hint_key(hints: Hints) -> str:
     return f"W wins and L loses for the player to move{numbers}.{inexact}{unsettled}"
 
 
-def advice(position: GameState, reply: Reply, notation: str) -> str:
+def advice(position: GameState, winner: Player | None, reply: Reply, notation: str) -> str:
+    """A hint. The position's `winner` may be known even if the reply is unproved."""
     name = reply.move.name(notation)
-    winner, left, _, why_unsettled = reply.after
-    if winner is None:
-        return f"{name} is not shown to lose, but it is unproved, because {why_unsettled}."
+    _, left, _, why_unsettled = reply.after
     wins = winner == position.to_move
+    if winner is None or (wins and reply.after.winner is None):
+        known = "Some move wins here. " if wins else ""
+        return f"{known}{name} is not shown to lose, but it is unproved, because {why_unsettled}."
     if not reply.is_best:
         outlook = "wins" if wins else "may be hard to answer, but every move loses to perfect play"
         return f"{name} {outlook} ({_ONLY_THE_WINNER})."

@@ -43,14 +43,19 @@ class Book:
         }
 
     def winner(self, position: GameState) -> Player | None:
-        """Known for the empty board, for each opening, and for the replies whose result follows."""
-        if not self._covers(position, most_moves=2):
+        """Known for the empty board, for each opening, and for what follows from those results.
+
+        After a winning opening, every reply loses. After the book's refutation of a losing one, so
+        does every third move.
+        """
+        if not self._covers(position, most_moves=3):
             return None
         if not position.moves:
             return "second" if all(entry.refuted for entry in self._entries.values()) else "first"
-        if (refuted := self._entries[position.stages()[1].class_key].refuted) is None:
-            return "first"
-        return "second" if len(position.moves) == 1 or position.class_key == refuted else None
+        _, opened, *later = position.stages()
+        if (refuted := self._entries[opened.class_key].refuted) is None:
+            return "first" if len(later) <= 1 else None
+        return "second" if not later or later[0].class_key == refuted else None
 
     def moves_left(self, position: GameState) -> int | None:
         if not self.has_best_move(position):

@@ -69,6 +69,16 @@ class Budget:
         fresh._end = self._clock() + fresh.seconds
         return fresh
 
+    def without_time_limit(self) -> "Budget":
+        """A fresh budget that only cancelling, or its limit on nodes, will stop."""
+        endless = copy.copy(self)
+        endless.seconds = math.inf
+        return endless.renewed()
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return self._clock() > self._end
+
     def cancel(self) -> None:
         """Stop the call soon. Any thread may do this."""
         self._cancelled.set()
@@ -84,7 +94,7 @@ class Budget:
     def check(self) -> None:
         """Raise if a search should stop."""
         self.check_cancelled()
-        is_late = self._clock() > self._end
+        is_late = self.is_out_of_time
         if is_late or self.nodes >= self._most_nodes:
             cause = (
                 f"the time limit of {self.seconds:g} s came before the answer"

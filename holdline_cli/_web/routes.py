@@ -1,5 +1,6 @@
 """What the server answers. The routes under /api/ are public, and those under /page/ are not."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,15 +11,16 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from holdline_cli._analysis.bots import LEVELS, plays_at_random, reply
+from holdline_cli._analysis.bots import LEVELS, is_worth_more_time, plays_at_random, reply
 from holdline_cli._analysis.query import MOVES
 from holdline_cli._analysis.review import BY_MOVE, review
-from holdline_cli._analysis.session import Session
+from holdline_cli._analysis.session import Session, chosen_seed
 from holdline_cli._game.game_state import ParsedPath
 from holdline_cli._game.notation import LONGEST_SIDE
 from holdline_cli._render.phrases import blunder_note, review_summary
-from holdline_cli._solver.answer import Answer, Wanted
+from holdline_cli._solver.answer import Answer, Reply, Wanted
 from holdline_cli._solver.solver import Solver
+from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import OptionError, PathError
 from holdline_cli._support.text import quoted
 from holdline_cli._web.page import STATIC, track_data
@@ -32,6 +34,8 @@ _MOST_RECENT = 500
 _LONGEST_WAIT = 86_400  # in seconds, as a browser's timer cannot be set for ever
 # With this in its query, the page gets the winners without a wait for the lengths.
 _WINNERS_FIRST = "winners_first"
+# With this, the page gets a reply within the time limit, and is told whether to ask again.
+_IN_ROUNDS = "in_rounds"
 _TAKEN_FROM_END_TO_END = (
     "A list of dots does not tell in what order the lines were drawn, so the page takes "
     "them from end to end. Write the moves as they were played: a1-d4 d4-d2 a1-a3"
@@ -40,10 +44,10 @@ _OF_A_MOVE = ("move", "result", "winner", "moves_left")
 
 
 class Routes:
-    def __init__(self, reader: QueryReader, solvers: SolverPool, most_seconds: float) -> None:
+    def __init__(self, reader: QueryReader, solvers: SolverPool, limit: Budget) -> None:
         self._reader = reader
         self._solvers = solvers
-        self._most_seconds = most_seconds
+        self._limit = limit
         # The first positions of a game have the most moves, and everyone asks about them.
         self._recent: dict[ParsedPath, bytes] = {}
         self._shared = SharedWork[Response]()
@@ -95,18 +99,27 @@ class Routes:
         return _response(*await self._ask(request.is_disconnected, query, question))
 
     async def _reply(self, request: Request) -> Response:
-        query = self._read(request)
+        query = self._read(request, [_IN_ROUNDS])
         position = query.parsed.position
         solver = Solver(position.variant)
         # A random move needs no solver to be ready, and nor does refusing a finished game.
         at_random = partial(_reply_at_level, query, "beginner")
         if position.is_over or plays_at_random(query.level, position):
             return JSONResponse(at_random(query.session(solver, query.budget)))
-        question = partial(_reply_at_level, query, query.level)
+        is_patient = not self._limit.is_users and query.budget.seconds == math.inf
+        if is_patient and _IN_ROUNDS in request.query_params:
+            question, is_patient = partial(_round_of_a_reply, query), False
+        else:
+            question = partial(_reply_at_level, query, query.level, is_patient=is_patient)
         is_in_book = solver.has_reply_in_book(position, query.wanted)
         # If no solver is ready in time, the reply is openly random, and not a guess in disguise.
         found = await self._ask(
-            request.is_disconnected, query, question, is_in_book, fallback=at_random
+            request.is_disconnected,
+            query,
+            question,
+            is_in_book,
+            fallback=at_random,
+            may_overrun=is_patient,
         )
         return _response(*found)
 
@@ -136,7 +149,7 @@ class Routes:
         )
 
     async def _choices(self, request: Request) -> Response:
-        seconds = min(self._most_seconds, _LONGEST_WAIT)
+        seconds = min(self._limit.seconds, _LONGEST_WAIT)
         return JSONResponse(
             {"levels": list(LEVELS), "longest_side": LONGEST_SIDE, "seconds": seconds}
         )
@@ -165,6 +178,7 @@ class Routes:
         is_in_book: bool = False,
         is_long: bool = False,
         fallback: Callable[[Session], _Found] | None = None,
+        may_overrun: bool = False,
     ) -> Found[_Found]:
         """The opening book answers at once. Anything else waits for a solver of the pool."""
         position = query.parsed.position
@@ -176,10 +190,12 @@ class Routes:
         def in_session(work: Callable[[Session], _Found]) -> Job[_Found]:
             return lambda solver, budget: work(query.session(solver, budget))
 
-        budget = query.budget.renewed(at_most=self._most_seconds)
+        budget = query.budget.renewed(at_most=self._limit.seconds)
         job = in_session(question)
         if_unready = in_session(fallback) if fallback else None
-        return await self._solvers.ask(position, job, budget, has_left, is_long, if_unready)
+        return await self._solvers.ask(
+            position, job, budget, has_left, is_long, if_unready, may_overrun
+        )
 
 
 def _response(content: object, was_ready: bool) -> Response:
@@ -190,12 +206,28 @@ def _wanted_now(request: Request, query: Query) -> Wanted:
     return Wanted.WINNER if _WINNERS_FIRST in request.query_params else query.wanted
 
 
-def _reply_at_level(query: Query, level: str, session: Session) -> dict[str, object]:
-    move, after, _ = reply(session, query.parsed, level=level, seed=query.seed)
+def _reply_at_level(
+    query: Query, level: str, session: Session, is_patient: bool = False
+) -> dict[str, object]:
+    found = reply(session, query.parsed, level=level, seed=query.seed, is_patient=is_patient)
+    return _reply_content(query.parsed, level, found)
+
+
+def _round_of_a_reply(query: Query, session: Session) -> dict[str, object]:
+    """With `go_on_with_seed`, it is the move for now. That seed carries the same search on."""
+    seed = chosen_seed(query.seed)
+    found = reply(session, query.parsed, level=query.level, seed=seed)
+    content = _reply_content(query.parsed, query.level, found)
+    if is_worth_more_time(query.parsed.position, found, session.budget):
+        content["go_on_with_seed"] = str(seed)
+    return content
+
+
+def _reply_content(parsed: ParsedPath, level: str, found: Reply) -> dict[str, object]:
     return {
-        "move": move.name(query.parsed.notation),
-        "proved": after.winner is not None,
-        "at_random": plays_at_random(level, query.parsed.position),
+        "move": found.move.name(parsed.notation),
+        "proved": found.after.winner is not None,
+        "at_random": plays_at_random(level, parsed.position),
     }
 
 

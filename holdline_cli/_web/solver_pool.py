@@ -6,6 +6,7 @@ take long has a thread, and only the loop gives out slots and counts their users
 
 import asyncio
 import gc
+import math
 import time
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
@@ -121,12 +122,15 @@ class SolverPool:
         has_left: HasLeft,
         is_long: bool = False,
         fallback: Job[_Found] | None = None,
+        may_overrun: bool = False,
     ) -> Found[_Found]:
         """The budget's clock starts once a solver is ready. Work stops if the client leaves.
 
         A question that `is_long` gets a thread even if a small table answers it. If no solver is
-        ready in time, the question or its `fallback` goes to one that settles nothing.
+        ready in time, the question or its `fallback` goes to one that settles nothing. Unless it
+        `may_overrun`, it is cancelled soon after its time limit.
         """
+        seconds = math.inf if may_overrun else budget.seconds + _SECONDS_OF_GRACE
         give_up = time.monotonic() + _SECONDS_TO_WAIT
         slot = None
         try:
@@ -136,7 +140,8 @@ class SolverPool:
                 if slot and slot.is_quick and not is_long:
                     return Found(question(slot.solver, budget), True)
                 if slot and slot.is_ready and self._searches < _MOST_SEARCHES:
-                    return Found(await self._search(slot, question, budget, has_left), True)
+                    found = await self._search(slot, question, budget, has_left, seconds)
+                    return Found(found, True)
                 if time.monotonic() > give_up or await has_left():
                     why = LimitError("the solver for this game is not ready")
                     unready = Solver.unavailable(position.variant, why)
@@ -147,9 +152,9 @@ class SolverPool:
                 slot.users -= 1
 
     async def _search(
-        self, slot: _Slot, question: Job[_Found], budget: Budget, has_left: HasLeft
+        self, slot: _Slot, question: Job[_Found], budget: Budget, has_left: HasLeft, seconds: float
     ) -> _Found:
-        give_up = time.monotonic() + budget.seconds + _SECONDS_OF_GRACE
+        give_up = time.monotonic() + seconds
         work = asyncio.wrap_future(self._searching.submit(question, slot.solver, budget.renewed()))
         self._searches += 1
         try:

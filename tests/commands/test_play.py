@@ -1,15 +1,17 @@
 """Playing: the opponent's strength, and whole games through a pseudo-terminal."""
 
 import re
+import shlex
 from functools import partial
 
 import pexpect
 import pytest
 from plain_solver import PlainGame
-from running import COMMAND, run
+from running import COMMAND, FakeClock, run
 
 from holdline_cli._analysis.bots import LEVELS, Opponent
 from holdline_cli._game.variant import Variant
+from holdline_cli._solver.answer import Wanted
 from holdline_cli._solver.solver import Solver
 from holdline_cli._solver.sources.locator import SourceLocator
 from holdline_cli._support.budget import Budget
@@ -161,6 +163,51 @@ def test_a_solver_that_runs_out_of_time_says_so_and_names_only_a_limit_that_was_
     monkeypatch.setattr("holdline_cli._analysis.session.Budget", partial(Budget, most_nodes=100))
     output = run("play", "--size", 8, **script).stdout
     assert ("That move is unproved" in output, "time limit of" in output) == (True, False)
+
+
+class RacingClock(FakeClock):
+    """Any time limit is over before a search can start."""
+
+    def __call__(self):
+        self.skip(100)
+        return self.now
+
+
+@pytest.fixture
+def racing_clock(monkeypatch):
+    monkeypatch.setattr(
+        "holdline_cli._analysis.session.Budget", partial(Budget, clock=RacingClock())
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "is_proved"),
+    [
+        ("--size 7 --path 'b2-c3 c3-f6 b2-a1'", True),
+        ("--size 7 --path 'b2-c3 c3-f6 b2-a1' --time-limit 2", False),
+        ("--size 10x6 --path 'a3-j3 a3-a2'", True),  # with 49 dots in reach
+        ("--size 10x6 --path a3-j3", False),
+    ],
+)
+def test_only_a_limit_that_was_set_or_a_large_position_makes_perfect_guess(
+    home, racing_clock, options, is_proved
+):
+    arguments = shlex.split(options)
+    waiting = "second" if len(arguments[3].split()) % 2 == 0 else "first"
+    played = run("play", *arguments, "--as", waiting, "--seed", 1, input="quit\n")
+    assert ("That move is unproved" not in played.stdout) == is_proved
+    assert ("The solver is thinking" in played.stderr) == is_proved
+
+
+def test_a_reply_that_took_more_time_keeps_the_win_and_its_seed(home):
+    def reply(seed, budget):
+        solver = Solver(Variant(6, 6))
+        opponent = Opponent(solver, "perfect", seed, Wanted.WINNER, is_patient=True)
+        return opponent.reply(solver.start.play("b2-c3 c3-f6"), budget)
+
+    for seed in range(3):
+        late = reply(seed, Budget(2, clock=RacingClock()))
+        assert (late.move, late.after.winner) == (reply(seed, Budget()).move, "first")
 
 
 def test_a_hint_claims_the_longest_resistance_only_where_it_is_known(searching, without_lengths):

@@ -25,6 +25,8 @@ def test_whatever_it_says_is_what_a_fresh_table_does(size):
     own, start = book.book_for(solver.variant), solver.start
     early = [start, *start.children()]
     positions = [*early, *(child for opened in start.children() for child in opened.children())]
+    known = (each for each in positions if len(each.moves) == 2 and own.winner(each))
+    positions += [child for each in list(known)[::7] for child in each.children()]
     winners = {
         each: answer.winner
         for each, answer in zip(positions, solver.answers(positions, Budget()), strict=True)
@@ -138,3 +140,15 @@ def test_proving_and_checking_never_read_it(home, tmp_path, own_book):
     assert rows("prove", "--size", "7x4", "--all-openings")
     with pytest.raises(FileError, match="cannot read"):
         book.book_for(Variant(7, 6))
+
+
+def test_every_move_loses_after_the_books_refutation(home):
+    lost = ["--size", 7, "--path", "b2-c3 c3-f6", *NO_TIME]
+    assert {move["result"] for move in rows("moves", *lost)} == {"loss"}
+    assert row("best-move", *lost)["winner"] == "second"
+    assert "every move loses to perfect play" in run("play", *lost, input="hint\n").stdout
+
+
+def test_a_hint_tells_of_a_win_that_it_cannot_find(home):
+    won = ["--size", 7, "--path", "b2-c3 c3-f6 b2-a1", *NO_TIME]
+    assert "Hint: Some move wins here. " in run("play", *won, input="hint\n").stdout

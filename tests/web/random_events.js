@@ -60,7 +60,12 @@ class Run {
     const before = this.state;
     this.state = frozen(nextState(before, event, ...details));
     const { loading, play, historySteps, inquiries } = this.state;
-    if (loading?.move && loading !== before.loading && details[0] !== "reply")
+    if (
+      loading?.move &&
+      loading !== before.loading &&
+      details[0] !== "reply" &&
+      event !== actions.moveNow
+    )
       this.drawn.you.add(lineAfter(read.shownMoves(play), loading.move));
     const address = addressOf(this.state);
     if (address)
@@ -79,6 +84,7 @@ class Run {
     if (kind === "reply" && result.content) {
       const isUnproved = this.chance() < 0.3;
       if (isUnproved) Object.assign(result.content, { proved: false, at_random: false });
+      if (isUnproved && this.chance() < 0.5) result.content.go_on_with_seed = "1";
       const path = new URLSearchParams(query).get("path").match(/\S+/g) ?? [];
       this.drawn[isUnproved ? "solver, unproved" : "solver"].add(
         lineAfter(path, result.content.move),
@@ -112,6 +118,7 @@ class Run {
       [actions.undo],
       [actions.redo],
       [actions.letSolverMove],
+      ...Array(3).fill([actions.moveNow]),
       [actions.chooseSide, this.pick(["first", "second"])],
       [actions.chooseOpponent, this.pick([null, ...LEVELS])],
       [actions.showValues, this.chance() < 0.7],

@@ -369,6 +369,26 @@ def test_an_unproved_reply_stays_marked(visit):
     expect(at["detail"]).to_contain_text("which is unproved")
 
 
+def test_the_solver_thinks_on_until_it_is_told_to_move_now(visit):
+    def guess(route):
+        seeds.append(re.search("seed=([0-9]*)", route.request.url)[1])
+        reply = {"move": "a1-a2", "proved": False, "at_random": False, "go_on_with_seed": "7"}
+        route.fulfill(json=reply)
+
+    seeds = []
+    at = visit(before=lambda page: page.route("**/api/reply?*", guess))
+    expect(at["move-now"]).to_be_hidden()
+    at.click("a1-b1")
+    expect(at["prompt"]).to_contain_text("thinking until its move is proved")
+    while len(seeds) < 2:
+        at.page.wait_for_timeout(50)
+    at.press("Move now")
+    at.is_at("a1-b1 a1-a2")
+    at.has_authors("you", "solver, unproved")
+    expect(at["move-now"]).to_be_hidden()
+    assert seeds[:2] == ["", "7"]
+
+
 def test_whoever_is_to_move_can_and_each_line_keeps_its_author(visit):
     at = visit()
     at.click("a1-d4")

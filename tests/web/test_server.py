@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import errno
+import json
 import os
 import resource
 import signal
@@ -99,6 +100,33 @@ def test_an_endless_search_holds_up_nothing_and_ends_with_its_client_or_with_ctr
         wait_until(lambda: is_busy(server), server.process)
         server.stop(signal.SIGINT)
     assert {file.suffix for file in home.glob("*")} <= {".notes"}
+
+
+@pytest.mark.parametrize(
+    ("is_set", "more", "proved", "goes_on"),
+    [
+        (False, "", True, False),
+        (False, "&in_rounds", False, True),
+        (False, "&time_limit=5", False, False),
+        (True, "", False, False),
+        (True, "&in_rounds", False, False),
+    ],
+)
+def test_a_reply_outlasts_only_the_default_time_limit(home, is_set, more, proved, goes_on):
+    async def stays():
+        return False
+
+    async def ask():
+        while "Retry-After" in (response := await routes._reply(request)).headers:
+            pass
+        return json.loads(response.body)
+
+    solvers = sharing.SolverPool(Variant(6, 6), Resources(), Listener())
+    routes = Routes(QueryReader(_query, {}), solvers, Budget(1e-9, is_users=is_set))
+    query = QueryParams(f"size=6&path=b2-c3+c3-f6+b2-a1{more}")
+    request = SimpleNamespace(query_params=query, is_disconnected=stays)
+    reply = asyncio.run(ask())
+    assert (reply["proved"], "go_on_with_seed" in reply) == (proved, goes_on)
 
 
 def test_with_no_solver_ready_a_reply_is_at_random_and_a_puzzle_waits(home):
@@ -292,7 +320,7 @@ def test_a_class_that_asks_for_one_hard_position_starts_one_search(solvers, monk
         "holdline_cli._web.routes._position_with_moves",
         lambda *_: asked.append(1) or {"moves_left": None},
     )
-    routes = Routes(QueryReader(_query, {}), solvers, most_seconds=2)
+    routes = Routes(QueryReader(_query, {}), solvers, Budget(2))
     request = SimpleNamespace(query_params=QueryParams("size=9"), is_disconnected=stays)
     assert [each.body for each in asyncio.run(class_asks())] == [b'{"moves_left":null}'] * 30
     assert asked == [1]

@@ -239,6 +239,8 @@ class SearchSource(OneByOneSource):
     def _winning_move(self, position: GameState, budget: Budget) -> Move | None:
         if self._book.has_best_move(position):
             return self._book.winning_move(position)
+        if self._book.winner(position) not in (None, position.to_move):
+            return None
         return self.search.winning_move(position, budget)
 
 

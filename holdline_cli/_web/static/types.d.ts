@@ -78,6 +78,8 @@ interface Reply {
   move: string;
   proved: boolean;
   at_random: boolean;
+  /** If the move is only the one for now, and asking again with this seed will prove one. */
+  go_on_with_seed?: string;
 }
 
 interface ReviewRow {

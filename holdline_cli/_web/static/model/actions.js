@@ -18,6 +18,7 @@ import {
   movesOf,
   queryFor,
   redoTarget,
+  replyForNow,
   sharedCount,
   shownMoves,
   undoTarget,
@@ -82,6 +83,16 @@ export function loadingMove(state, move, author) {
   const plan = { ...play, authors: [...authors, author], puzzle, isReviewed };
   const queries = [String(queryFor(play.track.game, [...shownMoves(play), move]))];
   return { ...state, loading: { cause: "line", queries, plan, move } };
+}
+
+/** @type {(state: State, reply: Reply) => State} */
+export const playReply = (state, { move, proved, at_random }) =>
+  loadingMove(state, move, proved || at_random ? "solver" : "solver, unproved");
+
+/** @param {State} state the solver plays what it has, without waiting for a proof */
+export function moveNow(state) {
+  const reply = replyForNow(state);
+  return reply ? playReply(state, reply) : state;
 }
 
 /** @param {State} state */

@@ -1,6 +1,6 @@
 // The questions that a state needs answered, and the events by which the answers come.
 
-import { chooseDot, loadingMove, withPlay } from "./actions.js";
+import { chooseDot, playReply, withPlay } from "./actions.js";
 import { faultOf, setSeries } from "./address.js";
 import {
   FRESH,
@@ -87,12 +87,10 @@ export function answered(state, kind, query, result) {
     return withInquiry(state, kind, { progress: "refused", trouble: result.refusal });
   const { content, wasReady } = result;
   if (kind === "choices") return inquiry.trouble ? searchOn(state, kind) : state;
-  if (kind === "reply" && wasReady)
-    return loadingMove(
-      state,
-      content.move,
-      content.proved || content.at_random ? "solver" : "solver, unproved",
-    );
+  // The solver thinks on without a rest, as the person can make it move.
+  if (kind === "reply" && content.go_on_with_seed)
+    return withInquiry(state, kind, { answer: content, progress: "searching", trouble: "" });
+  if (kind === "reply" && wasReady) return playReply(state, content);
   if (kind === "puzzle" && content.track && state.hunt)
     return withPuzzle(state, state.hunt, content.track);
   return withInquiry(state, kind, afterRound(inquiry, content, leftIn(kind, content), wasReady));

@@ -100,6 +100,12 @@ export function isSolversTurn(state, played = state.play.shown) {
 export const awaitsSolver = (state) =>
   isSolversTurn(state) && isAtEnd(state.play) && !state.fault && !state.hunt;
 
+/** @param {State} state the solver's guess, while it goes on looking for a proved move */
+export function replyForNow({ inquiries }) {
+  const reply = inquiries.reply?.answer;
+  return reply?.go_on_with_seed ? reply : null;
+}
+
 /** @param {State} state the move that the person has made, until its board has come */
 export function pendingMove({ loading, play }) {
   return loading?.move && !isBySolver(loading.plan.authors[play.shown]) ? loading.move : null;

@@ -52,9 +52,13 @@ export async function askServer(kind, inquiry, signal, onLate) {
  * A search goes in rounds, so that what is found shows at once. It finds the winners first.
  * @type {(kind: Kind, inquiry: Inquiry<unknown>) => {query: string, seconds: number}}
  */
-function requestFor(kind, { query, rounds, open }) {
+function requestFor(kind, { query, rounds, open, answer }) {
   if (kind === "choices" || kind === "track") return { query, seconds: 0 };
-  if (kind === "reply") return { query, seconds: Math.max(secondsToReply, SECONDS_FOR_A_SOLVER) };
+  if (kind === "reply") {
+    const seed = /** @type {Reply | null} */ (answer)?.go_on_with_seed ?? "";
+    const seconds = Math.max(secondsToReply, SECONDS_FOR_A_SOLVER);
+    return { query: `in_rounds&seed=${seed}&${query}`, seconds };
+  }
   const limit = Math.min(SECONDS_OF_FIRST_ROUND * 2 ** rounds, SECONDS_OF_LONGEST_ROUND);
   const stress = open && kind !== "puzzle" ? "&winners_first" : "";
   return { query: `${query}&time_limit=${limit}${stress}`, seconds: SECONDS_FOR_A_SOLVER };

@@ -3,6 +3,7 @@
 import {
   hasNoSuchPuzzles,
   letSolverMove,
+  moveNow,
   newGame,
   redo,
   showOwnGame,
@@ -16,6 +17,7 @@ import {
   isAtEnd,
   isSolversTurn,
   redoTarget,
+  replyForNow,
   seatOf,
   troubleOf,
   undoTarget,
@@ -33,6 +35,7 @@ export function turnPanel(store) {
   onClick("redo", () => store.act(redo));
   onClick("new-game", () => store.act(newGame));
   onClick("solver-moves", () => store.act(letSolverMove));
+  onClick("move-now", () => store.act(moveNow));
   onClick("leave-side-line", () => store.act(showOwnGame));
 
   return () => {
@@ -59,6 +62,7 @@ export function turnPanel(store) {
     part("play").dataset.mark = judgement?.mark ?? "";
     part("mover").className = `swatch ${board.winner ?? board.to_move}`;
     part("solver-moves").hidden = !isSolversTurn(state) || awaitsSolver(state);
+    part("move-now").hidden = !replyForNow(state);
     part("leave-side-line").hidden = !play.home;
     enable("earlier", play.shown > 0);
     enable("later", !isAtEnd(play));
@@ -106,7 +110,8 @@ function whatToDo(state, mark) {
   if (winner) return play.home ? goalOf(game) : "See the review, or start a new game.";
   if (awaitsSolver(state)) {
     const { reply } = inquiries;
-    return reply && reply.progress !== "searching" ? progressOf(reply) : "The solver is thinking…";
+    if (reply && reply.progress !== "searching") return progressOf(reply);
+    return `The solver is thinking${replyForNow(state) ? " until its move is proved" : ""}…`;
   }
   if (selected) {
     return linesInView(state).length
