@@ -11,129 +11,31 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import click
 from benchmark_page import page_figures
+from benchmark_search import cluster, lengths, middle_games, partial, search, wide
 from benchmark_server import server_figures
-
-ROOT = Path(__file__).absolute().parent.parent
-PLAIN_SOLVER = ROOT / "tests" / "helpers" / "plain_solver.py"
-
-
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float
-    output: str
-    messages: str = ""
-    busy_cores: float = 0
-
-
-class Peers(NamedTuple):
-    """The commands of the C++ solvers, or None for one that could not be built."""
-
-    baseline: str | None
-    wide: str | None
-
-
-def built(name: str) -> str | None:
-    flags = ["-O3", "-march=native", "-std=c++17", "-Wno-psabi"]
-    compiler, program = shlex.split(os.environ.get("CXX", "g++")), Path(name).absolute()
-    try:
-        subprocess.run(
-            [*compiler, *flags, ROOT / "scripts" / f"{name}.cpp", "-o", program], check=True
-        )
-    except (OSError, subprocess.CalledProcessError) as error:
-        click.echo(f"Going on without {name}.cpp, which did not build: {error}", err=True)
-        return None
-    return shlex.quote(str(program))
-
-
-def measure(
-    command: Sequence[object],
-    settings: Mapping[str, object] | None = None,
-    *,
-    remembering: bool = False,
-    status: int = 0,
-) -> Run:
-    """Run a command, with any further settings in its environment. A search starts afresh."""
-    environment = os.environ | {name: str(value) for name, value in (settings or {}).items()}
-    if not remembering:
-        for kept in [*Path().glob("*.notes"), *Path().glob("*.openings")]:
-            kept.unlink()
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdout=output, stderr=messages, env=environment
-        )
-        _, ending, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - began, ending
-        output.seek(0)
-        messages.seek(0)
-        if os.waitstatus_to_exitcode(ending) != status:
-            raise click.ClickException(f"{command} failed: {messages.read()}")
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        busy_cores = (usage.ru_utime + usage.ru_stime) / seconds
-        return Run(seconds, peak / 1e6, output.read(), messages.read(), busy_cores)
-
-
-def holdline(arguments: str) -> list[str]:
-    return [sys.executable, "-m", "holdline_cli", *shlex.split(arguments)]
-
-
-def compiling_afresh(arguments: str) -> Run:
-    return measure(holdline(arguments), {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=".")})
-
-
-def middle(runs: Sequence[Run]) -> Run:
-    seconds = statistics.median(run.seconds for run in runs)
-    return runs[0]._replace(seconds=seconds, megabytes=max(run.megabytes for run in runs))
-
-
-def report(job: str, run: Run, note: str = "") -> None:
-    click.echo(f"| {job} | {run.seconds:.2f} s | {run.megabytes:,.0f} MB | {note} |")
-
-
-def in_turn(commands: Sequence[Sequence[object]], rounds: int) -> list[Run]:
-    """Each command's median. They take turns, so that a slow spell of the machine hits them all."""
-    runs = [[measure(command) for command in commands] for _ in range(rounds)]
-    return [middle(own) for own in zip(*runs, strict=True)]
-
-
-def timed(arguments: str, rounds: int = 1, note: str = "") -> None:
-    report(f"`{arguments}`", in_turn([holdline(arguments)], rounds)[0], note)
-
-
-def race(theirs: dict[str, str | None], job: str, ours: Sequence[str], rounds: int) -> list[Run]:
-    """Time a job of the peers beside our commands. Give our first run, and then theirs."""
-    peers = {name: shlex.split(f"{peer} {job}") for name, peer in theirs.items() if peer}
-    runs = in_turn([*peers.values(), *map(holdline, ours)], rounds)
-    yardsticks = dict(zip(peers, runs, strict=False))
-    for name, yardstick in yardsticks.items():
-        report(f"`{name} {job}`", yardstick)
-    for arguments, run in zip(ours, runs[len(peers) :], strict=True):
-        ratios = (f"{times_as_fast(run, each)} as {name}" for name, each in yardsticks.items())
-        report(f"`{arguments}`", run, ", ".join(ratios))
-    return [runs[len(peers)], *yardsticks.values()]
-
-
-def times_as_fast(run: Run, yardstick: Run) -> str:
-    return f"{yardstick.seconds / run.seconds:.1f} times as fast"
-
-
-def check_agreement(ours: Run, peers: Sequence[Run], columns: int) -> None:
-    """A time is worth comparing only if the answers are the same."""
-
-    def openings(lines: list[str]) -> list[list[str]]:
-        rows = [line.split(",") for line in lines]
-        return sorted([*sorted(row[0].split("-")), *row[1:columns]] for row in rows)
-
-    for peer in peers:
-        if openings(ours.output.splitlines()[1:]) != openings(peer.output.splitlines()):
-            raise click.ClickException("a peer gives other answers")
+from benchmark_timing import (
+    PLAIN_SOLVER,
+    Peers,
+    Run,
+    built,
+    check_agreement,
+    compiling_afresh,
+    holdline,
+    in_turn,
+    measure,
+    middle,
+    plain_game,
+    race,
+    report,
+    timed,
+    times_as_fast,
+)
 
 
 def small(peers: Peers) -> None:
@@ -157,13 +59,6 @@ def query(peers: Peers) -> None:
     for job, run in zip(("", ", the first, with no home to write to"), queries, strict=True):
         ratio = f"{run.seconds / imports.seconds:.2f} times as long"
         report(f"`best-move --path a1-b1`{job}", run, ratio)
-
-
-def plain_game(side: int) -> Any:
-    sys.path.append(str(PLAIN_SOLVER.parent))
-    from plain_solver import PlainGame
-
-    return PlainGame(side, side)
 
 
 def write_paths(name: str, side: int, rows: int, lengths: range | None = None) -> None:
@@ -296,109 +191,6 @@ def largest(peers: Peers) -> None:
     timed("outcome --size 6x6 --input 10000.csv -o out.csv")
 
 
-def search(peers: Peers) -> None:
-    openings = "prove --size 6x6 --all-openings"
-    ours, *theirs = race(peers._asdict(), "prove 6 6 27", [openings, f"{openings} --threads 1"], 3)
-    check_agreement(ours, theirs, columns=2)
-    proof = "prove --size 8x8 -o proof.parquet"
-    race(peers._asdict(), "prove 8 8 28 a4-h4", [f"{proof} --threads 1", proof], 3)
-    timed("verify proof.parquet --threads 1", 3)
-    timed("verify proof.parquet", 3)
-    (alone,) = in_turn([[sys.executable, ROOT / "check_proof.py", "proof.parquet"]], 3)
-    report("`check_proof.py proof.parquet`", alone)
-    for job in ("prove --size 5x5", proof):
-        runs = [compiling_afresh(job) for _ in range(3)]
-        report(f"`{job}`", middle(runs), "as a first search, which compiles")
-
-
-def wide(peers: Peers) -> None:
-    """Boards past 8x8, of which only one peer knows."""
-    report("`prove --size 9x2`", compiling_afresh("prove --size 9x2"), "which compiles")
-    measure(holdline("prove --size 9x2 -o proof.parquet"))
-    for size, move in (("9x8", "a4-i4"), ("9x9", "a5-i5")):
-        opening = f"prove --size {size} --path {move}"
-        job = f"prove {size.replace('x', ' ')} 27 {move}"
-        ours, *theirs = race({"wide": peers.wide}, job, [opening, f"{opening} --threads 1"], 3)
-        check_agreement(ours, theirs, columns=2)
-    timed("prove --size 9x9 -o proof.parquet")
-    timed("verify proof.parquet")
-
-
-def lengths(peers: Peers) -> None:
-    """`moves_left` of whole boards, and then of 6x6 with its perfect line."""
-    smaller = [length(peers, size, 26, rounds=3) for size in ("7x6", "8x6", "7x7")]
-    *theirs, ours, alone = (
-        Run(sum(run.seconds for run in runs), max(run.megabytes for run in runs), "")
-        for runs in zip(*smaller, strict=True)
-    )
-    for job, run in (("those three together", ours), ("on one thread", alone)):
-        report(job, run, "".join(f"{times_as_fast(run, peer)} as wide" for peer in theirs))
-    length(peers, "8x8", 28, rounds=1)
-    game, rng, pairs = plain_game(6), random.Random(1), []
-    for _ in range(41):
-        position = f"--size 6x6 --path '{game.random_path(rng, 2)}'"
-        pairs.append(in_turn([holdline(f"{job} {position}") for job in ("prove", "best-move")], 1))
-    winner, line = map(middle, zip(*pairs, strict=True))
-    ratio = statistics.median(whole.seconds / bare.seconds for bare, whole in pairs)
-    longest = max(whole.seconds for _, whole in pairs)
-    report("`prove --size 6x6` after two random moves", winner, "the winner alone")
-    report("`best-move` there", line, f"{ratio:.2f} times as long, and {longest:.2f} s at most")
-
-
-def length(peers: Peers, size: str, slot_bits: int, rounds: int) -> list[Run]:
-    """The peer's run if there is one, and ours on all threads and on one."""
-    job, proof = f"length {size.replace('x', ' ')} {slot_bits} ''", f"prove --size {size} --exact"
-    theirs = [shlex.split(f"{peers.wide} {job}")] if peers.wide else []
-    ours = [proof, f"{proof} --threads 1"]
-    runs = in_turn([*theirs, *map(holdline, ours)], rounds)
-    for peer in runs[:-2]:
-        report(f"`wide {job}`", peer, f"{int(peer.messages.split()[0]):,} nodes")
-    for arguments, run in zip(ours, runs[-2:], strict=True):
-        (row,) = csv.DictReader(run.output.splitlines())
-        if any(
-            peer.output.strip() != f",{row['winner']},{row['moves_left']}" for peer in runs[:-2]
-        ):
-            raise click.ClickException("a peer gives another length")
-        ratios = "".join(f", {times_as_fast(run, peer)} as wide" for peer in runs[:-2])
-        report(f"`{arguments}`", run, f"{int(row['nodes']):,} nodes{ratios}")
-    return runs
-
-
-def partial(peers: Peers) -> None:
-    """What a cut-off search gives, what it leaves to the next, and the opponent's pace."""
-    timed("openings --size 7x7", 3, note="from the book")
-    for number in range(3):
-        run = measure(holdline("openings --size 8x8 --distinct"), remembering=number > 0, status=3)
-        winners = [line.split(",")[1] for line in run.output.splitlines()[1:]]
-        note = f"{sum(map(bool, winners))} of {len(winners)} rows settled"
-        report("the same again" if number else "`openings --size 8x8 --distinct`", run, note)
-    for side in (7, 8):
-        waits = [wait for seed in range(5) for wait in replies_in_a_game(side, seed)]
-        click.echo(
-            f"| `play --size {side}` | {max(waits):.2f} s | | the longest of {len(waits)} replies |"
-        )
-
-
-def replies_in_a_game(side: int, seed: int) -> Iterator[float]:
-    """How long each takes, against single steps, which keep the board large."""
-    import pexpect
-
-    game, rng, move = plain_game(side), random.Random(seed), "c3-d4"
-    program, *arguments = holdline(f"play --size {side} --seed {seed}")
-    terminal, state = (
-        pexpect.spawn(program, arguments, encoding="utf-8", timeout=300),
-        game.play(""),
-    )
-    while terminal.expect(["first> ", pexpect.EOF]) == 0:
-        terminal.sendline(move)
-        began, state = time.perf_counter(), game.moves(state)[move]
-        if terminal.expect([r"[a-h]\d-[a-h]\d(?=\.)", "game is over"]) == 0:
-            yield time.perf_counter() - began
-            after = game.moves(state := game.moves(state)[str(terminal.after)])
-            steps = sorted(name for name in after if len(after[name].used - state.used) == 1)
-            move = rng.choice(steps or [""])
-
-
 def serve(peers: Peers) -> None:
     measure(holdline("solve --size 5x5"))
     for job, note in server_figures(holdline("serve --no-browser --port 0"), plain_game):
@@ -484,15 +276,20 @@ CAPPED_JOBS = [
 ]
 
 Part = Callable[[Peers], None]
-IN_THE_MANUAL: list[Part] = [query, tables, search, wide, lengths, sheets, serve, largest]
-OTHERS: list[Part] = [small, more_sheets, lessons, partial, page, resume, caps]
+IN_THE_MANUAL: list[Part] = [query, tables, search, wide, lengths, cluster, sheets, serve, largest]
+OTHERS: list[Part] = [small, middle_games, more_sheets, lessons, partial, page, resume, caps]
 PARTS = {part.__name__: part for part in IN_THE_MANUAL + OTHERS}
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--peer", metavar="COMMAND", help="Time this in place of baseline.cpp.")
-def main(parts: Sequence[str], peer: str | None) -> None:
+@click.option(
+    "--other",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True),
+    help="Another checkout of holdline, to take turns with this one in searches.",
+)
+def main(parts: Sequence[str], peer: str | None, other: str | None) -> None:
     """Run some PARTS of the benchmark: by default, those whose figures are in the manual."""
     if peer:
         words = [
@@ -504,11 +301,12 @@ def main(parts: Sequence[str], peer: str | None) -> None:
         os.chdir(folder)
         os.environ.update(HOLDLINE_HOME=folder, NUMBA_CACHE_DIR=folder)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-        peers = Peers(peer or built("baseline"), built("wide"))
+        peers = Peers(peer or built("baseline"), built("wide"), other)
         click.echo("| job | time | peak memory | note |\n|---|---:|---:|---|")
         timed("solve", note="the first run, which compiles")
         # This compiles the search, so that no part has to.
-        measure(holdline("prove --size 4x4 -o proof.parquet"))
+        for checkout in peers.checkouts.values():
+            measure(holdline("prove --size 4x4 -o proof.parquet", checkout))
         for part in [PARTS[name] for name in parts] or IN_THE_MANUAL:
             part(peers)
 
