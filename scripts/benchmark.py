@@ -270,7 +270,7 @@ CAPPED_JOBS = [
     ("prove -o proof.parquet", 1),
     ("solve -o table.parquet", 1),
     ("prove --size 9x2 -o proof.parquet", 1),
-    ("prove --size 9x7 -o proof.parquet", 380),
+    ("prove --size 9x7 -o proof.parquet", 430),
     ("prove --size 9x9 --path a5-i5 --threads 1024", 400),
     ("outcome --size 9x7 --path a4-i4", 1),
 ]

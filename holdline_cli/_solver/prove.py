@@ -21,7 +21,7 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, HoldlineError, LimitError, OptionError
 from holdline_cli._support.journal import Journal
 
-_MEMORY_FOR_A_WIDE_PROOF = 40 * 10**6  # to compile the search once more, inside its kernel
+_MEMORY_FOR_A_WIDE_PROOF = 90 * 10**6  # to compile both grids' search again, inside its kernel
 
 
 class Proved(NamedTuple):

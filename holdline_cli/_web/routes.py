@@ -106,11 +106,12 @@ class Routes:
         at_random = partial(_reply_at_level, query, "beginner")
         if position.is_over or plays_at_random(query.level, position):
             return JSONResponse(at_random(query.session(solver, query.budget)))
-        is_patient = not self._limit.is_users and query.budget.seconds == math.inf
-        if is_patient and _IN_ROUNDS in request.query_params:
-            question, is_patient = partial(_round_of_a_reply, query), False
-        else:
+        is_limit_set = self._limit.is_users or query.budget.seconds < math.inf
+        is_patient = not is_limit_set and _IN_ROUNDS not in request.query_params
+        if is_limit_set or is_patient:
             question = partial(_reply_at_level, query, query.level, is_patient=is_patient)
+        else:
+            question = partial(_round_of_a_reply, query)
         is_in_book = solver.has_reply_in_book(position, query.wanted)
         # If no solver is ready in time, the reply is openly random, and not a guess in disguise.
         found = await self._ask(

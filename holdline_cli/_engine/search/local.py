@@ -59,10 +59,10 @@ _GROWTH = 3
 # first, and makes do until it has been filled three times.
 _LARGE_TABLE_BYTES = 128 << 20
 _FULLEST_WHILE_SMALL, _FULLEST = 0.5, 3
-_LEAST_SHARE = 0.15  # of those bytes for each grid, as the mix of nodes changes during a search
+_LEAST_SHARE = 0.15  # of the tables' memory for each grid, as a search's mix of nodes changes
 _MOST_FOR_TABLE = 0.75  # of the spare memory, as a proof needs room afterwards
 _MOST_FOR_THREADS = 0.5
-_MEMORY_PER_THREAD = 4 * 10**6
+_MEMORY_PER_THREAD = 5 * 10**6
 _COPIES_OF_A_PROOF = 5
 _LEAST_ALLOWANCE = 50_000
 _MOST_ALLOWANCE = 4 * 10**6  # so that a kill loses only seconds of work
