@@ -64,9 +64,11 @@ def wide(peers: Peers) -> None:
     first_search(peers, "prove --size 9x2")
     for checkout in peers.checkouts.values():
         measure(holdline("prove --size 9x2 -o proof.parquet", checkout))
-    for size, move in (("9x8", "a4-i4"), ("9x9", "a5-i5"), ("10x8", "a4-j4")):
+    for size, move in (("9x8", "a4-i4"), ("9x9", "a5-i5")):
         job = f"prove {size.replace('x', ' ')} 27 {move}"
         searches(peers, f"prove --size {size} --path {move}", job, rounds=3)
+    # Wide does not finish this one in half an hour.
+    searches(peers, "prove --size 10x8 --path a4-j4", None, rounds=3)
     timed("prove --size 9x9 -o proof.parquet")
     timed("verify proof.parquet")
 
