@@ -94,7 +94,9 @@ class Opponent:
         if not (self._is_patient and is_worth_more_time(position, reply, budget)):
             return reply
         budget.listener.say("The solver is thinking until its move is proved.")
-        self._rng.setstate(rng_before)  # so that the search goes on with the same moves
+        if self._wanted is Wanted.LENGTH:
+            budget.listener.say_once("A move may not be the best, as it waits for no length.")
+        self._rng.setstate(rng_before)  # so that the wait does not change what a seed picks
         return self._solver.reply(position, self._rng, budget.without_time_limit(), Wanted.WINNER)
 
 

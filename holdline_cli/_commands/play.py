@@ -47,6 +47,9 @@ def play(
     Type a move such as a1-c3, or hint, undo or quit. Type why to see how the last blunder is
     punished.
 
+    Unless you give --time-limit, the solver takes the time that a proved move needs wherever 49
+    dots or fewer are in reach. Ctrl-C then makes it move now.
+
     \b
     Example:
       holdline play --as second --level easy --seed 1
@@ -171,7 +174,14 @@ class _TerminalGame:
         click.echo(printable(f"Hint: {advice(position, winner, reply, self._style.notation)}"))
 
     def _let_solver_move(self) -> None:
-        move, after, _ = self._opponent.reply(self._position, self._budget.renewed())
+        budget = self._budget.renewed()
+        try:
+            move, after, _ = self._opponent.reply(self._position, budget)
+        except KeyboardInterrupt:
+            if not budget.is_out_of_time:
+                raise
+            # It was thinking past its limit. With the spent budget, it moves on what it has found.
+            move, after, _ = self._solver.reply(self._position, None, budget, Wanted.WINNER)
         self._position = self._position.after(move)
         click.echo(f"The solver plays {move.name(self._style.notation)}.")
         if after.why_unsettled:

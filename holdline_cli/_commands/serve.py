@@ -59,6 +59,7 @@ def serve(
     """Play and explore in a web browser.
 
     The options that choose a game, and --exact, are the page's defaults. Ctrl-C stops the server.
+    The solver's replies keep to --time-limit as in `play`.
 
     \b
     Example:

@@ -215,7 +215,7 @@ def _reply_at_level(
 
 
 def _round_of_a_reply(query: Query, session: Session) -> dict[str, object]:
-    """With `go_on_with_seed`, it is the move for now. That seed carries the same search on."""
+    """A guess comes with `go_on_with_seed` if asking again with that seed will prove a move."""
     seed = chosen_seed(query.seed)
     found = reply(session, query.parsed, level=query.level, seed=seed)
     content = _reply_content(query.parsed, query.level, found)

@@ -199,6 +199,14 @@ def test_only_a_limit_that_was_set_or_a_large_position_makes_perfect_guess(
     assert ("The solver is thinking" in played.stderr) == is_proved
 
 
+def test_ctrl_c_makes_a_solver_that_is_thinking_move_now(home):
+    game = terminal("--size", "7", "--max-length", "1", "--path", "c3-d4", "--as", "first")
+    game.expect("thinking until its move is proved")
+    game.sendintr()
+    game.expect("The solver plays .*That move is unproved.*first> ")
+    game.close()
+
+
 def test_a_reply_that_took_more_time_keeps_the_win_and_its_seed(home):
     def reply(seed, budget):
         solver = Solver(Variant(6, 6))

@@ -41,7 +41,7 @@ from holdline_cli._support.errors import CancelledError, HoldlineError, LimitErr
 from holdline_cli._support.journal import Journal
 from holdline_cli._support.text import counted
 
-_LONG_SEARCH_FROM_DOTS = 37
+_LONG_SEARCH_FROM_DOTS = 37  # with fewer in reach, a length or a proof takes seconds at the most
 
 
 class Decision(NamedTuple):

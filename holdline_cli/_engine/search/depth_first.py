@@ -70,7 +70,8 @@ UNLIMITED = 1 << 62
 # The smallest game, on which a kernel is run to have it loaded.
 ONE_STEP = CanonicalPosition(dots=0b11, ends=0b01, crossed=0)
 
-# The narrow grid has plies of its own, and fewer. For NumPy's number, see ANY_LENGTH.
+# Depths start again after a hand-over, as the narrow grid has plies of its own. It is one of
+# NumPy's numbers, as a plain constant would make Numba compile the search again.
 _FIRST_PLY = cast(int, np.int64(0))
 _MOST_EXPENSIVE_ENTRIES = 1 << 14
 
@@ -203,7 +204,8 @@ def _keep(workspace: Workspace, canonical: CanonicalPosition, entry: int, nodes:
     expensive = workspace.expensive_entries
     if nodes >= _EXPENSIVE_FROM_NODES and workspace.nodes[EXPENSIVE] < len(expensive):
         row = expensive[workspace.nodes[EXPENSIVE]]
-        row[0] = row[1] = 0  # which stay before a narrow key on a wide board
+        # On a wide board, a narrow key fills only the end of its row, and zeros mark it as narrow.
+        row[0] = row[1] = 0
         write_at(row, len(row) - len(key) - 1, (*key, entry))
         workspace.nodes[EXPENSIVE] += 1
     return entry

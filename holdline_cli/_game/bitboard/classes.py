@@ -181,7 +181,7 @@ def is_symmetric(grid: Grid, canonical: CanonicalPosition) -> bool:
     )
 
 
-def is_mirrored(grid: Grid, canonical: CanonicalPosition) -> bool:
+def is_copyable_by_half_turn(grid: Grid, canonical: CanonicalPosition) -> bool:
     """Whether a half turn leaves a class as it is, and no line can reach its centre.
 
     The turned image of any line can then be drawn from the other end, which restores the symmetry.

@@ -11,7 +11,7 @@ from holdline_cli._game.bitboard.classes import (
     are_same,
     canonicalize,
     half_turned,
-    is_mirrored,
+    is_copyable_by_half_turn,
     reachable,
     trimmed,
 )
@@ -46,8 +46,8 @@ def is_lost_by_mirroring(grid: Grid, position: Bitboard) -> bool:
 
 
 def can_be_copied(grid: Grid, first: CanonicalPosition, second: CanonicalPosition) -> bool:
-    """Whether each move has its like at the other end, for good. It takes the regions' classes."""
-    return are_same(first, second) | is_mirrored(grid, first)
+    """Whether every move to come can be copied at the other end, given the regions' classes."""
+    return are_same(first, second) | is_copyable_by_half_turn(grid, first)
 
 
 def _regions_of(grid: Grid, position: Bitboard) -> tuple[CanonicalPosition, CanonicalPosition]:
