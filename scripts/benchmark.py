@@ -276,8 +276,19 @@ CAPPED_JOBS = [
 ]
 
 Part = Callable[[Peers], None]
-IN_THE_MANUAL: list[Part] = [query, tables, search, wide, lengths, cluster, sheets, serve, largest]
-OTHERS: list[Part] = [small, middle_games, more_sheets, lessons, partial, page, resume, caps]
+IN_THE_MANUAL: list[Part] = [
+    query,
+    tables,
+    search,
+    wide,
+    middle_games,
+    lengths,
+    cluster,
+    sheets,
+    serve,
+    largest,
+]
+OTHERS: list[Part] = [small, more_sheets, lessons, partial, page, resume, caps]
 PARTS = {part.__name__: part for part in IN_THE_MANUAL + OTHERS}
 
 
