@@ -6,7 +6,8 @@ The classes found so far wait in hash sets, which grow and which threads share.
 import math
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +22,8 @@ from holdline_cli._support.arrays import Array, spans
 from holdline_cli._support.listener import Advance
 from holdline_cli._support.workers import Workers
 
-_CLASSES_PER_TASK = 1 << 15
+CLASSES_PER_TASK = 1 << 15
+
 # The classes still waiting are saved as often as keeps that to a twentieth of the time.
 _WORK_PER_SAVE = 20
 _LEAST_SECONDS_PER_SAVE = 2
@@ -40,17 +42,56 @@ def _waiting_name(layer: int) -> str:
     return f"waiting-{layer}"
 
 
+class Frontier:
+    """The classes that are found, and wait to be expanded."""
+
+    def __init__(self, variant: Variant, workers: Workers) -> None:
+        self._workers = workers
+        self._waiting = LayerSets(workers.threads)
+        self._scratch = Scratch()
+        # Single steps can draw whatever a long line can, so they alone reach every class.
+        self._in_steps = variant._replace(max_length=1)
+
+    def add(self, keys: Array) -> None:
+        self._waiting.add(keys, self._scratch)
+
+    def expand(self, layer: int, collect: Callable[[Array], object]) -> Array:
+        """Swap a layer for its children, and give its sorted keys. `collect` gets them in runs.
+
+        A layer is whole once all those above it are expanded.
+        """
+        keys = self._sorted(self._waiting.take(layer))
+        tasks = (keys[span] for span in spans(len(keys), CLASSES_PER_TASK))
+        self._workers.run(self._add_children, tasks, collect)
+        return keys
+
+    def copies(self) -> Iterator[Array]:
+        return self._waiting.copies()
+
+    def restore(self, copies: Callable[[], Iterable[Array]]) -> None:
+        self._waiting.expect(copies(), self._scratch)
+        self._workers.run(self.add, copies())
+
+    def _sorted(self, keys: Array) -> Array:
+        share = max(CLASSES_PER_TASK, -(-len(keys) // self._workers.threads))
+        parts = list(spans(len(keys), share))
+        for part in parts[:-1]:
+            keys[part.start :].partition(share)
+        self._workers.run(np.ndarray.sort, (keys[part] for part in parts))
+        return keys
+
+    def _add_children(self, keys: Array) -> Array:
+        self.add(child_keys(keys, self._in_steps, self._scratch)[0])
+        return keys
+
+
 class Discovery:
     """Leaves the sorted keys of each layer in the checkpoint."""
 
     def __init__(self, variant: Variant, checkpoint: Checkpoint, workers: Workers) -> None:
         self._variant = variant
         self._checkpoint = checkpoint
-        self._workers = workers
-        self._waiting = LayerSets(workers.threads)
-        self._scratch = Scratch()
-        # Single steps can draw whatever a long line can, so they alone reach every class.
-        self._in_steps = variant._replace(max_length=1)
+        self._frontier = Frontier(variant, workers)
         self._saved_layer = variant.dot_count + 1
         self._next_save = time.monotonic() + _LEAST_SECONDS_PER_SAVE
 
@@ -70,43 +111,24 @@ class Discovery:
         for layer in range(self._saved_layer):
             if _waiting_name(layer) in self._checkpoint:
                 self._saved_layer = layer
-                self._waiting.expect(self._checkpoint.chunks(_waiting_name(layer)), self._scratch)
-                self._workers.run(self._add, self._checkpoint.chunks(_waiting_name(layer)))
+                self._frontier.restore(partial(self._checkpoint.chunks, _waiting_name(layer)))
                 return
-        self._add(openings)
+        self._frontier.add(openings)
 
     def _expand_layer(self, layer: int, advance: Advance) -> None:
-        """A layer is whole once all those above it are expanded."""
-        keys = self._sorted(self._waiting.take(layer))
         with self._checkpoint.writing(keys_name(layer)) as append:
 
             def collect(expanded: Array) -> None:
                 append(expanded)
                 advance(len(expanded))
 
-            tasks = (keys[span] for span in spans(len(keys), _CLASSES_PER_TASK))
-            self._workers.run(self._expand, tasks, collect)
-
-    def _sorted(self, keys: Array) -> Array:
-        share = max(_CLASSES_PER_TASK, -(-len(keys) // self._workers.threads))
-        parts = list(spans(len(keys), share))
-        for part in parts[:-1]:
-            keys[part.start :].partition(share)
-        self._workers.run(np.ndarray.sort, (keys[part] for part in parts))
-        return keys
-
-    def _expand(self, keys: Array) -> Array:
-        self._add(child_keys(keys, self._in_steps, self._scratch)[0])
-        return keys
-
-    def _add(self, keys: Array) -> None:
-        self._waiting.add(keys, self._scratch)
+            self._frontier.expand(layer, collect)
 
     def _save(self, layer: int) -> None:
         began = time.monotonic()
         outdated = _waiting_name(self._saved_layer)
         with self._checkpoint.writing(_waiting_name(layer), replaces=outdated) as append:
-            for keys in self._waiting.copies():
+            for keys in self._frontier.copies():
                 append(keys)
         self._saved_layer = layer
         now = time.monotonic()
