@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 Word = str | os.PathLike[str]
 
 # A level plays at random until this few dots are in reach, and as well as it can from there.
-LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "perfect": math.inf}
+LEVELS = {"beginner": 0, "easy": 4, "medium": 8, "hard": 12, "expert": 20, "perfect": math.inf}
 
 # With up to so many dots in reach, a move is proved within a wait that people will accept.
 MOST_DOTS_WORTH_A_WAIT = 49

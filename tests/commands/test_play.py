@@ -54,7 +54,7 @@ def test_the_perfect_level_wins_every_won_game_against_every_reply(rules):
 
 
 def test_each_level_beats_the_one_below():
-    solver = Solver(Variant(4, 4))
+    solver = Solver(Variant(5, 5))  # on a smaller board, `expert` is perfect
 
     def first_wins(levels, seed):
         position, players = solver.start, [Opponent(solver, level, seed) for level in levels]
