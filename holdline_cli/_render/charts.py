@@ -7,8 +7,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
-from matplotlib.ticker import MaxNLocator
+from matplotlib.patches import Patch, Rectangle
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import PLAYERS, Dot, Move, column_name, player_after, row_name
@@ -188,33 +188,43 @@ def stats_chart(variant: Variant, stats: Sheet) -> Figure:
         extent = "the whole game"
     figure.suptitle(f"{variant.title}: {extent}", color=INK, size=14)
     panels = figure.subplots(2, 2).flat
-    by_winner = "Positions, by who wins with perfect play"
-    _bars(panels[0], by_move, "wins", by_winner, "move number")
-    _bars(panels[1], by_move, "games", "Finished games, by who won", "move number")
-    _bars(panels[2], by_moves_left, "wins", by_winner, "moves left")
+    _shares(panels[0], by_move, "Who wins with perfect play, by move number", "move number")
+    _games(panels[1], by_move)
+    _shares(panels[2], by_moves_left, "Who wins with perfect play, by moves left", "moves left")
     classes = [row["classes"] for row in by_moves_left]
-    panels[3].bar([row["number"] for row in by_moves_left], classes, color=FAINT, log=True)
-    _finish(panels[3], "Classes (rows of the table)", "moves left")
+    panels[3].bar([row["number"] for row in by_moves_left], classes, color=FAINT)
+    _finish(panels[3], "Classes (rows of the table)", "moves left", "classes")
+    players = [Patch(label=who, **_bar_look(who)) for who in PLAYERS]
+    figure.legend(handles=players, loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 
-def _bars(axes: Axes, rows: Sequence[dict[str, Any]], count: str, title: str, by: str) -> None:
-    if not any(row[f"{who}_{count}"] for row in rows for who in PLAYERS):
-        axes.set(title=title, xticks=[], yticks=[])
-        axes.text(0.5, 0.5, "too many to count", ha="center", color=FAINT, transform=axes.transAxes)
-        return
-    for who, offset in zip(PLAYERS, (-0.2, 0.2), strict=True):
-        heights = [float(row[f"{who}_{count}"] or 0) for row in rows]
-        places = [row["number"] + offset for row in rows]
-        colour = PLAYER_COLOURS[who]
-        hatch = _HATCHES[who]
-        axes.bar(places, heights, 0.4, label=who, color=colour, hatch=hatch, ec="white", lw=0)
-    axes.legend(frameon=False)
-    _finish(axes, title, by)
+def _shares(axes: Axes, rows: Sequence[dict[str, Any]], title: str, by: str) -> None:
+    """Counts grow tenfold with a move, so only as shares can they show who wins."""
+    counted = [row for row in rows if row["positions"]]
+    numbers = [row["number"] for row in counted]
+    first, second = ([row[f"{who}_wins"] / row["positions"] for row in counted] for who in PLAYERS)
+    axes.bar(numbers, first, **_bar_look("first"))
+    axes.bar(numbers, second, bottom=first, **_bar_look("second"))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    _finish(axes, title, by, "share of positions")
 
 
-def _finish(axes: Axes, title: str, by: str) -> None:
-    axes.set(title=title, xlabel=by, ylabel="count (log scale)", yscale="log")
-    axes.set_ylim(0.5, max(axes.get_ylim()[1], 10))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+def _games(axes: Axes, rows: Sequence[dict[str, Any]]) -> None:
+    for who in PLAYERS:
+        won = {row["number"]: float(row[f"{who}_games"]) for row in rows if row[f"{who}_games"]}
+        axes.bar(list(won), list(won.values()), **_bar_look(who))
+    _finish(axes, "Finished games, by who won", "move number", "sequences of moves")
+
+
+def _bar_look(who: str) -> dict[str, Any]:
+    return {"fc": PLAYER_COLOURS[who], "hatch": _HATCHES[who], "ec": "white", "lw": 0}
+
+
+def _finish(axes: Axes, title: str, by: str, counted: str) -> None:
+    axes.set(title=title, xlabel=by, ylabel=counted)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.spines[["top", "right"]].set_visible(False)
+    if not axes.patches:
+        axes.set(xticks=[], yticks=[])
+        axes.text(0.5, 0.5, "too many to count", ha="center", color=FAINT, transform=axes.transAxes)

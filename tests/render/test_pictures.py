@@ -5,8 +5,10 @@ import subprocess
 import pytest
 from running import COMMAND, error, rows, run
 
+from holdline_cli._analysis.session import Session
+from holdline_cli._analysis.stats import stats
 from holdline_cli._game.variant import Variant
-from holdline_cli._render.charts import board_picture, openings_chart
+from holdline_cli._render.charts import board_picture, openings_chart, stats_chart
 from holdline_cli._solver.solver import Solver
 from holdline_cli._support.budget import Budget
 
@@ -66,6 +68,15 @@ def test_the_chart_of_openings_names_each_winner():
         f"{opening['move']}\n{opening['winner']} wins, {opening['moves_left']} left"
         for opening in rows("openings", "--size", "3x2")
     ]
+
+
+def test_the_chart_of_stats_shows_who_wins():
+    sheet = stats(Session.open()).sheet
+    panels = stats_chart(Variant(4, 4), sheet).axes
+    assert len({panel.get_title() for panel in panels}) == 4
+    assert {panel.get_yscale() for panel in panels} == {"linear"}
+    first, second = ([bar.get_height() for bar in bars] for bars in panels[0].containers)
+    assert (first[1], second[1]) == pytest.approx((24 / 76, 52 / 76))
 
 
 @pytest.mark.parametrize(
