@@ -28,12 +28,6 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [p for p in PAGES if blocks(p, language)], ids=lambda page: page.name
-    )
-
-
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")
@@ -48,8 +42,19 @@ def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pages_with("console")
-def test_console_examples(page, monkeypatch):
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "(?:console|pycon)")], ids=lambda page: page.name
+)
+def test_examples(page, monkeypatch):
+    """The commands go first, so that Python may read what they write."""
+    check_console_examples(page, monkeypatch)
+    failed, attempted = doctest.testfile(
+        str(page), module_relative=False, optionflags=doctest.ELLIPSIS
+    )
+    assert (failed, attempted > 0) == (0, bool(blocks(page, "pycon")))
+
+
+def check_console_examples(page, monkeypatch):
     choose = options.choose_format
     monkeypatch.setattr(
         options,
@@ -65,14 +70,6 @@ def test_console_examples(page, monkeypatch):
         shown = result.stdout + result.stderr * (fails or " -- " in command)
         pattern = ".*".join(map(re.escape, expected.split("...")))
         assert re.fullmatch(pattern, shown, re.DOTALL), f"{command}\n{shown}"
-
-
-@pages_with("pycon")
-def test_python_examples(page):
-    failed, attempted = doctest.testfile(
-        str(page), module_relative=False, optionflags=doctest.ELLIPSIS
-    )
-    assert attempted > 0 == failed
 
 
 @pytest.mark.parametrize("name", ["", *main.commands])

@@ -1,5 +1,6 @@
 """`solve`, `prove`, `verify` and `tables`: making, checking and listing tables and proofs."""
 
+import shlex
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,7 +29,21 @@ def solve(session: Session, output: Path | None = None) -> Report:
     _check_is_no_sheet(output, "table")
     table = open_file(session.solver.solve(output, session.budget))
     names = (*_SOLVED, *(["max_length"] if table.variant.max_length else []), "grundy")
-    return report_of(columns_of(names, table.variant), [_described(table)])
+    report = report_of(columns_of(names, table.variant), [_described(table)])
+    report.warnings += _about_the_rows(table, output)
+    return report
+
+
+def _about_the_rows(table: "Table | Proof", output: Path | None) -> list[str]:
+    """People open a table and look for their own path, which is seldom there."""
+    has_paths = "path" in table.parquet.columns
+    named_by = "one of their paths" if has_paths else "a key, as it is too large to hold paths"
+    game = f"--table {shlex.quote(str(output))}" if output else table.variant.options
+    return [
+        f"The table has one row for each class of positions that play alike, named by {named_by}.",
+        f"`holdline export {game} --depth 3 -o paths.parquet` writes a row for each position up "
+        "to move 3, under its own path.",
+    ]
 
 
 def prove(

@@ -6,8 +6,9 @@ import subprocess
 import sys
 
 import pexpect
+import pyarrow.parquet as pq
 import pytest
-from running import COMMAND, error, finish, run, spawn
+from running import COMMAND, error, finish, row, run, spawn
 
 from holdline_cli import __version__
 
@@ -105,7 +106,25 @@ def test_a_terminal_gets_text_and_a_progress_bar_and_a_pipe_gets_neither(home):
     with pexpect.spawn(" ".join([*COMMAND, "solve --size 6x5"]), timeout=200) as terminal:
         terminal.expect("finding classes")
     output, messages = finish(spawn("solve", "--size", 5))
-    assert (output.startswith("size,"), messages) == (True, "")
+    assert output.startswith("size,")
+    assert "classes" not in messages
+
+
+@pytest.mark.parametrize(
+    ("options", "named_by"),
+    [
+        (["--size", "3x2", "--rules", "normal"], "one of their paths"),
+        (["--size", "5x5", "-o", "my table.parquet"], "a key"),
+    ],
+)
+def test_solve_says_what_a_row_is_and_how_to_get_paths(tmp_path, monkeypatch, options, named_by):
+    monkeypatch.chdir(tmp_path)
+    said = run("solve", *options).stderr
+    assert f"class of positions that play alike, named by {named_by}" in said
+    run(*shlex.split(re.search("`holdline (export .*)`", said)[1]))
+    (found,) = pq.read_table("paths.parquet", filters=[("path", "=", "a1-b1")]).to_pylist()
+    game = [word.replace("-o", "--table") for word in options]
+    assert row("outcome", *game, "--path", "a1-b1").items() <= found.items()
 
 
 def test_a_reader_that_leaves_early_ends_the_command_quietly():

@@ -262,7 +262,8 @@ def test_a_processor_with_no_special_instructions_writes_the_same_bytes(tmp_path
     run("solve", "-o", tmp_path / "native.parquet")
     assert "Compiling" in messages
     assert (tmp_path / "generic.parquet").read_bytes() == (tmp_path / "native.parquet").read_bytes()
-    assert finish(spawn("solve", "-o", tmp_path / "generic.parquet", env=generic))[1] == ""
+    _, messages = finish(spawn("solve", "-o", tmp_path / "generic.parquet", env=generic))
+    assert "Compiling" not in messages
 
 
 @pytest.mark.parametrize(("threads", "threads_later"), [(2, 2), (1, 5), (5, 1)])
