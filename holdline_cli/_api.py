@@ -219,9 +219,10 @@ class Game:
         legal: bool = False,
         exact: bool = False,
         diagram: str | None = None,
+        odds: bool = False,
     ) -> "pd.DataFrame":
-        """Every legal move, best first. With `legal`, they are only listed."""
-        return self._frame(query.moves(*self._parse(path, diagram, exact), legal=legal))
+        """Every legal move, best first. `legal` only lists them, and `odds` tells more of each."""
+        return self._frame(query.moves(*self._parse(path, diagram, exact), legal=legal, odds=odds))
 
     def review(
         self,
@@ -356,13 +357,16 @@ class Game:
         diagram: str | None = None,
         keep_legal: bool = False,
         plot: _FileName | None = None,
+        odds: bool = False,
     ) -> "pd.DataFrame":
         """Answer a file, a data frame or a list of paths. A bad row has `error` filled in."""
         operation = _QUESTIONS.get(str(question).replace("-", "_"))
         if operation is None:
             raise OptionError(f"the question is one of {', '.join(_QUESTIONS)}, not {question!r}")
-        if legal and operation is not query.moves:
-            raise OptionError("`legal` goes with the question moves")
+        if operation is query.moves:
+            operation = partial(operation, legal=legal, odds=odds)
+        elif legal or odds:
+            raise OptionError("`legal` and `odds` go with the question moves")
         if operation is review.review:
             operation = partial(
                 operation,
@@ -375,8 +379,6 @@ class Game:
             raise OptionError(
                 "`summary`, `players`, `keep_legal` and `plot` go with the question review"
             )
-        elif legal:
-            operation = partial(operation, legal=True)
         session = self._session(diagram, exact)
         options = ReadOptions(column, encoding, delimiter, header_row, move_per_row, game_column)
         return self._frame(operation(session, SheetRequest(_source(paths, session), options, keep)))
@@ -388,10 +390,11 @@ class Game:
         exact: bool = False,
         diagram: str | None = None,
         plot: _FileName | None = None,
+        odds: bool = False,
     ) -> "pd.DataFrame":
         """Every first line, or one for each group of turns and mirrors."""
         session = self._session(diagram, exact)
-        return self._frame(query.openings(session, distinct=distinct, plot=_file(plot)))
+        return self._frame(query.openings(session, distinct=distinct, odds=odds, plot=_file(plot)))
 
     def stats(self, *, by: str | None = None, plot: _FileName | None = None) -> "pd.DataFrame":
         """Counts for the whole game, by move number and by `moves_left`, or `by` one kind."""

@@ -33,6 +33,7 @@ def records(frame):
         (lambda game: game.moves("a1-b1"), ["moves", "--path", "a1-b1"]),
         (lambda game: game.review(["a1-b1", "b1-b3"]), ["review", "--path", "a1-b1 b1-b3"]),
         (lambda game: game.openings(distinct=True), ["openings", "--distinct"]),
+        (lambda game: game.openings(odds=True), ["openings", "--odds"]),
         (lambda game: game.export(depth=2), ["export", "--depth", 2]),
         (lambda game: game.stats(), ["stats"]),
         (lambda game: game.stats(by="total"), ["stats", "--by", "total"]),

@@ -15,12 +15,13 @@ from holdline_cli._game.notation import Move, path_name, player_after
 from holdline_cli._render.board import BoardView, draw_board
 from holdline_cli._render.phrases import state_of
 from holdline_cli._solver.answer import Answer, PrincipalVariation, Wanted, raise_if_unsettled
-from holdline_cli._support.errors import CancelledError, NotCoveredError
+from holdline_cli._support.errors import CancelledError, NotCoveredError, OptionError
 from holdline_cli._support.machine import PLAIN_MEMORY
 
 _REGIONS = ("region_1", "region_2")
 _KEY = ("key_board", "key_ends")
 _GRUNDIES = ("grundy", "grundy_1", "grundy_2")
+_ODDS = ("replies", "winning_replies", "random_win")
 
 
 def _answer(question: Question[Any], session: Session, games: Games) -> Report:
@@ -142,15 +143,19 @@ def _board_with_move(
 # ---- moves
 
 
-def moves(session: Session, games: Games, *, legal: bool = False) -> Report:
-    report = _answer(LEGAL_MOVES if legal else MOVES, session, games)
+def moves(session: Session, games: Games, *, legal: bool = False, odds: bool = False) -> Report:
+    if legal and odds:
+        raise OptionError("give --legal or --odds, not both")
+    report = _answer(LEGAL_MOVES if legal else MOVES_WITH_ODDS if odds else MOVES, session, games)
     if isinstance(games, ParsedPath) and games.position.is_over:
         report.warnings.append(state_of(games.position))
     return report
 
 
-def _find_moves(session: Session, positions: Sequence[GameState]) -> list[dict[Move, Answer]]:
-    ranked = session.solver.ranked_moves(positions, session.budget, session.wanted)
+def _find_moves(
+    session: Session, positions: Sequence[GameState], odds: bool = False
+) -> list[dict[Move, Answer]]:
+    ranked = session.solver.ranked_moves(positions, session.budget, session.wanted, with_odds=odds)
     raise_if_unsettled(chain.from_iterable(map(dict.values, ranked)), by=NotCoveredError)
     return ranked
 
@@ -191,6 +196,9 @@ MOVES = Question(
     _move_rows,
     lists_moves=True,
 )
+MOVES_WITH_ODDS = MOVES._replace(
+    columns=(*MOVES.columns, *_ODDS), find=partial(_find_moves, odds=True)
+)
 LEGAL_MOVES = Question(
     ("path", "move", "path_after"),
     _find_legal_moves,
@@ -202,13 +210,15 @@ LEGAL_MOVES = Question(
 # ---- openings
 
 
-def openings(session: Session, *, distinct: bool = False, plot: Path | None = None) -> Report:
+def openings(
+    session: Session, *, distinct: bool = False, odds: bool = False, plot: Path | None = None
+) -> Report:
     start = session.start
     notation = session.answer_notation
     same_as = start.starting_board.standard_opening
     if plot:
         session.prepare_picture(plot, boards=len(set(map(same_as, start.legal_moves))))
-    found = MOVES.ask(session, ParsedPath(start))
+    found = (MOVES_WITH_ODDS if odds else MOVES).ask(session, ParsedPath(start))
     distinct_ones = distinct_openings(found, start)
     rows: list[Cells] = [
         {
@@ -219,7 +229,16 @@ def openings(session: Session, *, distinct: bool = False, plot: Path | None = No
         }
         for move in sorted(distinct_ones if distinct else found)
     ]
-    report = report_of(("move", "winner", "moves_left", "same_as", "grundy", "path"), rows, start)
+    columns = (
+        "move",
+        "winner",
+        "moves_left",
+        "same_as",
+        "grundy",
+        "path",
+        *(_ODDS if odds else ()),
+    )
+    report = report_of(columns, rows, start)
     if start.is_over:
         report.warnings.append(state_of(start) + (f" So {plot} was not written." if plot else ""))
     elif plot:

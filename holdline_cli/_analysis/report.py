@@ -17,7 +17,7 @@ from holdline_cli._support.text import counted
 _Written = TypeVar("_Written")
 
 # One row, by the names of its columns. A cell that is left out is empty.
-Cells = dict[str, str | int | HoldlineError | None]
+Cells = dict[str, str | int | float | HoldlineError | None]
 # Two keys of such a row are not columns, and hold errors.
 WHY_UNSETTLED = "why_unsettled"  # what kept the row from being answered in full
 WHY_CUT = "why_cut"  # the illegal move before which a game's review stops
@@ -27,11 +27,12 @@ KINDS_OF_STATS = ("move_number", "moves_left", "total")
 
 _NUMBERS = """moves_left grundy number nodes rows max_length bytes choices depth moves decided_at
 first_blunders second_blunders wins chances blunders unfinished dots_in_reach key_board key_ends
-grundy_1 grundy_2 game"""
+grundy_1 grundy_2 game replies winning_replies"""
 _COLUMNS = {
     **{name: Column(name, "integer") for name in _NUMBERS.split()},
     **{name: Column(name, "count") for name in ("games", "sequences")},
     "finished": Column("finished", "flag"),
+    "random_win": Column("random_win", "float"),
     "verdict": Column("verdict", marked="blunder"),
 }
 
@@ -104,8 +105,12 @@ def unsettled_error(number: int, total: int, why: HoldlineError) -> HoldlineErro
 
 
 def cells_of(answer: Answer) -> Cells:
-    winner, moves_left, grundy, why = answer
-    return {"winner": winner, "moves_left": moves_left, "grundy": grundy, WHY_UNSETTLED: why}
+    winner, moves_left, grundy, why, odds = answer
+    cells: Cells = {"winner": winner, "moves_left": moves_left, "grundy": grundy}
+    if odds:
+        cells |= odds._asdict() | {"random_win": odds.random_win and round(odds.random_win, 6)}
+        why = why or odds.why_unsettled
+    return cells | {WHY_UNSETTLED: why}
 
 
 def illegal_cells(move: IllegalMove) -> Cells:

@@ -149,6 +149,11 @@ notation = click.option(
     help="Write dots as a1, as (x,y) or as (row,column), and read pairs that way.",
     **_given_once(),
 )
+odds = click.option(
+    "--odds",
+    is_flag=True,
+    help="Add each move's replies, how many of them win, and its chance between random players.",
+)
 opponent = stacked(
     click.option(
         "--level",

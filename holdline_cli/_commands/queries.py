@@ -89,17 +89,19 @@ def best_move(session: Session, **given: Any) -> None:
 
 @options.command
 @click.option("--legal", is_flag=True, help="Only list the moves, and do not solve them.")
+@options.odds
 @_path_or_sheet
 @options.with_answering_session
-def moves(session: Session, legal: bool, **given: Any) -> None:
+def moves(session: Session, legal: bool, odds: bool, **given: Any) -> None:
     """List every legal move, best first.
 
     \b
     Examples:
       holdline moves --path "a1-d4 d4-d2"
+      holdline moves --path a1-d4 --odds
       holdline moves --legal --size 8x8 --path a1-h8
     """
-    options.write(session, query.moves(session, _games(session, **given), legal=legal))
+    options.write(session, query.moves(session, _games(session, **given), legal=legal, odds=odds))
 
 
 @options.command

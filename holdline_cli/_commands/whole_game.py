@@ -21,6 +21,8 @@ from holdline_cli._support.errors import OptionError
 def solve(session: Session, output: Path | None) -> None:
     """Work through the whole game, and write a table of every outcome.
 
+    A row is a class: all the positions that play alike. `export` writes a row for each position.
+
     Without -o, the table goes where the other commands find it. A solve that was stopped resumes
     when you run the same command again.
 
@@ -108,6 +110,7 @@ def tables(format_: str | None, rows_file: Path | None, **game: Any) -> None:
 @click.option(
     "--distinct", is_flag=True, help="Leave out the rotations and reflections of each opening."
 )
+@options.odds
 @options.diagram
 @options.plot("Also draw the distinct openings, as PNG, SVG or PDF.")
 @options.notation
@@ -119,6 +122,7 @@ def openings(session: Session, **given: Any) -> None:
     \b
     Examples:
       holdline openings --distinct --plot openings.png
+      holdline openings --distinct --odds
       holdline openings --size 7x4 --time-limit 600
     """
     options.write(session, query.openings(session, **given))
@@ -136,8 +140,13 @@ def openings(session: Session, **given: Any) -> None:
 def stats(session: Session, **given: Any) -> None:
     """Count positions, wins and games.
 
-    A position counts once for each sequence of moves that reaches it. On boards past 25 dots,
-    counting by move number stops at the --memory cap, which is 1GB unless you set it.
+    A position counts once for each sequence of moves that reaches it, so a share of the games is
+    not a chance of winning. On 4x4 the first player wins 49.99% of the sequences, but 49.69% of
+    games between random players, in which short games are likelier than long ones. For chances,
+    use `holdline openings --odds`.
+
+    On boards past 25 dots, counting by move number stops at the --memory cap, which is 1GB unless
+    you set it.
 
     \b
     Examples:

@@ -31,7 +31,7 @@ def hint_key(hints: Hints) -> str:
 def advice(position: GameState, winner: Player | None, reply: Reply, notation: str) -> str:
     """A hint. The position's `winner` may be known even if the reply is unproved."""
     name = reply.move.name(notation)
-    _, left, _, why_unsettled = reply.after
+    left, why_unsettled = reply.after.moves_left, reply.after.why_unsettled
     wins = winner == position.to_move
     if winner is None or (wins and reply.after.winner is None):
         known = "Some move wins here. " if wins else ""

@@ -42,7 +42,7 @@ class Column(NamedTuple):
     """
 
     name: str
-    kind: Literal["text", "integer", "count", "flag", "input"] = "text"
+    kind: Literal["text", "integer", "count", "float", "flag", "input"] = "text"
     marked: str | None = None
 
 

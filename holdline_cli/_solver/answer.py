@@ -36,6 +36,15 @@ class Wanted(Enum):
         return self is not Wanted.WINNER and position.dots_in_reach <= self.most_dots
 
 
+class Odds(NamedTuple):
+    """How a move fares against imperfect play. Its fields are the columns of `--odds`."""
+
+    replies: int
+    winning_replies: int | None = None
+    random_win: float | None = None
+    why_unsettled: HoldlineError | None = None
+
+
 class Answer(NamedTuple):
     """A position's value with perfect play. Whatever is unsettled is None, and never a guess."""
 
@@ -43,6 +52,7 @@ class Answer(NamedTuple):
     moves_left: int | None = None
     grundy: int | None = None  # under normal rules only
     why_unsettled: HoldlineError | None = None  # if the winner is missing, or a length that is due
+    odds: Odds | None = None  # of the move that leads here, if they were asked for
 
     def lacks_length(self, position: GameState, wanted: Wanted) -> bool:
         """Whether the winner is known, and a length that is wanted is not."""

@@ -21,6 +21,7 @@ from holdline_cli._solver.answer import (
     raise_if_unsettled,
 )
 from holdline_cli._solver.lengths import LengthSearch
+from holdline_cli._solver.odds import RandomWins, add_odds
 from holdline_cli._solver.review import add_chances, add_refutations
 from holdline_cli._solver.sources.interface import Source
 from holdline_cli._solver.sources.locator import SourceLocator
@@ -58,6 +59,7 @@ class Solver:
     ) -> None:
         self.variant = variant
         self._locator = SourceLocator(variant, resources or Resources(), file)
+        self._random_wins = RandomWins()
 
     @classmethod
     def unavailable(cls, variant: Variant, why: LimitError) -> "Solver":
@@ -100,11 +102,18 @@ class Solver:
         return self._locator.source(budget, position).grundy(position, budget)
 
     def ranked_moves(
-        self, positions: Sequence[GameState], budget: Budget, wanted: Wanted = Wanted.CHEAP_LENGTH
+        self,
+        positions: Sequence[GameState],
+        budget: Budget,
+        wanted: Wanted = Wanted.CHEAP_LENGTH,
+        *,
+        with_odds: bool = False,
     ) -> list[dict[Move, Answer]]:
         """For each position, the answer after each legal move, with the best move first."""
         sources = self._locator.sources_for(positions, Book.has_every_move, budget)
         found = _each_from(sources, positions, lambda source, own: source.ranked_moves(own, budget))
+        if with_odds:
+            found = add_odds(self, self._random_wins, positions, found, budget)
         return list(map(self._lengths(budget, wanted).ranked_moves, positions, found))
 
     def moves(

@@ -136,6 +136,26 @@ def test_the_limit_that_ends_a_search_is_named(home, command, column, limit):
     assert f"with {limit.partition('=')[0]}" in result.stderr.partition("unsettled, because")[2]
 
 
+@pytest.mark.parametrize(
+    ("command", "nodes"), [("moves --path a1-d1", 160_000), ("openings --distinct", 500_000)]
+)
+def test_replies_are_counted_in_the_time_that_is_left(allow, without_lengths, command, nodes):
+    arguments = [*command.split(), "--odds", "--size", "6x5", "--threads", 1, "--format", "json"]
+    allow(nodes)
+    result = run(*arguments, status=3)
+    allow(10**9)
+    found, whole = json.loads(result.stdout), json.loads(run(*arguments).stdout)
+    unsettled = [row for row in found if row["winning_replies"] is None]
+    assert f"{len(unsettled)} of {len(whole)} rows" in result.stderr
+    assert "--time-limit" in result.stderr
+    assert any(row["winning_replies"] for row in found)
+    assert any(row["winner"] for row in unsettled)
+    whole = {row["move"]: row for row in whole}
+    for row in found:
+        assert row["replies"] == whole[row["move"]]["replies"]
+        assert row["winning_replies"] in (None, whole[row["move"]]["winning_replies"])
+
+
 def test_the_error_holds_the_frame(allow):
     allow(6000)
     game = Game("6x5", threads=1)

@@ -39,7 +39,7 @@ def read_frame(frame: pd.DataFrame, converted: Callable[[Any], Any]) -> Document
 def _series(column: Column, cells: Sequence[Any]) -> "pd.Series[Any]":
     classes = {type(cell) for cell in cells if cell is not None}
     if not classes and column.kind != "input":
-        classes = {{"text": str, "flag": bool}.get(column.kind, int)}
+        classes = {{"text": str, "float": float, "flag": bool}.get(column.kind, int)}
     series = pd.Series(list(cells), dtype=object)
     if len(classes) != 1:
         return series

@@ -16,7 +16,12 @@ from holdline_cli._sheets.sheet import Row, Sheet, Spool
 _COPIES = 3  # of a cell: in its page, in Arrow and in Python
 _BYTES_PER_ITEM = 30  # of a list, in each copy
 _MOST_ROWS_AT_ONCE = 100
-_FIXED_TYPES = {"text": pa.string(), "integer": pa.int64(), "flag": pa.bool_()}
+_FIXED_TYPES = {
+    "text": pa.string(),
+    "integer": pa.int64(),
+    "float": pa.float64(),
+    "flag": pa.bool_(),
+}
 _DOES_NOT_FIT = (pa.ArrowException, ArithmeticError, TypeError, ValueError)
 _MOST_NESTED_TYPES = 30
 _ROW_GROUP_BYTES = 16 << 20
