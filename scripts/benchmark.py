@@ -182,6 +182,21 @@ def tables(peers: Peers) -> None:
         report("two such solves at once", middle(list(pool.map(measure, apart))), "one thread each")
 
 
+def odds(peers: Peers) -> None:
+    solve, asked = holdline("solve --size 5x5"), holdline("openings --size 5x5 --odds")
+    measure(asked)  # which compiles its kernels
+    rounds = []
+    for _ in range(7):
+        Path("5x5-misere.parquet").unlink()
+        rounds.append((measure(asked), measure(solve), measure(asked)))
+    without_table, solved, with_table = map(middle, zip(*rounds, strict=True))
+    report("`solve --size 5x5`", solved)
+    for job, run in (("", with_table), (", building the table first", without_table)):
+        ratio = f"{run.seconds / solved.seconds:.2f} times as long"
+        report(f"`openings --size 5x5 --odds`{job}", run, ratio)
+    timed("openings --size 6x6 --odds --time-limit inf", 3, note="by search")
+
+
 def largest(peers: Peers) -> None:
     report("`solve --size 6x6`", solve := measure(holdline("solve --size 6x6")))
     report_table(solve)
@@ -259,6 +274,9 @@ CAPPED_JOBS = [
     ("moves --input 500.csv -o out.parquet", 1),
     ("moves --input 10000.csv -o out.parquet", 400),
     ("moves --input 10000.csv -o out.xlsx", 320),
+    ("openings --odds", 200),
+    ("moves --odds --input 10000.csv -o out.csv", 370),
+    ("moves --odds --diagram E..../....E/...../...../.....", 370),
     ("export --depth 4 -o out.csv", 300),
     ("export --depth 4 -o out.parquet", 450),
     ("export --classes -o out.csv", 1),
@@ -279,6 +297,7 @@ Part = Callable[[Peers], None]
 IN_THE_MANUAL: list[Part] = [
     query,
     tables,
+    odds,
     search,
     wide,
     middle_games,
