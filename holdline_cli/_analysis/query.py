@@ -229,16 +229,8 @@ def openings(
         }
         for move in sorted(distinct_ones if distinct else found)
     ]
-    columns = (
-        "move",
-        "winner",
-        "moves_left",
-        "same_as",
-        "grundy",
-        "path",
-        *(_ODDS if odds else ()),
-    )
-    report = report_of(columns, rows, start)
+    columns = ("move", "winner", "moves_left", "same_as", "grundy", "path")
+    report = report_of((*columns, *_ODDS) if odds else columns, rows, start)
     if start.is_over:
         report.warnings.append(state_of(start) + (f" So {plot} was not written." if plot else ""))
     elif plot:

@@ -142,8 +142,8 @@ def stats(session: Session, **given: Any) -> None:
 
     A position counts once for each sequence of moves that reaches it, so a share of the games is
     not a chance of winning. On 4x4 the first player wins 49.99% of the sequences, but 49.69% of
-    games between random players, in which short games are likelier than long ones. For chances,
-    use `holdline openings --odds`.
+    games between random players, who draw a short sequence more often than a long one. For
+    chances, use `holdline openings --odds`.
 
     On boards past 25 dots, counting by move number stops at the --memory cap, which is 1GB unless
     you set it.

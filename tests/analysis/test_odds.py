@@ -9,6 +9,7 @@ from functools import cache
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
+from diagrams import random_diagram
 from plain_solver import PlainGame
 from running import CASES, error, read_csv, rows, run
 
@@ -68,6 +69,15 @@ def test_each_diagram_of_a_sheet_has_its_own_odds():
     for number, diagram in enumerate(diagrams):
         own = [row for row in found if row["game"] == str(number)]
         assert odds_by_move(own) == plain_odds(PlainGame.from_diagram(diagram))("")
+
+
+@pytest.mark.parametrize("ends", [0, 1, 2])
+@pytest.mark.parametrize(("width", "height"), [(5, 5), (8, 3), (2, 7)])
+def test_random_diagrams_match_the_plain_solver(width, height, ends):
+    rng, game = random.Random(ends), Game()
+    for diagram in [random_diagram(rng, width, height, ends, 7) for _ in range(8)]:
+        found = game.moves(diagram=diagram, odds=True).to_dict("records")
+        assert odds_by_move(found) == plain_odds(PlainGame.from_diagram(diagram))("")
 
 
 def test_odds_change_no_other_column():
@@ -136,9 +146,8 @@ def test_stopped_chances_are_not_kept(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(CancelledError):
         patch.setattr(RandomPlay, "_average", stop)
         game.openings(odds=True)
-    assert odds_by_move(game.openings(odds=True).to_dict("records")) == plain_odds(PlainGame(3, 3))(
-        ""
-    )
+    expected = plain_odds(PlainGame(3, 3))("")
+    assert odds_by_move(game.openings(odds=True).to_dict("records")) == expected
 
 
 def test_a_proof_does_not_cover_every_reply(tmp_path):
