@@ -3,7 +3,7 @@
 import shlex
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from holdline_cli._analysis.report import WHY_UNSETTLED, Cells, Report, columns_of, report_of
 from holdline_cli._analysis.session import Session
@@ -27,17 +27,18 @@ _PROVED = ("path", "winner", "best_move", "nodes", "proof")
 def solve(session: Session, output: Path | None = None) -> Report:
     session.refuse_diagram("a table", ". `outcome` and `moves` answer one without it")
     _check_is_no_sheet(output, "table")
-    table = open_file(session.solver.solve(output, session.budget))
+    table = cast("Table", open_file(session.solver.solve(output, session.budget)))
     names = (*_SOLVED, *(["max_length"] if table.variant.max_length else []), "grundy")
     report = report_of(columns_of(names, table.variant), [_described(table)])
     report.warnings += _about_the_rows(table, output)
     return report
 
 
-def _about_the_rows(table: "Table | Proof", output: Path | None) -> list[str]:
+def _about_the_rows(table: "Table", output: Path | None) -> list[str]:
     """People open a table and look for their own path, which is seldom there."""
-    has_paths = "path" in table.parquet.columns
-    named_by = "one of their paths" if has_paths else "a key, as it is too large to hold paths"
+    named_by = (
+        "one of their paths" if table.is_readable else "a key, as it is too large to hold paths"
+    )
     game = f"--table {shlex.quote(str(output))}" if output else table.variant.options
     return [
         f"The table has one row for each class of positions that play alike, named by {named_by}.",

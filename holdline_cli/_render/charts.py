@@ -188,9 +188,9 @@ def stats_chart(variant: Variant, stats: Sheet) -> Figure:
         extent = "the whole game"
     figure.suptitle(f"{variant.title}: {extent}", color=INK, size=14)
     panels = figure.subplots(2, 2).flat
-    _shares(panels[0], by_move, "Who wins with perfect play, by move number", "move number")
+    _shares(panels[0], by_move, "move number")
     _games(panels[1], by_move)
-    _shares(panels[2], by_moves_left, "Who wins with perfect play, by moves left", "moves left")
+    _shares(panels[2], by_moves_left, "moves left")
     classes = [row["classes"] for row in by_moves_left]
     panels[3].bar([row["number"] for row in by_moves_left], classes, color=FAINT)
     _finish(panels[3], "Classes (rows of the table)", "moves left", "classes")
@@ -199,7 +199,7 @@ def stats_chart(variant: Variant, stats: Sheet) -> Figure:
     return figure
 
 
-def _shares(axes: Axes, rows: Sequence[dict[str, Any]], title: str, by: str) -> None:
+def _shares(axes: Axes, rows: Sequence[dict[str, Any]], by: str) -> None:
     """Counts grow tenfold with a move, so only as shares can they show who wins."""
     counted = [row for row in rows if row["positions"]]
     numbers = [row["number"] for row in counted]
@@ -207,7 +207,7 @@ def _shares(axes: Axes, rows: Sequence[dict[str, Any]], title: str, by: str) -> 
     axes.bar(numbers, first, **_bar_look("first"))
     axes.bar(numbers, second, bottom=first, **_bar_look("second"))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    _finish(axes, title, by, "share of positions")
+    _finish(axes, f"Who wins with perfect play, by {by}", by, "share of positions")
 
 
 def _games(axes: Axes, rows: Sequence[dict[str, Any]]) -> None:

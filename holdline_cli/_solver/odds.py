@@ -12,7 +12,6 @@ from holdline_cli._support.budget import Budget
 from holdline_cli._support.errors import CancelledError, LimitError, NotCoveredError
 from holdline_cli._support.locking import RankedLock
 from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD, Resources
-from holdline_cli._support.workers import Workers
 
 if TYPE_CHECKING:
     from holdline_cli._engine.retrograde.random_play import RandomPlay
@@ -108,19 +107,19 @@ class RandomWins:
     def _of_one_game(
         self, start: GameState, positions: Sequence[GameState], resources: Resources, budget: Budget
     ) -> dict[GameState, float]:
-        with budget.off_the_clock(), self._lock.taken(budget.check_cancelled):
-            from holdline_cli._engine.compiler import explaining_compiles
+        from holdline_cli._solver.sources.table import using_engine
 
-            with explaining_compiles(budget.listener):
-                if self._kept is None or self._kept.start != start:
-                    self._kept = None  # to free its memory first
-                    self._kept = _random_play(start, resources, budget)
-                return self._kept.chances(positions)
+        with using_engine(budget), self._lock.taken(budget.check_cancelled):
+            if self._kept is None or self._kept.start != start:
+                self._kept = None  # to free its memory first
+                self._kept = _random_play(start, resources, budget)
+            return self._kept.chances(positions)
 
 
 def _random_play(start: GameState, resources: Resources, budget: Budget) -> "RandomPlay":
     from holdline_cli._engine.retrograde.random_play import RandomPlay
     from holdline_cli._solver.build import class_estimate
+    from holdline_cli._support.workers import Workers
 
     classes = class_estimate(start.variant) * (_MOST_TIMES_THE_CLASSES if start.is_set_up else 1)
     need = ENGINE_MEMORY + MEMORY_PER_THREAD + _MEMORY_PER_CLASS * classes

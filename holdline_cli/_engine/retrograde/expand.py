@@ -26,6 +26,7 @@ from holdline_cli._game.bitboard.grid import NARROW
 from holdline_cli._game.bitboard.keys import NO_KEY, pack, unpack
 from holdline_cli._game.bitboard.layout import bit_move_of, frame_of, longest_line
 from holdline_cli._game.bitboard.rules import Bitboard, both_ends, stops_of_ends
+from holdline_cli._game.diagram import Diagram
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._game.variant import Variant
@@ -117,8 +118,8 @@ def keys_of(positions: Array, variant: Variant) -> Array:
     return keys
 
 
-def opening_keys(variant: Variant) -> Array:
-    return children(packed([GameState.start(variant)]), variant).keys.copy()
+def opening_keys(variant: Variant, diagram: Diagram | None = None) -> Array:
+    return children(packed([GameState.start(variant, diagram)]), variant).keys.copy()
 
 
 def by_code(label: Callable[[Move], object], variant: Variant) -> Array:

@@ -9,8 +9,15 @@ from functools import partial
 import numpy as np
 
 from holdline_cli._engine.retrograde.discover import CLASSES_PER_TASK, Frontier
-from holdline_cli._engine.retrograde.expand import Scratch, child_keys, children, keys_of, packed
+from holdline_cli._engine.retrograde.expand import (
+    Scratch,
+    child_keys,
+    keys_of,
+    opening_keys,
+    packed,
+)
 from holdline_cli._engine.retrograde.index import RowIndex
+from holdline_cli._game.bitboard.rules import mover_wins
 from holdline_cli._game.game_state import GameState
 from holdline_cli._support.arrays import Array, reduce_groups, spans
 from holdline_cli._support.budget import Budget
@@ -24,7 +31,7 @@ class RandomPlay:
         self.start = start
         with budget.progress("1/2 finding classes", None, "classes") as advance:
             frontier = Frontier(start.variant, workers)
-            frontier.add(children(packed([start]), start.variant).keys.copy())
+            frontier.add(opening_keys(start.variant, start.diagram))
             highest_first = reversed(range(start.variant.dot_count + 1))
             layers = [frontier.expand(n, lambda keys: advance(len(keys))) for n in highest_first]
         rows = sum(map(len, layers))
@@ -46,7 +53,7 @@ class RandomPlay:
         variant = self.start.variant
         after, counts = child_keys(keys, variant, scratch)
         totals = reduce_groups(np.add, self._chances[self._index.find(after, scratch)], counts, 0)
-        after_last_line = 0 if variant.misere else 1
+        after_last_line = not mover_wins(0, variant.misere)
         chances = np.where(counts, 1 - totals / np.maximum(counts, 1), after_last_line)
         self._chances[self._index.find(keys, scratch)] = chances
         return len(keys)

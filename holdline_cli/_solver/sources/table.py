@@ -100,7 +100,7 @@ class TableSource(Source):
         if not self._count_and_choose_engine(len(positions)):
             return super().principal_variations(positions, budget)
         lines: list[list[Move]] = [[] for _ in positions]
-        with _using_engine(budget):
+        with using_engine(budget):
             from holdline_cli._engine.retrograde.expand import children, moves_by_code, packed
 
             boards = packed(positions)
@@ -184,7 +184,7 @@ class TableSource(Source):
         share = 1 if len(positions) > _MOST_PATHS_AT_ONCE / 2 else 1 / _MOVES_PER_POSITION
         if not self._count_and_choose_engine(len(positions) * share):
             return self.file.keys_of(positions)
-        with _using_engine(budget):
+        with using_engine(budget):
             from holdline_cli._engine.retrograde.expand import keys_of, packed
 
             return keys_of(packed(positions), self._variant)
@@ -211,7 +211,7 @@ class TableSource(Source):
         self, positions: Sequence[GameState], budget: Budget
     ) -> tuple[Array, Array, Array]:
         parts = []
-        with _using_engine(budget):
+        with using_engine(budget):
             from holdline_cli._engine.retrograde.expand import children, moves_by_code, packed
 
             for span in spans(len(positions), _POSITIONS_PER_KERNEL_CALL):
@@ -224,7 +224,8 @@ class TableSource(Source):
 
 
 @contextlib.contextmanager
-def _using_engine(budget: Budget) -> Iterator[None]:
+def using_engine(budget: Budget) -> Iterator[None]:
+    """The engine may have to load or compile, so stop the clock, and say why there is a wait."""
     with budget.off_the_clock():
         from holdline_cli._engine.compiler import explaining_compiles
 
