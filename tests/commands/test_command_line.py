@@ -8,7 +8,7 @@ import sys
 import pexpect
 import pyarrow.parquet as pq
 import pytest
-from running import COMMAND, error, finish, row, run, spawn
+from running import ABOUT_THE_ROWS, COMMAND, error, finish, row, run, spawn
 
 from holdline_cli import __version__
 
@@ -107,7 +107,7 @@ def test_a_terminal_gets_text_and_a_progress_bar_and_a_pipe_gets_neither(home):
         terminal.expect("finding classes")
     output, messages = finish(spawn("solve", "--size", 5))
     assert output.startswith("size,")
-    assert "classes" not in messages
+    assert re.fullmatch(ABOUT_THE_ROWS, messages)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_a_reader_that_leaves_early_ends_the_command_quietly():
         ("count --size 8 --depth 2", {"numpy", "pyarrow"}),
         ("moves --legal --size 8", {"numpy", "pyarrow"}),
         ("strategy", {"numba", "pandas", "matplotlib"}),
-        ("--help", {"numpy", "pyarrow"}),
+        ("--help", {"numpy", "pyarrow", "concurrent"}),
     ],
 )
 def test_heavy_libraries_are_loaded_only_where_needed(command, spared):

@@ -8,7 +8,7 @@ import threading
 import numpy as np
 import pytest
 from plain_solver import PlainGame
-from running import finish, run, spawn
+from running import ABOUT_THE_ROWS, finish, run, spawn
 
 from holdline_cli._engine.code_cache import processor
 from holdline_cli._engine.compiler import kernel
@@ -263,7 +263,7 @@ def test_a_processor_with_no_special_instructions_writes_the_same_bytes(tmp_path
     assert "Compiling" in messages
     assert (tmp_path / "generic.parquet").read_bytes() == (tmp_path / "native.parquet").read_bytes()
     _, messages = finish(spawn("solve", "-o", tmp_path / "generic.parquet", env=generic))
-    assert "Compiling" not in messages
+    assert re.fullmatch(ABOUT_THE_ROWS, messages)
 
 
 @pytest.mark.parametrize(("threads", "threads_later"), [(2, 2), (1, 5), (5, 1)])

@@ -14,6 +14,8 @@ from holdline_cli._commands.main import main
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "holdline_cli"]
+# A pattern for all that `solve` says, if it has nothing to compile or to resume.
+ABOUT_THE_ROWS = r"The table has one row for each class .*\n`holdline export .* its own path\.\n"
 
 
 def run(*arguments, status=0, input=None):
