@@ -241,7 +241,8 @@ def test_a_disk_without_locks_gets_advice(home, tmp_path, monkeypatch):
         "export --depth 3 --format parquet",
     ],
 )
-def test_a_temporary_file_that_fails_is_not_blamed_on_the_users(tmp_path, command):
+def test_a_temporary_file_that_fails_is_not_blamed_on_the_users(tmp_path, monkeypatch, command):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # as Python would keep a file cut short
     (games := tmp_path / "games.csv").write_text("path\n" + "a1-d4 d4-d2\n" * 20_000)
     run("export", "--depth", 3)  # so that the engine is compiled
     line = f"ulimit -f 20; {shlex.join(COMMAND)} {command.format(games=games)}"

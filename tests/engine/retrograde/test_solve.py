@@ -138,8 +138,9 @@ def test_a_solve_resumes_after_a_signal(tmp_path, whole_5x5, sign, status, name)
     assert [path.name for path in tmp_path.iterdir()] == ["table.parquet"]
 
 
-def test_a_real_failure_to_write_leaves_the_good_table(tmp_path):
+def test_a_real_failure_to_write_leaves_the_good_table(tmp_path, monkeypatch):
     good = solved(tmp_path)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # as Python would keep a file cut short
 
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(good) // 2, len(good) // 2))
