@@ -189,8 +189,8 @@ def _line_in(word: str, board: Variant, free: list[Dot]) -> Move:
             "space only lines like a1-c3"
         )
     line = Move(*map(dot_named, names.groups()))
-    if cause := why_misshapen(board, line, "a1"):
-        raise OptionError(f"the diagram's line {line.name()} {cause}")
+    if broken := why_misshapen(board, line, "a1"):
+        raise OptionError(f"the diagram's line {line.name()} {broken.cause}")
     if touched := [dot.name() for dot in line.dots if dot in free]:
         raise OptionError(
             f"the diagram's line {line.name()} is drawn through {touched[0]}, a free dot: "

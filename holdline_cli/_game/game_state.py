@@ -7,13 +7,14 @@ from operator import or_
 from typing import NamedTuple
 
 from holdline_cli._game.bitboard import rules
-from holdline_cli._game.bitboard.classes import class_of, free_in_reach
+from holdline_cli._game.bitboard.classes import canonicalize, free_in_reach, in_play, trimmed
 from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.layout import (
+    BrokenRule,
     bit_move_of,
     dots_in,
     empty_board,
-    longest_line,
+    legal_moves,
     move_of,
     why_misshapen,
     word_of,
@@ -27,6 +28,8 @@ from holdline_cli._game.variant import Variant
 from holdline_cli._support.errors import IllegalMoveError, OptionError, PairOrderError
 
 _SHARED_MOVES = 3
+# Most moves leave one of a few small shapes in reach.
+_canonicalized = lru_cache(maxsize=1 << 14)(canonicalize)
 
 
 class GameState(NamedTuple):
@@ -58,6 +61,10 @@ class GameState(NamedTuple):
         if size is not None and (other := Variant.parse(size).size) != variant.size:
             raise OptionError(f"the diagram is {variant.size}, but the size is {other}")
         return cls.start(variant, board)
+
+    def __deepcopy__(self, memo: object) -> "GameState":
+        """It never changes, so a copy may be the thing itself. Tree searches copy a great deal."""
+        return self
 
     @property
     def origin(self) -> "GameState":
@@ -115,6 +122,15 @@ class GameState(NamedTuple):
         return dots_in(self.variant.grid, self.bitboard.ends)
 
     @property
+    def free_dots(self) -> list[Dot]:
+        return dots_in(self.variant.grid, self.bitboard.free)
+
+    @property
+    def crossed_cells(self) -> list[Dot]:
+        """The cells that a diagonal runs through, each by its top left dot."""
+        return dots_in(self.variant.grid, self.bitboard.crossed)
+
+    @property
     def dots_in_reach(self) -> int:
         """How many more dots the path could still get to."""
         return free_in_reach(self.variant.grid, self.bitboard)
@@ -122,13 +138,13 @@ class GameState(NamedTuple):
     @property
     def class_key(self) -> Hashable:
         """Equal for positions that are the same game from here on, move for move."""
-        return class_of(self.variant.grid, self.bitboard)
+        grid = self.variant.grid
+        return _canonicalized(grid, trimmed(grid, self.bitboard, in_play(grid, self.bitboard)))
 
     @property
     def legal_moves(self) -> list[Move]:
         """In the order of their names, which is also the order that breaks ties."""
-        grid, longest = self.variant.grid, longest_line(self.variant)
-        return [move_of(grid, move) for move in rules.legal_moves(grid, self.bitboard, longest)]
+        return legal_moves(self.variant, self.bitboard)
 
     @property
     def moves_by_class(self) -> list[list[Move]]:
@@ -141,9 +157,9 @@ class GameState(NamedTuple):
 
     def as_diagram(self) -> Diagram:
         """The board as it stands."""
-        free = dots_in(self.variant.grid, self.bitboard.free)
         width, height, *_ = self.variant
-        return Diagram.of(width, height, free, self.ends, self.starting_board.lines + self.moves)
+        lines = self.starting_board.lines + self.moves
+        return Diagram.of(width, height, self.free_dots, self.ends, lines)
 
     def stages(self) -> list["GameState"]:
         """The position after each number of moves, from none to all."""
@@ -178,35 +194,37 @@ class GameState(NamedTuple):
 
     def _checked(self, typed: Move, notation: str) -> "GameState":
         """A move may be written backwards. Errors name it as it was typed."""
-        if not (cause := why_misshapen(self.variant, typed, notation)):
+        if not (broken := why_misshapen(self.variant, typed, notation)):
             stroke = _stroke(self.variant, typed)
             ends = self.bitboard.ends
             is_backwards = not ends >> stroke.start & 1 if ends else stroke.stop < stroke.start
             if is_backwards:
                 stroke = _stroke(self.variant, Move(typed.stop, typed.start))
-            if not (cause := self._fault(stroke, notation)):
+            if not (broken := self._fault(stroke, notation)):
                 return self._with(stroke)
         number = len(self.moves) + 1
-        cause = "comes after the game's end" if self.is_over else cause
-        raise IllegalMoveError(f"move {number} ({typed.name(notation)}) {cause}", number)
+        cause = "comes after the game's end" if self.is_over else broken.cause
+        message = f"move {number} ({typed.name(notation)}) {cause}"
+        raise IllegalMoveError(message, number, broken.name)
 
-    def _fault(self, stroke: "_Stroke", notation: str) -> str | None:
+    def _fault(self, stroke: "_Stroke", notation: str) -> BrokenRule | None:
         """Why a straight line on the board may not be drawn, or None if it may."""
         free, ends, crossed = self.bitboard
         move, grid, start, stop, (dots, cells) = stroke
         if ends and not ends >> start & 1:
-            return f"does not start from an end of the path: {describe_ends(self.ends, notation)}"
+            where = describe_ends(self.ends, notation)
+            return BrokenRule("ends", f"does not start from an end of the path: {where}")
         if used := dots & ~free & ~(ends & 1 << start):
             dot = move.stop if used >> stop & 1 else dots_in(grid, used)[0]
             verb = {move.start: "starts on", move.stop: "lands on"}.get(dot, "passes through")
             kind = "a missing dot" if dot in self.starting_board.holes else "a dot already used"
-            return f"{verb} {dot.name(notation)}, {kind}"
+            return BrokenRule(verb, f"{verb} {dot.name(notation)}, {kind}")
         if crossing := cells & crossed:
             lines = self.starting_board.lines + self.moves
             drawn = next(m for m in lines if _stroke(self.variant, m).line[1] & crossing)
-            return f"crosses the line {drawn.name(notation)}"
+            return BrokenRule("crossing", f"crosses the line {drawn.name(notation)}")
         if (limit := self.variant.max_length) and (steps := move.steps) > limit:
-            return f"is {steps} steps long, and the longest line is {limit}"
+            return BrokenRule("length", f"is {steps} steps long, and the longest line is {limit}")
         return None
 
 

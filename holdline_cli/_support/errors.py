@@ -51,9 +51,10 @@ class PairOrderError(UnreadablePathError):
 class IllegalMoveError(PathError):
     """A move breaks the rules. `move_number` counts from 1."""
 
-    def __init__(self, message: str, move_number: int) -> None:
+    def __init__(self, message: str, move_number: int, rule: str = "") -> None:
         super().__init__(message, move_number)
         self.move_number = move_number
+        self.rule = rule  # the same for all moves that are wrong in the same way
 
     def __str__(self) -> str:
         return str(self.args[0])

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from typing import NamedTuple
 
+from holdline_cli._game.bitboard import rules
 from holdline_cli._game.bitboard.bits import column_and_row
 from holdline_cli._game.bitboard.grid import Grid
 from holdline_cli._game.bitboard.rules import Bitboard, BitMove, each_dot, is_straight
@@ -28,16 +30,55 @@ def bit_move_of(grid: Grid, move: Move) -> BitMove:
     return BitMove(*(grid.side * column + row for column, row in move))
 
 
+def legal_moves(variant: Variant, position: Bitboard) -> list[Move]:
+    """The moves of `rules.legal_moves`, several times sooner in plain Python.
+
+    The moves from a dot depend only on what lies along its rays, which many positions share.
+    """
+    free, ends, crossed = position
+    moves: list[Move] = []
+    for start in each_dot(rules.starts(position)):
+        dots, cells = _rays(variant, start)
+        moves += _moves_from(variant, start, free & dots, ends & 1 << start, crossed & cells)
+    return moves
+
+
+@lru_cache(maxsize=1 << 10)
+def _rays(variant: Variant, start: int) -> tuple[int, int]:
+    """The dots and the cells of all the lines that could ever start from a dot."""
+    dots = cells = 0
+    for move in _moves_from(variant, start, empty_board(variant).free, 1 << start, 0):
+        line = rules.line_between(variant.grid, *bit_move_of(variant.grid, move))
+        dots |= line[0]
+        cells |= line[1]
+    return dots, cells
+
+
 @lru_cache(maxsize=1 << 13)
-def why_misshapen(variant: Variant, move: Move, notation: str) -> str | None:
+def _moves_from(
+    variant: Variant, start: int, free: int, ends: int, crossed: int
+) -> tuple[Move, ...]:
+    grid = variant.grid
+    stops = rules.stops(grid, Bitboard(free, ends, crossed), start, longest_line(variant))
+    return tuple([move_of(grid, BitMove(start, stop)) for stop in each_dot(stops)])
+
+
+class BrokenRule(NamedTuple):
+    name: str
+    cause: str  # which goes on from the name of the move
+
+
+@lru_cache(maxsize=1 << 13)
+def why_misshapen(variant: Variant, move: Move, notation: str) -> BrokenRule | None:
     """Why a line could not be drawn even on the empty board, whatever its length."""
     if not all(0 <= column < variant.width and 0 <= row < variant.height for column, row in move):
         origin = "" if notation == "a1" else " and counts from 0"
-        return f"goes off the board, which is {variant.size}{origin}"
+        return BrokenRule("board", f"goes off the board, which is {variant.size}{origin}")
     if move.start == move.stop:
-        return "is no line: it starts and stops on the same dot"
+        return BrokenRule("two dots", "is no line: it starts and stops on the same dot")
     if not is_straight(variant.grid, *bit_move_of(variant.grid, move)):
-        return "is not straight: a line is horizontal, vertical or at 45 degrees"
+        cause = "is not straight: a line is horizontal, vertical or at 45 degrees"
+        return BrokenRule("angle", cause)
     return None
 
 
