@@ -66,6 +66,19 @@ def test_counts_by_move_match_the_plain_rules(nothing_is_solved, size, path, dep
     assert [(r["move"], r["sequences"], r["finished"]) for r in found] == expected
 
 
+def test_first_lines_are_those_of_oeis_a144945():
+    published = [6, 28, 76, 160, 290, 476, 728, 1056, 1470, 1980]  # from 2x2 on
+    assert [Game(side).count(depth=1).sequences[0] for side in range(2, 12)] == published
+
+
+def test_a_kings_walks_are_those_of_oeis_a272773_and_a323141():
+    """Those are on an endless board. From the middle of 11x11, five steps reach the edge."""
+    diagram = "/".join(["." * 11] * 5 + [".....E....."] + ["." * 11] * 5)
+    found = rows("count", "--diagram", diagram, "--max-length", 1, "--depth", 6)
+    assert [row["sequences"] for row in found[:5]] == [8, 56, 360, 2240, 13696]
+    assert [row["finished"] / 8 for row in found] == [0, 0, 0, 0, 2, 19]
+
+
 def test_counts_by_move_of_a_finished_game_and_of_a_diagram():
     assert rows("count", "--size", "2x1", "--path", "a1-b1", "--depth", 1, "--by-move") == []
     found = Game(notation="xy").count(depth=2, diagram="E..", by_move=True)
