@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from holdline_cli._analysis import (
     bots,
     crosscheck,
+    export,
     perft,
     playbook,
     puzzles,
     query,
     review,
+    score,
     tablebase,
 )
 from holdline_cli._analysis.bots import Word
@@ -314,7 +316,7 @@ class Game:
         seed: int | None = None,
         move_time: float = bots.SECONDS_TO_MOVE,
     ) -> "pd.DataFrame":
-        """A program's wrong moves at the shortest path found, or no rows if it is right."""
+        """A program's wrong moves, with an example of each kind, or no rows if it is right."""
         report = crosscheck.crosscheck(
             self._session(), command, depth=depth, games=games, seed=seed, move_time=move_time
         )
@@ -335,6 +337,26 @@ class Game:
         session = self._session(exact=exact)
         report = bots.match(
             session, command, games=games, as_=as_, level=level, seed=seed, move_time=move_time
+        )
+        return self._frame(report)
+
+    def score(
+        self,
+        command: Word | Sequence[Word],
+        *,
+        positions: int = score.POSITIONS,
+        seed: int = score.SEED,
+        summary: bool = False,
+        move_time: float = bots.SECONDS_TO_MOVE,
+    ) -> "pd.DataFrame":
+        """A program's move in each of many won positions. With `summary`, how many wins it kept."""
+        report = score.score(
+            self._session(),
+            command,
+            positions=positions,
+            seed=seed,
+            summary=summary,
+            move_time=move_time,
         )
         return self._frame(report)
 
@@ -409,13 +431,20 @@ class Game:
         yes: bool = False,
         classes: bool = False,
         moves_left: int | None = None,
+        sample: int | None = None,
+        seed: int | None = None,
     ) -> "pd.DataFrame":
-        """Every sequence of up to `depth` moves, every class, or else every position."""
-        from holdline_cli._analysis.export import export
-
-        return self._frame(
-            export(self._session(), depth=depth, classes=classes, moves_left=moves_left, yes=yes)
+        """A sample, every sequence of up to `depth` moves, every class, or else every position."""
+        report = export.export(
+            self._session(),
+            depth=depth,
+            classes=classes,
+            moves_left=moves_left,
+            yes=yes,
+            sample=sample,
+            seed=seed,
         )
+        return self._frame(report)
 
     def solve(self, output: _FileName | None = None) -> "pd.DataFrame":
         """Write the table, to `output` or to where queries find it."""

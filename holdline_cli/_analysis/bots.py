@@ -3,9 +3,9 @@
 import contextlib
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from holdline_cli._analysis.report import WHY_UNSETTLED, Cells, Report, report_of
 from holdline_cli._analysis.review import WITH_CHANCES
@@ -131,36 +131,63 @@ def match(
     if as_ not in SIDES:
         raise OptionError(f"the program plays as first, second or both, not {as_!r}")
     opponent = Opponent.of_command(session, level, chosen_seed(seed))
-    rows: list[Cells] = []
-    with (
-        Program(command, move_time, session.answer_notation, session.budget) as program,
-        session.cancelling_on_ctrl_c(),
-        contextlib.suppress(CancelledError),
-        session.budget.progress("playing", games, "games") as advance,
-    ):
-        for played in range(games):
+    with Program(command, move_time, session.answer_notation, session.budget) as program:
+
+        def game_row(played: int) -> Cells:
             plays = player_after(played if as_ == "both" else SIDES.index(as_))
             position, error = _play(program, plays, session.start, opponent, session.budget)
-            if error and not any(row["error"] for row in rows):
-                session.listener.say(f"Game {played + 1:,} is lost: {error}.")
             row = _game_row(session, ParsedPath(position, program.notation), plays)
-            rows.append(row | {"game": played + 1, "error": error})
-            advance(1)
-    return _match_report(session, rows, games)
+            return row | {"game": played + 1, "error": error}
 
-
-def _match_report(session: Session, rows: list[Cells], games: int) -> Report:
-    report = report_of(_COLUMNS, rows, session.start)
-    wins = sum(row["result"] == "win" for row in rows)
-    errors = sum(row["error"] is not None for row in rows)
-    lost = f" It lost {errors:,} by an error: see that column." if errors else ""
-    report.warnings.append(f"The program won {wins:,} of {counted(len(rows), 'game')}.{lost}")
-    if session.budget.is_cancelled:
-        extent = f"the rows are those of {len(rows):,} of {counted(games, 'game')}"
-        report.deferred_error = CancelledError(extent)
-    elif errors:
-        report.status = ProgramError.exit_status
+        trials = Trials.run(session, "game", games, game_row)
+    report = report_of(_COLUMNS, trials.rows, session.start)
+    wins = sum(row["result"] == "win" for row in trials.rows)
+    trials.conclude(report, f"The program won {wins:,} of {counted(len(trials.rows), 'game')}.")
+    whole = [(row["plays"], row["path"]) for row in trials.rows if not row["error"]]
+    if repeats := len(whole) - len(set(whole)):
+        report.warnings.append(
+            f"{counted(repeats, 'game')} only repeated an earlier one. To compare bots, use "
+            "`holdline score`, which never asks the same thing twice."
+        )
     return report
+
+
+class Trials(NamedTuple):
+    """The games or the positions that a program was set, with a row for each that was finished."""
+
+    noun: str
+    planned: int
+    rows: list[Cells]
+    is_cancelled: bool
+
+    @classmethod
+    def run(
+        cls, session: Session, noun: str, planned: int, row_of: Callable[[int], Cells]
+    ) -> "Trials":
+        """The first error is told at once, as the rest may be a long wait for more of the same."""
+        rows: list[Cells] = []
+        with (
+            session.cancelling_on_ctrl_c(),
+            contextlib.suppress(CancelledError),
+            session.budget.progress("playing", planned, f"{noun}s") as advance,
+        ):
+            for row in map(row_of, range(planned)):
+                if row["error"] and not any(earlier["error"] for earlier in rows):
+                    number = len(rows) + 1
+                    session.listener.say(f"{noun.title()} {number:,} is lost: {row['error']}.")
+                rows.append(row)
+                advance(1)
+        return cls(noun, planned, rows, session.budget.is_cancelled)
+
+    def conclude(self, report: Report, result: str) -> None:
+        """Say the result, and give the report the status of any errors, or of Ctrl-C."""
+        errors = sum(row["error"] is not None for row in self.rows)
+        report.warnings.append(result + (f" It lost {errors:,} by an error." if errors else ""))
+        if self.is_cancelled:
+            extent = f"{len(self.rows):,} of {counted(self.planned, self.noun)}"
+            report.deferred_error = CancelledError(f"the rows are those of {extent}")
+        elif errors:
+            report.status = ProgramError.exit_status
 
 
 def _play(

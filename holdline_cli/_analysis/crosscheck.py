@@ -1,9 +1,8 @@
-"""`crosscheck`: finding the shortest path at which a program lists the wrong moves."""
+"""`crosscheck`: where a program lists the wrong moves, with a shortest path to each fault."""
 
-import contextlib
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from functools import reduce
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,7 +13,8 @@ from holdline_cli._analysis.session import Session, chosen_seed, whole_number
 from holdline_cli._game.game_state import GameState
 from holdline_cli._render.board import draw_board
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import IllegalMoveError, ProgramError
+from holdline_cli._support.errors import CancelledError, IllegalMoveError, ProgramError
+from holdline_cli._support.listener import Advance
 from holdline_cli._support.text import counted
 
 if TYPE_CHECKING:
@@ -24,11 +24,19 @@ DEPTH = 3
 GAMES = 200
 
 _COLUMNS = ("path", "move", "fault", "reason")
+_AFTER_THE_END = "after the end"
 
 
-class _Disagreement(NamedTuple):
+class _Fault(NamedTuple):
+    """One move that is wrongly listed, or wrongly left out."""
+
+    rule: str  # that it breaks, or else the way in which it is missing
     position: GameState
-    rows: list[Cells]
+    row: Cells
+
+    @property
+    def kind(self) -> str:
+        return _AFTER_THE_END if self.position.is_over else self.rule
 
 
 def crosscheck(
@@ -40,34 +48,63 @@ def crosscheck(
     seed: int | None = None,
     move_time: float = SECONDS_TO_MOVE,
 ) -> Report:
-    """A row for each wrong move at the shortest path found, or no rows if the program is right."""
+    """A row for each wrong move at the shortest path found, then one for each other kind of fault.
+
+    Once a fault is found, it is kept even if the program fails to answer, and after Ctrl-C.
+    """
     from holdline_cli._analysis.program import Program  # which is slow to load
 
     session.refuse_diagram("`crosscheck`")
     depth = whole_number(depth, "the depth", least=0)
     games = whole_number(games, "the games", least=0)
     seed = chosen_seed(seed)
+    stopped_by = None
     with Program(command, move_time, session.answer_notation, session.budget) as program:
         examiner = _Examiner(program, session.start, session.budget)
-        found = examiner.first_to_depth(depth)
-        found = found or examiner.shortest_in_games(depth, games, Random(seed))
-        if found:
-            program.check_by_asking_again()
-    report = report_of(_COLUMNS, found.rows if found else [], session.start)
-    size = session.start.variant.size
+        try:
+            with session.cancelling_on_ctrl_c():
+                examiner.ask_to_depth(depth)
+                examiner.ask_along_games(depth, games, Random(seed))
+        except (ProgramError, CancelledError) as error:
+            if not examiner.at_shortest_path:
+                raise
+            stopped_by = error
     at_random = f"{counted(games, 'random game')} (--seed {seed})"
-    if found is None:
+    if not examiner.at_shortest_path:
         extent = f"every path of up to {counted(depth, 'move')}"
         extent += f", and {at_random}" if games else ""
-        answers = counted(examiner.questions, "answer")
-        report.warnings.append(f"No fault on {size} in {answers}: {extent}.")
-        report.sheet = report.sheet._replace(outline=[])
-        return report
-    where = _where(len(found.position.moves), depth, at_random)
-    report.warnings.append(f"On {size}, the program is wrong {where}.")
+        return _report_of_no_fault(session, f"{counted(examiner.questions, 'answer')}: {extent}")
+    report = _report_of_faults(session, examiner, depth, at_random)
+    if stopped_by:
+        report.warnings.append(f"There may be more, as the check ended early: {stopped_by}.")
+    return report
+
+
+def _report_of_no_fault(session: Session, extent: str) -> Report:
+    report = report_of(_COLUMNS, [], session.start)
+    report.warnings.append(f"No fault on {session.start.variant.size} in {extent}.")
+    report.sheet = report.sheet._replace(outline=[])
+    return report
+
+
+def _report_of_faults(
+    session: Session, examiner: "_Examiner", depth: int, at_random: str
+) -> Report:
+    first, others = examiner.at_shortest_path, examiner.other_kinds()
+    report = report_of(_COLUMNS, [fault.row for fault in first + others], session.start)
     report.status = ProgramError.exit_status
-    board = draw_board(found.position, session.board_style(program.notation))
-    report.sheet = report.sheet._replace(above=f"{board}\n")
+    where = _where(_length(first[0]), depth, at_random)
+    report.warnings.append(f"On {session.start.variant.size}, the program is wrong {where}.")
+    if others:
+        is_sure = _length(others[-1]) <= depth + 1
+        path = "a shortest path" if is_sure else f"the shortest path found from {at_random}"
+        kinds = counted(len(others), "other kind")
+        report.warnings.append(f"The rows end with {kinds} of fault, each at {path}.")
+    style = session.board_style(session.answer_notation)
+    report.sheet = report.sheet._replace(
+        above=f"{draw_board(first[0].position, style)}\n",
+        below="".join(f"\n{it.row['reason']}:\n{draw_board(it.position, style)}" for it in others),
+    )
     return report
 
 
@@ -79,70 +116,109 @@ def _where(moves: int, depth: int, at_random: str) -> str:
     return f"after {moves} moves, which is the shortest path found from {at_random}"
 
 
+def _length(fault: _Fault) -> int:
+    return len(fault.position.moves)
+
+
 class _Examiner:
+    """Asks a program about paths, and keeps the shortest example of each kind of fault."""
+
     def __init__(self, program: "Program", start: GameState, budget: Budget) -> None:
         self._program = program
         self._start = start
         self._budget = budget
         self.questions = 0
+        self.at_shortest_path: list[_Fault] = []
+        self._examples: dict[tuple[str, str], _Fault] = {}  # by kind and rule
         self._has_repeated = False
 
-    def first_to_depth(self, depth: int) -> _Disagreement | None:
+    def other_kinds(self) -> list[_Fault]:
+        """An example of each kind that the shortest path does not show, shortest first.
+
+        A move after the end is no news if it breaks a rule that the program breaks before the end.
+        """
+        kinds = {example.kind for example in self._examples.values()}
+        shown = {fault.kind for fault in self.at_shortest_path}
+        others = []
+        for example in sorted(self._examples.values(), key=_length):
+            is_old_news = example.kind == _AFTER_THE_END and example.rule in kinds
+            if example.kind not in shown and not is_old_news:
+                shown.add(example.kind)
+                others.append(example)
+        return others
+
+    def ask_to_depth(self, depth: int) -> None:
         """Ask about every path up to a depth, in every order, as a program may depend on that."""
         for length in range(min(depth, self._start.variant.dot_count - 1) + 1):
-            with self._budget.progress(f"depth {length}", None, "paths") as advance:
+            with self._progress(f"depth {length}", None, "paths") as advance:
                 for position in _paths(self._start, length):
-                    if found := self._ask(position):
-                        return found
+                    self._ask(position)
                     advance(1)
-        return None
 
-    def shortest_in_games(self, depth: int, games: int, rng: Random) -> _Disagreement | None:
-        """Look past the depth, in random games. After a fault, the rest look for a shorter path."""
-        found = None
-        with self._budget.progress("playing", games, "games") as advance:
+    def ask_along_games(self, depth: int, games: int, rng: Random) -> None:
+        """Look past the depth, in random games."""
+        with self._progress("playing", games, "games") as advance:
             for _ in range(games):
                 position = self._start
-                longest = len(found.position.moves) if found else math.inf
-                while not position.is_over and len(position.moves) + 1 < longest:
+                while not position.is_over:
                     position = position.after(rng.choice(position.legal_moves))
-                    if len(position.moves) > depth and (wrong := self._ask(position)):
-                        found = self._shortened(wrong)
-                        break
+                    if len(position.moves) > depth:
+                        self._ask_and_shorten(position)
                 advance(1)
-        return found
 
-    def _shortened(self, found: _Disagreement) -> _Disagreement:
-        """Take out moves for as long as the program stays wrong."""
-        while shorter := next(filter(None, map(self._ask, _less_one(found.position))), None):
-            found = shorter
-        return found
+    def _progress(
+        self, phase: str, total: int | None, unit: str
+    ) -> AbstractContextManager[Advance]:
+        """The rest may take minutes, so whoever waits is told that there is something to show."""
+        found = " (a fault is found, and Ctrl-C shows it)" if self._examples else ""
+        return self._budget.progress(phase + found, total, unit)
 
-    def _ask(self, position: GameState) -> _Disagreement | None:
+    def _ask_and_shorten(self, position: GameState) -> None:
+        """Take out moves for as long as that gives a shorter example."""
+        if self._ask(position):
+            for shorter in _less_one(position):
+                self._ask_and_shorten(shorter)
+
+    def _ask(self, position: GameState) -> bool:
+        """Whether the answer has a new kind of fault, or a known one at a shorter path."""
         self.questions += 1
         listing = self._program.listed_moves(position)
-        notation = self._program.notation
+        self._note_repeats(listing)
+        faults = list(_faults_in(listing, position, self._program.notation))
+        better = list(filter(self._is_better_example, faults))
+        if not better:
+            return False
+        self._program.check_by_asking_again()
+        self._examples |= {(it.kind, it.rule): it for it in reversed(better)}  # the first of each
+        if not self.at_shortest_path or len(position.moves) < _length(self.at_shortest_path[0]):
+            self.at_shortest_path = faults
+        return True
+
+    def _is_better_example(self, fault: _Fault) -> bool:
+        known = self._examples.get((fault.kind, fault.rule))
+        return known is None or _length(fault) < _length(known)
+
+    def _note_repeats(self, listing: "Listing") -> None:
         if not self._has_repeated and len(set(listing.legal)) < len(listing.legal):
             self._has_repeated = True
             ((move, _),) = Counter(listing.legal).most_common(1)
+            name = move.name(self._program.notation)
             self._budget.listener.say(
-                f"The program lists some moves more than once, such as {move.name(notation)}. "
+                f"The program lists some moves more than once, such as {name}. "
                 "That is no fault here, but it would raise a count."
             )
-        if listing.illegal or listing.missing:
-            return _Disagreement(position, _fault_rows(position, listing, notation))
-        return None
 
 
-def _fault_rows(position: GameState, listing: "Listing", notation: str) -> list[Cells]:
+def _faults_in(listing: "Listing", position: GameState, notation: str) -> Iterator[_Fault]:
     legal, illegal, missing = listing
     path = position.path(notation)
-    faults = [(name, "illegal", why) for name, why in illegal.items()]
+    for name, error in illegal.items():
+        row = Cells(path=path, move=name, fault="illegal", reason=str(error))
+        yield _Fault(error.rule, position, row)
     outcome = "but was not listed" if legal or illegal else "so the game is not over"
     for name in missing:
         why = f"move {len(position.moves) + 1} ({name}) is legal, {outcome}"
-        faults.append((name, "missing", why))
-    return [Cells(path=path, move=name, fault=kind, reason=why) for name, kind, why in faults]
+        yield _Fault(outcome, position, Cells(path=path, move=name, fault="missing", reason=why))
 
 
 def _paths(position: GameState, length: int) -> Iterator[GameState]:
@@ -157,5 +233,5 @@ def _less_one(position: GameState) -> Iterator[GameState]:
     """The paths that are left by taking a move off either end."""
     for place in range(len(position.moves)):
         others = position.moves[:place] + position.moves[place + 1 :]
-        with contextlib.suppress(IllegalMoveError):
+        with suppress(IllegalMoveError):
             yield reduce(GameState.play, others, position.origin)

@@ -1,33 +1,21 @@
-"""`export`: every sequence of moves to some depth, every position or every class, with answers."""
+"""`export`: many positions with their answers. They are a random sample, or else a full listing."""
 
-import contextlib
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
 
-from holdline_cli._analysis.report import Report, columns_of, with_game
-from holdline_cli._analysis.session import Session, whole_number
-from holdline_cli._analysis.stats import classes_by_moves_left
-from holdline_cli._engine.compiler import explaining_compiles
-from holdline_cli._engine.retrograde.expand import MOST_DOTS_FOR_IDENTITIES
-from holdline_cli._engine.retrograde.levels import DEFAULT_MEMORY, levels
+from holdline_cli._analysis.report import (
+    EXPORTED,
+    Cells,
+    Report,
+    cells_of,
+    columns_of,
+    with_game,
+)
+from holdline_cli._analysis.sample import Labelled, how_few_exist, labelled_sample
+from holdline_cli._analysis.session import Session, chosen_seed, whole_number
+from holdline_cli._game.notation import path_name
 from holdline_cli._sheets.sheet import Row, Sheet
-from holdline_cli._solver.build import position_estimate, rounded
-from holdline_cli._solver.walk import LARGEST_BUNDLE, ROWS_PER_BUCKET, Walk
-from holdline_cli._store.table import Table
-from holdline_cli._support.arrays import Array
-from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import LimitError, OptionError
-from holdline_cli._support.machine import ENGINE_MEMORY, MEMORY_PER_THREAD
-from holdline_cli._support.text import in_bytes
-
-_MOST_ROWS_UNCONFIRMED = 10**7
-_NAMES = ("path", "to_move", "winner", "moves_left", "best_move", "grundy")
-_CSV_BYTES_PER_ROW = 60
-_MEMORY_PER_POSITION = 250
-# A walk holds the children of one bundle at each depth, and of one more to describe the last.
-_MEMORY_PER_BUNDLED_POSITION = 6000
-_SMALLEST_BUNDLE = 128
-_MEMORY_PER_STORED_POSITION = 400
+from holdline_cli._solver.answer import Wanted
+from holdline_cli._support.errors import CancelledError, LimitError, OptionError
 
 
 def export(
@@ -37,115 +25,65 @@ def export(
     classes: bool = False,
     moves_left: int | None = None,
     yes: bool = False,
+    sample: int | None = None,
+    seed: int | None = None,
 ) -> Report:
-    """Every sequence of up to `depth` moves, or every class, or else every distinct position."""
+    """A sample, every sequence of up to `depth` moves, every class, or else every position."""
     session.refuse_diagram("`export`")
     if moves_left is not None and not classes:
         raise OptionError("--moves-left goes with --classes, which was not given")
-    if classes and depth is not None:
-        raise OptionError("give --depth or --classes, not both")
+    if seed is not None and sample is None:
+        raise OptionError("--seed goes with --sample, which was not given")
+    if classes + (depth is not None) + (sample is not None) > 1:
+        raise OptionError("give only one of --depth, --classes and --sample")
+    if sample is not None:
+        return _sample(session, whole_number(sample, "the size of the sample"), seed)
+    from holdline_cli._analysis import listing  # which loads the engine
+
     if classes:
-        sheet = _classes(session, moves_left, yes)
+        sheet = listing.every_class(session, moves_left, yes)
     elif depth is None:
-        sheet = _positions(session, yes)
+        sheet = listing.every_position(session, yes)
     else:
         depth = min(whole_number(depth, "the depth"), session.start.variant.dot_count - 1)
-        sheet = _sequences(session, depth, yes)
+        sheet = listing.every_sequence(session, depth, yes)
     return Report(with_game(sheet, session.start))
 
 
-def _classes(session: Session, moves_left: int | None, confirmed: bool) -> Sheet:
-    solver = session.solver
-    budget = session.budget
-    if moves_left is not None:
-        whole_number(moves_left, "the number of moves left", least=0)
-    table = solver.table(budget)
-    classes = table.parquet.rows
-    bucket = _MEMORY_PER_STORED_POSITION * min(classes, ROWS_PER_BUCKET)
-    least = ENGINE_MEMORY + table.memory + classes // 8 + bucket
-    spare = solver.resources.spare_memory(least, "this export")
-    rows = classes if moves_left is None else classes_by_moves_left(table, budget)[moves_left]
-    _confirm(rows, "", confirmed, budget)
-    bundle_size = min(_SMALLEST_BUNDLE + spare // _MEMORY_PER_BUNDLED_POSITION, ROWS_PER_BUCKET)
-
-    def chosen() -> Iterator[dict[str, Array]]:
-        parts = Walk(table.variant, session.answer_notation, bundle_size).classes(table)
-        missing = rows
-        with contextlib.closing(parts), budget.progress("walking", classes, "classes") as advance:
-            while missing and (part := next(parts, None)):
-                advance(len(part["path"]))
-                if moves_left is not None:
-                    part = {name: part[name][part["moves_left"] == moves_left] for name in part}
-                missing -= len(part["path"])
-                yield part
-
-    return _sheet(table, chosen(), rows, budget)
-
-
-def _sequences(session: Session, depth: int, confirmed: bool) -> Sheet:
-    solver = session.solver
-    budget = session.budget
-    table = solver.table(budget)
-    per_position = (depth + 1) * _MEMORY_PER_BUNDLED_POSITION
-    least = ENGINE_MEMORY + table.memory + _SMALLEST_BUNDLE * per_position
-    spare = solver.resources.spare_memory(least, "this export", DEFAULT_MEMORY)
-    rows = 0
-    is_exact = False
-    with explaining_compiles(budget.listener):
-        for number, level in enumerate(islice(levels(table.variant, spare), depth), 1):
-            budget.check_cancelled()
-            rows += level.total()
-            is_exact = level.is_last or number == depth
-    _confirm(rows, "" if is_exact else "more than ", confirmed, budget)
-    bundle_size = min(_SMALLEST_BUNDLE + spare // per_position, LARGEST_BUNDLE)
-    walk = Walk(table.variant, session.answer_notation, bundle_size)
-    bundles = chain.from_iterable(map(walk.sequences, range(1, depth + 1)))
-    described = (walk.described(bundle, table.look_up) for bundle in bundles)
-    return _sheet(table, described, rows if is_exact else None, budget)
-
-
-def _positions(session: Session, confirmed: bool) -> Sheet:
-    solver = session.solver
-    budget = session.budget
-    variant = solver.variant
-    rows = rounded(position_estimate(variant))
-    many = f"{variant.size} has about {rows:,} positions"
-    if variant.dot_count > MOST_DOTS_FOR_IDENTITIES:
-        instead = "--depth" if variant.fits_a_table else f"`holdline prove {variant.options}`"
-        raise LimitError(f"{many}, which is too many to list. Use {instead} instead")
-    try:
-        need = ENGINE_MEMORY + 2 * MEMORY_PER_THREAD + _MEMORY_PER_POSITION * rows
-        solver.resources.spare_memory(need, "listing them")
-    except LimitError as error:
-        raise LimitError(f"{many}, and {error}, or use --depth instead") from error
-    _confirm(rows, "about ", confirmed, budget)
-    table = solver.table(budget)
-    walk = Walk(variant, session.answer_notation)
-    bundles = chain([walk.empty_board], walk.distinct(lambda moved: moved.identities(variant)))
-    return _sheet(table, (walk.described(each, table.look_up) for each in bundles), rows, budget)
-
-
-def _confirm(rows: int, qualifier: str, confirmed: bool, budget: Budget) -> None:
-    if rows <= _MOST_ROWS_UNCONFIRMED:
-        return
-    size = f"{qualifier}{rows:,} rows ({in_bytes(rows * _CSV_BYTES_PER_ROW)} or so as CSV)"
-    if not confirmed:
-        raise OptionError(f"this export has {size}: add --yes if you mean it")
-    budget.listener.say(f"Exporting {size}.")
-
-
-def _sheet(
-    table: Table, parts: Iterable[dict[str, Array]], about: int | None, budget: Budget
-) -> Sheet:
-    columns = columns_of(_NAMES, table.variant)
+def _sample(session: Session, size: int, seed: int | None) -> Report:
+    """The rows are a stream. After a limit or Ctrl-C, those that are ready are kept."""
+    used_seed = chosen_seed(seed)
+    columns = columns_of([*EXPORTED, "winning_moves"], session.start.variant)
+    labelled = labelled_sample(session, used_seed, Wanted.LENGTH, size)
 
     def rows() -> Iterator[Row]:
-        with (
-            explaining_compiles(budget.listener),
-            budget.progress("exporting", about, "rows") as advance,
-        ):
-            for part in parts:
-                yield from zip(*(part[column.name].tolist() for column in columns), strict=True)
-                advance(len(part["path"]))
+        found = 0
+        try:
+            with session.budget.progress("labelling", size, "positions") as advance:
+                while found < size and (each := next(labelled, None)):
+                    cells = _cells(each, session.answer_notation)
+                    yield [cells[column.name] for column in columns]
+                    found += 1
+                    advance(1)
+        except (LimitError, CancelledError) as error:
+            extent = f"the sample has only {found:,} of {size:,} positions"
+            report.deferred_error = type(error)(f"{extent}, because {error}")
+        if found < size and not report.deferred_error:
+            few = how_few_exist(session, found, "in which the game is not over")
+            report.warnings.append(f"{few}, and the sample has them all.")
+        if found and seed is None:
+            report.warnings.append(f"For the same sample again, add --seed {used_seed}.")
 
-    return Sheet(columns, rows())
+    sheet = with_game(Sheet(columns, rows()), session.start)
+    report = Report(sheet, while_writing=session.cancelling_on_ctrl_c())
+    return report
+
+
+def _cells(labelled: Labelled, notation: str) -> Cells:
+    position, answer, moves = labelled
+    return cells_of(answer) | {
+        "path": position.path(notation),
+        "to_move": position.to_move,
+        "best_move": next(iter(moves)).name(notation),
+        "winning_moves": path_name(labelled.winning_moves, notation),
+    }

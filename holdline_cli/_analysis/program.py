@@ -50,7 +50,7 @@ class Listing(NamedTuple):
     """A program's moves for a position, held against the rules."""
 
     legal: list[Move]  # each as often as it was listed
-    illegal: dict[str, str]  # by name, each with its fault
+    illegal: dict[str, IllegalMoveError]  # by name
     missing: list[str]
 
 
@@ -100,7 +100,7 @@ class Program:
             try:
                 legal.append(position.play(typed, self.notation).moves[-1])
             except IllegalMoveError as error:
-                illegal[typed.moves[0].name(typed.notation)] = str(error)
+                illegal[typed.moves[0].name(typed.notation)] = error.with_traceback(None)
         listed = set(legal)
         return Listing(legal, illegal, [name for name in named if named[name] not in listed])
 

@@ -1,12 +1,13 @@
 """`puzzles`: positions in which exactly one of at least three moves wins."""
 
 import textwrap
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from holdline_cli._analysis.report import Cells, Report, report_of
+from holdline_cli._analysis.sample import MEMORY_PER_CLASS, random_runs
 from holdline_cli._analysis.session import Session, chosen_seed, whole_number
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 _COLUMNS = ("number", "path", "to_move", "moves_left", "solution", "choices")
 _LETTERS_PER_LINE = 105
 _LEAST_CHOICES = 3
-_MEMORY_PER_CLASS = 1000
 # Small positions are far quicker to go through, and have puzzles enough up to this length.
 _LONGEST_WHILE_SMALL = 14
 
@@ -191,8 +191,8 @@ class PuzzleSearch:
         self._found: list[Puzzle] = []
         self._moves_left = moves_left
         self._rng = Random(seed)
-        self._check_room = session.solver.resources.room_for(_MEMORY_PER_CLASS)
-        self._runs = _random_runs(session.start, moves_left or 1, self._rng)
+        self._check_room = session.solver.resources.room_for(MEMORY_PER_CLASS)
+        self._runs = random_runs(session.start, moves_left or 1, self._rng)
         self._run = next(self._runs)
 
     def puzzle(self, index: int, session: Session) -> Puzzle | None:
@@ -230,37 +230,3 @@ def _puzzles_among(
             wins = [move for move, after in moves.items() if after.winner == winner]
             if len(wins) == 1 and len(moves) >= _LEAST_CHOICES:
                 yield Puzzle(position, wins[0], left, len(moves))
-
-
-def _random_runs(start: GameState, least_dots: int, rng: Random) -> Iterator[list[GameState]]:
-    """Runs of random play, which between them meet each class with so many dots exactly once.
-
-    Each branches off an earlier one, as near the start as still leads to something new.
-    """
-    seen: set[Hashable] = set()
-    unfinished: dict[int, list[Iterator[GameState]]] = {}
-
-    def new_children(position: GameState) -> Iterator[GameState]:
-        moves = position.legal_moves
-        for child in map(position.after, rng.sample(moves, len(moves))):
-            if child.dots_in_reach >= least_dots and (key := child.class_key) not in seen:
-                seen.add(key)
-                yield child
-
-    def run_from(position: GameState | None) -> Iterator[GameState]:
-        while position:
-            yield position
-            children = new_children(position)
-            unfinished.setdefault(len(position.moves), []).append(children)
-            position = next(children, None)
-
-    yield list(run_from(start))
-    while unfinished:
-        branches = unfinished[played := min(unfinished)]
-        place = rng.randrange(len(branches))
-        if child := next(branches[place], None):
-            yield list(run_from(child))
-        else:
-            del branches[place]
-            if not branches:
-                del unfinished[played]

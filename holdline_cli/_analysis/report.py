@@ -24,15 +24,16 @@ WHY_CUT = "why_cut"  # the illegal move before which a game's review stops
 
 
 KINDS_OF_STATS = ("move_number", "moves_left", "total")
+EXPORTED = ("path", "to_move", "winner", "moves_left", "best_move", "grundy")
 
 _NUMBERS = """moves_left grundy number nodes rows max_length bytes choices depth moves decided_at
 first_blunders second_blunders wins chances blunders unfinished dots_in_reach key_board key_ends
-grundy_1 grundy_2 game replies winning_replies"""
+grundy_1 grundy_2 game replies winning_replies positions kept"""
 _COLUMNS = {
     **{name: Column(name, "integer") for name in _NUMBERS.split()},
     **{name: Column(name, "count") for name in ("games", "sequences")},
+    **{name: Column(name, "float") for name in ("random_win", "accuracy", "by_chance")},
     "finished": Column("finished", "flag"),
-    "random_win": Column("random_win", "float"),
     "verdict": Column("verdict", marked="blunder"),
 }
 

@@ -144,7 +144,7 @@ _GROUPS = {
     ],
     "Play and learn": [serve.serve, serve.page, play.play, whole_game.strategy, whole_game.puzzles],
     "Study a board": [whole_game.openings, whole_game.stats, whole_game.export],
-    "Test your own version": [programs.crosscheck, programs.match, programs.count],
+    "Test your own version": [programs.crosscheck, programs.match, programs.score, programs.count],
     "Set up and help": [completion, help_],
 }
 for _command in chain.from_iterable(_GROUPS.values()):

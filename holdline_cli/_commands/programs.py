@@ -6,6 +6,7 @@ import click
 
 from holdline_cli._analysis import bots, perft
 from holdline_cli._analysis import crosscheck as crosschecking
+from holdline_cli._analysis import score as scoring
 from holdline_cli._analysis.session import Session
 from holdline_cli._commands import options
 
@@ -67,6 +68,29 @@ def match(session: Session, **given: Any) -> None:
       holdline match --level easy -- python bot.py
     """
     options.write(session, bots.match(session, **given))
+
+
+@options.command
+@options.number("--positions", scoring.POSITIONS, "How many positions to ask about.")
+@options.number("--seed", scoring.SEED, "Another number gives another test.")
+@click.option("--summary", is_flag=True, help="Give one row: how many of the wins were kept.")
+@_program
+@options.with_session(options.table)
+def score(session: Session, **given: Any) -> None:
+    """Test how often your program's move keeps a win.
+
+    It is asked about positions in which it can win, but can also go wrong. The test is the same
+    each time, so the accuracy ranks bots.
+
+    COMMAND reads a path from each line of its input, such as "a1-d4 d4-d2" or an empty line. It
+    answers with a line that holds its move, and flushes it.
+
+    \b
+    Examples:
+      holdline score -- python bot.py
+      holdline score --positions 100 --summary -- python bot.py
+    """
+    options.write(session, scoring.score(session, **given))
 
 
 @options.command

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from holdline_cli._analysis import export as exporting
 from holdline_cli._analysis import playbook, query, tablebase
 from holdline_cli._analysis import puzzles as puzzling
 from holdline_cli._analysis.report import KINDS_OF_STATS
@@ -172,6 +173,13 @@ def stats(session: Session, **given: Any) -> None:
     metavar="K",
     help="With --classes, keep only the positions where perfect play lasts K more moves.",
 )
+@click.option(
+    "--sample",
+    type=int,
+    metavar="N",
+    help="Write N positions from random games, on any board, each with every move that wins.",
+)
+@options.seed("With --sample, get the same positions each time.")
 @click.option("--yes", is_flag=True, help="Go ahead with more than ten million rows.")
 @options.notation
 @options.rows
@@ -184,12 +192,12 @@ def export(session: Session, everything: bool, **given: Any) -> None:
       holdline export --depth 2 -o two-moves.xlsx
       holdline export --all --size 3x3 -o positions.csv
       holdline export --classes --moves-left 12
+      holdline export --sample 1000 --seed 1 -o labelled.csv
     """
-    if everything + given["classes"] + (given["depth"] is not None) != 1:
-        raise OptionError("give one of --classes, --depth N or --all")
-    from holdline_cli._analysis.export import export  # which loads the engine
-
-    options.write(session, export(session, **given))
+    numbers = sum(given[name] is not None for name in ("depth", "sample"))
+    if everything + given["classes"] + numbers != 1:
+        raise OptionError("give one of --sample N, --classes, --depth N or --all")
+    options.write(session, exporting.export(session, **given))
 
 
 @options.command

@@ -1,10 +1,12 @@
 """Faults that are planted in a program are found, at a shortest path."""
 
+import signal
+
 import pexpect
 import pytest
 from plain_solver import PlainGame
 from planted import moves_with
-from running import COMMAND, error, planted, rows, run, script
+from running import COMMAND, error, finish, planted, rows, run, script, spawn
 
 from holdline_cli import Game, OptionError
 
@@ -52,6 +54,54 @@ def test_a_fault_past_the_depth_is_found_in_games_that_a_seed_repeats():
     assert "shortest path found from 20 random games (--seed 5)" in again.stderr
 
 
+@pytest.mark.parametrize("search", [["--games", 0], ["--depth", 0, "--games", 60, "--seed", 1]])
+def test_each_other_kind_of_fault_gets_a_shortest_example(search):
+    kinds = {
+        "overrunning": "passes through",
+        "crossing": "crosses the line",
+        "ending": "so the game is not over",
+    }
+    program = planted(4, 3, "+".join(["angles", *kinds]))
+    found = rows(*CHECK, *search, "--", *program, status=1)
+    openings, others = found[: -len(kinds)], found[-len(kinds) :]
+    assert {(row["move"], row["fault"]) for row in openings} == faults_at("angles", "")
+    assert {row["path"] for row in openings} == {""}
+    for fault, words in kinds.items():
+        (example,) = [row for row in others if words in row["reason"]]
+        assert (example["move"], example["fault"]) in faults_at(fault, example["path"])
+        assert len(example["path"].split()) == fewest_moves(fault)
+    assert [len(row["path"].split()) for row in others] == [1, 2, 2]
+
+
+@pytest.mark.parametrize("faults", ["endless", "angles+endless"])
+def test_playing_on_after_the_end_is_one_kind(faults):
+    result = run(*CHECK, "--seed", 1, "--", *planted(4, 3, faults), status=1)
+    assert result.stdout.count("comes after the game's end") == 1
+    assert ("1 other kind of fault, each at a shortest path" in result.stderr) == ("+" in faults)
+
+
+def stuck_after_a_fault(then):
+    return script(
+        f'input(), print("a1-b1", flush=True), input(), print("a1-b1", flush=True), {then}'
+    )
+
+
+def test_a_fault_is_kept_if_the_program_then_dies():
+    result = run("crosscheck", "--size", "3x1", "--", *stuck_after_a_fault("input()"), status=1)
+    assert result.stdout.count("missing") == 2
+    assert "ended early: asked about a1-b1, the program exited" in result.stderr
+
+
+def test_a_fault_is_kept_after_ctrl_c():
+    program = stuck_after_a_fault('input(), print("stuck", file=sys.stderr), time.sleep(60)')
+    process = spawn("crosscheck", "--size", "3x1", "--", *program)
+    assert process.stderr.readline() == "stuck\n"
+    process.send_signal(signal.SIGINT)
+    output, messages = finish(process, status=1)
+    assert output.count("missing") == 2
+    assert "There may be more" in messages
+
+
 def test_a_right_program_is_asked_every_path_and_has_no_rows():
     result = run("crosscheck", "--size", "3x2", "--depth", 99, "--", *planted(3, 2))
     paths = 1 + sum(row["sequences"] for row in rows("count", "--size", "3x2", "--depth", 6))
@@ -94,10 +144,10 @@ def test_a_move_after_the_end_or_off_the_board():
     assert found.reason.tolist() == ["move 1 (a0-a1) goes off the board, which is 2x1"]
 
 
-def test_a_terminal_gets_the_board():
-    command = map(str, [*COMMAND[1:], *CHECK, "--", *planted(4, 3, "crossing")])
+def test_a_terminal_gets_the_board_of_each_example():
+    command = map(str, [*COMMAND[1:], *CHECK, "--", *planted(4, 3, "overrunning+crossing")])
     with pexpect.spawn(COMMAND[0], list(command), encoding="utf-8") as terminal:
-        terminal.expect("a   b   c   d.*First to move.*crosses the line")
+        terminal.expect("a   b   c   d.*Second to move.*crosses the line.*:.*First to move")
 
 
 @pytest.mark.parametrize(
@@ -118,6 +168,7 @@ def test_wrong_arguments(wrong):
 
 
 def test_a_program_cannot_be_told_of_a_diagram():
-    for method in (Game(diagram="E..").crosscheck, Game(diagram="E..").match):
+    game = Game(diagram="E..")
+    for method in (game.crosscheck, game.match, game.score):
         with pytest.raises(OptionError, match="takes no diagram"):
             method(script(""))

@@ -59,6 +59,16 @@ def test_the_solver_never_lets_a_win_go():
     }
 
 
+def test_repeated_games_are_told():
+    asked = ["match", "--size", 3, "--seed", 1]
+    result = run(*asked, "--", *BOT)
+    games = [line.split(",")[1:3] for line in result.stdout.splitlines()[1:]]
+    repeats = sum(game in games[:place] for place, game in enumerate(games))
+    assert f"{repeats} games only repeated an earlier one" in result.stderr
+    assert "`holdline score`" in result.stderr
+    assert "repeated" not in run(*asked, "--games", 2, "--", *BOT).stderr
+
+
 def test_a_bad_answer_loses_its_game_alone(tmp_path):
     """The program is started anew unless its answer was a move."""
     (turns := tmp_path / "turns").write_text("")
