@@ -1,6 +1,7 @@
 """An exact solver for Sid Sackson's pencil game Hold That Line.
 
-The names in `__all__` are the public API. Every module whose name starts with `_` is private.
+The public API is the names in `__all__`, and the module `openspiel`. Every module whose name starts
+with `_` is private.
 """
 
 from typing import TYPE_CHECKING

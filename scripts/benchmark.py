@@ -21,6 +21,7 @@ from benchmark_search import cluster, lengths, middle_games, partial, search, wi
 from benchmark_server import server_figures
 from benchmark_timing import (
     PLAIN_SOLVER,
+    ROOT,
     Peers,
     Run,
     built,
@@ -31,6 +32,7 @@ from benchmark_timing import (
     measure,
     middle,
     plain_game,
+    python,
     race,
     report,
     timed,
@@ -138,6 +140,12 @@ def awkward_sheets() -> None:
     timed("outcome --input merges.xlsx -o out.csv", 3, note="3,000 merges of 3,000 rows")
 
 
+def right_program(side: int) -> str:
+    """The command of a program that lists the legal moves, or with --one plays the first."""
+    program = shlex.join([sys.executable, str(PLAIN_SOLVER.with_name("planted.py"))])
+    return f"{program} {side} {side} no"
+
+
 def lessons(peers: Peers) -> None:
     measure(holdline("solve --size 5x5"))
     for game in ("--size 4x4", "--size 5x5", "--size 6x6 --time-limit inf"):
@@ -147,11 +155,8 @@ def lessons(peers: Peers) -> None:
         timed(f"puzzles {job} --seed 1", 3)
     for job in ("--depth 3", "--depth 15", "--size 8x8 --depth 3", "--size 8x8 --depth 4"):
         timed(f"count {job} --time-limit inf", 3)
-    program = shlex.join(
-        [sys.executable, str(PLAIN_SOLVER.with_name("planted.py")), "4", "4", "no"]
-    )
-    timed(f"crosscheck --seed 1 -- {program}", 3)
-    timed(f"match --seed 1 -- {program} --one", 3)
+    timed(f"crosscheck --seed 1 -- {right_program(4)}", 3)
+    timed(f"match --seed 1 -- {right_program(4)} --one", 3)
     timed("export --classes --size 5x5 -o out.csv", 3)
     measure(holdline("solve --size 6x5"))
     timed("export --classes --size 6x5 --yes --format csv -o /dev/null")
@@ -195,6 +200,16 @@ def odds(peers: Peers) -> None:
         ratio = f"{run.seconds / solved.seconds:.2f} times as long"
         report(f"`openings --size 5x5 --odds`{job}", run, ratio)
     timed("openings --size 6x6 --odds --time-limit inf", 3, note="by search")
+
+
+def bots(peers: Peers) -> None:
+    """The last of its figures need the `openspiel` extra."""
+    measure(holdline("export --sample 10000"))  # which compiles its kernels
+    timed("export --sample 10000 --seed 1 -o out.csv", 7)
+    timed("export --sample 1000 --size 7x7 --seed 1 -o out.csv", 3)
+    for side in (4, 7):
+        timed(f"score --size {side} -- {right_program(side)} --one", 3)
+    click.echo(measure([*python(), ROOT / "scripts" / "benchmark_steps.py"]).output, nl=False)
 
 
 def largest(peers: Peers) -> None:
@@ -280,6 +295,9 @@ CAPPED_JOBS = [
     ("export --depth 4 -o out.csv", 300),
     ("export --depth 4 -o out.parquet", 450),
     ("export --classes -o out.csv", 1),
+    ("export --sample 1000 -o out.csv", 130),
+    ("export --sample 10000 -o out.csv", 300),
+    ("export --sample 200 --size 7x7 -o out.csv", 1),
     ("strategy --plot out.pdf", 1),
     ("puzzles --plot out.png", 1),
     ("stats --plot out.png", 300),
@@ -304,6 +322,7 @@ IN_THE_MANUAL: list[Part] = [
     lengths,
     cluster,
     sheets,
+    bots,
     serve,
     largest,
 ]

@@ -202,7 +202,7 @@ def test_a_game_travels_between_processes():
 
 def test_everything_but_the_api_is_marked_private():
     modules = {path.stem for path in (ROOT / "holdline_cli").iterdir() if path.name != "py.typed"}
-    assert all(name.startswith("_") for name in modules)
+    assert [name for name in modules if not name.startswith("_")] == ["openspiel"]
     manual = (ROOT / "docs" / "python.md").read_text()
     assert all(hasattr(holdline_cli, name) and name in manual for name in holdline_cli.__all__)
 

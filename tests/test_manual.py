@@ -107,7 +107,8 @@ def test_the_forms_in_the_table_of_notations():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for name, heading in re.findall(r'(?:\]\(|src=")([^)"#]*)#?([^)"]*)', page.read_text()):
+    local = r'(?:\]\(|src=")(?!https://)([^)"#]*)#?([^)"]*)'
+    for name, heading in re.findall(local, page.read_text()):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not heading or heading in headings_of(target), f"{name}#{heading}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 from holdline_cli._analysis.bots import SECONDS_TO_MOVE, Trials, Word
@@ -111,7 +110,7 @@ class _Total(NamedTuple):
         if not marks:
             return cls()
         kept = sum(mark.is_kept for mark in marks)
-        by_chance = fmean(mark.chance for mark in marks)
+        by_chance = sum(mark.chance for mark in marks) / len(marks)
         return cls(len(marks), kept, round(kept / len(marks), 6), round(by_chance, 6))
 
 
