@@ -12,6 +12,8 @@ from typing import Any
 def run() -> None:
     # NumPy would start a thread for each core, for linear algebra that is never done here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba would load SciPy for the same, if it is installed, and so go over a tight --memory.
+    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
     # Imports make many objects and little garbage, and none needs collecting at the exit.
     gc.set_threshold(200_000)
     # Leaving by an exception clears away a half-written file, or a program that is being tested.

@@ -139,7 +139,8 @@ def test_a_reader_that_leaves_early_ends_the_command_quietly():
     ("command", "spared"),
     [
         ("best-move --path a1-b1", {"numba", "pandas", "matplotlib", "tqdm", "distributed"}),
-        ("solve", {"pandas", "matplotlib", "distributed"}),
+        ("solve", {"pandas", "matplotlib", "distributed", "scipy._lib"}),
+        ("export --sample 100", {"numba", "pandas", "pyspiel"}),
         ("show --path a1-b1", {"numpy", "pyarrow"}),
         ("count --size 8 --depth 2", {"numpy", "pyarrow"}),
         ("moves --legal --size 8", {"numpy", "pyarrow"}),
