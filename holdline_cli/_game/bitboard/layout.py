@@ -31,7 +31,7 @@ def bit_move_of(grid: Grid, move: Move) -> BitMove:
 
 
 def legal_moves(variant: Variant, position: Bitboard) -> list[Move]:
-    """The moves of `rules.legal_moves`, several times sooner in plain Python.
+    """The moves of `rules.legal_moves`, found sooner in plain Python.
 
     The moves from a dot depend only on what lies along its rays, which many positions share.
     """
