@@ -184,6 +184,8 @@ class _Examiner:
         self.questions += 1
         listing = self._program.listed_moves(position)
         self._note_repeats(listing)
+        if not (listing.illegal or listing.missing):
+            return False
         faults = list(_faults_in(listing, position, self._program.notation))
         better = list(filter(self._is_better_example, faults))
         if not better:
