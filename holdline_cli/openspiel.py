@@ -16,7 +16,7 @@ except ModuleNotFoundError as error:
 
 import numpy as np
 
-from holdline_cli._game.game_state import GameState
+from holdline_cli._game.game_state import GameState, every_move
 from holdline_cli._game.notation import PLAYERS, Move
 from holdline_cli._game.variant import Variant
 from holdline_cli._render.board import Style, draw_board
@@ -54,7 +54,7 @@ _solver_for = recent_solvers(Resources())
 
 
 class _Actions(NamedTuple):
-    """Each line that fits the board, from each of its ends, numbered in the order of its name."""
+    """Every move of a board by its number, and the other way round."""
 
     moves: dict[int, Move]
     numbers: dict[Move, int]
@@ -62,8 +62,7 @@ class _Actions(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _actions(variant: Variant) -> _Actions:
-    lines = GameState.start(variant).legal_moves
-    moves = dict(enumerate(sorted([*lines, *(Move(stop, start) for start, stop in lines)])))
+    moves = dict(enumerate(every_move(variant)))
     return _Actions(moves, {move: number for number, move in moves.items()})
 
 

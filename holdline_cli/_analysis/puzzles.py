@@ -7,13 +7,13 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from holdline_cli._analysis.report import Cells, Report, report_of
-from holdline_cli._analysis.sample import MEMORY_PER_CLASS, random_runs
+from holdline_cli._analysis.sample import MEMORY_PER_CLASS, random_runs, within_reach
 from holdline_cli._analysis.session import Session, chosen_seed, whole_number
 from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._render.phrases import goal_of
 from holdline_cli._solver.answer import Wanted, raise_if_unsettled
-from holdline_cli._support.errors import FileError, LimitError, OptionError
+from holdline_cli._support.errors import LimitError, OptionError
 from holdline_cli._support.text import counted
 
 if TYPE_CHECKING:
@@ -125,8 +125,7 @@ def find_puzzles(
     if why := why_no_puzzles(session, moves_left):
         session.listener.say(f"There are no such puzzles: {why}.")
         return [], None
-    if proof := session.solver.proof_file:
-        raise FileError(f"{proof} is a proof, and puzzles need a table or a search")
+    session.refuse_proof("puzzles need")
     search = PuzzleSearch(session, moves_left, seed)
     found: list[Puzzle] = []
     stopped_by = None
@@ -162,8 +161,7 @@ def why_no_puzzles(session: Session, moves_left: int | None) -> str | None:
 
 def _how_few_exist(number: int, session: Session, moves_left: int | None) -> str:
     start = session.start
-    most = _most_dots(session, moves_left)
-    within = f", with {most} dots or fewer in reach" if most < start.dots_in_reach else ""
+    within = within_reach(start, _most_dots(session, moves_left))
     scope = f"on {'this diagram' if start.is_set_up else start.variant}{within}"
     if not number:
         return f"No such puzzle exists {scope}."

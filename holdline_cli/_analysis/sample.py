@@ -10,7 +10,6 @@ from holdline_cli._game.game_state import GameState
 from holdline_cli._game.notation import Move
 from holdline_cli._solver.answer import MOST_DOTS_UNASKED, Answer, Wanted, raise_if_unsettled
 from holdline_cli._support.batches import batches
-from holdline_cli._support.errors import FileError
 from holdline_cli._support.text import counted
 
 MEMORY_PER_CLASS = 1000  # that the random runs have been through
@@ -37,9 +36,8 @@ def labelled_sample(session: Session, seed: int, wanted: Wanted, about: int) -> 
     They go on until the game has no more, and `about` is how many the caller expects to take.
     If the solver cannot answer at all, this raises now.
     """
+    session.refuse_proof("a sample needs")
     solver = session.solver
-    if proof := solver.proof_file:
-        raise FileError(f"{proof} is a proof, and a sample needs a table or a search")
     solver.prepare(session.budget)
     at_once = min(solver.paths_at_once(session.budget, session.start), about)
     parts = batches(_shuffled_classes(session, Random(seed)), at_once)
@@ -49,10 +47,13 @@ def labelled_sample(session: Session, seed: int, wanted: Wanted, about: int) -> 
 def how_few_exist(session: Session, number: int, what: str) -> str:
     """The start of a message, for a sample that went through the whole game."""
     start = session.start
-    is_large = start.dots_in_reach > MOST_DOTS_UNASKED
-    within = f", with {MOST_DOTS_UNASKED} dots or fewer in reach" if is_large else ""
     classes = f"only {counted(number, 'class')}" if number else "no class"
-    return f"{start.variant} has {classes} {what}{within}"
+    return f"{start.variant} has {classes} {what}{within_reach(start, MOST_DOTS_UNASKED)}"
+
+
+def within_reach(start: GameState, most_dots: float) -> str:
+    """The end of such a message, if the larger positions were passed over."""
+    return f", with {most_dots} dots or fewer in reach" if most_dots < start.dots_in_reach else ""
 
 
 def _labelled(session: Session, positions: list[GameState], wanted: Wanted) -> Iterator[Labelled]:

@@ -23,7 +23,7 @@ from holdline_cli._solver.answer import Wanted
 from holdline_cli._solver.solver import Solver
 from holdline_cli._store.places import open_file
 from holdline_cli._support.budget import Budget
-from holdline_cli._support.errors import OptionError
+from holdline_cli._support.errors import FileError, OptionError
 from holdline_cli._support.files import check_standard_output
 from holdline_cli._support.listener import Console, Listener
 from holdline_cli._support.machine import Resources
@@ -147,6 +147,10 @@ class Session(NamedTuple):
     def refuse_diagram(self, work: str, advice: str = "") -> None:
         if self.start.diagram:
             raise OptionError(f"{work} is for a whole board, and takes no diagram{advice}")
+
+    def refuse_proof(self, work_needs: str) -> None:
+        if proof := self.solver.proof_file:
+            raise FileError(f"{proof} is a proof, and {work_needs} a table or a search")
 
     def reserve_for_formats(self, input_name: str | None) -> None:
         """Set memory aside for the libraries that will read the input and write the rows."""

@@ -231,6 +231,12 @@ class GameState(NamedTuple):
 DEFAULT_SETTINGS = GameState.parse().settings
 
 
+def every_move(variant: Variant) -> list[Move]:
+    """Each line that fits the board, from each of its ends, in the order of their names."""
+    lines = GameState.start(variant).legal_moves
+    return sorted([*lines, *(Move(stop, start) for start, stop in lines)])
+
+
 class IllegalMove(NamedTuple):
     name: str
     error: IllegalMoveError

@@ -27,7 +27,7 @@ from holdline_cli._game.bitboard.keys import NO_KEY, pack, unpack
 from holdline_cli._game.bitboard.layout import bit_move_of, frame_of, longest_line
 from holdline_cli._game.bitboard.rules import Bitboard, both_ends, stops_of_ends
 from holdline_cli._game.diagram import Diagram
-from holdline_cli._game.game_state import GameState
+from holdline_cli._game.game_state import GameState, every_move
 from holdline_cli._game.notation import Move
 from holdline_cli._game.variant import Variant
 from holdline_cli._support.arrays import Array
@@ -125,10 +125,9 @@ def opening_keys(variant: Variant, diagram: Diagram | None = None) -> Array:
 def by_code(label: Callable[[Move], object], variant: Variant) -> Array:
     """An array that has the label of each move at its code, and None at NO_MOVE_CODE."""
     labels = np.full(_PLACES * _PLACES, None)
-    for first_line in GameState.start(variant).legal_moves:
-        for move in (first_line, Move(first_line.stop, first_line.start)):
-            start, stop = bit_move_of(NARROW, move)
-            labels[start * _PLACES + stop] = label(move)
+    for move in every_move(variant):
+        start, stop = bit_move_of(NARROW, move)
+        labels[start * _PLACES + stop] = label(move)
     return labels
 
 
