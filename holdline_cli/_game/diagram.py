@@ -20,6 +20,7 @@ EXAMPLE_DIAGRAM = "E.o./.o../..E./.... a1-c3"
 LONGEST_DIAGRAM = 5000  # in characters.
 
 _SIGNS = {spelling: sign for sign in (FREE, USED, END) for spelling in (sign, sign.swapcase())}
+_QUOTES = "\"'`‘’“”„«» "  # which a shell would have taken off
 _TWO_ROWS = re.compile("[.oe]{3}/[.oe]{3}", re.IGNORECASE)
 _LINE = re.compile(rf"([a-z][0-9]{{1,2}})(?:{DASH})?([a-z][0-9]{{1,2}})", re.IGNORECASE | re.ASCII)
 
@@ -127,7 +128,7 @@ def parse_diagram(text: str) -> Diagram:
         raise OptionError(f"a diagram is text such as '{EXAMPLE_DIAGRAM}', not {text!r}")
     if len(text) > LONGEST_DIAGRAM:
         raise OptionError(f"the diagram is longer than {LONGEST_DIAGRAM:,} characters")
-    grid, *words = _words_in(text)
+    grid, *words = _words_in(text.strip().strip(_QUOTES))
     if not grid:
         raise OptionError(f"the diagram is empty: write it like '{EXAMPLE_DIAGRAM}'")
     bare = Diagram(_rows_in(grid))

@@ -21,6 +21,8 @@ from holdline_cli._game.game_state import GameState
         "E.o./.o../..E./…. a1–c3",
         "E.o./.o../..E./....\u200e\xa0a1c3",
         "E.o./.o../..E./.... b2-c3, a1-b2, a1-c3",
+        f'"{EXAMPLE}"\n',
+        f"‘ {EXAMPLE} ’",
     ],
 )
 def test_a_diagram_as_people_type_it(typed):
