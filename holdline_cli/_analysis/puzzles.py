@@ -48,6 +48,7 @@ def puzzles(
         session.prepare_picture(plot)
     used_seed = chosen_seed(seed)
     found, stopped_by = find_puzzles(session, count, moves_left, used_seed)
+    found.sort(key=lambda puzzle: puzzle.moves_left)
     notation = session.answer_notation
     rows: list[Cells] = [
         {
@@ -118,7 +119,7 @@ def puzzle_pages(found: Sequence[Puzzle], flags: str, notation: str) -> "list[Pa
 def find_puzzles(
     session: Session, count: int, moves_left: int | None, seed: int
 ) -> tuple[list[Puzzle], LimitError | None]:
-    """The puzzles, shortest first, and any limit that stopped the search for more."""
+    """The puzzles in their seed's order, and any limit that stopped the search for more."""
     whole_number(count, "the number of puzzles")
     if moves_left is not None:
         whole_number(moves_left, "the number of moves left")
@@ -140,7 +141,7 @@ def find_puzzles(
             stopped_by = LimitError(f"only {len(found):,} of {count:,} were found, because {error}")
     if len(found) < count and not stopped_by:
         session.listener.say(_how_few_exist(len(found), session, moves_left))
-    return sorted(found, key=lambda puzzle: puzzle.moves_left), stopped_by
+    return found, stopped_by
 
 
 def why_no_puzzles(session: Session, moves_left: int | None) -> str | None:

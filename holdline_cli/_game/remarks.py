@@ -44,6 +44,7 @@ TAG = (
     r"""\[(?:[\w -]{1,40}\s["'“][^\]]{0,200}["'”]|(?i:size|board|rules|variant)\b[^\]]{0,200})\]"""
 )
 NO_TAGS = "tags are not read, and one could change the game: remove them, or make them columns"
+WHERE_A_DIAGRAM_GOES = "in --diagram, or in a column named 'diagram'"
 VARIATION = "some moves are in brackets, as a variation would be: remove them, or the brackets"
 
 _CAUSES = {
@@ -87,7 +88,7 @@ def has_word(text: str) -> bool:
 def hidden_cause(text: str, place: int) -> str | None:
     """Why a path cannot be read from `place` on, where that is not plain to see."""
     if "/" in text and is_like_diagram(text):
-        return "it looks like a diagram, which goes in --diagram, or in a column named 'diagram'"
+        return f"it looks like a diagram, which goes {WHERE_A_DIAGRAM_GOES}"
     if letter := re.search(_LONE_FOREIGN_LETTER, text[place:].partition(" ")[0]):
         name = unicodedata.name(letter[0], "a letter").capitalize()
         return f"'{letter[0]}' is {name}, and dots are named in Latin letters"

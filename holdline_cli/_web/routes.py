@@ -138,13 +138,16 @@ class Routes:
 
     async def _track(self, request: Request) -> Response:
         """The game of `path` and then `later`, and how many of its moves are in `path`."""
-        shown, _, is_order_known, doubt, _ = self._read(request, ["later"]).parsed
-        whole = shown.play(request.query_params.get("later", ""))
-        remarks = [doubt, None if is_order_known else _TAKEN_FROM_END_TO_END]
+        shown = self._read(request, ["later"]).parsed
+        later = request.query_params.get("later", "")
+        whole = ParsedPath.parse(later, shown.position, shown.notation)
+        listed = [len(each.position.moves) for each in (shown, whole) if not each.is_order_known]
+        remarks = [shown.doubt, whole.doubt, _TAKEN_FROM_END_TO_END if listed else None]
         return JSONResponse(
             {
-                "track": track_data(whole),
-                "shown": len(shown.moves),
+                "track": track_data(whole.position),
+                "shown": len(shown.position.moves),
+                "unordered": max(listed, default=0),
                 "remarks": " ".join(f"{each.removesuffix('.')}." for each in remarks if each),
             }
         )

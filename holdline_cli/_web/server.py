@@ -19,6 +19,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from holdline_cli._game.diagram import EXAMPLE_DIAGRAM
+from holdline_cli._game.remarks import WHERE_A_DIAGRAM_GOES
 from holdline_cli._store.places import remove_temporary_tables
 from holdline_cli._support.errors import (
     CancelledError,
@@ -210,7 +212,7 @@ def _without_flags(error: HoldlineError) -> str:
         return "number pairs could be (x,y) or (row,column) on this board: say which, under Path"
     if isinstance(cause := error.__cause__, click.BadParameter) and cause.param:
         return f"for {cause.param.name}, {cause.message}"
-    return str(error)
+    return str(error).replace(WHERE_A_DIAGRAM_GOES, f"under Path by itself: {EXAMPLE_DIAGRAM}")
 
 
 def _lacks_files(error: BaseException | None) -> bool:

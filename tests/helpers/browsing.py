@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 _NAMES = ["chromium", "chromium-browser", "chromium-headless-shell", "google-chrome"]
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
 FINISHED = "a3-c1 c1-c4 c4-d4 a3-a4 d4-d1 a4-b4 b4-b3"
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "color_scheme": "dark"}
 
 expect.set_options(timeout=120_000)  # the engine may have to compile
 
@@ -46,6 +47,17 @@ class Visit:
         """The path, once it has so many moves."""
         self.is_at(re.compile(rf"^(\w+-\w+\b ?){{{count}}}$"))
         return self["path"].input_value()
+
+    def play_to_the_end(self, plain_game):
+        """Draw best moves against the solver."""
+        while move := plain_game.answer(path := self["path"].input_value())["best_move"]:
+            self.click(move)
+            self.is_at(re.compile(f"^{path} ?{move}"))
+            expect(self["headline"]).not_to_contain_text("(solver) to move")
+
+    def centre_of(self, name):
+        box = self.dot(name).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     def has_authors(self, *authors):
         buttons = self["moves"].get_by_role("button", name=re.compile("^Move"))

@@ -112,6 +112,7 @@ class Run {
       ...Array(8).fill([actions.playMove, move]),
       ...move.split("-").map((dot) => [actions.chooseDot, dot]),
       [actions.chooseDot, this.pick(whole.game.dots).name],
+      [actions.dragLine, this.pick(read.bothWays(move))],
       [actions.dropSelection],
       [actions.stepBy, this.pick([-1, 1])],
       [actions.stepTo, this.pick([0, 1, 3, play.track.lines.length])],
@@ -166,6 +167,8 @@ async function checkState({ state, drawn, source }) {
   const reviewed = inquiries.review?.answer?.rows.map((row) => row.move);
   assert.deepEqual(reviewed ?? read.ownMoves(play), read.ownMoves(play));
   assert(!state.fault || (!addressOf(state) && !inquiries.reply), "a damaged address stays");
+  const isUntried = play.puzzle?.start === moves.length;
+  assert(!isUntried || !inquiries.review, "no review gives a puzzle away");
   met.sideLines += Boolean(play.home);
   met.puzzles += Boolean(play.puzzle);
   met.faults += Boolean(state.fault);
@@ -181,7 +184,7 @@ function checkStep(before, [event], after) {
     assert.deepEqual(read.ownMoves(after.play), read.ownMoves(before.play), "the game is kept");
 }
 
-/** Once every answer has come, somebody can move, and a reload changes nothing. */
+/** Once every answer has come, somebody can move, and a link or a reload changes nothing. */
 async function checkAtRest(run) {
   await run.settle();
   const { state } = run;
@@ -191,13 +194,26 @@ async function checkAtRest(run) {
   assert(!tried || tried.loading || tried.play.shown > state.play.shown, "a person can move");
   const address = addressOf(state);
   if (!address || state.hunt) return;
-  await run.open(address.search, JSON.parse(JSON.stringify(address.kept)));
-  await run.settle();
+  const { puzzle, shown, track, authors } = state.play;
+  // A puzzle's address leaves out the tries that were taken back.
+  const told = puzzle ? Math.max(puzzle.start, shown + read.isSolversTurn(state)) : Infinity;
+  const play = {
+    ...state.play,
+    track: read.cutTrack(track, told),
+    authors: authors.slice(0, told),
+  };
   const lasting = ({ play, opponent, nextSide, showsValues }) => {
     const seat = opponent || play.puzzle ? play.side : null;
     return { play: { ...play, side: seat }, opponent, nextSide, showsValues };
   };
-  assert.deepEqual(lasting(run.state), lasting(state));
+  const { keptItsSides } = play;
+  await run.open(address.search, {});
+  await run.settle();
+  const linked = { ...run.state.play, keptItsSides };
+  assert.deepEqual(lasting({ ...run.state, play: linked }).play, lasting({ ...state, play }).play);
+  await run.open(address.search, JSON.parse(JSON.stringify(address.kept)));
+  await run.settle();
+  assert.deepEqual(lasting(run.state), lasting({ ...state, play }));
   met.reloads++;
 }
 

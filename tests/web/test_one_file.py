@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from itertools import groupby
+from itertools import groupby, product
 from urllib.parse import urlencode
 
 import pytest
@@ -12,8 +12,9 @@ from plain_solver import PlainGame
 from playwright.sync_api import expect
 from running import error, rows, run
 
-from holdline_cli import Game, OptionError
+from holdline_cli import Game, IllegalMoveError, OptionError
 from holdline_cli._analysis.bots import LEVELS
+from holdline_cli._game.game_state import GameState
 
 OF_A_MOVE = ("move", "result", "moves_left")
 
@@ -85,7 +86,7 @@ def test_each_level_thinks_where_the_solver_does(ask, page_file, server):
         ({"size": "5x5"}, "this page plays only 4x4, with misere rules"),
         ({"rules": "normal"}, "this page plays only"),
         ({"max_length": "1"}, "this page plays only"),
-        ({"path": "a1-d4 d4-b3"}, "move 2 (d4-b3) is not legal"),
+        ({"path": "a1-d4 d4-b3"}, "move 2 (d4-b3) is not straight"),
         ({"path": f"{FINISHED} b3-b2"}, "move 8 (b3-b2) comes after the game's end"),
         ({"path": "a1-h8"}, "move 1 (a1-h8) goes off the board, which is 4x4"),
         ({"path": "a1 b1 c1"}, "cannot read the path at 'a1'"),
@@ -96,10 +97,35 @@ def test_what_it_cannot_answer_is_refused(ask, page_file, query, said):
     assert refusal.startswith(said)
 
 
+@pytest.mark.parametrize(("size", "limit"), [((4, 4), None), ((3, 4), 2), ((2, 10), 3)], ids=str)
+def test_every_illegal_line_gets_the_reason_that_python_gives(ask, tmp_path, size, limit):
+    (width, height), rng = size, random.Random(3)
+    game = {"size": f"{width}x{height}", "max_length": limit}
+    Game(**game).page(file := tmp_path / "game.html", puzzles=0)
+    plain, start = PlainGame(width, height, True, limit), GameState.parse(**game)
+    dots = [dot.name() for dot in start.variant.dots] + ["a0", "z9"]
+    expected, rules = {}, set()
+    for path in ["a1-b2 b2-b1", *(plain.random_path(rng, length) for length in [*range(8), 30])]:
+        for line in map("-".join, product(dots, dots)):
+            try:
+                start.play(tried := f"{path} {line}")
+            except IllegalMoveError as refusal:
+                expected[tried] = str(refusal)
+                rules.add(refusal.rule)
+    found = ask(file, "track", [{"path": path} for path in expected])
+    assert dict(zip(expected, found, strict=True)) == expected
+    always = {"board", "two dots", "angle", "ends", "lands on", "passes through", "crossing"}
+    assert rules == always | ({"length"} if limit else set())
+
+
 def test_a_game_is_played_from_the_disk(visit, page_file):
     asked, game = [], PlainGame(4, 4)
     at = visit(page_file.as_uri(), before=lambda page: page.on("request", asked.append))
     expect(at["other-games"]).to_be_hidden()
+    expect(at["path"]).not_to_have_attribute("placeholder", re.compile("diagram"))
+    at.click("a1-b3")
+    expect(at["message"]).to_contain_text("45 degrees")
+    at.click("a1")
     at["shows-values"].check()
     expect(at["verdict"]).to_have_text("First wins in 6 moves.")
     at.click("a1-b1")
@@ -119,20 +145,33 @@ def test_a_game_is_played_from_the_disk(visit, page_file):
     visit(page_file.as_uri(), **at.query).is_at(path)
 
 
-def test_its_puzzles_are_those_of_the_seed(visit, page_file):
+def test_its_puzzles_are_those_of_the_seed_in_the_servers_order(visit, page_file, server):
     at, puzzles = visit(page_file.as_uri()), rows("puzzles", "--count", 9, "--seed", 1)
     lengths = dict.fromkeys(f"{puzzle['moves_left']} moves" for puzzle in puzzles)
     expect(at["puzzle-length"].locator("option")).to_have_text([*lengths, "Any number of moves"])
+    solutions = {puzzle["path"]: puzzle["solution"] for puzzle in puzzles}
+    served = [server.when_ready("/page/puzzle", puzzle=n, seed=1).json for n in range(1, 10)]
+    paths = [" ".join(line["name"] for line in each["track"]["lines"]) for each in served]
+    assert paths != list(solutions), "the command lists the shortest first"
     at["puzzle-length"].select_option("")
-    at.press("Start puzzles")
-    for puzzle in puzzles:
-        at.is_at(puzzle["path"])
-        at.click(puzzle["solution"])
+    for button, path in zip(["Start puzzles"] + ["Next puzzle"] * 8, paths, strict=True):
+        at.press(button)
+        at.is_at(path)
+        at.click(solutions.pop(path))
         expect(at["badge"]).to_have_text("✓ Right")
-        at.press("Next puzzle")
-    expect(at["prompt"]).to_have_text("This page has no more such puzzles.")
-    other = visit(page_file.as_uri(), puzzle=1, seed=2)
-    expect(other["prompt"]).to_contain_text("This page has only the puzzles of seed 1.")
+    expect(at["next-puzzle"]).to_be_disabled()
+    for query, why in [({"puzzle": 10}, "no more such"), ({"puzzle": 1, "seed": 2}, "of seed 1.")]:
+        expect(visit(page_file.as_uri(), **query)["prompt"]).to_contain_text(why)
+
+
+def test_the_last_puzzle_of_a_length_promises_no_next(visit, tmp_path):
+    run("page", "-o", file := tmp_path / "one.html", "--size", 3, "--seed", 1, "--puzzles", 1)
+    at, game = visit(file.as_uri()), PlainGame(3, 3)
+    at.press("Start puzzles")
+    expect(at["detail"]).to_contain_text("Puzzle 1")
+    expect(at["next-puzzle"]).to_be_disabled()
+    at.play_to_the_end(game)
+    expect(at["prompt"]).to_have_text(re.compile("^Solved! .* the last of these puzzles.$"))
 
 
 def test_a_page_without_puzzles_offers_none(visit, tmp_path):

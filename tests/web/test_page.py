@@ -9,12 +9,11 @@ from plain_solver import PlainGame
 from playwright.sync_api import expect
 from running import read_csv, rows, run
 
-PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "color_scheme": "dark"}
-
 
 def test_a_first_visit_has_the_rules_and_a_game_against_the_solver(visit):
     at = visit()
     expect(at.page.get_by_text("Never touch or cross the path")).to_be_visible()
+    expect(at["rules"]).to_contain_text("a straight line of any length:")
     expect(at["headline"]).to_have_text("First (you) to move")
     expect(at["values"]).to_be_hidden()
     at.click("a1-b1")
@@ -75,6 +74,7 @@ def test_an_illegal_click_says_why_and_changes_nothing(visit):
         at.click(dots)
         expect(at["message"]).to_have_text(re.compile(why) if why else "")
     assert at.query["path"] == "a1-c3 c3-c2"
+    expect(at["rules"]).to_contain_text("a straight line of up to 2 steps:")
     expect(at.dot("c2")).to_have_attribute("aria-pressed", "true")
 
 
@@ -105,7 +105,7 @@ def test_the_settings_choose_the_game_and_the_opponent(visit):
     game = PlainGame(5, 2, False, 1)
     assert (query := at.query).pop("path") in game.moves(game.play(""))
     chosen = {"size": "5x2", "rules": "normal", "max_length": "1"}
-    assert query == chosen | {"opponent": "beginner", "as": "second"}
+    assert query == chosen | {"opponent": "beginner", "as": "second", "by": "s"}
     expect(at["undo"]).to_be_disabled()
 
 
@@ -238,6 +238,7 @@ def test_a_browser_that_cannot_run_the_page_is_told_what_it_needs(browser, serve
     with browser.new_context(java_script_enabled=False) as context:
         (page := context.new_page()).goto(server.address)
         expect(page.get_by_text("as new as Safari 15")).to_be_visible()
+        expect(page.get_by_text("slow to arrive")).to_be_hidden()
 
 
 def test_the_review_shows_each_blunder_and_can_be_saved(visit):
@@ -362,7 +363,7 @@ def test_an_unproved_reply_stays_marked(visit):
     at.page.get_by_role("button", name="end of the path").first.click()
     at.page.get_by_role("button", name="in reach").first.click()
     at.after_moves(3)
-    at.page.reload()
+    at = visit(**at.query)
     at.has_authors("you", "solver, unproved", None)
     expect(at["moves"].locator(".author").last).to_have_text("solver, unproved")
     at.press("One move back")
@@ -424,6 +425,20 @@ def test_another_side_is_for_the_next_game_once_this_one_has_begun(visit):
     at.has_authors("solver")
 
 
+def test_a_step_back_frees_the_side_that_was_chosen_too_late(visit):
+    at = visit()
+    at.click("a1-d4")
+    at.after_moves(2)
+    at["side"].select_option("second")
+    expect(at["side"]).to_have_value("second")
+    at.press("Undo")
+    expect(at["headline"]).to_have_text("First (you) to move")
+    expect(at["side"]).to_have_value("first")
+    at["side"].select_option("second")
+    at.has_authors("solver")
+    expect(at["headline"]).to_have_text("Second (you) to move")
+
+
 def test_a_double_click_is_one_click_but_on_the_buttons_that_step(visit):
     at = visit(opponent="none", path="a1-d4 d4-d2")
     at.dot("a1").dblclick()
@@ -433,27 +448,6 @@ def test_a_double_click_is_one_click_but_on_the_buttons_that_step(visit):
     expect(at.drawn(".selection")).to_have_count(0)
     at.button("One move back").dblclick()
     at.is_at("a1-d4")
-
-
-def test_dragging_draws_a_line(visit):
-    at = visit(opponent="none")
-    for start, stop in [("d4", "a1"), ("b4", "b3"), ("d4", "d2"), ("a1", "c2")]:
-        at.dot(start).drag_to(at.dot(stop))
-    expect(at["message"]).to_contain_text("(a1-c2) is not straight")
-    at.is_at("a1-d4 d4-d2")
-
-
-def test_a_finger_drags_too(visit):
-    at = visit(screen=PHONE, opponent="none", path="a1-d4")
-    at["board"].scroll_into_view_if_needed()
-    touch = at.page.context.new_cdp_session(at.page)
-    for kind, name in [("touchStart", "d4"), ("touchMove", "d3"), ("touchMove", "d2")]:
-        box = at.dot(name).bounding_box()
-        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-    expect(at.drawn(".preview")).to_have_count(1)
-    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    at.is_at("a1-d4 d4-d2")
 
 
 def test_by_keyboard_alone(visit):
@@ -477,25 +471,3 @@ def test_the_focus_goes_to_the_board_when_its_button_is_gone(visit):
     at["ranked"].get_by_role("button").press("Enter")
     expect(at["headline"]).to_have_text("Second wins")
     expect(at.dot("a1")).to_be_focused()
-
-
-@pytest.mark.parametrize(("width", "height"), [(360, 560), (800, 700), (683, 650), (844, 340)])
-def test_a_small_window_shows_why_a_move_was_refused(visit, width, height):
-    at = visit(screen={"viewport": {"width": width, "height": height}}, max_length=2)
-    at.click("a1-c2")
-    expect(at["message"]).to_contain_text("not straight")
-    expect(at["terms"]).to_contain_text("longest line 2")
-    for part in ("message", "keys", "terms", "headline"):
-        expect(at[part]).to_be_in_viewport(ratio=0.99)
-
-
-@pytest.mark.parametrize(("size", "move"), [("8x8", "a1-h8"), ("1x8", "a1-a8"), ("2x1", "a1-b1")])
-def test_by_touch_on_a_dark_phone(visit, size, move):
-    at = visit(screen=PHONE, opponent="none", size=size)
-    for name in move.split("-"):
-        at.dot(name).tap()
-        assert min(at.dot(name).bounding_box()[side] for side in ("width", "height")) >= 36
-    at.is_at(move)
-    assert at.page.evaluate("document.documentElement.scrollWidth") == 360
-    assert at["settings"].bounding_box()["y"] < at["moves"].bounding_box()["y"]
-    expect(at.page.locator("body")).to_have_css("background-color", "rgb(20, 23, 27)")

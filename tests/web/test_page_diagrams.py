@@ -45,6 +45,7 @@ def test_a_game_from_the_address(visit):
     path = page.after_moves(2)
     assert (page.query["diagram"], page.query["path"]) == (EXAMPLE, path)
     page.press("Copy diagram")
+    expect(page["path-message"]).to_have_text("Copied.")
     copied = row("describe", "--diagram", page["path"].input_value())["position"]
     assert copied == row("describe", "--diagram", EXAMPLE, "--path", path)["position"]
     page["last-line"].select_option("normal")
@@ -60,11 +61,16 @@ def test_a_pasted_diagram(visit):
     page = visit(opponent="none", values="on")
     page.paste("E../..")
     expect(page["path-message"]).to_contain_text("Row 2 of the diagram has 2 dots")
-    page.paste(RING)
+    expect(page["path"]).to_have_attribute("placeholder", re.compile("or a diagram"))
+    page.paste(f'diagram: "{RING}"')
+    expect(page["path-message"]).to_contain_text("a diagram, which goes under Path by itself")
+    page.paste(f'"{RING}"')
     expect(page["dots"].get_by_role("button")).to_have_count(9)
     expect(page.drawn(".label")).to_have_count(8)
     page.click("b2")
     expect(page["message"]).to_have_text("First choose a free dot.")
+    page.paste("a1-d4")
+    expect(page["path-message"]).to_contain_text("which is 3x3. The path was read on the diagram.")
     page.paste("a1-a3 a3-c3")
     expect(page["detail"]).to_contain_text("Second drew a3-c3")
     assert page.query["diagram"] == RING
@@ -88,3 +94,4 @@ def test_the_page_in_one_file_copies_a_diagram_but_plays_none(visit, page_file):
     expect(page["detail"]).to_contain_text("First drew a1-d4")
     page.press("Copy diagram")
     page.is_at("E.../.o../..o./...E a1-d4")
+    expect(page["path-message"]).to_contain_text("first and second swap names")

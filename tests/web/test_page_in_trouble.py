@@ -4,6 +4,7 @@ import re
 import signal
 
 import pytest
+from browsing import Visit
 from playwright.sync_api import expect
 from serving import Served
 
@@ -77,6 +78,8 @@ def test_a_reply_that_hangs_is_told_of_and_asked_for_again(visit):
     [
         ({"status": 503, "body": "Service Unavailable"}, "The server is busy"),
         ({"status": 500, "json": {"error": "its terminal says why"}}, "Its terminal says why."),
+        ({"status": 429, "json": {"message": "slow down"}}, "The server is busy"),
+        ({"status": 404, "body": "<h1>Not Found</h1>"}, "status 404. Still trying"),
         ({"status": 200, "body": '{"cut": '}, "not answering"),
     ],
 )
@@ -98,6 +101,27 @@ def test_a_page_starts_though_its_first_request_fails(visit):
         page.route("**/page/choices?*", lambda route: route.abort(), times=1)
 
     visit(before=fail_at_first, path="a1-d4").is_at("a1-d4")
+
+
+def test_a_request_that_is_too_long_is_not_made_again(visit):
+    at = visit()
+    at.page.route("**/page/track?*", lambda route: route.fulfill(status=414))
+    at.paste("a1-d4")
+    expect(at["path-message"]).to_have_text("The server answered with status 414.")
+
+
+@pytest.mark.parametrize(
+    ("slow", "said"), [("**/main.js", "slow to arrive"), ("**/page/choices?*", "slow to answer")]
+)
+def test_a_slow_start_is_not_blamed_on_the_browser(browser, server, slow, said):
+    with browser.new_context() as context:
+        at = Visit(context.new_page())
+        next_held = at.hold(slow)
+        at.page.goto(server.address, wait_until="commit")
+        expect(at.page.get_by_text(said)).to_be_visible()
+        expect(at.page.get_by_text("as new as Safari 15")).to_be_hidden()
+        next_held().continue_()
+        expect(at["detail"]).to_have_text("Whoever draws the last line loses.")
 
 
 def test_the_game_and_the_settings_outlast_the_server(visit):

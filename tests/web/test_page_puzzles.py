@@ -71,15 +71,48 @@ def test_the_solver_defends_and_the_words_follow_the_game(visit):
 def test_a_puzzle_waits_while_a_side_line_is_shown(visit):
     at = visit(puzzle=1, seed=1757, moves_left=4)
     path = at.after_moves(8)
+    at.click(losing_move(path))
+    at.after_moves(10)
     at.press("Review so far")
     at["blunders"].get_by_role("button").first.click()
     at.press("Play it out")
     expect(at["puzzle-controls"]).to_be_hidden()
+    at = visit(**at.query)
     at.press("Back to the game")
     at.press("Try again")
     at.is_at(path)
+    expect(at["review"]).to_be_hidden()
     at.press("Show the answer")
     at.after_moves(10)
+
+
+def test_neither_a_review_nor_the_address_gives_the_answer_away(visit):
+    at = visit(puzzle=1, seed=1757, moves_left=4)
+    path = at.after_moves(8)
+    expect(at["undo"]).to_be_disabled()
+    at.press("Review so far")
+    for each in (at, visit(**at.query)):
+        expect(each["review-summary"]).to_contain_text("would give the answer away")
+        expect(each["blunders"]).to_be_hidden()
+    at.click(PLAIN.answer(path)["best_move"])
+    tried = at.after_moves(10)
+    at.press("Undo")
+    at.is_at(path)
+    expect(at["detail"]).to_contain_text("Puzzle 1")
+    expect(at["undo"]).to_be_disabled()
+    assert (at.query["path"], at.query.get("later")) == (path, None)
+    at.press("Redo")
+    at.is_at(tried)
+
+
+def test_a_win_with_help_is_no_solution(visit):
+    at = visit(puzzle=1, seed=1757, moves_left=4)
+    at.after_moves(8)
+    at.press("Show the answer")
+    at.after_moves(10)
+    at.play_to_the_end(PLAIN)
+    expect(at["headline"]).to_have_text("First wins")
+    expect(at["prompt"]).to_contain_text("Won, but with help. Try again")
 
 
 def test_a_length_that_has_no_puzzles_gives_way_to_any(visit):
@@ -96,6 +129,7 @@ def test_a_puzzle_outlasts_steps_back_through_its_game(visit):
     at.press("Empty board")
     at.is_at("")
     expect(at["detail"]).not_to_contain_text("Puzzle")
+    expect(at["prompt"]).to_contain_text("This is before puzzle 1")
     at.press("One move on")
     at.is_at(puzzle["path"].split()[0])
     at.page.go_back()

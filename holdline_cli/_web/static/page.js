@@ -21,6 +21,7 @@ const SECONDS_BETWEEN_CALLS = 1.5; // to a source that is in trouble, or to see 
 /** @param {Source} source */
 export async function startPage(source) {
   find("rules", HTMLDetailsElement).open = isFirstVisit();
+  write("detail", ""); // which is there in case no script runs
   ignoreSecondClicks();
   const [choices, { track }] = await Promise.all([
     firstAnswer(source, "choices"),
@@ -104,11 +105,11 @@ function viewer(store, choices) {
   const board = new BoardView(store);
   const views = [
     () => board.show(),
-    turnPanel(store),
+    turnPanel(store, choices),
     valuesPanel(store, (move) => board.pointAt(move)),
     movesPanel(store),
-    reviewPanel(store),
     puzzlesPanel(store, choices),
+    reviewPanel(store),
     settingsPanel(store, choices),
     pathPanel(store, choices),
   ];

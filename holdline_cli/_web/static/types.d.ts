@@ -50,6 +50,7 @@ interface Track {
 interface Loaded {
   track: Track;
   shown: number;
+  unordered: number;
   remarks: string;
 }
 
@@ -57,7 +58,7 @@ interface Choices {
   levels: string[];
   /** Of the boards on offer. Without it, there is only the one game. */
   longest_side?: number;
-  /** A source with a fixed set of puzzles names their seed, and the lengths that it has. */
+  /** A source with a fixed set of puzzles names their seed, and the length of each. */
   puzzles?: { seed: string; lengths: number[] };
 }
 
@@ -164,6 +165,8 @@ interface Play {
   /** How many of the moves are on the board. */
   shown: number;
   authors: Author[];
+  /** How many of the first moves came from a list of dots, so that their order is made up. */
+  unordered: number;
   /** The person's, against the solver. */
   side: Player;
   /** Whether the last choice of a side came too late for this game. */
@@ -214,7 +217,7 @@ interface State {
   /** The dot that the next line starts from. */
   readonly selected: string | null;
   readonly loading: Loading | null;
-  /** Dots that were chosen while the last line was still loading. */
+  /** Dots that were chosen, and lines that were dragged, while the last line was still loading. */
   readonly early: string[];
   /** The puzzle that is being looked for. */
   readonly hunt: Series | null;
@@ -227,8 +230,8 @@ interface State {
   readonly inquiries: { readonly [Each in Kind]?: Inquiry<Answers[Each]> };
 }
 
-/** What a reload keeps, but a link does not hand on. */
-type Kept = Partial<Pick<Play, "authors" | "home" | "keptItsSides"> & Pick<State, "nextSide">>;
+/** The person's choice for the next game, which a reload keeps but a link does not hand on. */
+type Kept = Partial<Pick<Play, "keptItsSides"> & Pick<State, "nextSide">>;
 
 interface Store {
   readonly state: State;

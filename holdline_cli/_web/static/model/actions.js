@@ -1,6 +1,6 @@
 // What a person can do. Each event is a function from a state and its details to the next state.
 
-import { opened } from "./address.js";
+import { opened, withPlainAmpersands } from "./address.js";
 import {
   FRESH,
   awaitsSolver,
@@ -9,9 +9,9 @@ import {
   bothWays,
   chosenVariant,
   cutTrack,
+  hasFixedSides,
   isAtEnd,
   isBySolver,
-  isFinished,
   isSolversTurn,
   kindOfDot,
   levelOf,
@@ -26,21 +26,43 @@ import {
 
 const ADDRESS_OF_A_GAME = /^\s*[^\s?]*(\?(?:[^#]*&)?(?:size|path|diagram|puzzle)=[^#]*)/;
 // Unlike a path, it starts with no dot's name or number. The source says what is wrong in it.
-const LIKE_A_DIAGRAM = /^\s*(?:[^\s1-9]*[./…][^\s1-9]*|[oe]+)(?:\s|$)/i;
+const LIKE_A_DIAGRAM = /^[\s"'`‘“„«]*(?:[^\s1-9]*[./…][^\s1-9]*(?:\s|$)|[oe]+\b)/i;
 const WAY_BACK = "The browser’s Back has the moves that you left.";
 
 // Drawing
 
 /** @type {(state: State, dot: string) => State} */
 export function chooseDot(state, dot) {
-  if (state.loading)
-    return state.inquiries.track?.trouble ? state : { ...state, early: [...state.early, dot] };
-  const { ends, game } = boardOf(state.play);
-  const { selected } = state;
-  if (!game.dots.some(({ name }) => name === dot)) return state; // one of the board before
+  if (state.loading) return putOff(state, dot);
+  const [{ ends }, { selected }] = [boardOf(state.play), state];
+  if (!isOnBoard(state, dot)) return state;
   if (dot === selected) return dropSelection(state);
   if (canStartAt(state, dot) && (ends.length || !selected)) return takeHoldOf(state, dot);
-  if (selected) return playMove(state, `${selected}-${dot}`);
+  return selected ? playMove(state, `${selected}-${dot}`) : refusedAsNoStart(state);
+}
+
+/**
+ * A drag may go from an end, or towards one.
+ * @type {(state: State, move: string) => State}
+ */
+export function dragLine(state, move) {
+  if (state.loading) return putOff(state, move);
+  const dots = move.split("-");
+  if (!dots.every((dot) => isOnBoard(state, dot))) return state;
+  const hasStart = dots.some((dot) => canStartAt(state, dot));
+  return hasStart ? playMove(state, move) : refusedAsNoStart(dropSelection(state));
+}
+
+/** @type {(state: State, dotOrMove: string) => State} */
+const putOff = (state, dotOrMove) =>
+  state.inquiries.track?.trouble ? state : { ...state, early: [...state.early, dotOrMove] };
+
+/** @type {(state: State, dot: string) => boolean} one that was put off may be of the board before */
+const isOnBoard = ({ play }, dot) => play.track.game.dots.some(({ name }) => name === dot);
+
+/** @param {State} state */
+function refusedAsNoStart(state) {
+  const { ends } = boardOf(state.play);
   const start = ends.length ? `an end of the path: ${ends.join(" or ")}` : "a free dot";
   return refused(state, whyNoLine(state) ?? `first choose ${start}`);
 }
@@ -77,10 +99,10 @@ export function loadingMove(state, move, author) {
   // With no solver to reply, a move that is next in the list is only a step along it.
   if (!levelOf(state) && bothWays(move).includes(movesOf(play)[play.shown]))
     return stepTo(state, play.shown + 1);
-  const { authors, puzzle } = cutPlay(play, play.shown);
+  const { authors, unordered, puzzle } = cutPlay(play, play.shown);
   // A review that followed the person's own moves would give away each blunder as it is made.
   const isReviewed = play.isReviewed && (play.home !== null || isBySolver(author));
-  const plan = { ...play, authors: [...authors, author], puzzle, isReviewed };
+  const plan = { ...play, authors: [...authors, author], unordered, puzzle, isReviewed };
   const queries = [String(queryFor(play.track.game, [...shownMoves(play), move]))];
   return { ...state, loading: { cause: "line", queries, plan, move } };
 }
@@ -155,6 +177,7 @@ const cutPlay = (play, played) => ({
   track: cutTrack(play.track, played),
   shown: played,
   authors: play.authors.slice(0, played),
+  unordered: Math.min(play.unordered, played),
   puzzle: play.puzzle && play.puzzle.start <= played ? play.puzzle : null,
 });
 
@@ -184,7 +207,7 @@ export function newGame(state, variant = chosenVariant(state)) {
  * @type {(state: State, text: string, notation: string) => State}
  */
 export function paste(state, text, notation) {
-  const address = text.match(ADDRESS_OF_A_GAME);
+  const address = withPlainAmpersands(text).match(ADDRESS_OF_A_GAME);
   if (address) return pasteAddress(state, address[1].trim());
   const variant = chosenVariant(state);
   const query = LIKE_A_DIAGRAM.test(text)
@@ -214,18 +237,13 @@ export function chooseOpponent(state, opponent) {
   return { ...interrupted(state), opponent, play, hunt: null, fault: null };
 }
 
-/**
- * A game that is under way or over keeps its sides. Stepping back in an unfinished one frees them.
- * @type {(state: State, side: Player) => State}
- */
+/** @type {(state: State, side: Player) => State} */
 export function chooseSide(state, side) {
   const { play, loading } = state;
   if (loading && loading.cause !== "line")
     return { ...state, nextSide: side, loading: { ...loading, plan: { ...loading.plan, side } } };
   const chosen = { ...interrupted(state), nextSide: side, fault: null };
-  const hasBegun = play.authors.slice(0, play.shown).some(Boolean);
-  if (play.puzzle || play.home || (hasBegun && (isAtEnd(play) || isFinished(play))))
-    return { ...chosen, play: { ...play, keptItsSides: true } };
+  if (hasFixedSides(play)) return { ...chosen, play: { ...play, keptItsSides: true } };
   const seated = { ...chosen, play: { ...play, side, keptItsSides: false } };
   return isAtEnd(play) ? seated : letSolverMove(seated);
 }
@@ -307,7 +325,8 @@ function hunting(state, hunt) {
 /** @param {State} state */
 export function tryAgain(state) {
   const { play } = state;
-  return play.puzzle ? stepped(state, cutPlay(play, play.puzzle.start)) : state;
+  if (!play.puzzle) return state;
+  return stepped(state, { ...cutPlay(play, play.puzzle.start), isReviewed: false });
 }
 
 /** @param {State} state the puzzle's winning move, while it is shown as it was set */

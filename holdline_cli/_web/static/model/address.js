@@ -1,6 +1,6 @@
-// The page's address, which holds the game, the position and who plays.
+// The page's address, which holds the game, the position, who plays and who drew each line.
 
-import { FRESH, movesOf, ownMoves, queryFor, shownMoves } from "./state.js";
+import { isSolversTurn, movesOf, ownMoves, queryFor, shownMoves } from "./state.js";
 
 // The source says that the last is misspelt, which is better than another game in silence.
 const FOR_THE_SOURCE = [
@@ -14,27 +14,34 @@ const FOR_THE_SOURCE = [
   "max-length",
 ];
 
+/** @type {Record<string, Author>} */
+const AUTHORS = { y: "you", s: "solver", u: "solver, unproved", n: null };
+
+/** @param {string} address which may have been copied from the source of a web page or a mail */
+export const withPlainAmpersands = (address) => address.replace(/&(amp(;|%3B))+/gi, "&");
+
 /**
  * The page opens at an address. What is wrong in it is said, and left out.
  * @type {(state: State, search: string, kept: Kept) => State & {loading: Loading}}
  */
 export function opened(state, search, kept) {
-  const given = new URLSearchParams(search);
+  const given = new URLSearchParams(withPlainAmpersands(search));
   const opponent = given.get("opponent") ?? given.get("level") ?? "perfect";
   const side = /** @type {Player | undefined} */ (
     ["first", "second"].find((player) => player === given.get("as"))
   );
   const series = seriesIn(given);
   const start = given.get("start");
-  const { authors = [], home = null, keptItsSides = false } = kept;
+  const puzzle = series && start ? { ...series, start: Number(start) } : null;
+  const home = homeIn(given, puzzle);
   const plan = {
-    ...FRESH,
-    authors,
-    home,
-    keptItsSides,
+    authors: authorsIn(given.get("by"), listedIn(given)),
+    unordered: countIn(given, "unordered"),
     side: side ?? null,
+    keptItsSides: kept.keptItsSides ?? false,
     isReviewed: given.get("review") === "on",
-    puzzle: series && start ? { ...series, start: Number(start) } : null,
+    puzzle: home ? null : puzzle,
+    home,
   };
   const wrong =
     (opponent !== "none" && !state.levels.includes(opponent) && "it names no known opponent") ||
@@ -45,7 +52,7 @@ export function opened(state, search, kept) {
     nextSide: kept.nextSide ?? side ?? "first",
     showsValues: given.get("values") === "on",
     loading: { cause: "address", queries: queriesIn(given), plan },
-    hunt: plan.puzzle ? null : series,
+    hunt: puzzle ? null : series,
     fault: wrong ? faultOf(wrong, null) : null,
     selected: null,
     early: [],
@@ -58,10 +65,9 @@ export function opened(state, search, kept) {
  * @type {(state: State, search: string, kept: Kept) => State}
  */
 export function returned(state, search, kept) {
-  const given = new URLSearchParams(search);
-  const moves = `${given.get("path")} ${given.get("later") ?? ""}`.trim().split(" ");
+  const given = new URLSearchParams(withPlainAmpersands(search));
   const own = ownMoves(state.play);
-  if (state.play.isReviewed && moves.every((move, at) => move === own[at]))
+  if (state.play.isReviewed && listedIn(given).every((move, at) => move === own[at]))
     given.set("review", "on");
   const { showsValues, nextSide } = state;
   return { ...opened(state, String(given), kept), showsValues, nextSide };
@@ -75,18 +81,72 @@ export const faultOf = (why, path) => ({ text: `the address is wrong: ${why}`, p
  * @param {State} state
  * @returns {{search: string, kept: Kept} | null}
  */
-export function addressOf({ play, opponent, nextSide, showsValues, hunt, fault, loading }) {
+export function addressOf(state) {
+  const { play, opponent, nextSide, showsValues, hunt, fault, loading } = state;
   if (fault || loading?.cause === "address") return null;
-  const query = queryFor(play.track.game, shownMoves(play), movesOf(play).slice(play.shown));
+  const told = toldCount(state);
+  const query = queryFor(play.track.game, shownMoves(play), movesOf(play).slice(play.shown, told));
+  setAuthors(query, "by", play.authors.slice(0, told));
+  if (play.unordered) query.set("unordered", String(play.unordered));
+  if (play.home) setHome(query, play.home);
   query.set("opponent", opponent ?? "none");
   if (opponent) query.set("as", play.side);
   if (showsValues) query.set("values", "on");
   if (play.isReviewed) query.set("review", "on");
-  const series = play.puzzle ?? hunt;
+  const { puzzle } = play.home ?? play;
+  const series = puzzle ?? hunt;
   if (series) setSeries(query, series);
-  if (play.puzzle) query.set("start", String(play.puzzle.start));
-  const { authors, home, keptItsSides } = play;
-  return { search: `?${query}`, kept: { authors, home, keptItsSides, nextSide } };
+  if (puzzle) query.set("start", String(puzzle.start));
+  return { search: `?${query}`, kept: { keptItsSides: play.keptItsSides, nextSide } };
+}
+
+/**
+ * How many moves the address holds. A try that was taken back would give a puzzle's answer away.
+ * @param {State} state
+ */
+function toldCount(state) {
+  const { puzzle, shown, track } = state.play;
+  if (!puzzle) return track.lines.length;
+  return Math.max(puzzle.start, shown + (isSolversTurn(state) ? 1 : 0));
+}
+
+/** @type {(given: URLSearchParams, name: string) => string[]} */
+const wordsIn = (given, name) => given.get(name)?.match(/\S+/g) ?? [];
+
+/** @type {(given: URLSearchParams, name: string) => number} */
+const countIn = (given, name) => Number(given.get(name)?.match(/^\d{1,3}$/) ?? 0);
+
+/** @param {URLSearchParams} given */
+const listedIn = (given) => [...wordsIn(given, "path"), ...wordsIn(given, "later")];
+
+/** @type {(query: URLSearchParams, name: string, authors: Author[]) => void} */
+function setAuthors(query, name, authors) {
+  const letters = authors.map((author) =>
+    Object.keys(AUTHORS).find((it) => AUTHORS[it] === author),
+  );
+  if (authors.some(Boolean)) query.set(name, letters.join(""));
+}
+
+/**
+ * If the letters do not fit the moves, the path has been edited, and they are another game's.
+ * @type {(letters: string | null, moves: string[]) => Author[]}
+ */
+function authorsIn(letters, moves) {
+  return moves.map((_, at) => (letters?.length === moves.length && AUTHORS[letters[at]]) || null);
+}
+
+/** @type {(query: URLSearchParams, home: NonNullable<Play["home"]>) => void} */
+function setHome(query, { moves, shown, authors }) {
+  query.set("game", moves.join(" "));
+  query.set("game_at", String(shown));
+  setAuthors(query, "game_by", authors);
+}
+
+/** @type {(given: URLSearchParams, puzzle: Play["puzzle"]) => Play["home"]} */
+function homeIn(given, puzzle) {
+  const moves = wordsIn(given, "game");
+  const [shown, authors] = [countIn(given, "game_at"), authorsIn(given.get("game_by"), moves)];
+  return moves.length ? { moves, shown, authors, puzzle } : null;
 }
 
 /** @type {(query: URLSearchParams, series: Series) => URLSearchParams} */

@@ -1,21 +1,24 @@
 // The questions that a state needs answered, and the events by which the answers come.
 
-import { chooseDot, playReply, withPlay } from "./actions.js";
+import { chooseDot, dragLine, playReply, withPlay } from "./actions.js";
 import { faultOf, setSeries } from "./address.js";
 import {
   FRESH,
   awaitsSolver,
   isBySolver,
-  isFinished,
   judgedCount,
   levelOf,
   movesOf,
   ownMoves,
   queryFor,
   shownMoves,
+  wantsReview,
+  whyNoReview,
 } from "./state.js";
 
 const ROUNDS_BEFORE_A_REST = 32; // about a minute of search
+const READ_ON_THE_DIAGRAM =
+  "The path was read on the diagram. For the whole board, first choose Leave the diagram";
 
 /**
  * The state after an event. Whatever was asked or known about a position goes with that position.
@@ -39,15 +42,14 @@ export function nextState(before, event, ...details) {
 function questionsOf(state) {
   const { play, loading, hunt } = state;
   const about = (/** @type {string[]} */ moves) => String(queryFor(play.track.game, moves));
-  const [here, own] = [about(shownMoves(play)), ownMoves(play)];
-  const hasReview = own.length && (play.isReviewed || (isFinished(play) && !play.puzzle));
+  const here = about(shownMoves(play));
   return {
     choices: "", // again and again, to know whether the source is still there
     track: loading ? loading.queries[0] : null,
     reply: awaitsSolver(state) && !loading ? `${here}&level=${levelOf(state)}` : null,
     values: state.showsValues && !awaitsSolver(state) && loading?.cause !== "address" ? here : null,
     judgement: play.puzzle ? about(movesOf(play).slice(0, judgedCount(play))) : null,
-    review: hasReview ? about(own) : null,
+    review: wantsReview(play) && !whyNoReview(play) ? about(ownMoves(play)) : null,
     puzzle: hunt && !loading ? String(setSeries(queryFor(play.track.game, []), hunt)) : null,
   };
 }
@@ -141,25 +143,32 @@ function afterLoading(state, loading, result) {
     "refusal" in result
       ? withRefusal(done, loading, result.refusal)
       : withTrack(done, loading, result.content);
-  return state.early.reduce(chooseDot, after);
+  return state.early.reduce(
+    (now, name) => (name.includes("-") ? dragLine : chooseDot)(now, name),
+    after,
+  );
 }
 
 /** @type {(state: State, loading: Loading, text: string) => State} */
 function withRefusal(state, loading, text) {
   const [[refused, ...queries], isOfPaste] = [loading.queries, loading.cause === "paste"];
-  if (loading.cause !== "address") return { ...state, notice: { text, kind: "error", isOfPaste } };
-  const fault = state.fault ?? faultOf(text, new URLSearchParams(refused).get("path"));
+  const path = new URLSearchParams(refused).get("path");
+  const where = path && loading.variant?.diagram ? `. ${READ_ON_THE_DIAGRAM}` : "";
+  if (loading.cause !== "address")
+    return { ...state, notice: { text: text + where, kind: "error", isOfPaste } };
+  const fault = state.fault ?? faultOf(text, path);
   const plan = { ...FRESH, side: loading.plan.side };
   const rest = queries.length ? { ...loading, queries, plan } : null;
   return { ...state, fault, hunt: null, loading: rest };
 }
 
 /** @type {(state: State, loading: Loading, loaded: Loaded) => State} */
-function withTrack(state, loading, { track, shown, remarks }) {
+function withTrack(state, loading, { track, shown, unordered, remarks }) {
   const { cause, plan, move, settings } = loading;
   if (plan.puzzle && !track.stages[plan.puzzle.start]?.to_move)
     return withRefusal(state, loading, "its puzzle starts at no position of its game");
-  const moved = { ...withPlay(state, playOf(plan, track, shown)), ...settings };
+  const play = playOf({ ...plan, unordered: Math.max(plan.unordered, unordered) }, track, shown);
+  const moved = { ...withPlay(state, play), ...settings };
   /** @type {State["notice"]} */
   const notice = remarks ? { text: remarks, kind: "remark", isOfPaste: cause === "paste" } : null;
   // Neither is a step of the person's: Back passes over a reply, and an address is already there.

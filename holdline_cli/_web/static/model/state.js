@@ -3,6 +3,7 @@
 /** @type {Plan} */
 export const FRESH = {
   authors: [],
+  unordered: 0,
   side: null,
   keptItsSides: false,
   isReviewed: false,
@@ -78,6 +79,30 @@ export const isAtEnd = (play) => play.shown === play.track.lines.length;
 /** @param {Play} play */
 export const isFinished = ({ track }) => Boolean(track.stages[track.lines.length].winner);
 
+/**
+ * A game that is under way or over keeps its sides. Stepping back in an unfinished one frees them.
+ * @param {Play} play
+ */
+export function hasFixedSides(play) {
+  const hasBegun = play.authors.slice(0, play.shown).some(Boolean);
+  return Boolean(play.puzzle || play.home) || (hasBegun && (isAtEnd(play) || isFinished(play)));
+}
+
+/** @param {Play} play whether its review was asked for, or comes with the end of the game */
+export const wantsReview = (play) =>
+  ownMoves(play).length > 0 && (play.isReviewed || (isFinished(play) && !play.puzzle));
+
+/** @param {Play} play */
+export function whyNoReview({ unordered, puzzle, track }) {
+  if (unordered)
+    return (
+      "There is no review, as a list of dots does not tell in what order the lines were drawn. " +
+      "Paste the moves as they were played: a1-d4 d4-d2 a1-a3."
+    );
+  const isUntried = puzzle?.start === track.lines.length;
+  return isUntried ? "A review would give the answer away. Try a move first." : null;
+}
+
 /** @param {State} state the game that the settings name, which may still be loading */
 export const chosenVariant = ({ loading, play }) => loading?.variant ?? play.track.game;
 
@@ -114,11 +139,11 @@ export function pendingMove({ loading, play }) {
 /** @param {Author} author */
 export const isBySolver = (author) => Boolean(author && author !== "you");
 
-/** @param {State} state after how many moves a person last had a turn, or null */
+/** @param {State} state after how many moves a person last had a turn, within any puzzle, or null */
 export function undoTarget(state) {
   let played = state.play.shown - (pendingMove(state) ? 0 : 1);
   while (played >= 0 && isSolversTurn(state, played)) played--;
-  return played < 0 ? null : played;
+  return played < (state.play.puzzle?.start ?? 0) ? null : played;
 }
 
 /** @param {State} state after how many moves a person next has a turn or the list ends, or null */

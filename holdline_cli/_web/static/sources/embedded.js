@@ -2,6 +2,7 @@
 
 import { bothWays } from "../model/state.js";
 import { GraphPosition } from "./graph.js";
+import { whyIllegal } from "./reasons.js";
 
 class Refusal extends Error {}
 
@@ -35,7 +36,7 @@ const lastOf = (items) => items[items.length - 1];
 /** @type {(whole: WholeGame) => Choices} */
 const choicesIn = ({ levels, seed, puzzles }) => ({
   levels: Object.keys(levels),
-  puzzles: { seed, lengths: [...new Set(puzzles.map((puzzle) => puzzle.moves_left))] },
+  puzzles: { seed, lengths: puzzles.map((puzzle) => puzzle.moves_left) },
 });
 
 /** @type {(whole: WholeGame, query: URLSearchParams) => GraphPosition[]} */
@@ -43,10 +44,12 @@ function stagesIn(whole, query) {
   checkGame(whole.game, query);
   const stages = [new GraphPosition(whole)];
   for (const move of [...movesIn(query, "path"), ...movesIn(query, "later")]) {
-    const children = lastOf(stages).children();
-    const child = children.find((each) => bothWays(move).includes(each.move));
-    const why = children.length ? whyIllegal(move, whole.game) : "comes after the game's end";
-    if (!child) throw new Refusal(`move ${stages.length} (${move}) ${why}`);
+    const position = lastOf(stages);
+    const child = position.children().find((each) => bothWays(move).includes(each.move));
+    if (!child)
+      throw new Refusal(
+        `move ${stages.length} (${move}) ${whyIllegal(move, position, whole.game)}`,
+      );
     stages.push(child);
   }
   return stages;
@@ -83,14 +86,6 @@ function movesIn(query, name) {
   });
 }
 
-/** @type {(move: string, game: Game) => string} */
-function whyIllegal(move, { dots, size, max_length }) {
-  if (!move.split("-").every((end) => dots.some(({ name }) => name === end)))
-    return `goes off the board, which is ${size}`;
-  const limit = max_length ? `, at most ${max_length} long` : "";
-  return `is not legal: lines are straight${limit}, go on from an end, and never touch or cross`;
-}
-
 /** @type {(whole: WholeGame, query: URLSearchParams) => Loaded} */
 function loadedFrom(whole, query) {
   const positions = stagesIn(whole, query);
@@ -101,7 +96,7 @@ function loadedFrom(whole, query) {
     winner: position.toMove ? null : position.winner,
   }));
   const track = { game: whole.game, lines: lastOf(positions).lines, stages };
-  return { track, shown: movesIn(query, "path").length, remarks: "" };
+  return { track, shown: movesIn(query, "path").length, unordered: 0, remarks: "" };
 }
 
 /** @type {(position: GraphPosition) => Values} */

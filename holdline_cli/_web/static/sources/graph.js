@@ -83,7 +83,7 @@ function placed([column, row], [columnMirror, rowMirror, isTransposed, left, top
 const dotNumber = ([column, row], game) => column * game.rows.length + row;
 
 /** @type {(start: Dot, stop: Dot, game: Game) => string[]} */
-function dotsBetween(start, stop, game) {
+export function dotsBetween(start, stop, game) {
   const [across, down] = [stop.column - start.column, stop.row - start.row];
   return Array.from({ length: Math.max(Math.abs(across), Math.abs(down)) + 1 }, (_, step) => {
     const [column, row] = [

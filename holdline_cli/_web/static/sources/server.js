@@ -17,8 +17,12 @@ const SECONDS_OF_GRACE = 2; // on top of a search's own, before an answer is lat
 const SECONDS_FOR_A_SOLVER = 3; // that the server may wait until one is ready
 const SECONDS_OF_LATENESS = 6; // before a request is given up, to be made again
 const MOST_KEPT_TRACKS = 100;
+// Only these blame the request itself. Any other status may be a proxy's, and may pass.
+const STATUSES_OF_A_REFUSAL = [400, 413, 414, 431];
+const STATUSES_WHEN_BUSY = [429, 503];
 
 const LATE = "The server is slow to answer. Still trying…";
+const BUSY = "The server is busy. Still trying…";
 const GONE = "The server is not answering. Your game goes on when it is back.";
 
 /** @type {Track[]} the latest first, so that going back through a game needs no server */
@@ -68,10 +72,12 @@ function requestFor(kind, { query, rounds, open, answer }) {
 async function resultOf(response) {
   const { status, headers } = response;
   if (response.ok) return { content: await response.json(), wasReady: !headers.has("retry-after") };
-  const isJson = headers.get("content-type") === "application/json";
-  const why = isJson ? (await response.json()).error : `the server answered with status ${status}`;
-  if (status === 503) return { trouble: "The server is busy. Still trying…" };
-  return status >= 500 ? { trouble: why } : { refusal: why };
+  if (STATUSES_WHEN_BUSY.includes(status)) return { trouble: BUSY };
+  const { error } = headers.get("content-type") === "application/json" && (await response.json());
+  const why = typeof error === "string" ? error : `the server answered with status ${status}`;
+  return STATUSES_OF_A_REFUSAL.includes(status)
+    ? { refusal: why }
+    : { trouble: `${why}. Still trying…` };
 }
 
 /** @type {(query: URLSearchParams) => Loaded | null} */
@@ -84,5 +90,6 @@ function knownTrack(query) {
     const isSameGame = names.every((name) => own.get(name) === query.get(name));
     return isSameGame && moves.every((move, at) => move === lines[at]?.name);
   });
-  return track ? { track: cutTrack(track, moves.length), shown: path.length, remarks: "" } : null;
+  if (!track) return null;
+  return { track: cutTrack(track, moves.length), shown: path.length, unordered: 0, remarks: "" };
 }

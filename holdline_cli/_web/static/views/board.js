@@ -1,8 +1,9 @@
 // The board to draw on: a clear button over each dot of the drawing.
 
-import { canStartAt, chooseDot, dropSelection, playMove, takeHoldOf } from "../model/actions.js";
+import { chooseDot, dropSelection } from "../model/actions.js";
 import { blundersOf, boardOf, bothWays, kindOfDot, ownCount, pendingMove } from "../model/state.js";
-import { ButtonGroup, keyOf, part } from "./dom.js";
+import { ButtonGroup, part } from "./dom.js";
+import { listenForDrags } from "./dragging.js";
 import { Drawing } from "./drawing.js";
 import { lineNamed, linesInView, marksOf } from "./marks.js";
 
@@ -26,7 +27,7 @@ export class BoardView {
       "keydown",
       ({ key }) => key === "Escape" && store.act(dropSelection),
     );
-    this.#listenForDrags();
+    listenForDrags(store, (move) => this.pointAt(move));
   }
 
   /** @param {string | null} dotOrMove */
@@ -64,10 +65,7 @@ export class BoardView {
       inRows.map(({ name }) => {
         const words = [name, stateOf(name, board), targets.includes(name) && "in reach"];
         words.push(...marks.filter((mark) => mark.at === name).map((mark) => mark.spoken));
-        const attributes = {
-          "aria-pressed": String(name === selected),
-          class: canStartAt(state, name) ? "start" : "",
-        };
+        const attributes = { "aria-pressed": String(name === selected) };
         return { key: name, label: words.filter(Boolean).join(", "), attributes };
       }),
     );
@@ -78,32 +76,6 @@ export class BoardView {
     const { legal } = boardOf(this.#store.state.play);
     const names = move ? bothWays(move) : [];
     return legal.filter((name) => names.includes(name)).map(lineNamed);
-  }
-
-  /** A press that never leaves its dot is a click, and is left to that. */
-  #listenForDrags() {
-    const store = this.#store;
-    /** @type {string | null} */
-    let from = null;
-    // A finger's events all go to the dot that it first touched.
-    const under = (/** @type {PointerEvent} */ { clientX, clientY }) =>
-      keyOf(document.elementFromPoint(clientX, clientY)?.closest("#dots button"));
-    part("dots").addEventListener("pointerdown", (event) => {
-      const dot = event.button === 0 ? under(event) : null;
-      from = dot && canStartAt(store.state, dot) ? dot : null;
-    });
-    addEventListener("pointermove", (event) => {
-      const dot = from && under(event);
-      if (!from || !dot || dot === from) return;
-      if (store.state.selected !== from) store.act(takeHoldOf, from);
-      this.pointAt(dot);
-    });
-    addEventListener("pointerup", (event) => {
-      const dot = from && under(event);
-      if (from && dot && dot !== from) store.act(playMove, `${from}-${dot}`);
-      from = null;
-    });
-    addEventListener("pointercancel", () => (from = null));
   }
 }
 

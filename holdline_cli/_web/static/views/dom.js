@@ -93,7 +93,18 @@ export function isFocusInSight() {
   return focused !== document.body && Boolean(focused?.getClientRects().length);
 }
 
-export const scrollToBoard = () => part("board").scrollIntoView({ block: "nearest" });
+/** @param {string[]} ids to scroll to no further than is needed. If not all fit, the last wins. */
+export function bringIntoSight(...ids) {
+  for (const id of ids) part(id).scrollIntoView({ block: "nearest" });
+}
+
+/** With the words above it, and as many of the buttons below it as fit. */
+export const scrollToBoard = () => bringIntoSight("play", "turn");
+
+export function isBoardInSight() {
+  const { top, bottom } = part("board").getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
 
 /**
  * Buttons that are one stop for the Tab key, with the arrow keys to move among them.

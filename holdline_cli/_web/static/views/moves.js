@@ -2,12 +2,15 @@
 
 import { stepTo } from "../model/actions.js";
 import { ownCount, seatOf } from "../model/state.js";
-import { ButtonGroup, html, write } from "./dom.js";
+import { ButtonGroup, bringIntoSight, html, write } from "./dom.js";
 import { capitalised, roleOf } from "./words.js";
 
 /** @param {Store} store */
 export function movesPanel(store) {
-  const list = new ButtonGroup("moves", (played) => store.act(stepTo, Number(played)));
+  const list = new ButtonGroup("moves", (played) => {
+    store.act(stepTo, Number(played));
+    bringIntoSight("board");
+  });
 
   return () => {
     const { state } = store;
@@ -52,8 +55,6 @@ export function movesPanel(store) {
  * @type {(state: State, player: Player) => string | null}
  */
 function columnRole(state, player) {
-  const { track, authors } = state.play;
-  const own = authors.filter((_, at) => track.lines[at].player === player);
-  if (own.length) return own.every(Boolean) ? roleOf(state.play, player) : null;
-  return seatOf(state, player);
+  const hasLines = state.play.track.lines.some((line) => line.player === player);
+  return hasLines ? roleOf(state.play, player) : seatOf(state, player);
 }

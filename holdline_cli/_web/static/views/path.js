@@ -2,12 +2,13 @@
 
 import { paste } from "../model/actions.js";
 import { boardOf, diagramOf, shownMoves } from "../model/state.js";
-import { find, onClick, part, scrollToBoard, write } from "./dom.js";
+import { bringIntoSight, find, onClick, part, scrollToBoard, write } from "./dom.js";
 import { savePicture } from "./saving.js";
-import { headline } from "./turn.js";
+import { captionOf } from "./turn.js";
 import { sentence } from "./words.js";
 
 const NUMBER_PAIR = /\d\s*,\s*-?\d|\b\d ?\d/;
+const NAMES_SWAP = "A diagram starts with first to move, so first and second swap names in it.";
 
 /** @type {(store: Store, choices: Choices) => () => void} */
 export function pathPanel(store, choices) {
@@ -22,16 +23,17 @@ export function pathPanel(store, choices) {
     store.act(paste, field.value, notation.value);
   }
 
-  /** @param {string} text */
-  async function copy(text) {
+  /** @type {(text: string, remark?: string) => Promise<void>} */
+  async function copy(text, remark = "") {
     field.value = text;
     try {
       await navigator.clipboard.writeText(field.value);
-      sayOfPath("Copied");
+      sayOfPath(`Copied. ${remark}`.trim());
     } catch {
       // Browsers keep the clipboard from a page that another machine serves over plain HTTP.
       field.select();
-      sayOfPath(document.execCommand("copy") ? "Copied" : "It is selected, for you to copy");
+      const done = document.execCommand("copy") ? "Copied" : "It is selected, for you to copy";
+      sayOfPath(`${done}. ${remark}`.trim());
     }
   }
 
@@ -39,6 +41,7 @@ export function pathPanel(store, choices) {
     if (choices.longest_side && NUMBER_PAIR.test(field.value)) part("pairs").hidden = false;
   }
 
+  if (choices.longest_side) field.placeholder += ", or a diagram";
   part("path-form").addEventListener("submit", load);
   field.addEventListener(
     "keydown",
@@ -46,8 +49,11 @@ export function pathPanel(store, choices) {
   );
   field.addEventListener("input", offerNotations);
   onClick("copy-path", () => copy(shownMoves(store.state.play).join(" ")));
-  onClick("copy-diagram", () => copy(diagramOf(boardOf(store.state.play))));
-  onClick("save-picture", () => savePicture(store.state.play.track.game, headline(store.state)));
+  onClick("copy-diagram", () => {
+    const { play } = store.state;
+    void copy(diagramOf(boardOf(play)), play.shown % 2 ? NAMES_SWAP : "");
+  });
+  onClick("save-picture", () => savePicture(store.state.play.track.game, captionOf(store.state)));
 
   return () => {
     const { state } = store;
@@ -60,8 +66,7 @@ export function pathPanel(store, choices) {
     if (text !== textBefore || state.notice !== before?.notice)
       sayOfPath(notice?.text ?? "", notice?.kind === "error");
     if (hasPasted && !notice) scrollToBoard();
-    if (notice && notice !== before?.notice)
-      part("path-message").scrollIntoView({ block: "nearest" });
+    if (notice && notice !== before?.notice) bringIntoSight("path-message");
     if (state.fault) offerNotations();
     before = state;
   };

@@ -8,14 +8,15 @@ import {
   tryAgain,
 } from "../model/actions.js";
 import { searchOn } from "../model/inquiries.js";
-import { boardOf, chosenVariant, judgedCount } from "../model/state.js";
+import { boardOf, chosenVariant, isBySolver, judgedCount } from "../model/state.js";
 import { enable, find, onClick, part, scrollToBoard } from "./dom.js";
 import { capitalised, counted } from "./words.js";
 
 const LENGTHS_OFFERED = 6;
 
 /** @type {(store: Store, choices: Choices) => () => void} */
-export function puzzlesPanel(store, { puzzles }) {
+export function puzzlesPanel(store, choices) {
+  const { puzzles } = choices;
   const length = find("puzzle-length", HTMLSelectElement);
   const newSeed = () => puzzles?.seed ?? String(Math.floor(Math.random() * 10_000));
   const seriesInHand = () => store.state.hunt ?? store.state.play.puzzle;
@@ -36,7 +37,7 @@ export function puzzlesPanel(store, { puzzles }) {
     const [{ state }, series] = [store, seriesInHand()];
     const [{ puzzle, shown }, { rules }] = [state.play, chosenVariant(state)];
     if (offeredFor !== rules) {
-      const lengths = puzzles?.lengths ?? lengthsUnder(rules);
+      const lengths = [...new Set(puzzles?.lengths ?? lengthsUnder(rules))].sort((a, b) => a - b);
       const options = lengths.map((left) => new Option(counted(left, "move"), String(left)));
       length.replaceChildren(...options, new Option("Any number of moves", ""));
       offeredFor = rules;
@@ -46,6 +47,7 @@ export function puzzlesPanel(store, { puzzles }) {
     part("puzzle-controls").hidden = !series;
     part("hunt-more").hidden = state.inquiries.puzzle?.progress !== "resting";
     enable("try-again", Boolean(puzzle && shown !== puzzle.start));
+    enable("next-puzzle", Boolean(state.hunt || (puzzle && !isLastPuzzle(puzzle, choices))));
     enable("give-up", Boolean(solutionInView(state)));
   };
 }
@@ -57,6 +59,30 @@ export function puzzlesPanel(store, { puzzles }) {
 function lengthsUnder(rules) {
   const shortest = rules === "misere" ? 2 : 1;
   return Array.from({ length: LENGTHS_OFFERED }, (_, at) => shortest + 2 * at);
+}
+
+/**
+ * Only a source with a fixed set of puzzles can tell.
+ * @type {(puzzle: Series, choices: Choices) => boolean}
+ */
+function isLastPuzzle({ movesLeft, number }, { puzzles }) {
+  const alike = puzzles?.lengths.filter((length) => !movesLeft || String(length) === movesLeft);
+  return Number(number) >= (alike?.length ?? Infinity);
+}
+
+/**
+ * At the end of its game. It is solved if the person drew all their own lines, and no others.
+ * @type {(play: Play, puzzle: Series & {start: number}, choices: Choices) => string}
+ */
+export function lastWordOnPuzzle(play, puzzle, choices) {
+  const isWon = boardOf(play).winner === play.side;
+  const tries = play.authors.slice(puzzle.start);
+  const isOwnWork = tries.every((author, at) => (at % 2 ? isBySolver(author) : author === "you"));
+  const wayOn = isLastPuzzle(puzzle, choices)
+    ? "choose another length: this is the last of these puzzles"
+    : "go on to the next puzzle";
+  if (isWon && isOwnWork) return `Solved! ${capitalised(wayOn)}.`;
+  return `${isWon ? "Won, but with help. " : ""}Try again, or ${wayOn}.`;
 }
 
 /**

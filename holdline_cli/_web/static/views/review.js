@@ -2,8 +2,19 @@
 
 import { playItOut, showOwnGame, startReview } from "../model/actions.js";
 import { searchOn } from "../model/inquiries.js";
-import { blunderInView, blundersOf } from "../model/state.js";
-import { ButtonGroup, enable, html, onClick, part, prose, scrollToBoard, write } from "./dom.js";
+import { blunderInView, blundersOf, wantsReview, whyNoReview } from "../model/state.js";
+import {
+  ButtonGroup,
+  bringIntoSight,
+  enable,
+  html,
+  isBoardInSight,
+  onClick,
+  part,
+  prose,
+  scrollToBoard,
+  write,
+} from "./dom.js";
 import { saveReview } from "./saving.js";
 import { progressOf } from "./words.js";
 
@@ -15,23 +26,25 @@ export function reviewPanel(store) {
   });
   onClick("start-review", () => {
     store.act(startReview);
-    part("save-review").focus(); // which also brings the review into sight
+    part("review-title").focus(); // which also brings the review into sight
   });
-  onClick("punish", () => {
-    store.act(playItOut);
-    scrollToBoard();
-  });
+  onClick("punish", () => store.act(playItOut));
   onClick("review-more", () => store.act(searchOn, "review"));
   onClick("save-review", () => {
     const { play, inquiries } = store.state;
     if (inquiries.review?.answer) saveReview(play.track.game, inquiries.review.answer);
   });
+  let summaryBefore = "";
 
   return () => {
     const { state } = store;
     const [{ review }, inView] = [state.inquiries, blunderInView(state)];
-    part("review").hidden = !review;
-    part("start-review").hidden = Boolean(review) || !state.play.track.lines.length;
+    const isWanted = wantsReview(state.play);
+    const summary = review?.answer?.summary.join(" ") ?? (isWanted && whyNoReview(state.play));
+    part("review").hidden = !isWanted;
+    part("play").classList.toggle("reviewed", isWanted);
+    part("start-review").hidden = isWanted || !state.play.track.lines.length;
+    part("save-review").hidden = !review;
     part("review-more").hidden = review?.progress !== "resting";
     part("punish").hidden = !inView?.refutation;
     enable("save-review", Boolean(review?.answer));
@@ -39,7 +52,7 @@ export function reviewPanel(store) {
       "save-review",
       review?.answer && review.progress !== "settled" ? "Save partial review" : "Save review",
     );
-    write("review-summary", review?.answer?.summary.join(" ") ?? "");
+    write("review-summary", summary || "");
     write("review-progress", progressOf(review));
     blunders.show(
       blundersOf(state).map((row) => {
@@ -52,5 +65,8 @@ export function reviewPanel(store) {
         };
       }),
     );
+    const isReadingElsewhere = state.notice?.isOfPaste || !isBoardInSight();
+    if (summary && !summaryBefore && !isReadingElsewhere) bringIntoSight("review-summary", "turn");
+    summaryBefore = summary || "";
   };
 }

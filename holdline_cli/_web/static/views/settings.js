@@ -1,7 +1,7 @@
 // The panel that chooses the players and the game. A diagram lasts until the size changes.
 
 import { chooseOpponent, chooseSide, newGame } from "../model/actions.js";
-import { chosenVariant } from "../model/state.js";
+import { chosenVariant, hasFixedSides } from "../model/state.js";
 import { find, onClick, part, write } from "./dom.js";
 import { counted } from "./words.js";
 
@@ -50,7 +50,8 @@ export function settingsPanel(store, { levels, longest_side = 0 }) {
     const [variant, plan] = [chosenVariant(state), state.loading?.plan ?? state.play];
     opponent.value = state.opponent ?? "";
     const sideNow = plan.side ?? state.play.side;
-    side.value = plan.keptItsSides ? state.nextSide : sideNow;
+    // Once a step back frees the sides, the list is for this game again.
+    side.value = plan.keptItsSides && hasFixedSides(state.play) ? state.nextSide : sideNow;
     side.disabled = !state.opponent;
     write("players-note", noteOnPlayers(state, sideNow));
     [columns.value, rows.value] = variant.size.split("x");

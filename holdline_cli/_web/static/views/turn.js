@@ -16,19 +16,28 @@ import {
   boardOf,
   isAtEnd,
   isSolversTurn,
+  pendingMove,
   redoTarget,
   replyForNow,
   seatOf,
   troubleOf,
   undoTarget,
 } from "../model/state.js";
-import { enable, onClick, part, write } from "./dom.js";
+import { bringIntoSight, enable, onClick, part, write } from "./dom.js";
 import { linesInView } from "./marks.js";
-import { judgementOf } from "./puzzles.js";
-import { capitalised, goalOf, nameOf, progressOf, roleOf, sentence } from "./words.js";
+import { judgementOf, lastWordOnPuzzle } from "./puzzles.js";
+import {
+  capitalised,
+  goalOf,
+  lengthRuleOf,
+  nameOf,
+  progressOf,
+  roleOf,
+  sentence,
+} from "./words.js";
 
-/** @param {Store} store */
-export function turnPanel(store) {
+/** @type {(store: Store, choices: Choices) => () => void} */
+export function turnPanel(store, choices) {
   onClick("earlier", () => store.act(stepBy, -1));
   onClick("later", () => store.act(stepBy, 1));
   onClick("undo", () => store.act(undo));
@@ -37,6 +46,8 @@ export function turnPanel(store) {
   onClick("solver-moves", () => store.act(letSolverMove));
   onClick("move-now", () => store.act(moveNow));
   onClick("leave-side-line", () => store.act(showOwnGame));
+  /** @type {unknown} */
+  let refusalBefore = null;
 
   return () => {
     const { state } = store;
@@ -47,16 +58,19 @@ export function turnPanel(store) {
       notice?.kind === kind ? sentence(notice.text) : "";
     const message = said("error") || sentence(fault?.text ?? "");
     const trouble = sentence(troubleOf(state) ?? "");
+    write("length-rule", lengthRuleOf(board.game));
     write("goal", goalOf(board.game));
     write("terms", nameOf(board.game));
     write("headline", headline(state));
     write("badge", { right: "✓ Right", wrong: "✗ Wrong", "": "" }[judgement?.mark ?? ""]);
-    write("detail", judgement?.text ?? whatHappened(play));
+    write("detail", judgement?.text ?? onItsLine(play, whatHappened(play)));
     write("message", message);
     write("offline", trouble);
     write(
       "prompt",
-      message || trouble ? "" : `${whatToDo(state, judgement?.mark)} ${said("hint")}`.trim(),
+      message || trouble
+        ? ""
+        : `${whatToDo(state, choices, judgement?.mark)} ${said("hint")}`.trim(),
     );
     write("remarks", said("remark"));
     part("play").dataset.mark = judgement?.mark ?? "";
@@ -68,14 +82,24 @@ export function turnPanel(store) {
     enable("later", !isAtEnd(play));
     enable("undo", undoTarget(state) !== null);
     enable("redo", redoTarget(state) !== null);
+    // The same words may be said again, so it is the notice that tells a new refusal.
+    const refusal = said("error") ? notice : pendingMove(state) && trouble;
+    if (refusal && refusal !== refusalBefore) bringIntoSight("said");
+    refusalBefore = refusal;
   };
 }
 
+/** @param {State} state for a picture */
+export const captionOf = (state) => onItsLine(state.play, headline(state));
+
+/** @type {(play: Play, news: string) => string} */
+const onItsLine = (play, news) => (play.home ? `Side line. ${news}` : news);
+
 /** @param {State} state */
-export function headline(state) {
+function headline(state) {
   const { play } = state;
   const { winner, to_move } = boardOf(play);
-  const role = winner ? roleOf(play, winner) : seatOf(state, to_move);
+  const role = winner ? roleOf(play, winner, play.puzzle?.start) : seatOf(state, to_move);
   const name = capitalised(winner ?? to_move ?? "");
   return `${name}${role ? ` (${role})` : ""} ${winner ? "wins" : "to move"}`;
 }
@@ -85,29 +109,26 @@ function whatHappened(play) {
   const { lines, winner, game } = boardOf(play);
   const last = lines[play.shown - 1];
   if (!last) return goalOf(game);
-  const drawn = `${play.home ? "Side line. " : ""}${capitalised(last.player)} drew ${last.name}`;
+  const drawn = `${capitalised(last.player)} drew ${last.name}`;
   if (winner) return `${drawn}, and neither end can go on. ${goalOf(game)}`;
   if (play.authors[play.shown - 1] === "solver, unproved")
     return `${drawn}, which is unproved: the solver’s search ran out of time.`;
   return `${drawn}.`;
 }
 
-/** @type {(state: State, mark?: "right" | "wrong") => string} */
-function whatToDo(state, mark) {
+/** @type {(state: State, choices: Choices, mark?: "right" | "wrong") => string} */
+function whatToDo(state, choices, mark) {
   const { play, selected, inquiries } = state;
   const [{ ends, winner, game }, blunder] = [boardOf(play), blunderInView(state)];
   if (state.hunt) {
     const news = sentence(inquiries.puzzle?.answer?.why_not ?? progressOf(inquiries.puzzle));
     return hasNoSuchPuzzles(state) ? `${news} Try other puzzles, or a new game.` : news;
   }
-  if (winner && play.puzzle) {
-    const isSolved = roleOf(play, winner) === "you";
-    return isSolved
-      ? "Solved! Go on to the next puzzle."
-      : "Try again, or go on to the next puzzle.";
-  }
+  if (winner && play.puzzle) return lastWordOnPuzzle(play, play.puzzle, choices);
   if (winner && !play.shown) return "No line can be drawn on this diagram.";
-  if (winner) return play.home ? goalOf(game) : "See the review, or start a new game.";
+  if (winner && play.home) return goalOf(game);
+  if (winner)
+    return inquiries.review ? "See the review, or start a new game." : "Start a new game.";
   if (awaitsSolver(state)) {
     const { reply } = inquiries;
     if (reply && reply.progress !== "searching") return progressOf(reply);
@@ -119,6 +140,8 @@ function whatToDo(state, mark) {
       : `No line can start from ${selected}. Choose ${ends.length ? "the other end" : "it again to drop it"}.`;
   }
   if (blunder) return inquiries.review?.answer?.notes[blunder.number] ?? "";
+  if (play.puzzle && play.shown < play.puzzle.start)
+    return `This is before puzzle ${play.puzzle.number}. Try again leads back to it.`;
   if (play.home && !isAtEnd(play)) return "Step on with › to see how the side line ends.";
   if (isSolversTurn(state)) return "Let the solver move, or draw its line yourself.";
   if (mark === "wrong") return "Try again, or play on to see how it ends.";

@@ -3,7 +3,7 @@
 import { playMove, showValues } from "../model/actions.js";
 import { searchOn } from "../model/inquiries.js";
 import { awaitsSolver, boardOf } from "../model/state.js";
-import { ButtonGroup, find, html, onClick, part, write } from "./dom.js";
+import { ButtonGroup, bringIntoSight, find, html, onClick, part, write } from "./dom.js";
 import { linesInView } from "./marks.js";
 import { capitalised, counted, markOf, outlookOf, progressOf } from "./words.js";
 
@@ -12,7 +12,11 @@ const MOST_ROWS = 120; // more than any position has moves, but for a large empt
 /** @type {(store: Store, preview: (move: string | null) => void) => () => void} */
 export function valuesPanel(store, preview) {
   const [toggle, list] = [find("shows-values", HTMLInputElement), part("ranked")];
-  const ranked = new ButtonGroup("ranked", (move) => store.act(playMove, move), preview);
+  const choose = (/** @type {string} */ move) => {
+    store.act(playMove, move);
+    bringIntoSight("board");
+  };
+  const ranked = new ButtonGroup("ranked", choose, preview);
   let listed = { subject: "", moves: /** @type {string[]} */ ([]) };
   let isPointedAt = false;
   toggle.addEventListener("change", () => store.act(showValues, toggle.checked));

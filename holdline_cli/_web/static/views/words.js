@@ -19,17 +19,21 @@ export function nameOf({ size, rules, max_length, diagram }) {
 }
 
 /** @param {Variant} game */
+export const lengthRuleOf = ({ max_length }) =>
+  max_length ? `of up to ${counted(max_length, "step")}` : "of any length";
+
+/** @param {Variant} game */
 export const goalOf = (game) =>
   `Whoever draws the last line ${game.rules === "misere" ? "loses" : "wins"}.`;
 
 /**
- * Who drew a player's lines, if one author drew all that have one.
- * @type {(play: Play, player: Player) => "you" | "solver" | null}
+ * Who drew a player's lines after the first `skipped` moves, if one author drew them all.
+ * @type {(play: Play, player: Player, skipped?: number) => "you" | "solver" | null}
  */
-export function roleOf({ track, authors }, player) {
-  const own = authors.filter((author, at) => author && track.lines[at].player === player);
+export function roleOf({ track, authors }, player, skipped = 0) {
+  const own = authors.filter((_, at) => at >= skipped && track.lines[at].player === player);
   if (own.length && own.every(isBySolver)) return "solver";
-  return own.length && !own.some(isBySolver) ? "you" : null;
+  return own.length && own.every((author) => author === "you") ? "you" : null;
 }
 
 /** @param {Inquiry<unknown>} [inquiry] */
