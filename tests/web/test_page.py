@@ -439,6 +439,15 @@ def test_a_step_back_frees_the_side_that_was_chosen_too_late(visit):
     expect(at["headline"]).to_have_text("Second (you) to move")
 
 
+def test_another_side_leaves_a_finished_game_in_the_list(visit):
+    at = visit(path=FINISHED, by="ysysysy", **{"as": "first"})
+    at.press("Undo")
+    at["side"].select_option("second")
+    expect(at["headline"]).to_have_text("First (solver) to move")
+    expect(at["solver-moves"]).to_be_visible()
+    at.has_authors(*["you", "solver"] * 3, "you")
+
+
 def test_a_double_click_is_one_click_but_on_the_buttons_that_step(visit):
     at = visit(opponent="none", path="a1-d4 d4-d2")
     at.dot("a1").dblclick()

@@ -120,8 +120,10 @@ def test_a_slow_start_is_not_blamed_on_the_browser(browser, server, slow, said):
         at.page.goto(server.address, wait_until="commit")
         expect(at.page.get_by_text(said)).to_be_visible()
         expect(at.page.get_by_text("as new as Safari 15")).to_be_hidden()
+        expect(at["settings"]).to_be_hidden()
         next_held().continue_()
         expect(at["detail"]).to_have_text("Whoever draws the last line loses.")
+        expect(at["settings"]).to_be_visible()
 
 
 def test_the_game_and_the_settings_outlast_the_server(visit):

@@ -45,6 +45,18 @@ def test_from_a_first_visit_to_the_review(visit, screen):
     shows(at, "board")
 
 
+@on_each_phone
+def test_each_task_and_verdict_of_a_puzzle_comes_into_sight(visit, screen):
+    at = visit(screen=screen, puzzle=1, seed=1, moves_left=2)
+    expect(at["detail"]).to_contain_text("Puzzle 1")
+    for button, said in [("Show the answer", "is right"), ("Next puzzle", "Puzzle 2")]:
+        at.page.evaluate("scrollTo(0, 150)")
+        expect(at["headline"]).not_to_be_in_viewport()
+        at.press(button)
+        expect(at["detail"]).to_contain_text(said)
+        shows(at, "turn", "board", "next-puzzle")
+
+
 def test_on_its_side_a_phone_scrolls_back_to_each_refusal(visit):
     at = visit(screen=PHONE | {"viewport": {"width": 844, "height": 340}}, path="a1-d4")
     for dot in ("b1", "c1"):  # which get the same words

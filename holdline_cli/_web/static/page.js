@@ -116,6 +116,7 @@ function viewer(store, choices) {
   return () => {
     // Another board would only flash by before that of the address.
     if (store.state.loading?.cause === "address" && !troubleOf(store.state)) return;
+    document.body.classList.add("ready");
     const hadFocus = isFocusInSight();
     for (const show of views) show();
     if (hadFocus && !isFocusInSight()) board.focus();

@@ -12,6 +12,7 @@ import {
   hasFixedSides,
   isAtEnd,
   isBySolver,
+  isFinished,
   isSolversTurn,
   kindOfDot,
   levelOf,
@@ -34,7 +35,8 @@ const WAY_BACK = "The browser’s Back has the moves that you left.";
 /** @type {(state: State, dot: string) => State} */
 export function chooseDot(state, dot) {
   if (state.loading) return putOff(state, dot);
-  const [{ ends }, { selected }] = [boardOf(state.play), state];
+  const { ends } = boardOf(state.play);
+  const { selected } = state;
   if (!isOnBoard(state, dot)) return state;
   if (dot === selected) return dropSelection(state);
   if (canStartAt(state, dot) && (ends.length || !selected)) return takeHoldOf(state, dot);
@@ -245,7 +247,8 @@ export function chooseSide(state, side) {
   const chosen = { ...interrupted(state), nextSide: side, fault: null };
   if (hasFixedSides(play)) return { ...chosen, play: { ...play, keptItsSides: true } };
   const seated = { ...chosen, play: { ...play, side, keptItsSides: false } };
-  return isAtEnd(play) ? seated : letSolverMove(seated);
+  // A move of the solver's would take the place of a finished game, and of its review.
+  return isAtEnd(play) || isFinished(play) ? seated : letSolverMove(seated);
 }
 
 /** @type {(state: State, showsValues: boolean) => State} */

@@ -152,11 +152,11 @@ function afterLoading(state, loading, result) {
 /** @type {(state: State, loading: Loading, text: string) => State} */
 function withRefusal(state, loading, text) {
   const [[refused, ...queries], isOfPaste] = [loading.queries, loading.cause === "paste"];
-  const path = new URLSearchParams(refused).get("path");
-  const where = path && loading.variant?.diagram ? `. ${READ_ON_THE_DIAGRAM}` : "";
+  const isIllegalOnDiagram = loading.variant?.diagram && text.startsWith("move ");
+  const where = isIllegalOnDiagram ? `. ${READ_ON_THE_DIAGRAM}` : "";
   if (loading.cause !== "address")
     return { ...state, notice: { text: text + where, kind: "error", isOfPaste } };
-  const fault = state.fault ?? faultOf(text, path);
+  const fault = state.fault ?? faultOf(text, new URLSearchParams(refused).get("path"));
   const plan = { ...FRESH, side: loading.plan.side };
   const rest = queries.length ? { ...loading, queries, plan } : null;
   return { ...state, fault, hunt: null, loading: rest };

@@ -79,14 +79,9 @@ export const isAtEnd = (play) => play.shown === play.track.lines.length;
 /** @param {Play} play */
 export const isFinished = ({ track }) => Boolean(track.stages[track.lines.length].winner);
 
-/**
- * A game that is under way or over keeps its sides. Stepping back in an unfinished one frees them.
- * @param {Play} play
- */
-export function hasFixedSides(play) {
-  const hasBegun = play.authors.slice(0, play.shown).some(Boolean);
-  return Boolean(play.puzzle || play.home) || (hasBegun && (isAtEnd(play) || isFinished(play)));
-}
+/** @param {Play} play a game that has begun keeps its sides, until a step back frees them */
+export const hasFixedSides = (play) =>
+  Boolean(play.puzzle || play.home) || (isAtEnd(play) && play.authors.some(Boolean));
 
 /** @param {Play} play whether its review was asked for, or comes with the end of the game */
 export const wantsReview = (play) =>

@@ -16,10 +16,12 @@ import {
   boardOf,
   isAtEnd,
   isSolversTurn,
+  judgedCount,
   pendingMove,
   redoTarget,
   replyForNow,
   seatOf,
+  shownMoves,
   troubleOf,
   undoTarget,
 } from "../model/state.js";
@@ -46,8 +48,7 @@ export function turnPanel(store, choices) {
   onClick("solver-moves", () => store.act(letSolverMove));
   onClick("move-now", () => store.act(moveNow));
   onClick("leave-side-line", () => store.act(showOwnGame));
-  /** @type {unknown} */
-  let refusalBefore = null;
+  const [showVerdict, showRefusal] = [newsIn("turn"), newsIn("said")];
 
   return () => {
     const { state } = store;
@@ -82,10 +83,23 @@ export function turnPanel(store, choices) {
     enable("later", !isAtEnd(play));
     enable("undo", undoTarget(state) !== null);
     enable("redo", redoTarget(state) !== null);
+    // A verdict is of the person's latest move, and the solver's reply only adds to it.
+    showVerdict(judgement && String(shownMoves(play).slice(0, judgedCount(play) + 1)));
     // The same words may be said again, so it is the notice that tells a new refusal.
-    const refusal = said("error") ? notice : pendingMove(state) && trouble;
-    if (refusal && refusal !== refusalBefore) bringIntoSight("said");
-    refusalBefore = refusal;
+    showRefusal(said("error") ? notice : pendingMove(state) && trouble);
+  };
+}
+
+/**
+ * Brings a part into sight once for each new thing that it has to say.
+ * @type {(id: string) => (news: unknown) => void}
+ */
+function newsIn(id) {
+  /** @type {unknown} */
+  let before = null;
+  return (news) => {
+    if (news && news !== before) bringIntoSight(id);
+    before = news;
   };
 }
 
@@ -119,14 +133,14 @@ function whatHappened(play) {
 /** @type {(state: State, choices: Choices, mark?: "right" | "wrong") => string} */
 function whatToDo(state, choices, mark) {
   const { play, selected, inquiries } = state;
-  const [{ ends, winner, game }, blunder] = [boardOf(play), blunderInView(state)];
+  const [{ ends, winner }, blunder] = [boardOf(play), blunderInView(state)];
   if (state.hunt) {
     const news = sentence(inquiries.puzzle?.answer?.why_not ?? progressOf(inquiries.puzzle));
     return hasNoSuchPuzzles(state) ? `${news} Try other puzzles, or a new game.` : news;
   }
   if (winner && play.puzzle) return lastWordOnPuzzle(play, play.puzzle, choices);
   if (winner && !play.shown) return "No line can be drawn on this diagram.";
-  if (winner && play.home) return goalOf(game);
+  if (winner && play.home) return "The side line ends here. Go back to the game.";
   if (winner)
     return inquiries.review ? "See the review, or start a new game." : "Start a new game.";
   if (awaitsSolver(state)) {
