@@ -1,6 +1,6 @@
 // The page's address, which holds the game, the position, who plays and who drew each line.
 
-import { isSolversTurn, movesOf, ownMoves, queryFor, shownMoves } from "./state.js";
+import { isSolversTurn, movesOf, ownMoves, queryFor, shownMoves, wordsIn } from "./state.js";
 
 // The source says that the last is misspelt, which is better than another game in silence.
 const FOR_THE_SOURCE = [
@@ -109,9 +109,6 @@ function toldCount(state) {
   if (!puzzle) return track.lines.length;
   return Math.max(puzzle.start, shown + (isSolversTurn(state) ? 1 : 0));
 }
-
-/** @type {(given: URLSearchParams, name: string) => string[]} */
-const wordsIn = (given, name) => given.get(name)?.match(/\S+/g) ?? [];
 
 /** @type {(given: URLSearchParams, name: string) => number} */
 const countIn = (given, name) => Number(given.get(name)?.match(/^\d{1,3}$/) ?? 0);

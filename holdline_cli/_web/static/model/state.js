@@ -181,6 +181,9 @@ export function queryFor({ size, rules, max_length, diagram }, path, later = [])
   return query;
 }
 
+/** @type {(query: URLSearchParams, name: string) => string[]} */
+export const wordsIn = (query, name) => query.get(name)?.match(/\S+/g) ?? [];
+
 /** @type {(track: Track, played: number) => Track} */
 export const cutTrack = ({ game, lines, stages }, played) => ({
   game,

@@ -1,6 +1,6 @@
 // Answers from `holdline serve`.
 
-import { cutTrack, queryFor } from "../model/state.js";
+import { cutTrack, queryFor, wordsIn } from "../model/state.js";
 
 const ROUTES = {
   choices: "/page/choices",
@@ -82,7 +82,7 @@ async function resultOf(response) {
 
 /** @type {(query: URLSearchParams) => Loaded | null} */
 function knownTrack(query) {
-  const [path, later] = ["path", "later"].map((name) => query.get(name)?.match(/\S+/g) ?? []);
+  const [path, later] = [wordsIn(query, "path"), wordsIn(query, "later")];
   const moves = [...path, ...later];
   const names = ["size", "rules", "max_length", "diagram"];
   const track = tracks.find(({ game, lines }) => {

@@ -98,6 +98,19 @@ export function bringIntoSight(...ids) {
   for (const id of ids) part(id).scrollIntoView({ block: "nearest" });
 }
 
+/**
+ * Brings a part into sight once for each new thing that it has to say.
+ * @type {(id: string) => (news: unknown) => void}
+ */
+export function newsIn(id) {
+  /** @type {unknown} */
+  let before = null;
+  return (news) => {
+    if (news && news !== before) bringIntoSight(id);
+    before = news;
+  };
+}
+
 /** With the words above it, and as many of the buttons below it as fit. */
 export const scrollToBoard = () => bringIntoSight("play", "turn");
 

@@ -2,7 +2,7 @@
 
 import { paste } from "../model/actions.js";
 import { boardOf, diagramOf, shownMoves } from "../model/state.js";
-import { bringIntoSight, find, onClick, part, scrollToBoard, write } from "./dom.js";
+import { find, newsIn, onClick, part, scrollToBoard, write } from "./dom.js";
 import { savePicture } from "./saving.js";
 import { captionOf } from "./turn.js";
 import { sentence } from "./words.js";
@@ -14,6 +14,7 @@ const NAMES_SWAP = "A diagram starts with first to move, so first and second swa
 export function pathPanel(store, choices) {
   const field = find("path", HTMLTextAreaElement);
   const notation = find("notation", HTMLSelectElement);
+  const showNotice = newsIn("path-message");
   /** @type {State | null} */
   let before = null;
 
@@ -66,7 +67,7 @@ export function pathPanel(store, choices) {
     if (text !== textBefore || state.notice !== before?.notice)
       sayOfPath(notice?.text ?? "", notice?.kind === "error");
     if (hasPasted && !notice) scrollToBoard();
-    if (notice && notice !== before?.notice) bringIntoSight("path-message");
+    showNotice(notice);
     if (state.fault) offerNotations();
     before = state;
   };

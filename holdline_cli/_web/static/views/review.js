@@ -65,8 +65,9 @@ export function reviewPanel(store) {
         };
       }),
     );
-    const isReadingElsewhere = state.notice?.isOfPaste || !isBoardInSight();
-    if (summary && !summaryBefore && !isReadingElsewhere) bringIntoSight("review-summary", "turn");
+    // A person who is reading elsewhere is left there.
+    if (summary && !summaryBefore && !state.notice?.isOfPaste && isBoardInSight())
+      bringIntoSight("review-summary", "turn");
     summaryBefore = summary || "";
   };
 }

@@ -25,7 +25,7 @@ import {
   troubleOf,
   undoTarget,
 } from "../model/state.js";
-import { bringIntoSight, enable, onClick, part, write } from "./dom.js";
+import { enable, newsIn, onClick, part, write } from "./dom.js";
 import { linesInView } from "./marks.js";
 import { judgementOf, lastWordOnPuzzle } from "./puzzles.js";
 import {
@@ -87,19 +87,6 @@ export function turnPanel(store, choices) {
     showVerdict(judgement && String(shownMoves(play).slice(0, judgedCount(play) + 1)));
     // The same words may be said again, so it is the notice that tells a new refusal.
     showRefusal(said("error") ? notice : pendingMove(state) && trouble);
-  };
-}
-
-/**
- * Brings a part into sight once for each new thing that it has to say.
- * @type {(id: string) => (news: unknown) => void}
- */
-function newsIn(id) {
-  /** @type {unknown} */
-  let before = null;
-  return (news) => {
-    if (news && news !== before) bringIntoSight(id);
-    before = news;
   };
 }
 
