@@ -160,8 +160,10 @@ def test_its_puzzles_are_those_of_the_seed_in_the_servers_order(visit, page_file
         at.click(solutions.pop(path))
         expect(at["badge"]).to_have_text("✓ Right")
     expect(at["next-puzzle"]).to_be_disabled()
-    for query, why in [({"puzzle": 10}, "no more such"), ({"puzzle": 1, "seed": 2}, "of seed 1.")]:
-        expect(visit(page_file.as_uri(), **query)["prompt"]).to_contain_text(why)
+    beyond = visit(page_file.as_uri(), puzzle=10)
+    expect(beyond["prompt"]).to_have_text("This page has no more such puzzles.")
+    other = visit(page_file.as_uri(), puzzle=1, seed=2)
+    expect(other["prompt"]).to_contain_text("This page has only the puzzles of seed 1.")
 
 
 def test_the_last_puzzle_of_a_length_promises_no_next(visit, tmp_path):
